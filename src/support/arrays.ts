@@ -1,0 +1,82 @@
+type NumberArray = Int8Array | Uint8Array | Int16Array | Uint16Array | Int32Array | Uint32Array | Float32Array | Float64Array;
+
+/** A copy of `array` with room for at least `length` elements. It at least doubles, so growth takes linear time. */
+export function grown<T extends NumberArray>(array: T, length: number): T {
+  const larger = new (array.constructor as new (length: number) => T)(Math.max(length, array.length * 2));
+  larger.set(array);
+  return larger;
+}
+
+/** `array` itself if it holds `length` elements, else a grown copy. */
+export function withRoom<T extends NumberArray>(array: T, length: number): T {
+  return length <= array.length ? array : grown(array, length);
+}
+
+/** A growable list of 32-bit integers that keeps its storage when cleared. */
+export class IntList<T extends number = number> {
+  length = 0;
+  private items = new Int32Array(64);
+
+  get(index: number): T {
+    return this.items[index] as T;
+  }
+
+  set(index: number, value: T): void {
+    this.items[index] = value;
+  }
+
+  push(value: T): void {
+    if (this.length === this.items.length) this.items = grown(this.items, 0);
+    this.items[this.length++] = value;
+  }
+
+  pop(): T {
+    return this.items[--this.length] as T;
+  }
+
+  last(): T {
+    return this.items[this.length - 1] as T;
+  }
+
+  clear(): void {
+    this.length = 0;
+  }
+
+  /** Makes the list `length` copies of `value`. */
+  reset(length: number, value: T): void {
+    if (length > this.items.length) this.items = new Int32Array(length * 2);
+    this.items.fill(value, 0, length);
+    this.length = length;
+  }
+
+  /** The items themselves, valid until the list next grows. */
+  view(): Int32Array {
+    return this.items.subarray(0, this.length);
+  }
+}
+
+/** A map from small integers to integers that empties in constant time, by moving to a new epoch. */
+export class EpochMap<T extends number = number> {
+  private stamps = new Int32Array(256);
+  private values = new Int32Array(256);
+  private epoch = 1;
+
+  constructor(private readonly absent: T) {}
+
+  get(key: number): T {
+    return key < this.stamps.length && this.stamps[key] === this.epoch ? (this.values[key] as T) : this.absent;
+  }
+
+  set(key: number, value: T): void {
+    if (key >= this.stamps.length) {
+      this.stamps = grown(this.stamps, key + 1);
+      this.values = grown(this.values, key + 1);
+    }
+    this.stamps[key] = this.epoch;
+    this.values[key] = value;
+  }
+
+  clear(): void {
+    this.epoch++;
+  }
+}

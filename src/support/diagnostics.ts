@@ -1,0 +1,66 @@
+/** An input file. Positions in it are byte offsets; lines and columns are worked out only for a message. */
+export interface Source {
+  readonly name: string;
+  readonly bytes: Uint8Array;
+  /** Binary files have no lines to quote. */
+  readonly binary?: boolean;
+}
+
+export interface Location {
+  readonly source: Source;
+  readonly offset: number;
+}
+
+export interface Note {
+  readonly message: string;
+  readonly location?: Location;
+}
+
+/** Bad or unsupported input. Any other exception is a bug of ours. */
+export class CompileError extends Error {
+  override readonly name = 'CompileError';
+
+  constructor(
+    message: string,
+    readonly location?: Location,
+    readonly notes: readonly Note[] = [],
+  ) {
+    super(message);
+  }
+
+  /** The message as a compiler prints it, with the line and a caret. */
+  format(): string {
+    const notes = this.notes.map((note) => formatDiagnostic('note', note.message, note.location));
+    return formatDiagnostic('error', this.message, this.location) + notes.join('');
+  }
+}
+
+const NEWLINE = 10;
+/** A longer line is quoted only around the caret. */
+const QUOTED_BYTES = 120;
+
+export function lineAndColumn({ source, offset }: Location): { line: number; column: number } {
+  let line = 1;
+  let start = 0;
+  for (let at = source.bytes.indexOf(NEWLINE); at >= 0 && at < offset; at = source.bytes.indexOf(NEWLINE, start)) {
+    line++;
+    start = at + 1;
+  }
+  return { line, column: offset - start + 1 };
+}
+
+export function formatDiagnostic(severity: 'error' | 'warning' | 'note', message: string, location?: Location): string {
+  if (!location) return `${severity}: ${message}\n`;
+  const { source, offset } = location;
+  if (source.binary) return `${source.name}: ${severity}: ${message} (at byte ${offset})\n`;
+  const { line, column } = lineAndColumn(location);
+  const newline = source.bytes.indexOf(NEWLINE, offset);
+  const before = printable(source.bytes.subarray(offset - Math.min(column - 1, QUOTED_BYTES), offset));
+  const after = printable(source.bytes.subarray(offset, Math.min(newline < 0 ? source.bytes.length : newline, offset + QUOTED_BYTES)));
+  return `${source.name}:${line}:${column}: ${severity}: ${message}\n${(before + after).trimEnd()}\n${before.replace(/[^\t]/g, ' ')}^\n`;
+}
+
+/** Control characters would reach the user's terminal as commands. */
+function printable(bytes: Uint8Array): string {
+  return new TextDecoder().decode(bytes).replace(/[^\P{Cc}\t]/gu, ' ');
+}

@@ -1,0 +1,22 @@
+export function alignTo(value: number, alignment: number): number {
+  return Math.ceil(value / alignment) * alignment;
+}
+
+/** For values below 2^32. */
+export function isPowerOfTwo(value: number): boolean {
+  return value > 0 && (value & (value - 1)) === 0;
+}
+
+/** Rounds down. For values below 2^32. */
+export function log2(value: number): number {
+  return 31 - Math.clz32(value);
+}
+
+export function nextPowerOfTwo(value: number): number {
+  return value <= 1 ? 1 : 2 ** (32 - Math.clz32(value - 1));
+}
+
+/** The index of the lowest set bit of a non-zero 32-bit word. */
+export function lowestBit(word: number): number {
+  return 31 - Math.clz32(word & -word);
+}

@@ -1,0 +1,83 @@
+/**
+ * What records have in common. A large target has 100,000 records but only a few thousand different lists of fields and superclasses,
+ * so a record holds just its values and points to a shared `Layout` and `Ancestry`. Both are immutable, and adding to one is cached.
+ */
+import type { TableRecord } from './record.ts';
+import { recordType, type Type } from './types.ts';
+
+export interface Field {
+  readonly name: string;
+  readonly type: Type;
+  /** Declared with `field`: it may stay unresolved. */
+  readonly mayBeUnresolved: boolean;
+}
+
+export class Layout {
+  private readonly extensions = new Map<string, Layout[]>();
+
+  /** A layout shares its tables with its first extension, so entries from `size` on are not its own. */
+  constructor(
+    private readonly fields: Field[] = [],
+    private readonly indexes = new Map<string, number>(),
+    readonly size = 0,
+  ) {}
+
+  field(index: number): Field {
+    return this.fields[index];
+  }
+
+  /** -1 if there is no such field. */
+  indexOf(name: string): number {
+    const index = this.indexes.get(name);
+    return index !== undefined && index < this.size ? index : -1;
+  }
+
+  with(field: Field): Layout {
+    const { size } = this;
+    const known = this.extensions.get(field.name) ?? [];
+    for (const layout of known) {
+      const last = layout.fields[size];
+      if (last.type === field.type && last.mayBeUnresolved === field.mayBeUnresolved) return layout;
+    }
+    const shares = this.fields.length === size;
+    const fields = shares ? this.fields : this.fields.slice(0, size);
+    const indexes = shares ? this.indexes : new Map(fields.map((each, index) => [each.name, index]));
+    fields.push(field);
+    indexes.set(field.name, size);
+    const layout = new Layout(fields, indexes, size + 1);
+    this.extensions.set(field.name, [...known, layout]);
+    return layout;
+  }
+}
+
+export class Ancestry {
+  private extensions: Map<TableRecord, Ancestry> | undefined = undefined;
+  private names: Set<string> | undefined = undefined;
+  private ownType: Type | undefined = undefined;
+
+  constructor(
+    readonly direct: readonly TableRecord[] = [],
+    /** Each class comes after its own superclasses. */
+    readonly all: readonly TableRecord[] = [],
+  ) {}
+
+  get type(): Type {
+    this.ownType ??= recordType(this.direct);
+    return this.ownType;
+  }
+
+  has(className: string): boolean {
+    this.names ??= new Set(this.all.map((each) => each.name));
+    return this.names.has(className);
+  }
+
+  with(parent: TableRecord): Ancestry {
+    this.extensions ??= new Map();
+    let extended = this.extensions.get(parent);
+    if (!extended) {
+      extended = new Ancestry([...this.direct, parent], [...this.all, ...parent.superclasses, parent]);
+      this.extensions.set(parent, extended);
+    }
+    return extended;
+  }
+}

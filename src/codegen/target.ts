@@ -1,0 +1,12 @@
+import type { Machine } from '../mir/function.ts';
+import type { Type } from '../mir/types.ts';
+import type { CodegenOptions } from './options.ts';
+
+/**
+ * A processor with a set of features, as each stage sees it. Functions with the same attributes share one.
+ * Each stage declares the rules that it needs in its own folder.
+ */
+export interface Subtarget extends Machine {
+  readonly options: CodegenOptions;
+  readonly pointerType: Type;
+}

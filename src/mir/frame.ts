@@ -1,0 +1,72 @@
+/** A function's stack objects, and what its frame must provide. */
+import { IntList } from '../support/arrays.ts';
+import type { FrameObject } from './operands.ts';
+
+export const enum FrameKind {
+  Local,
+  Spill,
+  /** Its offset counts from the first stack argument that the caller passed. */
+  Incoming,
+  /** Its offset counts from the stack pointer, where the function puts the arguments of its own calls. */
+  Outgoing,
+}
+
+export class Frame {
+  /** The most stack that any call's arguments take. It stays reserved, so calls do not move the stack pointer. */
+  outgoingBytes = 0;
+  /** Stack below the return address that guaranteed tail calls need for arguments beyond the incoming ones. */
+  tailCallBytes = 0;
+  hasDynamicAllocation = false;
+  /** Something reads the frame pointer, or the user asked for one. */
+  needsFramePointer = false;
+  /** The function calls one that returns twice, such as `setjmp`. */
+  callsReturnsTwice = false;
+  /** The stack protector's slot, which goes above all other locals; or -1. */
+  guard = -1 as FrameObject;
+  private readonly kinds = new IntList<FrameKind>();
+  private readonly alignments = new IntList();
+  private readonly sizes: number[] = [];
+  private readonly offsets: number[] = [];
+
+  clear(): void {
+    this.outgoingBytes = this.tailCallBytes = 0;
+    this.hasDynamicAllocation = this.needsFramePointer = this.callsReturnsTwice = false;
+    this.guard = -1 as FrameObject;
+    this.kinds.clear();
+    this.alignments.clear();
+  }
+
+  get count(): number {
+    return this.kinds.length;
+  }
+
+  /** Locals and spills get their offsets when the frame is laid out. */
+  add(kind: FrameKind, size: number, alignment: number, offset = 0): FrameObject {
+    const object = this.kinds.length as FrameObject;
+    this.kinds.push(kind);
+    this.alignments.push(alignment);
+    this.sizes[object] = size;
+    this.offsets[object] = offset;
+    return object;
+  }
+
+  kind(object: FrameObject): FrameKind {
+    return this.kinds.get(object);
+  }
+
+  size(object: FrameObject): number {
+    return this.sizes[object];
+  }
+
+  alignment(object: FrameObject): number {
+    return this.alignments.get(object);
+  }
+
+  offset(object: FrameObject): number {
+    return this.offsets[object];
+  }
+
+  setOffset(object: FrameObject, offset: number): void {
+    this.offsets[object] = offset;
+  }
+}

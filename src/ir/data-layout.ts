@@ -1,0 +1,190 @@
+/** Sizes and alignments of types, in bytes, as a `target datalayout` string gives them. Each type is measured once. */
+import { grown } from '../support/arrays.ts';
+import { CompileError } from '../support/diagnostics.ts';
+import { alignTo, isPowerOfTwo, nextPowerOfTwo } from '../support/math.ts';
+import { type Type, TypeKind, type TypeTable } from './types.ts';
+
+interface Alignment {
+  readonly abi: number;
+  readonly preferred: number;
+}
+
+interface PointerLayout extends Alignment {
+  readonly bits: number;
+  readonly indexBits: number;
+}
+
+/** What the LangRef prescribes where a string is silent. */
+const DEFAULTS = 'p:64:64-i1:8-i8:8-i16:16-i32:32-i64:32:64-f16:16-f32:32-f64:64-f128:128-v64:64-v128:128-a:0:64';
+
+export class DataLayout {
+  bigEndian = false;
+  /** The letter after `m:`, or ''. */
+  mangling = '';
+  /** 0 if unspecified. */
+  stackAlignment = 0;
+  programAddressSpace = 0;
+  allocaAddressSpace = 0;
+  globalsAddressSpace = 0;
+  private readonly pointers = new Map<number, PointerLayout>();
+  private readonly integers = new Map<number, Alignment>();
+  private readonly floats = new Map<number, Alignment>();
+  private readonly vectors = new Map<number, Alignment>();
+  private aggregate: Alignment = { abi: 1, preferred: 1 };
+
+  /** 0 until the type is measured. */
+  private alignments = new Float64Array(256);
+  private preferredAlignments = new Float64Array(256);
+  private bitSizes = new Float64Array(256);
+  private allocSizes = new Float64Array(256);
+  private readonly offsets: (readonly number[])[] = [];
+
+  /** Throws a `CompileError` without a location if `text` is malformed. */
+  constructor(
+    private readonly types: TypeTable,
+    readonly text: string,
+  ) {
+    for (const part of (text ? `${DEFAULTS}-${text}` : DEFAULTS).split('-')) {
+      if (!this.apply(part)) throw new CompileError(`malformed data layout specification '${part}'`);
+    }
+  }
+
+  pointerBits(addressSpace = 0): number {
+    return this.pointer(addressSpace).bits;
+  }
+
+  /** The width in which `getelementptr` computes offsets. */
+  indexBits(addressSpace = 0): number {
+    return this.pointer(addressSpace).indexBits;
+  }
+
+  /** The bits that hold the value: 1 for `i1`, 80 for `x86_fp80`, 4 for `<4 x i1>`. */
+  sizeInBits(type: Type): number {
+    if (!this.isMeasured(type)) this.measure(type);
+    return this.bitSizes[type];
+  }
+
+  /** The bytes that a store may overwrite. */
+  storeSize(type: Type): number {
+    return Math.ceil(this.sizeInBits(type) / 8);
+  }
+
+  /** The distance between neighbours in an array. */
+  allocSize(type: Type): number {
+    if (!this.isMeasured(type)) this.measure(type);
+    return this.allocSizes[type];
+  }
+
+  /** The ABI's alignment. */
+  alignment(type: Type): number {
+    if (!this.isMeasured(type)) this.measure(type);
+    return this.alignments[type];
+  }
+
+  preferredAlignment(type: Type): number {
+    if (!this.isMeasured(type)) this.measure(type);
+    return this.preferredAlignments[type];
+  }
+
+  fieldOffset(struct: Type, field: number): number {
+    if (!this.isMeasured(struct)) this.measure(struct);
+    return this.offsets[struct][field];
+  }
+
+  private isMeasured(type: Type): boolean {
+    return type < this.alignments.length && this.alignments[type] !== 0;
+  }
+
+  private pointer(addressSpace: number): PointerLayout {
+    return this.pointers.get(addressSpace) ?? this.pointer(0);
+  }
+
+  private measure(type: Type): void {
+    const types = this.types;
+    if (types.kind(type) === TypeKind.Struct) this.measureStruct(type);
+    else if (types.kind(type) === TypeKind.Array) {
+      const element = types.element(type);
+      this.record(type, this.allocSize(element) * types.count(type) * 8, this.alignment(element), this.preferredAlignment(element));
+    } else if (types.isPointer(type)) {
+      const { bits, abi, preferred } = this.pointer(types.addressSpace(type));
+      this.record(type, bits, abi, preferred);
+    } else {
+      const bits = types.isVector(type) ? this.sizeInBits(types.element(type)) * types.count(type) : types.bits(type);
+      const listed = types.isInteger(type) ? this.integerAlignment(bits) : (types.isVector(type) ? this.vectors : this.floats).get(bits);
+      const natural = nextPowerOfTwo(Math.ceil(bits / 8));
+      this.record(type, bits, listed?.abi ?? natural, listed?.preferred ?? natural);
+    }
+  }
+
+  /** That of the next listed width, or of the widest. */
+  private integerAlignment(bits: number): Alignment | undefined {
+    const widths = [...this.integers.keys()];
+    return this.integers.get(Math.min(Math.max(...widths), ...widths.filter((width) => width >= bits)));
+  }
+
+  private measureStruct(type: Type): void {
+    const packed = this.types.isPacked(type);
+    const offsets: number[] = [];
+    let size = 0;
+    let alignment = 1;
+    for (const field of this.types.fields(type)) {
+      const fieldAlignment = packed ? 1 : this.alignment(field);
+      size = alignTo(size, fieldAlignment);
+      offsets.push(size);
+      size += this.allocSize(field);
+      alignment = Math.max(alignment, fieldAlignment);
+    }
+    while (this.offsets.length <= type) this.offsets.push(offsets);
+    this.offsets[type] = offsets;
+    const abi = packed ? 1 : Math.max(alignment, this.aggregate.abi);
+    this.record(type, alignTo(size, alignment) * 8, abi, Math.max(alignment, this.aggregate.preferred));
+  }
+
+  private record(type: Type, bits: number, abi: number, preferred: number): void {
+    if (type >= this.alignments.length) {
+      this.alignments = grown(this.alignments, type + 1);
+      this.preferredAlignments = grown(this.preferredAlignments, type + 1);
+      this.bitSizes = grown(this.bitSizes, type + 1);
+      this.allocSizes = grown(this.allocSizes, type + 1);
+    }
+    this.alignments[type] = abi;
+    this.preferredAlignments[type] = preferred;
+    this.bitSizes[type] = bits;
+    this.allocSizes[type] = alignTo(Math.ceil(bits / 8), abi);
+  }
+
+  /** Whether `part` is well formed. */
+  private apply(part: string): boolean {
+    if (part === 'e' || part === 'E') this.bigEndian = part === 'E';
+    else if (/^m:[a-z]$/.test(part)) this.mangling = part[2];
+    else if (/^[SPAG]\d{1,7}$/.test(part)) {
+      const value = Number(part.slice(1));
+      if (part[0] === 'S') this.stackAlignment = value / 8;
+      else if (part[0] === 'P') this.programAddressSpace = value;
+      else if (part[0] === 'A') this.allocaAddressSpace = value;
+      else this.globalsAddressSpace = value;
+      return part[0] !== 'S' || value === 0 || isAlignment(value);
+    } else return this.applyAlignment(part) || /^(n\d+(:\d+)*|ni(:\d+)+|F[in]\d+)$/.test(part);
+    return true;
+  }
+
+  private applyAlignment(part: string): boolean {
+    const match = /^([pifva])(\d{0,7})((?::\d{1,5}){1,4})$/.exec(part);
+    if (!match) return false;
+    const [letter, key] = [match[1], Number(match[2])];
+    const numbers = match[3].slice(1).split(':').map(Number);
+    const bits = letter === 'p' ? (numbers.shift() ?? 0) : key;
+    if (letter === 'a') numbers[0] ||= 8;
+    const [abi, preferred = abi, indexBits = bits] = numbers;
+    if (!isAlignment(abi) || !isAlignment(preferred) || preferred < abi || (bits === 0 && letter !== 'a')) return false;
+    const alignment = { abi: abi / 8, preferred: preferred / 8 };
+    if (letter === 'p') this.pointers.set(key, { ...alignment, bits, indexBits });
+    else if (letter === 'a') this.aggregate = alignment;
+    else (letter === 'i' ? this.integers : letter === 'f' ? this.floats : this.vectors).set(key, alignment);
+    return letter !== 'p' || (indexBits > 0 && indexBits <= bits);
+  }
+}
+
+function isAlignment(bits: number): boolean {
+  return bits >= 8 && isPowerOfTwo(bits);
+}

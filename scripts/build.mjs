@@ -1,0 +1,52 @@
+// Builds dist/: generates each target's tables, bundles the launcher and each subcommand, and compiles the bundles for V8's cache.
+import { chmodSync, existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { setFlagsFromString } from 'node:v8';
+import { Script } from 'node:vm';
+import { bundle, root } from './bundle.mjs';
+import { generateTables } from './tables.mjs';
+
+/** commander loads child_process for a feature that we do not use, and that takes milliseconds at every start. */
+const withoutChildProcess = {
+  name: 'without-child-process',
+  setup(build) {
+    build.onResolve({ filter: /^node:child_process$/ }, ({ path, importer }) =>
+      importer.includes('commander') ? { path, namespace: 'empty' } : undefined,
+    );
+    build.onLoad({ filter: /./, namespace: 'empty' }, () => ({ contents: '' }));
+  },
+};
+
+/** Bytecode for every function in `code`. V8 takes a cache only under the flags that it was saved with, so they are put back first. */
+function codeCache(code) {
+  setFlagsFromString('--no-lazy');
+  const script = new Script(code);
+  setFlagsFromString('--lazy');
+  return script.createCachedData();
+}
+
+async function buildSubcommand(name) {
+  const entry = `
+    import { main } from './src/cli/${name}.ts';
+    import { reportFailure } from './src/node/failure.ts';
+    export const run = (args) => reportFailure('tinsel ${name}', () => main(args));`;
+  const code = `(function (module, require) {${await bundle(entry, { plugins: [withoutChildProcess] })}})`;
+  writeFileSync(`dist/${name}.js`, code);
+  writeFileSync(`dist/${name}.cache`, codeCache(code));
+}
+
+async function buildLauncher() {
+  writeFileSync('dist/tinsel.cjs', `#!/usr/bin/env node\n${await bundle("import './src/cli/launcher.ts';")}`);
+  chmodSync('dist/tinsel.cjs', 0o755);
+}
+
+process.chdir(root);
+try {
+  await generateTables();
+  mkdirSync('dist', { recursive: true });
+  const subcommands = Object.keys(JSON.parse(readFileSync('src/cli/subcommands.json', 'utf8')));
+  await Promise.all([buildLauncher(), ...subcommands.filter((name) => existsSync(`src/cli/${name}.ts`)).map(buildSubcommand)]);
+} catch (error) {
+  // esbuild has printed its own errors.
+  if (!error.errors) console.error(error.format?.() ?? error);
+  process.exitCode = 1;
+}

@@ -1,0 +1,51 @@
+/** What the subcommands share: commander, taught to read flags the way LLVM's tools do. */
+import { Command, CommanderError } from 'commander';
+import { writeStandardError, writeStandardOutput } from '../node/files.ts';
+import { CompileError } from '../support/diagnostics.ts';
+import subcommands from './subcommands.json';
+
+/** Declare a flag as `--name`; users may write `-name`. A capital letter, such as `-I <directory>`, takes its value attached too. */
+export function newCommand(name: keyof typeof subcommands): Command {
+  return new Command(`tinsel ${name}`)
+    .description(subcommands[name])
+    .version(`tinsel ${TINSEL_VERSION}`, '--version', 'print the version')
+    .helpOption('-h, --help', 'print this help')
+    .configureOutput({ writeOut: writeStandardOutput, writeErr: writeStandardError, outputError: () => {} })
+    .exitOverride();
+}
+
+/** Fills in `command.opts()` and `command.args`. False if the arguments only asked for the help or the version, now printed. */
+export function parseArguments(command: Command, args: readonly string[]): boolean {
+  try {
+    command.parse(withDoubleDashes(command, args), { from: 'user' });
+    return true;
+  } catch (error) {
+    if (!(error instanceof CommanderError)) throw error;
+    if (error.exitCode === 0) return false;
+    throw new CompileError(error.message.replace(/^error: /, ''));
+  }
+}
+
+/** For a flag that may be repeated. */
+export function collect(value: string, earlier: readonly string[] = []): string[] {
+  return [...earlier, value];
+}
+
+function withDoubleDashes(command: Command, args: readonly string[]): string[] {
+  const rewritten: string[] = [];
+  for (let i = 0; i < args.length; i++) {
+    if (args[i] === '--') return [...rewritten, ...args.slice(i)];
+    const [, name, value] = /^--?([^=]+)(?:=(.*))?$/s.exec(args[i]) ?? [];
+    if (name === undefined) {
+      rewritten.push(args[i]);
+      continue;
+    }
+    const flag = name.length === 1 ? `-${name}` : `--${name}`;
+    const option = command.options.find(({ short, long }) => flag === short || flag === long);
+    if (!option) rewritten.push(/^-[A-Z]/.test(args[i]) ? args[i] : flag);
+    else if (option.required) rewritten.push(flag, ...(value === undefined ? args.slice(++i, i + 1) : [value]));
+    else if (value === undefined || /^(true|1)$/i.test(value)) rewritten.push(flag);
+    else if (!/^(false|0)$/i.test(value)) throw new CompileError(`'-${name}' is either true or false, not '${value}'`);
+  }
+  return rewritten;
+}

@@ -1,0 +1,2 @@
+/** The version in package.json, which the build fills in. */
+declare const TINSEL_VERSION: string;

@@ -1,3 +1,4 @@
+import type { Section } from '../object/sections.ts';
 import type { Id } from '../support/ids.ts';
 
 export type SymbolId = Id<'Symbol'>;
@@ -43,6 +44,14 @@ export class McSymbol {
   tlsModel = TlsModel.None;
   /** What its address is known to be a multiple of. */
   alignment = 1;
+  /** This module defines it, or will. An undefined weak symbol may be null. */
+  isDefinition = false;
+  /** Serves only this file, and stays out of its symbol table if it can. */
+  temporary = false;
+  /** Where an object streamer put it. */
+  section: Section | undefined = undefined;
+  offset = 0;
+  size = 0;
 
   constructor(
     readonly id: SymbolId,
@@ -54,6 +63,8 @@ export class McSymbol {
 export class SymbolTable {
   readonly all: McSymbol[] = [];
   private readonly byName = new Map<string, McSymbol>();
+  /** Starts the names of temporary symbols and labels. No other name starts with it. */
+  temporaryPrefix = '.L';
 
   at(id: SymbolId): McSymbol {
     return this.all[id];
@@ -67,6 +78,19 @@ export class SymbolTable {
       this.all.push(symbol);
       this.byName.set(name, symbol);
     }
+    return symbol;
+  }
+
+  find(name: string): McSymbol | undefined {
+    return this.byName.get(name);
+  }
+
+  /** A new symbol for a place in this file. `stem` must be unique; by default it is made so. */
+  temporary(stem = `tmp${this.all.length}`): McSymbol {
+    const symbol = new McSymbol(this.all.length as SymbolId, this.temporaryPrefix + stem);
+    symbol.binding = Binding.Local;
+    symbol.temporary = symbol.dsoLocal = symbol.isDefinition = true;
+    this.all.push(symbol);
     return symbol;
   }
 }

@@ -1,0 +1,157 @@
+/** The symbol of each IR global, made when it is first asked for. Linkage and the relocation model decide its properties. */
+
+import { Attr } from '../../ir/attributes.ts';
+import type { BlockAddress } from '../../ir/constants.ts';
+import { type Global, GlobalKind, type IrFunction, Visibility as IrVisibility, Linkage } from '../../ir/globals.ts';
+import type { Module } from '../../ir/module.ts';
+import { TypeKind } from '../../ir/types.ts';
+import { Binding, type McSymbol, SymbolKind, SymbolTable, TlsModel, Visibility } from '../../mc/symbols.ts';
+import type { CodegenOptions } from '../options.ts';
+
+/** A private global keeps its name unless the name needs quoting or could be one of those we make up. */
+const READABLE_PRIVATE_NAME = /^(?!(?:BB|CPI|JTI|tmp)\d)[\w.]+$/;
+const VISIBILITIES = [Visibility.Default, Visibility.Hidden, Visibility.Protected];
+
+export class GlobalSymbols {
+  readonly table = new SymbolTable();
+  /** The code may end up in a shared library. */
+  private readonly shared: boolean;
+  private readonly definitions: (McSymbol | undefined)[];
+  private readonly references: (McSymbol | undefined)[];
+  private readonly owners = new Map<McSymbol, Global>();
+  private readonly blocks = new Map<IrFunction, McSymbol[]>();
+
+  constructor(
+    private readonly module: Module,
+    options: CodegenOptions,
+  ) {
+    this.shared = options.relocationModel === 'pic' && !module.flags.get('PIE Level');
+    this.definitions = new Array(module.globals.length).fill(undefined);
+    this.references = this.definitions.slice();
+    const prefix = this.table.temporaryPrefix;
+    const lookalikes = module.globals.filter((global) => symbolName(global.name).startsWith(prefix));
+    const underscores = lookalikes.reduce(
+      (most, global) =>
+        Math.max(
+          most,
+          symbolName(global.name)
+            .slice(prefix.length)
+            .search(/[^_]|$/),
+        ),
+      -1,
+    );
+    this.table.temporaryPrefix += '_'.repeat(underscores + 1);
+  }
+
+  /** The symbol by which code refers to `global`. */
+  of(global: Global): McSymbol {
+    return this.references[global.index] ?? this.makeReference(global);
+  }
+
+  /** The symbol that bears the global's name. `of` differs from it where a local twin keeps the linker from seeing a preemptible name. */
+  definition(global: Global): McSymbol {
+    return this.definitions[global.index] ?? this.makeDefinition(global);
+  }
+
+  /** A function or variable of the run-time library. It is the module's own global of that name, if there is one. */
+  external(name: string): McSymbol {
+    const global = this.module.global(name);
+    return global && global.linkage !== Linkage.Private ? this.of(global) : this.table.named(name);
+  }
+
+  blockAddress(address: BlockAddress): McSymbol {
+    return this.addressedBlocks(address.function)[address.index];
+  }
+
+  /** A symbol for each of `fn.addressedBlocks`. The function must define all of them. */
+  addressedBlocks(fn: IrFunction): readonly McSymbol[] {
+    let symbols = this.blocks.get(fn);
+    if (!symbols) {
+      symbols = fn.addressedBlocks.map(() => this.table.temporary());
+      if (symbols.length > 0) this.blocks.set(fn, symbols);
+    }
+    return symbols;
+  }
+
+  /** The global that a symbol names, for messages. */
+  owner(symbol: McSymbol): Global | undefined {
+    return this.owners.get(symbol);
+  }
+
+  private makeReference(global: Global): McSymbol {
+    let symbol = this.definition(global);
+    const exported = global.linkage === Linkage.External && global.visibility === IrVisibility.Default && !global.isDeclaration;
+    const plain = global.kind !== GlobalKind.IFunc && !global.comdat && symbol.tlsModel === TlsModel.None;
+    if (this.shared && global.dsoLocal && exported && plain) {
+      const { kind, alignment, name } = symbol;
+      symbol = this.table.temporary(READABLE_PRIVATE_NAME.test(name) ? `${name}$local` : undefined);
+      symbol.kind = kind;
+      symbol.alignment = alignment;
+    }
+    this.references[global.index] = symbol;
+    return symbol;
+  }
+
+  private makeDefinition(global: Global): McSymbol {
+    const symbol = global.linkage === Linkage.Private ? this.makePrivate(global) : this.makeNamed(global);
+    symbol.isDefinition = !global.isDeclaration && global.linkage !== Linkage.AvailableExternally;
+    symbol.binding = bindingOf(global);
+    symbol.visibility = VISIBILITIES[global.visibility];
+    // The address of an indirect function is known only to the loader.
+    symbol.dsoLocal = (global.dsoLocal || global.isLocal) && global.kind !== GlobalKind.IFunc;
+    symbol.tlsModel = this.tlsModel(global);
+    symbol.kind = this.kindOf(global);
+    if (global.kind === GlobalKind.Function) symbol.nonLazyBind = global.attributes.has(Attr.NonLazyBind);
+    else if (global.kind === GlobalKind.Variable) symbol.alignment = global.alignment || this.module.layout.alignment(global.valueType);
+    this.definitions[global.index] = symbol;
+    return symbol;
+  }
+
+  private makePrivate({ name }: Global): McSymbol {
+    return this.table.temporary(READABLE_PRIVATE_NAME.test(name) ? name : undefined);
+  }
+
+  private makeNamed(global: Global): McSymbol {
+    const name = symbolName(global.name);
+    if (name === '' || name.includes('\0')) throw this.module.error(global.offset, 'a symbol name cannot be empty or hold a zero byte');
+    const symbol = this.table.named(name);
+    const other = this.owners.get(symbol);
+    if (other && !other.isDeclaration && !global.isDeclaration)
+      throw this.module.error(global.offset, `symbol '${name}' is already defined`);
+    this.owners.set(symbol, global);
+    return symbol;
+  }
+
+  private kindOf(global: Global): SymbolKind {
+    if (global.kind === GlobalKind.IFunc) return SymbolKind.IndirectFunction;
+    if (this.module.types.kind(global.valueType) === TypeKind.Function) return SymbolKind.Function;
+    return this.tlsModel(global) === TlsModel.None ? SymbolKind.Object : SymbolKind.ThreadLocal;
+  }
+
+  /** The most direct of the model that the global asks for and the one that its linkage allows. */
+  private tlsModel(global: Global): TlsModel {
+    const asked: number = global.tlsModel;
+    if (asked === TlsModel.None) return TlsModel.None;
+    const local = global.dsoLocal || global.isLocal;
+    if (this.shared) return Math.max(asked, local ? TlsModel.LocalDynamic : TlsModel.GeneralDynamic);
+    return Math.max(asked, local ? TlsModel.LocalExec : TlsModel.InitialExec);
+  }
+}
+
+export function symbolName(irName: string): string {
+  return irName.charCodeAt(0) === 1 ? irName.slice(1) : irName;
+}
+
+function bindingOf(global: Global): Binding {
+  if (global.isLocal) return Binding.Local;
+  switch (global.linkage) {
+    case Linkage.LinkOnce:
+    case Linkage.LinkOnceOdr:
+    case Linkage.Weak:
+    case Linkage.WeakOdr:
+    case Linkage.ExternWeak:
+      return Binding.Weak;
+    default:
+      return Binding.Global;
+  }
+}

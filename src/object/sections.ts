@@ -1,0 +1,74 @@
+/** Sections, as every object format has them. */
+import { ByteWriter } from '../support/byte-writer.ts';
+
+/** What contents need from the linker and the loader. Each format maps these to its own names and flags. */
+export const enum SectionKind {
+  Text,
+  ReadOnly,
+  /** The linker may merge equal entries of `entrySize` bytes, or equal strings of such characters. */
+  MergeableConstants,
+  MergeableStrings,
+  /** Read-only once the loader has relocated it. */
+  Relocated,
+  Data,
+  ZeroFill,
+  ThreadData,
+  ThreadZeroFill,
+  Constructors,
+  Destructors,
+  UnwindTable,
+  ExceptionTable,
+  /** Not loaded. `SectionRequest.name` says which, without the format's prefix: 'debug_line'. */
+  Debug,
+}
+
+/** Sections that the linker keeps or drops together. */
+export interface SectionGroup {
+  /** The name of the symbol that identifies the group. */
+  readonly signature: string;
+  /** The linker keeps only one group with this signature. */
+  readonly deduplicate: boolean;
+}
+
+export interface SectionRequest {
+  readonly kind: SectionKind;
+  /** A name that the program chose. */
+  readonly name?: string;
+  /** Asks for a section apart from others of its kind, named after this symbol. */
+  readonly owner?: string;
+  /** Sorts it with its like, as 'unlikely' does for cold code. */
+  readonly category?: string;
+  readonly group?: SectionGroup;
+  readonly entrySize?: number;
+  readonly alignment?: number;
+  /** For constructors and destructors: lower runs first. */
+  readonly priority?: number;
+  /** The linker must keep it even if nothing refers to it. */
+  readonly retain?: boolean;
+}
+
+export class Section {
+  alignment = 1;
+  readonly contents = new ByteWriter(0);
+  /** The size of a section without contents. */
+  zeroFillSize = 0;
+  /** Tells apart sections of one name; 0 for the first. */
+  uniqueId = 0;
+
+  constructor(
+    /** Dense from 0, in order of creation. */
+    readonly id: number,
+    readonly name: string,
+    /** These two are in the format's own terms. */
+    readonly type: number,
+    readonly flags: number,
+    readonly entrySize: number,
+    readonly group: SectionGroup | undefined,
+    readonly isCode: boolean,
+    readonly isZeroFill: boolean,
+  ) {}
+
+  get size(): number {
+    return this.isZeroFill ? this.zeroFillSize : this.contents.length;
+  }
+}

@@ -112,7 +112,7 @@ export enum Op {
   G_FPTOUI_SAT,
   G_SITOFP,
   G_UITOFP,
-  /** The same number of bits, with lane 0 lowest. */
+  /** The same number of bits, with lane 0 lowest. Once legal, the bits of a 16-bit float may be the low half of an `s32`. */
   G_BITCAST,
   /** `d, a, #bits`: extends the low `bits` of `a` within its type. */
   G_SEXT_INREG,
@@ -174,6 +174,22 @@ export enum Op {
   G_SHUFFLE_VECTOR,
   /** `d, #opcode, vector` and, to combine the lanes strictly in order, the value to start from. */
   G_VECREDUCE,
+
+  // Between vector registers of one size whose lanes differ twofold in width. Only the legalizer makes these.
+  /** `d, a`: extends the low or the high half of the lanes. */
+  G_ZEXT_LOW,
+  G_ZEXT_HIGH,
+  G_SEXT_LOW,
+  G_SEXT_HIGH,
+  G_FPEXT_LOW,
+  G_SITOFP_LOW,
+  /** `d, a`: converts into the low half of the lanes, and leaves the rest undefined. */
+  G_FPTRUNC_LOW,
+  G_FPTOSI_LOW,
+  /** `d, a, b`: the truncated lanes of `a`, then those of `b`. With `NoSignedWrap` they all fit, so it may saturate. */
+  G_TRUNC_CONCAT,
+  /** `d, a`: bit `i` of the `s32` result is the top bit of lane `i`, and its other bits are clear. */
+  G_SIGN_MASK,
 
   // Memory. Each has a `Memory` word.
   /** `d, address`: if the memory is narrower than `d`, the high bits are undefined. */

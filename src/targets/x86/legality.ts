@@ -1,0 +1,47 @@
+/** The types that x86 keeps in registers, and the scalar operations that its selector takes. */
+import { LegalityRules } from '../../codegen/legalize/rules.ts';
+import { AtomicOperation, Op } from '../../mir/opcodes.ts';
+import { Type } from '../../mir/types.ts';
+
+const VECTORS = [Type.V16S8, Type.V8S16, Type.V4S32, Type.V2S64, Type.V4F32, Type.V2F64];
+const SSE_FLOATS = [Type.F32, Type.F64];
+
+export function x86Legality(is64Bit: boolean, hasFeature: (name: string) => boolean): LegalityRules {
+  const wordType = is64Bit ? Type.S64 : Type.S32;
+  const words = is64Bit ? [Type.S32, Type.S64] : [Type.S32];
+  const integers = [Type.S8, Type.S16, ...words];
+  const floats = [Type.F16, Type.BF16, ...SSE_FLOATS, Type.F80, Type.F128];
+  const rules = new LegalityRules({
+    legalTypes: [...integers, ...floats, ...VECTORS],
+    booleanType: Type.S8,
+    wordType,
+    longDouble: Type.F80,
+  });
+
+  rules.legal([Op.G_ADD, Op.G_SUB, Op.G_AND, Op.G_OR, Op.G_XOR, Op.G_SHL, Op.G_LSHR, Op.G_ASHR, Op.G_ROTL, Op.G_ROTR], integers);
+  rules.legal([Op.G_ICMP, Op.G_UADDO, Op.G_SADDO, Op.G_USUBO, Op.G_SSUBO], integers);
+  rules.legal([Op.G_MUL, Op.G_UMULH, Op.G_SMULH, Op.G_UMULO, Op.G_SMULO, Op.G_SDIV, Op.G_UDIV, Op.G_SREM, Op.G_UREM], words);
+  rules.legal([Op.G_SELECT, Op.G_BSWAP, Op.G_CTLZ_ZERO_UNDEF, Op.G_CTTZ_ZERO_UNDEF], words);
+  rules.legal([Op.G_UADDE, Op.G_USUBE], [wordType]);
+  if (hasFeature('popcnt')) rules.legal([Op.G_CTPOP], words);
+  if (hasFeature('lzcnt')) rules.legal([Op.G_CTLZ], words);
+  if (hasFeature('bmi')) rules.legal([Op.G_CTTZ], words);
+
+  rules.legal([Op.G_ATOMICRMW, Op.G_ATOMIC_CMPXCHG_WITH_SUCCESS], integers);
+  rules.allowAtomics([AtomicOperation.Xchg, AtomicOperation.Add]);
+
+  rules.legal([Op.G_FADD, Op.G_FSUB, Op.G_FMUL, Op.G_FDIV, Op.G_FSQRT, Op.G_FNEG, Op.G_FABS, Op.G_FCMP], SSE_FLOATS);
+  rules.legal([Op.G_FPEXT], [Type.F64], [Type.F32]);
+  rules.legal([Op.G_FPTRUNC], [Type.F32], [Type.F64]);
+  rules.legal([Op.G_FPTOSI], words, SSE_FLOATS);
+  rules.legal([Op.G_SITOFP], SSE_FLOATS, words);
+
+  const allowBitcasts = (ones: readonly Type[], others: readonly Type[]): void => {
+    rules.legal([Op.G_BITCAST], ones, others);
+    rules.legal([Op.G_BITCAST], others, ones);
+  };
+  allowBitcasts([Type.S32], [Type.F16, Type.BF16, Type.F32]);
+  allowBitcasts([Type.F128], VECTORS);
+  if (is64Bit) allowBitcasts([Type.S64], [Type.F64]);
+  return rules;
+}

@@ -1,5 +1,6 @@
 import type { Machine } from '../mir/function.ts';
 import type { Type } from '../mir/types.ts';
+import type { CallRules } from './calls/rules.ts';
 import type { LegalityRules } from './legalize/rules.ts';
 import type { CodegenOptions } from './options.ts';
 
@@ -10,5 +11,6 @@ import type { CodegenOptions } from './options.ts';
 export interface Subtarget extends Machine {
   readonly options: CodegenOptions;
   readonly pointerType: Type;
+  readonly calls: CallRules;
   readonly legality: LegalityRules;
 }

@@ -339,6 +339,8 @@ export const enum InstFlag {
   NoSignedZeros = 1 << 6,
   /** A call that no exception leaves. */
   NoUnwind = 1 << 7,
+  /** A `G_MEMCPY` or `G_MEMSET` that must not become a call. */
+  AlwaysInline = 1 << 8,
 }
 
 export function isLeaf(opcode: number): boolean {

@@ -1,0 +1,128 @@
+/**
+ * The one place that decides how values travel. A target's convention sees a signature and answers with parts; it makes
+ * no code. A value is first widened to its `whole` type, then cut into equal pieces, and each piece is carried by one part.
+ */
+import { NO_REG, type Reg, type RegisterInfo } from '../../mc/registers.ts';
+import { sizeInBytes, type Type } from '../../mir/types.ts';
+import { alignTo } from '../../support/math.ts';
+import { AbiFlag, type AbiValue, type Signature } from './signature.ts';
+
+/** How a narrow thing fills a wider type. A vector gains undefined lanes if the wider type has more. */
+export const enum Extension {
+  /** Its bits are carried, and the others are undefined. */
+  Any,
+  Sign,
+  Zero,
+  /** Its value is converted to a wider floating-point type. */
+  Float,
+}
+
+/** How a value is cut up: `count` pieces of type `piece`, lowest first, make up `whole`. */
+export interface Split {
+  readonly whole: Type;
+  readonly piece: Type;
+  readonly count: number;
+}
+
+export interface Part {
+  /** `NO_REG` if the part is on the stack. */
+  readonly reg: Reg;
+  /** A legal type, at least as wide as the piece. */
+  readonly type: Type;
+  readonly extension: Extension;
+  /** From the first stack argument. */
+  readonly offset: number;
+  /** How much of the stack it fills, which may be less than `type` holds. */
+  readonly bytes: number;
+}
+
+export const enum Mode {
+  Direct,
+  /** The caller makes a copy in its own frame, and the one part carries its address. */
+  Indirect,
+  /** The memory that the value points to travels: its first bytes in any register parts, the rest in a last part on the stack. */
+  Block,
+}
+
+export interface Passing {
+  readonly value: AbiValue;
+  readonly mode: Mode;
+  readonly split: Split;
+  readonly parts: readonly Part[];
+}
+
+export interface TypedRegister {
+  readonly reg: Reg;
+  readonly type: Type;
+}
+
+export function unsplit(type: Type): Split {
+  return { whole: type, piece: type, count: 1 };
+}
+
+export function extensionOf(value: AbiValue): Extension {
+  if (value.flags & AbiFlag.SignExt) return Extension.Sign;
+  return value.flags & AbiFlag.ZeroExt ? Extension.Zero : Extension.Any;
+}
+
+export function inRegister(reg: Reg, type: Type, extension = Extension.Any): Part {
+  return { reg, type, extension, offset: 0, bytes: 0 };
+}
+
+/** A convention's answer for the arguments, or the results, of one signature; and its record of what is taken so far. */
+export class Assignment {
+  /** One for each value, in order. */
+  readonly passings: Passing[] = [];
+  stackBytes = 0;
+  /** How much of the stack the callee removes. */
+  poppedBytes = 0;
+  /** For a variadic signature: the registers in which a callee may find more than its named arguments. */
+  readonly variadicRegisters: TypedRegister[] = [];
+  /** Constants that a caller puts in registers besides the arguments. */
+  readonly presets: (TypedRegister & { readonly value: number })[] = [];
+  private readonly taken: Reg[] = [];
+
+  constructor(private readonly registers: RegisterInfo) {}
+
+  isFree(reg: Reg): boolean {
+    return !this.taken.some((other) => this.registers.overlaps(reg, other));
+  }
+
+  /** Those of `candidates` that nothing overlaps yet. */
+  free(candidates: readonly Reg[]): Reg[] {
+    return candidates.filter((reg) => this.isFree(reg));
+  }
+
+  reserve(registers: readonly Reg[]): void {
+    this.taken.push(...registers);
+  }
+
+  /** The first free register of `candidates`, which fills any hole that alignment left; or `NO_REG`. */
+  take(candidates: readonly Reg[]): Reg {
+    const reg = candidates.find((candidate) => this.isFree(candidate)) ?? NO_REG;
+    if (reg !== NO_REG) this.taken.push(reg);
+    return reg;
+  }
+
+  /** The first `count` free neighbours in `candidates` that start at a multiple of `step`; or undefined. */
+  takeBlock(candidates: readonly Reg[], count: number, step = 1): Reg[] | undefined {
+    for (let start = 0; start + count <= candidates.length; start += step) {
+      const block = candidates.slice(start, start + count);
+      if (this.free(block).length < count) continue;
+      this.reserve(block);
+      return block;
+    }
+    return undefined;
+  }
+
+  /** The next stack slot, of `slotBytes` bytes. The part fills `bytes` of them. */
+  onStack(type: Type, extension: Extension, slotBytes: number, alignment: number, bytes = Math.min(slotBytes, sizeInBytes(type))): Part {
+    const offset = alignTo(this.stackBytes, alignment);
+    this.stackBytes = offset + slotBytes;
+    return { reg: NO_REG, type, extension, offset, bytes };
+  }
+
+  pass(value: AbiValue, split: Split, parts: readonly Part[], mode = Mode.Direct): void {
+    this.passings.push({ value, mode, split, parts });
+  }
+}

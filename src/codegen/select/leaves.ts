@@ -1,0 +1,146 @@
+/**
+ * Gives registers to leaves: constants and addresses, which float outside all blocks and fold into most of their users.
+ * A user that needs a register gets a copy of the leaf right before it, which the selector's walk meets next.
+ */
+import { FIRST_TARGET_OPCODE, Trait } from '../../mc/instructions.ts';
+import { BlockFlag } from '../../mir/flow-graph.ts';
+import type { MachineFunction } from '../../mir/function.ts';
+import { isLeaf, Op } from '../../mir/opcodes.ts';
+import {
+  type Block,
+  type Edge,
+  type Inst,
+  isVirtual,
+  NO_BLOCK,
+  NO_EDGE,
+  NO_INST,
+  NO_REG,
+  type Operand,
+  OperandKind,
+  operandKind,
+  type Reg,
+} from '../../mir/operands.ts';
+import { IntList } from '../../support/arrays.ts';
+
+/** Bounds both the search and the registers that sharing ties up. */
+const MAX_SHARED = 12;
+
+export class Leaves {
+  /** Pairs of a costly leaf and the register of its copy, since the last call or the end of the block. */
+  private readonly shared = new IntList();
+
+  constructor(private readonly fn: MachineFunction) {}
+
+  stopSharing(): void {
+    this.shared.clear();
+  }
+
+  /** A register with the value of `leaf`, defined right before `user`. */
+  copyBefore(user: Inst, leaf: Inst): Reg {
+    const { fn } = this;
+    const value = fn.reg(leaf, 0);
+    const result = fn.newReg(fn.type(value), fn.regClass(value));
+    fn.currentOrigin = fn.origin(user);
+    fn.insertBefore(user, fn.clone(leaf, result));
+    fn.addUses(result, 1);
+    return result;
+  }
+
+  /** Like `copyBefore`, but moves up the copy that a later instruction of the block has, if there is one. */
+  shareBefore(user: Inst, leaf: Inst): Reg {
+    const { fn, shared } = this;
+    for (let i = 0; i < shared.length; i += 2) {
+      const copy = shared.get(i + 1) as Reg;
+      const inst = fn.definition(copy);
+      if (!sameLeaf(fn, shared.get(i) as Inst, leaf) || !standsAlone(fn, inst)) continue;
+      fn.erase(inst);
+      fn.insertBefore(user, inst);
+      fn.addUses(copy, 1);
+      return copy;
+    }
+    if (shared.length === MAX_SHARED * 2) shared.clear();
+    const copy = this.copyBefore(user, leaf);
+    shared.push(leaf);
+    shared.push(copy);
+    return copy;
+  }
+
+  /** Copies the leaves that phis read to the ends of the predecessors, before any block is selected. */
+  copyForPhis(): void {
+    const { fn } = this;
+    const { graph } = fn;
+    for (let block = graph.firstBlock(); block !== NO_BLOCK; block = graph.blockAfter(block)) {
+      if (fn.opcode(fn.firstInst(block)) !== Op.PHI) continue;
+      let index = 1;
+      for (let edge = graph.firstIn(block); edge !== NO_EDGE; index++) {
+        const next = graph.nextIn(edge);
+        this.copyOnEdge(edge, block, index);
+        edge = next;
+      }
+    }
+  }
+
+  private copyOnEdge(edge: Edge, block: Block, index: number): void {
+    const { fn } = this;
+    let place = NO_INST;
+    for (let phi = fn.firstInst(block); fn.opcode(phi) === Op.PHI; phi = fn.instAfter(phi)) {
+      const leaf = fn.definition(fn.reg(phi, index));
+      if (!isLeaf(fn.opcode(leaf))) continue;
+      if (place === NO_INST) place = this.placeOnEdge(edge);
+      fn.setOperand(phi, index, this.copyBefore(place, leaf));
+    }
+  }
+
+  private placeOnEdge(edge: Edge): Inst {
+    const { fn } = this;
+    const from = fn.graph.from(edge);
+    const end = fn.firstTerminator(from);
+    // Otherwise every trip through a jump table would load the constants of all its cases.
+    if (fn.opcode(end) === Op.G_BRJT) return fn.lastInst(fn.splitEdge(edge));
+    const last = fn.instBefore(end);
+    return fn.traits(last) & Trait.Call && this.mayUnwind(from) ? last : end;
+  }
+
+  private mayUnwind(block: Block): boolean {
+    const { graph } = this.fn;
+    for (let edge = graph.firstOut(block); edge !== NO_EDGE; edge = graph.nextOut(edge)) {
+      if (graph.hasFlag(graph.to(edge), BlockFlag.LandingPad)) return true;
+    }
+    return false;
+  }
+}
+
+/** Whether `inst` is selected and reads no virtual register, so that it can move anywhere. */
+export function standsAlone(fn: MachineFunction, inst: Inst): boolean {
+  if (fn.opcode(inst) < FIRST_TARGET_OPCODE || fn.blockOf(inst) === NO_BLOCK) return false;
+  for (let i = fn.operandCount(inst) - 1; i > 0; i--) if (isVirtual(fn.operand(inst, i))) return false;
+  return (fn.traits(inst) & Trait.Rematerializable) !== 0;
+}
+
+/** Whether two operands surely hold the same value. Equal leaves need not be the same register. */
+export function sameValue(fn: MachineFunction, a: Operand, b: Operand): boolean {
+  if (a === b) return true;
+  if (a < NO_REG || b < NO_REG) return sameConstant(fn, a, b);
+  const leaf = fn.definition(a as Reg);
+  return isLeaf(fn.opcode(leaf)) && sameLeaf(fn, leaf, fn.definition(b as Reg));
+}
+
+function sameLeaf(fn: MachineFunction, a: Inst, b: Inst): boolean {
+  if (a === b) return true;
+  if (fn.opcode(a) !== fn.opcode(b) || fn.type(fn.reg(a, 0)) !== fn.type(fn.reg(b, 0))) return false;
+  for (let i = fn.operandCount(a) - 1; i > 0; i--) if (!sameConstant(fn, fn.operand(a, i), fn.operand(b, i))) return false;
+  return true;
+}
+
+function sameConstant({ pool }: MachineFunction, a: Operand, b: Operand): boolean {
+  if (a === b) return true;
+  const kind = operandKind(a);
+  if (kind !== operandKind(b)) return false;
+  if (kind === OperandKind.WideImm) return pool.bigImmValue(a) === pool.bigImmValue(b);
+  return (
+    kind === OperandKind.Address &&
+    pool.addressKind(a) === pool.addressKind(b) &&
+    pool.addressTarget(a) === pool.addressTarget(b) &&
+    pool.addressOffset(a) === pool.addressOffset(b)
+  );
+}

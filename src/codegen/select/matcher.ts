@@ -1,0 +1,199 @@
+/** Runs a match table on one instruction, and rewrites the instruction by the first rule that matches. */
+import type { RegClass } from '../../mc/registers.ts';
+import type { MachineFunction } from '../../mir/function.ts';
+import { addressSpace, memoryAlignment, memoryBytes, memoryOrdering, NO_MEMORY } from '../../mir/memory.ts';
+import { type Inst, isImm, isVirtual, type Operand, type Reg, smallImm } from '../../mir/operands.ts';
+import { SIMPLE_TYPES, Type } from '../../mir/types.ts';
+import { sameValue } from './leaves.ts';
+import { MatchOp, type PatternSet } from './match-table.ts';
+import type { Selector } from './selector.ts';
+
+/** The most instructions that a rule matches, and the most operands that it renders or gives one instruction. */
+export const MAX_SLOTS = 16;
+export const MAX_RENDERED = 32;
+
+export class Matcher {
+  private readonly fn: MachineFunction;
+  private readonly program: Int32Array;
+  private readonly entries: Int32Array;
+  private readonly features: Uint8Array;
+  private readonly slots = new Int32Array(MAX_SLOTS);
+  private readonly collected = new Int32Array(MAX_RENDERED);
+
+  constructor(
+    private readonly selector: Selector,
+    private readonly patterns: PatternSet,
+    optimizeForSize: boolean,
+  ) {
+    this.fn = selector.fn;
+    this.program = patterns.program;
+    this.entries = patterns.entries;
+    this.features = Uint8Array.from({ length: patterns.featureCount }, (_, index) => Number(patterns.hasFeatures(index, optimizeForSize)));
+  }
+
+  /** Returns whether a rule matched. */
+  select(root: Inst, opcode: number): boolean {
+    const { fn } = this;
+    const first = fn.operand(root, 0);
+    const type = isVirtual(first) && fn.operandCount(root) > 0 ? fn.type(first as Reg) : Type.None;
+    if (type >= SIMPLE_TYPES) return false;
+    this.slots[0] = root;
+    const actions = this.match(this.entries[opcode * SIMPLE_TYPES + type]);
+    if (actions === 0) return false;
+    this.rewrite(root, actions);
+    return true;
+  }
+
+  /** Returns where the actions of the matching rule start, or 0. */
+  private match(start: number): number {
+    const { fn, program, slots } = this;
+    let at = start;
+    for (;;) {
+      const op: MatchOp = program[at];
+      if (op === MatchOp.Reject || op >= MatchOp.Copy) return at;
+      const inst = slots[program[at + 1]] as Inst;
+      switch (op) {
+        case MatchOp.SwitchOpcode: {
+          const definition = fn.definition(fn.reg(inst, program[at + 2]));
+          const opcode = fn.opcode(definition);
+          slots[program[at + 3]] = definition;
+          const end = at + 5 + 2 * program[at + 4];
+          for (at += 5; at < end && program[at] !== opcode; ) at += 2;
+          at = program[at < end ? at + 1 : end];
+          break;
+        }
+        case MatchOp.CheckType:
+          at = fn.type(fn.reg(inst, program[at + 2])) === program[at + 3] ? at + 5 : program[at + 4];
+          break;
+        case MatchOp.CheckFeatures:
+          at = this.features[program[at + 1]] !== 0 ? at + 3 : program[at + 2];
+          break;
+        case MatchOp.CheckIsSafeToFold:
+          at = this.selector.canFold(inst) ? at + 3 : program[at + 2];
+          break;
+        case MatchOp.CheckLiteralInt:
+          at = fn.operand(inst, program[at + 2]) === smallImm(program[at + 3]) ? at + 5 : program[at + 4];
+          break;
+        case MatchOp.CheckImmOperandPredicate:
+          at = this.patterns.testImmediate(program[at + 3], fn, fn.operand(inst, program[at + 2])) ? at + 5 : program[at + 4];
+          break;
+        case MatchOp.CheckMemorySizeAndOrdering: {
+          const access = fn.memory(inst);
+          const bytes = program[at + 2];
+          const passes = (bytes === 0 || bytes === memoryBytes(access)) && (program[at + 3] >> memoryOrdering(access)) & 1;
+          at = passes ? at + 5 : program[at + 4];
+          break;
+        }
+        case MatchOp.CheckComplexPattern:
+          this.selector.owner = inst;
+          at = this.patterns.matchComplex(program[at + 3], fn.reg(inst, program[at + 2]), program[at + 4]) ? at + 6 : program[at + 5];
+          break;
+        default:
+          at = this.rareCheck(op, inst, at);
+      }
+    }
+  }
+
+  /** Kept apart so that the loop above stays small. Returns where to go on. */
+  private rareCheck(op: MatchOp, inst: Inst, at: number): number {
+    const { fn, program } = this;
+    const argument = program[at + 2];
+    switch (op) {
+      case MatchOp.CheckRegBankForClass:
+        return this.next(at + 4, this.selector.sameBank(fn.regClass(fn.reg(inst, argument)), program[at + 3] as RegClass));
+      case MatchOp.CheckHasOneUse:
+        return this.next(at + 2, fn.useCount(fn.reg(inst, 0)) === 1);
+      case MatchOp.CheckHasNoUse:
+        return this.next(at + 2, fn.useCount(fn.reg(inst, 0)) === 0);
+      case MatchOp.CheckIsSameOperand:
+        return this.next(at + 5, sameValue(fn, fn.operand(inst, argument), fn.operand(this.slots[program[at + 3]] as Inst, program[at + 4])));
+      case MatchOp.CheckIsImm:
+        return this.next(at + 3, isImm(fn.operand(inst, argument)));
+      case MatchOp.CheckIsBuildVectorAllZeros:
+        return this.next(at + 2, this.everyLaneIs(inst, 0));
+      case MatchOp.CheckIsBuildVectorAllOnes:
+        return this.next(at + 2, this.everyLaneIs(inst, -1));
+      case MatchOp.CheckCxxInsnPredicate:
+        return this.next(at + 3, this.patterns.testInstruction(argument, fn, inst));
+      case MatchOp.CheckMemorySizeLessThan:
+        return this.next(at + 3, memoryBytes(fn.memory(inst)) < argument);
+      case MatchOp.CheckMemoryAlignment:
+        return this.next(at + 3, memoryAlignment(fn.memory(inst)) >= argument);
+      case MatchOp.CheckMemoryAddressSpace: {
+        const end = at + 3 + argument;
+        let space = at + 3;
+        while (space < end && program[space] !== addressSpace(fn.memory(inst))) space++;
+        return this.next(end, space < end);
+      }
+      default:
+        throw new Error(`the match table has an unknown operation at ${at}`);
+    }
+  }
+
+  private next(last: number, passes: boolean): number {
+    return passes ? last + 1 : this.program[last];
+  }
+
+  private everyLaneIs(constant: Inst, value: number): boolean {
+    for (let i = this.fn.operandCount(constant) - 1; i > 0; i--) if (this.fn.operand(constant, i) !== smallImm(value)) return false;
+    return true;
+  }
+
+  private rewrite(root: Inst, start: number): void {
+    const { fn, program, slots, collected } = this;
+    const { rendered } = this.selector;
+    let count = 0;
+    for (let at = start; ; ) {
+      const op: MatchOp = program[at];
+      const argument = program[at + 1];
+      switch (op) {
+        case MatchOp.Copy:
+          collected[count++] = fn.operand(slots[argument] as Inst, program[at + 2]);
+          at += 3;
+          break;
+        case MatchOp.ComplexRenderer:
+          for (let i = 0; i < program[at + 2]; i++) collected[count++] = rendered[argument + i];
+          at += 3;
+          break;
+        case MatchOp.MutateOpcode:
+          fn.setMemory(root, program[at + 3] < 0 ? NO_MEMORY : fn.memory(slots[program[at + 3]] as Inst));
+          fn.addUsesOf(root, -1);
+          fn.recreate(root, argument, program[at + 2]);
+          this.addCollected(root, count);
+          return;
+        case MatchOp.BuildMI: {
+          fn.currentOrigin = fn.origin(root);
+          const inst = fn.create(argument, program[at + 2]);
+          if (program[at + 3] >= 0) fn.setMemory(inst, fn.memory(slots[program[at + 3]] as Inst));
+          fn.insertBefore(root, inst);
+          this.addCollected(inst, count);
+          count = 0;
+          at += 4;
+          break;
+        }
+        case MatchOp.MakeTempReg:
+          rendered[argument] = fn.newReg(program[at + 2], program[at + 3] as RegClass);
+          at += 4;
+          break;
+        case MatchOp.CustomOperandRenderer: {
+          const value = this.patterns.transform(program[at + 3], fn, fn.operand(slots[argument] as Inst, program[at + 2]));
+          collected[count++] = typeof value === 'bigint' ? fn.pool.bigImm(value) : fn.pool.imm(value);
+          at += 4;
+          break;
+        }
+        case MatchOp.ReplaceReg:
+          this.selector.replaceAndErase(root, collected[0] as Reg);
+          return;
+        default:
+          collected[count++] = op === MatchOp.AddImm ? fn.pool.imm(argument) : argument;
+          at += 2;
+      }
+    }
+  }
+
+  private addCollected(inst: Inst, count: number): void {
+    const { fn, collected } = this;
+    for (let i = 0; i < count; i++) fn.addOperand(inst, collected[i] as Operand);
+    fn.addUsesOf(inst, 1);
+  }
+}

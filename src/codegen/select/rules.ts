@@ -1,0 +1,32 @@
+/** What a target gives the selector: a table built from its patterns, and hooks for what patterns express badly. */
+import type { RegClass } from '../../mc/registers.ts';
+import type { Inst } from '../../mir/operands.ts';
+import type { Context } from '../context.ts';
+import type { PatternSet } from './match-table.ts';
+import type { Selector } from './selector.ts';
+
+export interface SelectionRules {
+  /** By simple type: the class that a register of that type starts in, or `NO_CLASS`. */
+  readonly classByType: ArrayLike<RegClass>;
+  /** Gives classes to the registers whose bank does not follow from their type. The others then get `classByType`. */
+  readonly assignBanks?: (context: Context) => void;
+  /** Called once for each selector that meets this subtarget. */
+  createHooks(selector: Selector): SelectionHooks;
+}
+
+/**
+ * A hook that takes an instruction builds its replacement with the selector's builder, which stands before it, and returns
+ * true. The replacement may mix target and generic instructions, and may read leaves. The selector then erases the original,
+ * counts uses, selects what is generic, gives leaves registers and constrains every register to its operand's class.
+ * A hook may instead give the instruction a target opcode in place, if it leaves the use counts right.
+ */
+export interface SelectionHooks {
+  readonly patterns: PatternSet;
+  /** Called once uses are counted. */
+  startFunction(): void;
+  selectBeforePatterns(inst: Inst, opcode: number): boolean;
+  /** Gets what no pattern matched. What it refuses too is an error, unless it is a cast that needs no instruction. */
+  selectAfterPatterns(inst: Inst, opcode: number): boolean;
+  /** Whether a leaf costs enough to be worth sharing between its uses in a block. */
+  isCostly(leaf: Inst): boolean;
+}

@@ -3,6 +3,7 @@ import type { Type } from '../mir/types.ts';
 import type { CallRules } from './calls/rules.ts';
 import type { LegalityRules } from './legalize/rules.ts';
 import type { CodegenOptions } from './options.ts';
+import type { SelectionRules } from './select/rules.ts';
 
 /**
  * A processor with a set of features, as each stage sees it. Functions with the same attributes share one.
@@ -13,4 +14,5 @@ export interface Subtarget extends Machine {
   readonly pointerType: Type;
   readonly calls: CallRules;
   readonly legality: LegalityRules;
+  readonly selection: SelectionRules;
 }

@@ -126,13 +126,13 @@ export class Selector {
     fn.forward(result, source);
   }
 
-  /** `value` itself, or for a leaf a copy at the builder's place. A hook uses it to keep a leaf out of a sequence that flags span. */
+  /** `value` itself, or for a leaf a copy right before the root. A hook uses it to keep a leaf out of a sequence that flags span. */
   inRegister(value: Reg): Reg {
     const { fn } = this;
     const leaf = fn.definition(value);
     if (!isLeaf(fn.opcode(leaf)) || fn.blockOf(leaf) !== NO_BLOCK) return value;
     this.classOf(value);
-    const copy = this.registerForLeaf(this.root, leaf);
+    const copy = this.leaves.copyBefore(this.root, leaf);
     fn.addUses(copy, -1);
     return copy;
   }

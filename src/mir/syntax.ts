@@ -9,17 +9,17 @@ export const ORDERINGS = ['', 'unordered', 'monotonic', 'acquire', 'release', 'a
 export const POOL_PREFIXES = ['', '%const.', '%jump-table.'];
 
 // By bit.
-export const INST_FLAGS = ['nsw', 'nuw', 'exact', 'disjoint', 'nneg', 'nnan', 'nsz', 'nounwind'];
+export const INST_FLAGS = ['nsw', 'nuw', 'exact', 'disjoint', 'nneg', 'nnan', 'nsz', 'nounwind', 'always-inline'];
 export const MEMORY_FLAGS = ['', 'volatile', 'invariant', 'singlethread'];
 export const BLOCK_FLAGS = ['landing-pad', 'aligned', 'branches-indirectly'];
 
 /** A symbol's properties. A word is written only where it differs from a new symbol's. */
-export const SYMBOL_CHOICES = [
+export const SYMBOL_CHOICES: readonly (readonly ['binding' | 'visibility' | 'kind' | 'tlsModel', readonly string[]])[] = [
   ['binding', ['local', 'global', 'weak']],
   ['visibility', ['default', 'hidden', 'protected']],
   ['kind', ['unknown', 'function', 'object', 'thread_local', 'ifunc']],
   ['tlsModel', ['', 'generaldynamic', 'localdynamic', 'initialexec', 'localexec']],
-] as const;
+];
 export const SYMBOL_SWITCHES = [
   ['dsoLocal', 'dso_local'],
   ['nonLazyBind', 'nonlazybind'],

@@ -11,6 +11,7 @@ import { addressSpace, type Memory, memoryAlignment, memoryBytes, memoryFlags, m
 import { isLeaf, Op } from './opcodes.ts';
 import {
   type Block,
+  type Edge,
   type FrameObject,
   type Inst,
   isVirtual,
@@ -216,22 +217,23 @@ class Printer {
     ];
     if (frame.guard >= 0) words.push(`guard %stack.${frame.guard}`);
     if (ownClobbers !== 0) words.push(`clobbers(${machine.clobberSets[ownClobbers].name})`);
-    const lines = words.length > 0 ? [`frame: ${words.join(', ')}`] : [];
+    const lines: string[] = [];
     for (let object = 0 as FrameObject; object < frame.count; object++) {
       const place = frame.offset(object) === 0 ? '' : `, offset ${frame.offset(object)}`;
       lines.push(
         `%stack.${object}: ${FRAME_KINDS[frame.kind(object)]}, size ${frame.size(object)}, align ${frame.alignment(object)}${place}`,
       );
     }
-    return lines;
+    return words.length > 0 ? [...lines, `frame: ${words.join(', ')}`] : lines;
   }
 
   private pools(): string[] {
     const { pool, graph } = this.fn;
     const hex = (bytes: Uint8Array): string => Array.from(bytes, (byte) => byte.toString(16).padStart(2, '0')).join('');
+    const targets = (edges: Edge[]): string => edges.map((edge) => `bb.${graph.to(edge)}`).join(', ');
     return [
       ...pool.constants.map(({ bytes, alignment }, index) => `%const.${index}: align ${alignment}, "${hex(bytes)}"`),
-      ...pool.jumpTables.map((edges, index) => `%jump-table.${index}: [${edges.map((edge) => `bb.${graph.to(edge)}`).join(', ')}]`),
+      ...pool.jumpTables.map((edges, index) => `%jump-table.${index}: from bb.${graph.from(edges[0])}, [${targets(edges)}]`),
     ];
   }
 

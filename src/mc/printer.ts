@@ -1,0 +1,54 @@
+/** Prints any target's instructions from the templates that its description gives, with a printer for each kind of operand. */
+import type { InstructionPrinter, Names } from './backend.ts';
+import type { McInst } from './inst.ts';
+import { FIRST_TARGET_OPCODE } from './instructions.ts';
+
+/**
+ * A dialect's syntax is one string with a line for each opcode. Where an operand goes, a line has this mark and two
+ * characters that count from `FIRST_DIGIT`: the index of the operand's printer, and that of its first part in the instruction.
+ */
+export const OPERAND_MARK = '`';
+export const FIRST_DIGIT = 0x61;
+
+export type OperandPrinter = (inst: McInst, index: number, names: Names) => string;
+
+interface Template {
+  readonly start: string;
+  readonly slots: readonly { readonly printer: OperandPrinter; readonly operand: number; readonly after: string }[];
+}
+
+export class TablePrinter implements InstructionPrinter {
+  private readonly lines: string[];
+  private readonly templates: (Template | undefined)[];
+
+  constructor(
+    syntax: string,
+    private readonly printers: readonly OperandPrinter[],
+  ) {
+    this.lines = syntax.split('\n');
+    this.templates = new Array(this.lines.length).fill(undefined);
+  }
+
+  print(inst: McInst, names: Names): string {
+    const row = inst.opcode - FIRST_TARGET_OPCODE;
+    const { start, slots } = this.templates[row] ?? this.parse(row);
+    let text = start;
+    for (let index = 0; index < slots.length; index++) {
+      const slot = slots[index];
+      text += slot.printer(inst, slot.operand, names) + slot.after;
+    }
+    return text;
+  }
+
+  private parse(row: number): Template {
+    if (!this.lines[row]) throw new Error(`opcode ${row + FIRST_TARGET_OPCODE} has no syntax`);
+    const [start, ...pieces] = this.lines[row].split(OPERAND_MARK);
+    const slots = pieces.map((piece) => ({
+      printer: this.printers[piece.charCodeAt(0) - FIRST_DIGIT],
+      operand: piece.charCodeAt(1) - FIRST_DIGIT,
+      after: piece.slice(2),
+    }));
+    this.templates[row] = { start, slots };
+    return { start, slots };
+  }
+}

@@ -1,0 +1,162 @@
+// The classes with which every target describes its registers, instructions and processors.
+
+//===--- Value types ---===//
+
+class ValueType<int size, bit isFloat = false> {
+  int Size = size;
+  bit isFP = isFloat;
+  bit isVector = false;
+  int nElem = 1;
+  ValueType ElementType = ?;
+}
+
+class VTVec<int count, ValueType element> : ValueType<!mul(count, element.Size), element.isFP> {
+  let isVector = true;
+  let nElem = count;
+  let ElementType = element;
+}
+
+foreach size = [1, 8, 16, 32, 64, 128] in def i # size : ValueType<size>;
+foreach size = [16, 32, 64, 80, 128] in def f # size : ValueType<size, true>;
+def bf16 : ValueType<16, true>;
+// An integer as wide as a pointer.
+def iPTR : ValueType<0>;
+def OtherVT : ValueType<0>;
+def untyped : ValueType<0>;
+
+foreach element = [i8, i16, i32, i64, f16, bf16, f32, f64] in
+  foreach size = [32, 64, 128, 256] in
+    if !ge(size, element.Size) then
+      def v # !div(size, element.Size) # element : VTVec<!div(size, element.Size), element>;
+
+//===--- Features and processors ---===//
+
+// `name` is its spelling in -mattr, and the record's name is its member of the generated enum.
+class SubtargetFeature<string name, string description, list<SubtargetFeature> implies = []> {
+  string Name = name;
+  string Desc = description;
+  list<SubtargetFeature> Implies = implies;
+}
+
+class ProcessorModel<string name, list<SubtargetFeature> features> {
+  string Name = name;
+  list<SubtargetFeature> Features = features;
+}
+
+// The condition is a TypeScript expression.
+class Predicate<string condition> {
+  string CondString = condition;
+}
+
+// Holds if the subtarget has all of `required` and none of `forbidden`.
+class FeaturePredicate<list<SubtargetFeature> required, list<SubtargetFeature> forbidden = []>
+    : Predicate<!interleave(!foreach(feature, required, "subtarget.features.has(Feature." # !cast<string>(feature) # ")") #
+                            !foreach(feature, forbidden, "!subtarget.features.has(Feature." # !cast<string>(feature) # ")"), " && ")> {
+  list<SubtargetFeature> Required = required;
+  list<SubtargetFeature> Forbidden = forbidden;
+}
+
+class Requires<list<Predicate> predicates> {
+  list<Predicate> Predicates = predicates;
+}
+
+//===--- Registers ---===//
+
+// Names `size` bits at `offset`. A sub-register of a sub-register takes the index with the resulting size and offset.
+class SubRegIndex<int size, int offset = 0> {
+  int Size = size;
+  int Offset = offset;
+}
+
+// A register has the units of its sub-registers, lowest first, or else those of its aliases, or else one of its own.
+class Register<string name> {
+  string AsmName = name;
+  int HWEncoding = 0;
+  // One for each flavour; -1 where there is none.
+  list<int> DwarfNumbers = [];
+  list<Register> SubRegs = [];
+  list<SubRegIndex> SubRegIndices = [];
+  list<Register> Aliases = [];
+  // Adds a unit for the bits outside its sub-registers, which something can then preserve or destroy apart from them.
+  bit HasOwnUnit = false;
+}
+
+class RegisterBank<string name> {
+  string Name = name;
+}
+
+class DAGOperand {
+  // The target's printer for this operand.
+  string PrintMethod = "operand";
+}
+
+// Operators for a class's members. `(sequence "R%u", 0, 7)` counts inclusively, and `(decimate set, n)` takes every nth.
+def regs;
+def without;
+def sequence;
+def decimate;
+
+// `members` is in allocation order, and `alignment` is in bits.
+class RegisterClass<RegisterBank bank, list<ValueType> types, int alignment, dag members> : DAGOperand {
+  RegisterBank Bank = bank;
+  list<ValueType> RegTypes = types;
+  // The bits that a spill saves.
+  int Size = !head(types).Size;
+  int Alignment = alignment;
+  dag MemberList = members;
+  let PrintMethod = "register";
+}
+
+//===--- Instructions ---===//
+
+def ops;
+def outs;
+def ins;
+// Ends the `ins` of an instruction that takes further operands.
+def variable_ops;
+
+class Operand<ValueType type> : DAGOperand {
+  ValueType Type = type;
+  // The parts of a compound operand, such as an address.
+  dag MIOperandInfo = (ops);
+}
+
+class RegisterOperand<RegisterClass regClass, string printMethod = "register"> : DAGOperand {
+  RegisterClass RegClass = regClass;
+  let PrintMethod = printMethod;
+}
+
+class Instruction {
+  dag OutOperandList = (outs);
+  dag InOperandList = (ins);
+  // `$name` or `${name}` is an operand, `{a|b}` has one text for each dialect, and `\` escapes a character.
+  string AsmString = "";
+  // Separated by commas: `$source = $result` or `@earlyclobber $result`.
+  string Constraints = "";
+  list<Register> Defs = [];
+  list<Register> Uses = [];
+  list<dag> Pattern = [];
+  int AddedComplexity = 0;
+  list<Predicate> Predicates = [];
+
+  bit mayLoad = false;
+  bit mayStore = false;
+  bit hasSideEffects = false;
+  bit isTerminator = false;
+  bit isBranch = false;
+  bit isBarrier = false;
+  bit isCall = false;
+  bit isReturn = false;
+  bit isCommutable = false;
+  bit isReMaterializable = false;
+  // Has no encoding: the target expands it before emission.
+  bit isPseudo = false;
+  // Has the text and bytes of another instruction, and only other operands or effects.
+  bit isCodeGenOnly = false;
+}
+
+class PseudoInstruction<dag results, dag sources> : Instruction {
+  let OutOperandList = results;
+  let InOperandList = sources;
+  let isPseudo = true;
+}

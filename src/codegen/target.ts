@@ -1,6 +1,11 @@
+import type { McBackend } from '../mc/backend.ts';
 import type { Machine } from '../mir/function.ts';
 import type { Type } from '../mir/types.ts';
+import type { AllocationRules } from './allocate/rules.ts';
 import type { CallRules } from './calls/rules.ts';
+import type { EmissionRules } from './emit/rules.ts';
+import type { FrameRules } from './frame/rules.ts';
+import type { BranchRules } from './layout/rules.ts';
 import type { LegalityRules } from './legalize/rules.ts';
 import type { CodegenOptions } from './options.ts';
 import type { SelectionRules } from './select/rules.ts';
@@ -15,4 +20,19 @@ export interface Subtarget extends Machine {
   readonly calls: CallRules;
   readonly legality: LegalityRules;
   readonly selection: SelectionRules;
+
+  readonly allocation: AllocationRules;
+  readonly frames: FrameRules;
+  readonly branches: BranchRules;
+  readonly emission: EmissionRules;
+}
+
+/** An architecture on an operating system. */
+export interface Target {
+  readonly triple: string;
+  /** For a module that states none. */
+  readonly dataLayout: string;
+  readonly backend: McBackend;
+  /** `cpu` is '' for the default, and `features` is as `-mattr` gives it. Throws a `CompileError` if either is unknown. */
+  createSubtarget(cpu: string, features: string, options: CodegenOptions): Subtarget;
 }

@@ -21,6 +21,8 @@ export class Frame {
   needsFramePointer = false;
   /** The function calls one that returns twice, such as `setjmp`. */
   callsReturnsTwice = false;
+  /** The register units that the allocated code uses or its calls destroy. */
+  readonly usedUnits = new IntList();
   /** The stack protector's slot, which goes above all other locals; or -1. */
   guard = -1 as FrameObject;
   private readonly kinds = new IntList<FrameKind>();
@@ -32,6 +34,7 @@ export class Frame {
     this.outgoingBytes = this.tailCallBytes = 0;
     this.hasDynamicAllocation = this.needsFramePointer = this.callsReturnsTwice = false;
     this.guard = -1 as FrameObject;
+    this.usedUnits.clear();
     this.kinds.clear();
     this.alignments.clear();
   }

@@ -13,7 +13,18 @@ import { BlockFlag, FlowGraph } from './flow-graph.ts';
 import { Frame } from './frame.ts';
 import { isPlainAccess } from './memory.ts';
 import { genericTraits, Op } from './opcodes.ts';
-import { type Block, blockOperand, type Edge, type Inst, isPhysical, NO_BLOCK, NO_INST, type Reg, smallImmValue } from './operands.ts';
+import {
+  type Block,
+  blockOperand,
+  type Edge,
+  type Inst,
+  isPhysical,
+  NO_BLOCK,
+  NO_EDGE,
+  NO_INST,
+  type Reg,
+  smallImmValue,
+} from './operands.ts';
 import { Pool } from './pool.ts';
 
 /** The registers that a call destroys. */
@@ -58,7 +69,23 @@ export interface ExceptionInfo {
   readonly pads: Map<Block, Clauses>;
 }
 
+/** How far a function has come, and so what holds of it. */
+export enum Stage {
+  Generic,
+  /** Every generic instruction is one that the target selects. */
+  Legal,
+  /** Only target instructions and those that outlive selection. Still SSA. */
+  Selected,
+  /** No virtual register and no phi. */
+  Allocated,
+  /** No frame object, `COPY`, `SPILL` or `RELOAD`. */
+  Framed,
+  /** Blocks are in their final order, and may run on into the next. No `G_BR`. */
+  LaidOut,
+}
+
 export class MachineFunction extends Code {
+  stage = Stage.Generic;
   readonly graph = new FlowGraph();
   readonly frame = new Frame();
   readonly pool = new Pool();
@@ -84,6 +111,7 @@ export class MachineFunction extends Code {
     if (machine.instructions !== this.machine.instructions) this.opcodeTraits = allTraits(machine.instructions);
     this.symbol = symbol;
     this.machine = machine;
+    this.stage = Stage.Generic;
     this.clearCode();
     this.graph.clear();
     this.frame.clear();
@@ -161,6 +189,29 @@ export class MachineFunction extends Code {
     let first = NO_INST;
     for (let inst = this.lastInst(block); this.traits(inst) & Trait.Terminator; inst = this.instBefore(inst)) first = inst;
     return first;
+  }
+
+  /** Where an exception from the call that ends `block` goes, or `NO_BLOCK`. */
+  landingPadOf(block: Block): Block {
+    const { graph } = this;
+    if (!this.exceptions || graph.hasOneSuccessor(block)) return NO_BLOCK;
+    for (let edge = graph.firstOut(block); edge !== NO_EDGE; edge = graph.nextOut(edge)) {
+      if (graph.hasFlag(graph.to(edge), BlockFlag.LandingPad)) return graph.to(edge);
+    }
+    return NO_BLOCK;
+  }
+
+  /** The call that can unwind from `block` to a landing pad, or `NO_INST`. */
+  unwindingCall(block: Block): Inst {
+    if (this.landingPadOf(block) === NO_BLOCK) return NO_INST;
+    let inst = this.lastInst(block);
+    while (inst !== NO_INST && !(this.traits(inst) & Trait.Call)) inst = this.instBefore(inst);
+    return inst;
+  }
+
+  /** The first of the instructions that leave `block`, between and after which nothing may be put. */
+  firstExit(block: Block): Inst {
+    return this.unwindingCall(block) || this.firstTerminator(block);
   }
 
   /** Moves `inst`, what follows it and the block's edges to a new block, placed next. The old block is left without an end. */

@@ -24,8 +24,12 @@ export enum Op {
   G_BR,
   /** Control never gets here. */
   G_UNREACHABLE,
-  /** `#index` into the function's `frameMoves`. */
+  /** `#Cfi, #DWARF register, #offset` */
   CFI,
+  /** `s, frame object, #register class`: from allocation until the frame is laid out. */
+  SPILL,
+  /** `d, frame object, #register class` */
+  RELOAD,
 
   // Leaves. They float outside all blocks, and the selector copies them to the places that need a register.
   /** `d, #value`: sign-extended from the type's width, so that true is -1. */
@@ -356,8 +360,8 @@ export function genericTraits(): Int32Array {
   const atomics = [Op.G_ATOMICRMW, Op.G_ATOMIC_CMPXCHG_WITH_SUCCESS];
   const opaque = [Op.INLINE_ASM, Op.G_CALL, Op.G_TAIL_CALL, Op.G_FENCE, Op.G_INTRINSIC_W_SIDE_EFFECTS, Op.G_STACKRESTORE, ...atomics];
   give(Trait.MayLoad | Trait.MayStore | Trait.SideEffects, ...opaque);
-  give(Trait.MayLoad, Op.G_LOAD, Op.G_SEXTLOAD, Op.G_ZEXTLOAD, Op.G_MEMCPY, Op.G_MEMMOVE);
-  give(Trait.MayStore, Op.G_STORE, Op.G_MEMCPY, Op.G_MEMMOVE, Op.G_MEMSET);
+  give(Trait.MayLoad, Op.RELOAD, Op.G_LOAD, Op.G_SEXTLOAD, Op.G_ZEXTLOAD, Op.G_MEMCPY, Op.G_MEMMOVE);
+  give(Trait.MayStore, Op.SPILL, Op.G_STORE, Op.G_MEMCPY, Op.G_MEMMOVE, Op.G_MEMSET);
   give(Trait.SideEffects, Op.CFI, Op.G_PREFETCH, Op.G_DYN_STACKALLOC, Op.G_STACKSAVE, Op.G_STACK_GUARD);
   give(Trait.SideEffects, Op.G_TRAP, Op.G_DEBUGTRAP, Op.G_UBSANTRAP);
   give(Trait.Call, Op.G_CALL, Op.G_TAIL_CALL);

@@ -1,0 +1,13 @@
+import type { RegClass } from '../../mc/registers.ts';
+import type { MachineFunction } from '../../mir/function.ts';
+import type { FrameObject, Inst } from '../../mir/operands.ts';
+
+/** What the allocator asks of a target. */
+export interface AllocationRules {
+  /** Exchanges the two sources of a `Commutable` instruction, and adjusts whatever else must change with them. */
+  commute(fn: MachineFunction, inst: Inst): void;
+  /** Whether `inst` has a form that takes operand `index` from a spill slot of `regClass`, or leaves it there. */
+  canFoldSlot(fn: MachineFunction, inst: Inst, index: number, regClass: RegClass): boolean;
+  /** Changes `inst` to that form. */
+  foldSlot(fn: MachineFunction, inst: Inst, index: number, slot: FrameObject): void;
+}

@@ -1,0 +1,80 @@
+/** Compiles a module, one function at a time. */
+import { Body } from '../ir/body.ts';
+import { type IrFunction, Linkage } from '../ir/globals.ts';
+import type { Module } from '../ir/module.ts';
+import type { Instruction } from '../ir/values.ts';
+import { MachineFunction, type Origins, Stage } from '../mir/function.ts';
+import { CompileError } from '../support/diagnostics.ts';
+import type { FileType } from './emit/output.ts';
+import { GlobalSymbols } from './emit/symbols.ts';
+import type { CodegenOptions } from './options.ts';
+import { PASSES, TRANSLATOR } from './pipeline.ts';
+import { type Observers, PassRunner } from './runner.ts';
+import { Subtargets } from './subtargets.ts';
+import type { Target } from './target.ts';
+
+export interface CompileRequest extends Observers {
+  readonly target: Target;
+  readonly options: CodegenOptions;
+  /** For functions without a `target-cpu` attribute; '' for the target's default. */
+  readonly cpu: string;
+  /** As `-mattr` gives them: '+avx,-bmi'. They override each function's own. */
+  readonly features: string;
+}
+
+/** The module as an object file or as assembly text. */
+export function compileModule(module: Module, request: CompileRequest, fileType: FileType): Uint8Array {
+  const compiler = new ModuleCompiler(module, request);
+  compiler.compileFunctions(PASSES.length, () => {});
+  return new TextEncoder().encode(fileType);
+}
+
+/** Hands each function to `take` as it is after the named pass. */
+export function compileUntil(module: Module, request: CompileRequest, pass: string, take: (fn: MachineFunction) => void): void {
+  new ModuleCompiler(module, request).compileFunctions(pass === TRANSLATOR ? 0 : passIndex(pass) + 1, (runner) => take(runner.fn));
+}
+
+export function passIndex(name: string): number {
+  const index = PASSES.findIndex((row) => row.name === name);
+  if (index < 0)
+    throw new CompileError(`unknown pass '${name}'; the passes are ${[TRANSLATOR, ...PASSES.map((row) => row.name)].join(', ')}`);
+  return index;
+}
+
+class ModuleCompiler {
+  readonly symbols: GlobalSymbols;
+  readonly body: Body;
+  private readonly subtargets: Subtargets;
+
+  constructor(
+    private readonly module: Module,
+    private readonly request: CompileRequest,
+  ) {
+    this.symbols = new GlobalSymbols(module, request.options);
+    this.body = new Body(module);
+    this.subtargets = new Subtargets(request);
+  }
+
+  compileFunctions(passCount: number, finish: (runner: PassRunner) => void): void {
+    const { module, body, symbols, subtargets } = this;
+    const definitions = module.functions.filter((fn) => !fn.isDeclaration);
+    if (definitions.length === 0) return;
+    let current: IrFunction = definitions[0];
+    const origins: Origins = {
+      location: (origin) => module.location(origin < 0 ? current.offset : body.sourceOffset(origin as Instruction)),
+    };
+    const subtarget = subtargets.of(current.attributes, origins);
+    const fn = new MachineFunction(symbols.table, symbols.definition(current), subtarget, origins);
+    const runner = new PassRunner(fn, subtarget, current.attributes, this.request);
+    const read = { run: () => module.loadBody(current, body) };
+    const translate = { run: () => {} };
+    for (current of definitions) {
+      runner.begin(symbols.definition(current), subtargets.of(current.attributes, origins), current.attributes);
+      runner.step('read', read);
+      if (current.linkage === Linkage.AvailableExternally) continue;
+      runner.runPass(TRANSLATOR, translate, Stage.Generic);
+      runner.runPasses(0, passCount);
+      finish(runner);
+    }
+  }
+}

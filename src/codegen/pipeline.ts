@@ -1,0 +1,23 @@
+/** The passes that take a function from generic machine IR to its final form, in order. Translation comes before them. */
+import { Stage } from '../mir/function.ts';
+import type { Context, Pass } from './context.ts';
+
+export interface PassRow {
+  /** For `-stop-after`, `-run-pass` and dumps. */
+  readonly name: string;
+  /** Skipped for a function that is not optimised. */
+  readonly optional?: boolean;
+  /** What holds once it has run. */
+  readonly leaves: Stage;
+  create(context: Context): Pass;
+}
+
+export const TRANSLATOR = 'irtranslator';
+
+export const PASSES: readonly PassRow[] = [
+  // combine
+  // legalizer
+  // regbankselect, instruction-select
+  // regalloc, prologepilog, block-placement
+];
+void Stage;

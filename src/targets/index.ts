@@ -1,0 +1,23 @@
+/** Finds the target that a triple names. */
+import type { Target } from '../codegen/target.ts';
+import { CompileError } from '../support/diagnostics.ts';
+import { createX86Target } from './x86/target.ts';
+
+export const DEFAULT_TRIPLE = 'x86_64-unknown-linux-gnu';
+
+/** By the name that `-march` takes: the first part of its triples. */
+const ARCHITECTURES: Readonly<Record<string, string>> = { 'x86-64': 'x86_64' };
+
+/** `triple` with the architecture that `-march` names. */
+export function withArchitecture(triple: string, march: string): string {
+  if (!Object.hasOwn(ARCHITECTURES, march)) {
+    throw new CompileError(`unknown architecture '${march}'; the choices are ${Object.keys(ARCHITECTURES).join(', ')}`);
+  }
+  return triple.replace(/^[^-]*/, ARCHITECTURES[march]);
+}
+
+export function findTarget(triple: string): Target {
+  if (/^(x86_64|amd64)(-(unknown|pc|none|linux|gnu|musl|elf|alpine|redhat|suse|freebsd[\d.]*)?)*$/.test(triple))
+    return createX86Target(triple);
+  throw new CompileError(`unsupported target triple '${triple}'; Tinsel compiles for x86_64-linux-gnu`);
+}

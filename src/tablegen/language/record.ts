@@ -1,5 +1,6 @@
 /** Records and their keeper, as generators see them. A getter that finds the wrong thing throws an error located at the record. */
 import { CompileError, type Location, type Note, type Source } from '../../support/diagnostics.ts';
+import type { Variables } from './resolvers.ts';
 import { Ancestry, type Field, Layout } from './shapes.ts';
 import { BIT, type Type } from './types.ts';
 import { asInt, BitsValue, BitValue, DagValue, DefValue, ListValue, StringValue, UNSET, unquoted, type Value } from './values.ts';
@@ -24,8 +25,11 @@ export interface Check {
 export interface Parameter {
   /** Qualified by its owner: `Class:name` or `Multiclass::name`. */
   readonly name: string;
+  readonly shortName: string;
   readonly type: Type;
   readonly defaultValue: Value;
+  readonly location: Location;
+  isUsed: boolean;
 }
 
 const NONE: readonly never[] = [];
@@ -39,6 +43,8 @@ export class TableRecord {
   /** In the order of `layout`. */
   values: Value[] = [];
   parameters: readonly Parameter[] = NONE;
+  /** Of a class or multiclass: the names that a use of it binds. */
+  variables: Variables | undefined = undefined;
   checks: readonly Check[] = NONE;
   instantiation: Instantiation | undefined = undefined;
   private ownReference: DefValue | undefined = undefined;
@@ -48,7 +54,7 @@ export class TableRecord {
     /** Symbolic inside a multiclass or loop. */
     public nameValue: Value,
     readonly location: Location,
-    readonly kind: 'class' | 'def' | 'anonymous',
+    readonly kind: 'class' | 'multiclass' | 'def' | 'anonymous',
   ) {
     this.layout = keeper.emptyLayout;
     this.ancestry = keeper.emptyAncestry;
@@ -230,6 +236,12 @@ export class RecordKeeper {
   readonly emptyLayout = new Layout();
   readonly emptyAncestry = new Ancestry();
   readonly recordTypes = new Map<string, Type>();
+  /** The records made by `Class<arguments>` values, by class and arguments. */
+  readonly instances = new Map<string, TableRecord>();
+  instanceDepth = 0;
+  anonymousCount = 0;
+
+  constructor(readonly report: (text: string) => void = () => {}) {}
 
   def(name: string): TableRecord {
     const record = this.defs.get(name);

@@ -12,8 +12,15 @@ export interface Field {
   readonly mayBeUnresolved: boolean;
 }
 
+interface Merge {
+  readonly layout: Layout;
+  /** Where each of the other layout's fields is in `layout`. */
+  readonly slots: readonly number[];
+}
+
 export class Layout {
   private readonly extensions = new Map<string, Layout[]>();
+  private merges: Map<Layout, Merge> | undefined = undefined;
 
   /** A layout shares its tables with its first extension, so entries from `size` on are not its own. */
   constructor(
@@ -30,6 +37,19 @@ export class Layout {
   indexOf(name: string): number {
     const index = this.indexes.get(name);
     return index !== undefined && index < this.size ? index : -1;
+  }
+
+  /** Appends the fields of `other` that this layout lacks. */
+  merge(other: Layout): Merge {
+    this.merges ??= new Map();
+    let merge = this.merges.get(other);
+    if (!merge) {
+      const added = other.fields.slice(0, other.size);
+      const layout = added.reduce<Layout>((sum, field) => (this.indexOf(field.name) < 0 ? sum.with(field) : sum), this);
+      merge = { layout, slots: added.map((field) => layout.indexOf(field.name)) };
+      this.merges.set(other, merge);
+    }
+    return merge;
   }
 
   with(field: Field): Layout {

@@ -35,7 +35,7 @@ export abstract class Resolver {
   /** A bit that refers to an unset bit keeps the reference. Encodings depend on this. */
   keepsUnsetBits = false;
 
-  constructor(readonly record: TableRecord | undefined) {}
+  constructor(public record: TableRecord | undefined) {}
 
   abstract lookUp(name: string): Value | undefined;
 

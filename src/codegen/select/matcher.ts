@@ -106,7 +106,10 @@ export class Matcher {
       case MatchOp.CheckHasNoUse:
         return this.next(at + 2, fn.useCount(fn.reg(inst, 0)) === 0);
       case MatchOp.CheckIsSameOperand:
-        return this.next(at + 5, sameValue(fn, fn.operand(inst, argument), fn.operand(this.slots[program[at + 3]] as Inst, program[at + 4])));
+        return this.next(
+          at + 5,
+          sameValue(fn, fn.operand(inst, argument), fn.operand(this.slots[program[at + 3]] as Inst, program[at + 4])),
+        );
       case MatchOp.CheckIsImm:
         return this.next(at + 3, isImm(fn.operand(inst, argument)));
       case MatchOp.CheckIsBuildVectorAllZeros:

@@ -71,9 +71,10 @@ class SDNode<string opcode, SDTypeProfile profile, list<SDNodeProperty> properti
   list<SDNodeProperty> Properties = properties;
 }
 
-// A node that stands for the generic instruction of that name.
-class GenericNode<string opcode, SDTypeProfile profile, list<SDNodeProperty> properties = []> : SDNode<opcode, profile, properties> {
-  string GenericOpcode = opcode;
+// Says which generic instruction a node stands for.
+class GINodeEquiv<string opcode, SDNode node> {
+  string I = opcode;
+  SDNode Node = node;
   // The opcodes that take its place for floating-point operands, and under the fragments for extending loads.
   string IfFloatingPoint = ?;
   string IfSignExtend = ?;
@@ -81,6 +82,10 @@ class GenericNode<string opcode, SDTypeProfile profile, list<SDNodeProperty> pro
   bit CheckMMOIsNonAtomic = false;
   bit CheckMMOIsAtomic = false;
 }
+
+// A node that is its own equivalence.
+class GenericNode<string opcode, SDTypeProfile profile, list<SDNodeProperty> properties = []>
+    : SDNode<opcode, profile, properties>, GINodeEquiv<opcode, ?>;
 
 // `(set GR32:$dst, ...)` names the result in an instruction's own pattern, and `node:$x` is an operand of any kind.
 def set;

@@ -100,7 +100,7 @@ class I<int opcode, Format format, dag results, dag sources, string mnemonic> : 
 
   let OutOperandList = results;
   let InOperandList = sources;
-  let AsmString = !if(Lock, "lock\t\t", "") # mnemonic # "{" # Suffix # "|}" # !if(!empty(Printed), "", "\t") #
+  let AsmString = !if(Lock, "lock ", "") # mnemonic # "{" # Suffix # "|}" # !if(!empty(Printed), "", "\t") #
                   "{" # !interleave(!foldl([]<string>, Printed, reversed, text, [text] # reversed), ", ") #
                   "|" # !subst("*", "", !subst("%", "", !interleave(Printed, ", "))) # "}";
   let Constraints = !interleave(!foreach(name, !filter(name, Names, !or(!eq(name, "old"), !eq(name, "old2"))),

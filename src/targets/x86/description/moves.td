@@ -9,7 +9,6 @@ foreach w = allWidths in {
 
   def XCHG # n # rr : PairedI<w, 0x86, RM, (outs w.RC:$dst, w.RC:$dst2), (ins w.RC:$old, w.RC:$old2), "xchg">, NoFold {
     let Printed = ["$dst2", "$dst"];
-    let AccumulatorOpcode = !if(w.Odd, 0x90, 0);
   }
   def XCHG # n # rm : PairedI<w, 0x86, RM, (outs w.RC:$dst), (ins w.RC:$old, w.Mem:$update), "xchg">, Prints<["$update", "$dst"]>,
                       SideEffects;
@@ -123,11 +122,11 @@ foreach w = longWidths in {
   }
 }
 
-foreach w = allWidths in let mayStore = true in {
+foreach w = [W8, W32, W64] in let mayStore = true in {
   let Defs = [RCX, RDI, RSI], Uses = [RCX, RDI, RSI], mayLoad = true in
-  def REP_MOVS # w.Bits : PairedI<w, 0xA4, Raw, (outs), (ins), "rep;movs">, XS;
+  def REP_MOVS # w.Bits : PairedI<w, 0xA4, Raw, (outs), (ins), "rep movs">, XS;
   let Defs = [RCX, RDI], Uses = [w.A, RCX, RDI] in
-  def REP_STOS # w.Bits : PairedI<w, 0xAA, Raw, (outs), (ins), "rep;stos">, XS;
+  def REP_STOS # w.Bits : PairedI<w, 0xAA, Raw, (outs), (ins), "rep stos">, XS;
 }
 
 let Defs = [AH], Uses = [EFLAGS] in def LAHF : I<0x9F, Raw, (outs), (ins), "lahf">;

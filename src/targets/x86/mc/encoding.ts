@@ -40,7 +40,7 @@ export const enum OperandBits {
   Immediate = 12,
   Condition = 16,
   ImmediateKind = 20,
-  Mask = 15,
+  /** All of a field's bits. */
   Absent = 15,
 }
 
@@ -48,6 +48,7 @@ export const enum OperandBits {
 export const enum ShortBits {
   ByteImmediate = 0,
   Accumulator = 8,
+  /** For a shift by one; and in 32-bit mode, with the register added, for an increment or decrement. */
   ByOne = 16,
 }
 
@@ -63,8 +64,9 @@ export const enum Immediate {
   Call,
 }
 
-/** What is known of a register: its hardware number in the low five bits, and these. */
+/** What is known of a register. */
 export const enum RegisterBits {
+  Number = 31,
   /** SPL to DIL exist only with a REX prefix. This is that prefix's own bit. */
   NeedsRex = 0x40,
   /** AH to BH exist only without one. */

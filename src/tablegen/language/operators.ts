@@ -299,15 +299,12 @@ export const LIST_FLATTEN = new Operator('listflatten', ([list]) => {
   return new ListValue(flat, elementType.element);
 });
 
-function elementAt({ elements }: ListValue, index: IntValue): Value {
-  return elements[index.value] ?? fail(`the index ${index} is outside a list of ${elements.length} elements`);
-}
-
+// An index out of range is no error yet: the element may never be used.
 const printIndexing = ([list, index]: readonly Value[]): string => `${list}[${index}]`;
 
 export const LIST_ELEMENT = new Operator(
   'element',
-  ([list, index]) => (list instanceof ListValue && index instanceof IntValue ? elementAt(list, index) : undefined),
+  ([list, index]) => (list instanceof ListValue && index instanceof IntValue ? list.elements[index.value] : undefined),
   { print: printIndexing },
 );
 
@@ -315,9 +312,8 @@ export const LIST_SLICE = new Operator(
   'slice',
   ([list, indexes]) => {
     if (!(list instanceof ListValue && indexes instanceof ListValue)) return undefined;
-    if (!indexes.elements.every((index) => index instanceof IntValue)) return undefined;
-    const picked = indexes.elements.map((index) => elementAt(list, index));
-    return new ListValue(picked, list.elementType);
+    const picked = indexes.elements.map((index) => (index instanceof IntValue ? list.elements[index.value] : undefined));
+    return picked.every((element) => element !== undefined) ? new ListValue(picked, list.elementType) : undefined;
   },
   { print: printIndexing },
 );

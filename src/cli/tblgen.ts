@@ -1,0 +1,113 @@
+/** `tinsel tblgen`: reads a TableGen description, and prints its records or what a generator makes of them. */
+import {
+  readFileIfPresent,
+  readSource,
+  refuseToOverwrite,
+  STANDARD_STREAM,
+  writeOutput,
+  writeStandardError,
+  writeStandardOutput,
+} from '../node/files.ts';
+import { CompileError } from '../support/diagnostics.ts';
+import { dumpJson, parseTableGen, printRecords, type RecordKeeper } from '../tablegen/language/index.ts';
+import { collect, newCommand, parseArguments } from './command.ts';
+
+interface Flags {
+  readonly I?: string[];
+  readonly D?: string[];
+  readonly o: string;
+  readonly d?: string;
+  readonly class?: string;
+  readonly writeIfChanged?: boolean;
+  readonly warnOnUnusedTemplateArgs: boolean;
+}
+
+interface Action {
+  readonly flag: string;
+  readonly summary: string;
+  /** Gives the output in pieces. */
+  readonly run: (records: RecordKeeper, flags: Flags) => Iterable<string>;
+}
+
+/** The first is the default. */
+const ACTIONS: readonly Action[] = [
+  { flag: 'print-records', summary: 'print every class and definition (the default)', run: printRecords },
+  { flag: 'dump-json', summary: 'print every definition as JSON', run: dumpJson },
+  { flag: 'print-enums', summary: 'list the definitions that derive from -class', run: printEnums },
+  { flag: 'null-backend', summary: 'only check the input', run: () => [] },
+];
+
+const CHUNK_CHARACTERS = 1 << 16;
+
+function printEnums(records: RecordKeeper, flags: Flags): string[] {
+  if (flags.class === undefined) throw new CompileError("'-print-enums' needs '-class'");
+  return [...records.derivedFrom(flags.class, 'name').map((record) => `${record.name}, `), '\n'];
+}
+
+export function main(args: readonly string[]): void {
+  const command = newCommand('tblgen')
+    .argument('[input]', 'the .td file', STANDARD_STREAM)
+    .option('-I <directory>', 'search this directory for includes', collect)
+    .option('-D <macro>', 'define a macro for #ifdef', collect)
+    .option('-o <file>', 'the output file', STANDARD_STREAM)
+    .option('-d <file>', "write the output's dependencies here, for make")
+    .option('--write-if-changed', 'leave the output file alone if it would not change')
+    .option('--no-warn-on-unused-template-args', 'do not warn of unused template arguments')
+    .option('--class <name>', 'the class for -print-enums');
+  let action = ACTIONS[0];
+  for (const each of ACTIONS) {
+    command.option(`--${each.flag}`, each.summary).on(`option:${each.flag}`, () => {
+      action = each;
+    });
+  }
+  if (!parseArguments(command, args)) return;
+  const flags = command.opts<Flags>();
+  if (flags.d !== undefined && flags.o === STANDARD_STREAM) throw new CompileError("'-d' needs '-o'");
+
+  const [input = STANDARD_STREAM] = command.args;
+  const records = parseTableGen({
+    source: readSource(input),
+    includeDirectories: flags.I,
+    defines: flags.D,
+    readFile: readFileIfPresent,
+    report: writeStandardError,
+    warnOnUnusedTemplateArguments: flags.warnOnUnusedTemplateArgs,
+  });
+  for (const path of [input, ...records.includedFiles]) {
+    for (const output of [flags.o, flags.d ?? STANDARD_STREAM]) refuseToOverwrite(path, output);
+  }
+  write(chunks(action.run(records, flags)), flags);
+  if (flags.d !== undefined)
+    writeOutput(
+      flags.d,
+      `${forMake(flags.o)}:${[...records.includedFiles]
+        .sort()
+        .map((path) => ` ${forMake(path)}`)
+        .join('')}\n`,
+    );
+}
+
+function forMake(path: string): string {
+  return path.replace(/[ #]/g, '\\$&').replaceAll('$', '$$$$');
+}
+
+function* chunks(pieces: Iterable<string>): Generator<Uint8Array> {
+  let pending = '';
+  for (const piece of pieces) {
+    pending += piece;
+    if (pending.length < CHUNK_CHARACTERS) continue;
+    yield Buffer.from(pending);
+    pending = '';
+  }
+  yield Buffer.from(pending);
+}
+
+function write(output: Iterable<Uint8Array>, { o: path, writeIfChanged }: Flags): void {
+  if (path === STANDARD_STREAM) {
+    for (const chunk of output) writeStandardOutput(chunk);
+    return;
+  }
+  const bytes = Buffer.concat([...output]);
+  const earlier = writeIfChanged ? readFileIfPresent(path) : undefined;
+  if (!earlier || !bytes.equals(earlier)) writeOutput(path, bytes);
+}

@@ -5,6 +5,7 @@ import type { Module } from '../ir/module.ts';
 import type { Instruction } from '../ir/values.ts';
 import { MachineFunction, type Origins, Stage } from '../mir/function.ts';
 import { CompileError } from '../support/diagnostics.ts';
+import type { Context } from './context.ts';
 import type { FileType } from './emit/output.ts';
 import { GlobalSymbols } from './emit/symbols.ts';
 import type { CodegenOptions } from './options.ts';
@@ -30,8 +31,8 @@ export function compileModule(module: Module, request: CompileRequest, fileType:
 }
 
 /** Hands each function to `take` as it is after the named pass. */
-export function compileUntil(module: Module, request: CompileRequest, pass: string, take: (fn: MachineFunction) => void): void {
-  new ModuleCompiler(module, request).compileFunctions(pass === TRANSLATOR ? 0 : passIndex(pass) + 1, (runner) => take(runner.fn));
+export function compileUntil(module: Module, request: CompileRequest, pass: string, take: (context: Context) => void): void {
+  new ModuleCompiler(module, request).compileFunctions(pass === TRANSLATOR ? 0 : passIndex(pass) + 1, take);
 }
 
 export function passIndex(name: string): number {

@@ -18,6 +18,7 @@ import {
   FRAME_SWITCHES,
   INST_FLAGS,
   opcodeName,
+  STAGES,
   SYMBOL_CHOICES,
   SYMBOL_SWITCHES,
 } from './syntax.ts';
@@ -72,6 +73,7 @@ class FunctionParser {
       scanner.expect(':');
       scanner.commaSeparated(() => this.symbolProperty(symbol));
     } else if (scanner.accept('frame:')) scanner.commaSeparated(() => this.frameProperty());
+    else if (scanner.accept('stage:')) fn.stage = scanner.oneOf(STAGES);
     else if (scanner.accept('personality:')) this.personality();
     else if (this.nextEntry('%stack.', fn.frame.count)) this.frameObject();
     else if (this.nextEntry('%const.', fn.pool.constants.length)) this.constant();
@@ -95,7 +97,7 @@ class FunctionParser {
     for (const [field, words] of SYMBOL_CHOICES) {
       const value = scanner.acceptOneOf(words);
       if (value < 0) continue;
-      symbol[field] = value;
+      Object.assign(symbol, { [field]: value });
       return;
     }
     const flag = SYMBOL_SWITCHES.find(([, word]) => scanner.accept(word));
@@ -109,14 +111,15 @@ class FunctionParser {
     const flag = size ? undefined : FRAME_SWITCHES.find(([, word]) => scanner.accept(word));
     if (size) fn.frame[size[0]] = scanner.integer();
     else if (flag) fn.frame[flag[0]] = true;
+    else if (scanner.accept('units'))
+      for (const unit of scanner.bracketed(() => scanner.integer(0, fn.machine.registers.unitCount - 1))) fn.frame.usedUnits.push(unit);
     else if (scanner.accept('guard')) fn.frame.guard = this.operands.frameObject();
     else fn.ownClobbers = scanner.sees(/clobbers/y) ? this.operands.clobberSet() : scanner.expected('a property of a frame');
   }
 
   private frameObject(): void {
     const { scanner } = this;
-    const kind = scanner.acceptOneOf(FRAME_KINDS);
-    if (kind < 0) scanner.expected(`one of ${FRAME_KINDS.join(', ')}`);
+    const kind = scanner.oneOf(FRAME_KINDS);
     scanner.expect(',');
     const size = scanner.field('size');
     scanner.expect(',');
@@ -176,9 +179,7 @@ class FunctionParser {
     this.defined.add(block);
     graph.append(block);
     if (scanner.accept('(')) {
-      for (const bit of scanner.commaSeparated(() => scanner.acceptOneOf(BLOCK_FLAGS))) {
-        graph.setFlag(block, bit < 0 ? scanner.expected(`one of ${BLOCK_FLAGS.join(', ')}`) : 1 << bit);
-      }
+      for (const bit of scanner.commaSeparated(() => scanner.oneOf(BLOCK_FLAGS))) graph.setFlag(block, 1 << bit);
       scanner.expect(')');
     }
     scanner.expect(':');

@@ -6,7 +6,7 @@ import { PLAIN } from '../mc/inst.ts';
 import type { Shape } from '../mc/instructions.ts';
 import { NO_CLASS, type RegClass } from '../mc/registers.ts';
 import { McSymbol, type SymbolId } from '../mc/symbols.ts';
-import type { MachineFunction } from './function.ts';
+import { type MachineFunction, Stage } from './function.ts';
 import { addressSpace, type Memory, memoryAlignment, memoryBytes, memoryFlags, memoryOrdering, NO_MEMORY } from './memory.ts';
 import { isLeaf, Op } from './opcodes.ts';
 import {
@@ -41,14 +41,15 @@ import {
   opcodeName,
   POOL_PREFIXES,
   quoted,
+  STAGES,
   SYMBOL_CHOICES,
   SYMBOL_SWITCHES,
   symbolName,
 } from './syntax.ts';
 import { isFloat, Type, typeName } from './types.ts';
 
-export function printFunction(fn: MachineFunction): string {
-  return new Printer(fn).function();
+export function printFunction(fn: MachineFunction, attributes: readonly string[] = []): string {
+  return new Printer(fn).function(attributes);
 }
 
 /** One line, without indentation or a newline. */
@@ -67,15 +68,16 @@ class Printer {
 
   constructor(private readonly fn: MachineFunction) {}
 
-  function(): string {
+  function(attributes: readonly string[]): string {
     const { fn } = this;
     const name = this.symbol(fn.symbol.id);
     const blocks: string[] = [];
     for (let block = fn.graph.firstBlock(); block !== NO_BLOCK; block = fn.graph.blockAfter(block)) blocks.push(this.block(block));
     const leaves = [...this.leaves].sort((a, b) => a - b).map((reg) => this.inst(fn.definition(reg)));
     const tables = [...this.frame(), ...this.pools(), ...this.inlineAsms(), ...this.exceptions()];
-    const header = [...this.declarations(), ...tables, ...leaves].map((line) => `  ${line}\n`);
-    return `function ${name} {\n${header.join('')}${blocks.join('')}}\n`;
+    const stage = fn.stage === Stage.Generic ? [] : [`stage: ${STAGES[fn.stage]}`];
+    const header = [...stage, ...this.declarations(), ...tables, ...leaves].map((line) => `  ${line}\n`);
+    return `function ${[name, ...attributes].join(' ')} {\n${header.join('')}${blocks.join('')}}\n`;
   }
 
   inst(inst: Inst): string {
@@ -216,6 +218,7 @@ class Printer {
       ...FRAME_SWITCHES.filter(([field]) => frame[field]).map(([, word]) => word),
     ];
     if (frame.guard >= 0) words.push(`guard %stack.${frame.guard}`);
+    if (frame.usedUnits.length > 0) words.push(`units [${frame.usedUnits.view().join(', ')}]`);
     if (ownClobbers !== 0) words.push(`clobbers(${machine.clobberSets[ownClobbers].name})`);
     const lines: string[] = [];
     for (let object = 0 as FrameObject; object < frame.count; object++) {

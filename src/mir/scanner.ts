@@ -71,6 +71,11 @@ export class Scanner {
     return words.findIndex((word) => word !== '' && this.accept(word));
   }
 
+  oneOf(words: readonly string[]): number {
+    const index = this.acceptOneOf(words);
+    return index < 0 ? this.expected(`one of ${words.join(', ')}`) : index;
+  }
+
   endLine(): void {
     if (!this.atLineEnd) this.expected('the end of the line');
     this.skipEmptyLines();

@@ -3,6 +3,7 @@ import { FIRST_TARGET_OPCODE } from '../mc/instructions.ts';
 import type { Machine } from './function.ts';
 import { MATH_FUNCTIONS, Op, Predicate } from './opcodes.ts';
 
+export const STAGES = ['generic', 'legal', 'selected', 'allocated', 'framed', 'laid-out'];
 export const FRAME_KINDS = ['local', 'spill', 'incoming', 'outgoing'];
 export const ORDERINGS = ['', 'unordered', 'monotonic', 'acquire', 'release', 'acq_rel', 'seq_cst'];
 /** By `AddressKind`; a symbol goes by its own name. */

@@ -1,11 +1,11 @@
 /** The operands and types of generic instructions: what the comments in opcodes.ts say, as a table. */
-import type { MachineFunction } from '../function.ts';
+import { type MachineFunction, Stage } from '../function.ts';
 import { memoryBytes, NO_MEMORY } from '../memory.ts';
 import { Op } from '../opcodes.ts';
 import { type Inst, isImm, isPhysical, isVirtual, OperandKind, operandKind, wholeReg } from '../operands.ts';
 import { NAMED_IMMEDIATES } from '../syntax.ts';
 import { elementBits, elementType, isFloat, isScalarInt, isVector, laneCount, sizeInBits, sizeInBytes, Type } from '../types.ts';
-import { badInst, Stage } from './stage.ts';
+import { badInst } from './error.ts';
 
 /** The types of an instruction's virtual registers, and the values of its immediates, in order. */
 interface Operands {
@@ -130,7 +130,10 @@ function defineEffects(define: Define): void {
   define([Op.G_STACKRESTORE, Op.G_BRINDIRECT], '=v', scalars);
   define([Op.G_FRAME_ADDRESS, Op.G_RETURN_ADDRESS], 'v=i', scalars);
   define([Op.G_FENCE, Op.G_TRAP, Op.G_DEBUGTRAP, Op.G_UNREACHABLE], '=');
-  define([Op.G_UBSANTRAP, Op.CFI], '=i');
+  define([Op.G_UBSANTRAP], '=i');
+  define([Op.CFI], '=iii');
+  define([Op.SPILL], '=pfi');
+  define([Op.RELOAD], 'p=fi');
   define([Op.G_INTRINSIC, Op.G_INTRINSIC_W_SIDE_EFFECTS], 'v*=i[vi]*');
   define([Op.G_CALL, Op.G_TAIL_CALL], '=[avp]cip*', scalars);
   define([Op.G_RET], '=ip*');
@@ -157,7 +160,7 @@ function buildSignatures(): Map<number, Signature> {
 
 let signatures: Map<number, Signature> | undefined;
 
-export function verifyGenericInst(fn: MachineFunction, inst: Inst, stage: Stage): void {
+export function verifyGenericInst(fn: MachineFunction, inst: Inst): void {
   const opcode = fn.opcode(inst);
   signatures ??= buildSignatures();
   const signature = signatures.get(opcode);
@@ -176,7 +179,7 @@ export function verifyGenericInst(fn: MachineFunction, inst: Inst, stage: Stage)
   if (!signature.kinds.test(kinds)) {
     throw badInst(fn, inst, `the operands are ${kinds}, and must be ${signature.kinds.source.slice(1, -1)} (${KIND_NAMES})`);
   }
-  if (stage >= Stage.Selected || (opcode <= Op.CFI && opcode !== Op.PHI)) return;
+  if (fn.stage >= Stage.Selected || (opcode <= Op.RELOAD && opcode !== Op.PHI)) return;
   if (types.includes(Type.None)) throw badInst(fn, inst, 'a register has no type');
   if (!signature.accepts({ types, immediates })) throw badInst(fn, inst, 'the types or immediates do not suit the opcode');
   const named = NAMED_IMMEDIATES[opcode];

@@ -7,7 +7,7 @@ import { Graph } from '../../analysis/graph.ts';
 import { FIRST_TARGET_OPCODE, Trait } from '../../mc/instructions.ts';
 import { NO_CLASS } from '../../mc/registers.ts';
 import { BlockFlag } from '../flow-graph.ts';
-import type { MachineFunction } from '../function.ts';
+import { type MachineFunction, Stage } from '../function.ts';
 import { isLeaf, Op } from '../opcodes.ts';
 import {
   type Block,
@@ -26,14 +26,29 @@ import {
 } from '../operands.ts';
 import { AddressKind } from '../pool.ts';
 import { printOperand } from '../printer.ts';
+import { STAGES } from '../syntax.ts';
+import { badInst, VerifierError } from './error.ts';
 import { verifyGenericInst } from './generic.ts';
 import { verifyPhysicalReads, verifyShape } from './registers.ts';
-import { badInst, Stage, VerifierError, type VerifierRules } from './stage.ts';
 
-export { Stage, VerifierError, type VerifierRules } from './stage.ts';
+export { VerifierError };
 
-export function verifyFunction(fn: MachineFunction, stage: Stage, rules: VerifierRules): void {
-  new Verifier(fn, stage, rules).verify();
+/** What only the passes know. */
+export interface VerifierRules {
+  isLegal(inst: Inst): boolean;
+  /** A register that always has a value, such as the stack pointer. */
+  isReserved(reg: Reg): boolean;
+}
+
+export function verifyFunction(fn: MachineFunction, rules: VerifierRules): void {
+  new Verifier(fn, rules).verify();
+}
+
+function lastStageOf(opcode: Op): Stage {
+  if (opcode > Op.RELOAD) return Stage.Legal;
+  if (opcode === Op.PHI) return Stage.Selected;
+  if (opcode === Op.COPY || opcode === Op.SPILL || opcode === Op.RELOAD) return Stage.Allocated;
+  return opcode === Op.G_BR ? Stage.Framed : Stage.LaidOut;
 }
 
 let scratch: { graph: Graph; dominators: DominatorTree } | undefined;
@@ -46,7 +61,6 @@ class Verifier {
 
   constructor(
     private readonly fn: MachineFunction,
-    private readonly stage: Stage,
     private readonly rules: VerifierRules,
   ) {
     this.blockPlaces = new Int32Array(fn.graph.blockCount);
@@ -54,7 +68,8 @@ class Verifier {
   }
 
   verify(): void {
-    const { fn, stage } = this;
+    const { fn } = this;
+    const { stage } = fn;
     this.numberPlaces();
     for (const block of this.blocks) {
       for (let inst = fn.firstInst(block); inst !== NO_INST; inst = fn.instAfter(inst)) this.verifyInst(inst);
@@ -65,7 +80,7 @@ class Verifier {
     const dominators = this.verifyBlockOrder();
     for (const block of this.blocks) {
       for (let inst = fn.firstInst(block); inst !== NO_INST; inst = fn.instAfter(inst)) this.verifySsa(inst, dominators);
-      verifyPhysicalReads(fn, block, this.rules);
+      verifyPhysicalReads(fn, block, this.rules.isReserved);
     }
   }
 
@@ -87,12 +102,12 @@ class Verifier {
   }
 
   private verifyInst(inst: Inst): void {
-    const { fn, stage } = this;
+    const { fn } = this;
+    const { stage } = fn;
     const opcode = fn.opcode(inst);
     const generic = opcode < FIRST_TARGET_OPCODE;
     if (isLeaf(opcode) !== (fn.blockOf(inst) === NO_BLOCK)) throw badInst(fn, inst, 'a leaf must float outside all blocks');
-    if (generic && opcode > Op.CFI && stage >= Stage.Selected) throw badInst(fn, inst, 'a generic instruction is left after selection');
-    if (opcode === Op.PHI && stage >= Stage.Allocated) throw badInst(fn, inst, 'a phi is left after allocation');
+    if (generic && stage > lastStageOf(opcode)) throw badInst(fn, inst, `the instruction must be gone by stage ${STAGES[stage]}`);
     if (fn.operandCount(inst) < fn.defCount(inst)) throw badInst(fn, inst, 'a result is missing');
     for (let i = 0; i < fn.operandCount(inst); i++) {
       const operand = fn.operand(inst, i);
@@ -101,8 +116,8 @@ class Verifier {
     }
     if (opcode === Op.INLINE_ASM && !this.namesInlineAsm(inst)) throw badInst(fn, inst, 'there is no such inline assembly');
     const shape = fn.shape(inst);
-    if (shape) verifyShape(fn, inst, shape, stage);
-    else verifyGenericInst(fn, inst, stage);
+    if (shape) verifyShape(fn, inst, shape);
+    else verifyGenericInst(fn, inst);
     if (stage === Stage.Legal && generic && !this.rules.isLegal(inst)) throw badInst(fn, inst, 'the instruction is not legal');
   }
 
@@ -114,8 +129,10 @@ class Verifier {
   }
 
   private operandProblem(operand: Operand): string | undefined {
-    const { fn, stage } = this;
+    const { fn } = this;
+    const { stage } = fn;
     if (!this.exists(operand)) return 'does not exist';
+    if (operandKind(operand) === OperandKind.Frame && stage >= Stage.Framed) return 'is left after the frame is laid out';
     if (!isVirtual(operand)) return undefined;
     const reg = wholeReg(operand);
     if (stage >= Stage.Allocated) return 'is left after allocation';
@@ -152,8 +169,7 @@ class Verifier {
       if (fn.traits(before) & Trait.Barrier) throw badInst(fn, inst, 'control cannot reach this instruction');
       if (fn.traits(before) & ~fn.traits(inst) & Trait.Terminator) throw badInst(fn, inst, 'an ordinary instruction follows a terminator');
     }
-    if (this.stage < Stage.LaidOut && this.fallsThrough(block))
-      throw new VerifierError(fn, 'control runs past the end of the block', block);
+    if (fn.stage < Stage.LaidOut && this.fallsThrough(block)) throw new VerifierError(fn, 'control runs past the end of the block', block);
   }
 
   private fallsThrough(block: Block): boolean {
@@ -176,7 +192,7 @@ class Verifier {
     for (let edge = graph.firstOut(block); edge !== NO_EDGE; edge = graph.nextOut(edge)) {
       const to = graph.to(edge);
       if (!this.blockPlaces[to]) throw fail(`an edge leads to bb.${to}, which is not in the function`);
-      if (successors.has(to) && this.stage < Stage.Allocated) throw fail(`two edges lead to bb.${to}`);
+      if (successors.has(to) && fn.stage < Stage.Allocated) throw fail(`two edges lead to bb.${to}`);
       if (!(graph.probability(edge) >= 0)) throw fail(`the edge to bb.${to} has no probability`);
       const unwinds = calls && graph.hasFlag(to, BlockFlag.LandingPad);
       const fallsInto = to === graph.blockAfter(block) && this.fallsThrough(block);

@@ -2,7 +2,7 @@
 import { type Shape, Trait } from '../../mc/instructions.ts';
 import { NO_CLASS, type RegClass } from '../../mc/registers.ts';
 import { BlockFlag } from '../flow-graph.ts';
-import type { MachineFunction } from '../function.ts';
+import { type MachineFunction, Stage } from '../function.ts';
 import {
   type Block,
   type Inst,
@@ -21,9 +21,9 @@ import {
   wholeReg,
 } from '../operands.ts';
 import { printOperand } from '../printer.ts';
-import { badInst, Stage, type VerifierRules } from './stage.ts';
+import { badInst } from './error.ts';
 
-export function verifyShape(fn: MachineFunction, inst: Inst, shape: Shape, stage: Stage): void {
+export function verifyShape(fn: MachineFunction, inst: Inst, shape: Shape): void {
   const { classes, defCount } = shape;
   const count = fn.operandCount(inst);
   if (fn.defCount(inst) !== defCount) throw badInst(fn, inst, `it must have ${defCount} results`);
@@ -31,17 +31,17 @@ export function verifyShape(fn: MachineFunction, inst: Inst, shape: Shape, stage
     throw badInst(fn, inst, `it must have ${classes.length} operands`);
   }
   for (let i = 0; i < classes.length; i++) {
-    const problem = operandProblem(fn, fn.operand(inst, i), classes[i] as RegClass, stage);
+    const problem = operandProblem(fn, fn.operand(inst, i), classes[i] as RegClass);
     if (problem) throw badInst(fn, inst, `operand ${i}, ${printOperand(fn, fn.operand(inst, i))}, ${problem}`);
   }
-  if (stage >= Stage.Allocated) verifyAssignment(fn, inst, shape);
+  if (fn.stage >= Stage.Allocated) verifyAssignment(fn, inst, shape);
 }
 
-function operandProblem(fn: MachineFunction, operand: Operand, wanted: RegClass, stage: Stage): string | undefined {
+function operandProblem(fn: MachineFunction, operand: Operand, wanted: RegClass): string | undefined {
   if (wanted === NO_CLASS) return operand > NO_REG ? 'must not be a register' : undefined;
   // A frame object stands for the base register of its address.
   if (!isReg(operand)) return operandKind(operand) === OperandKind.Frame ? undefined : 'must be a register';
-  if (operand === NO_REG || (isVirtual(operand) && stage < Stage.Selected)) return undefined;
+  if (operand === NO_REG || (isVirtual(operand) && fn.stage < Stage.Selected)) return undefined;
   const { registers } = fn.machine;
   const index = subRegisterIndex(operand);
   let fits: boolean;
@@ -72,14 +72,14 @@ function verifyAssignment(fn: MachineFunction, inst: Inst, { defCount, tiedUses,
 }
 
 /** Before allocation, a block that reads a physical register has written it or is entered with it. */
-export function verifyPhysicalReads(fn: MachineFunction, block: Block, rules: VerifierRules): void {
+export function verifyPhysicalReads(fn: MachineFunction, block: Block, isReserved: (reg: Reg) => boolean): void {
   const { registers, clobberSets } = fn.machine;
   const hasValue = new Uint8Array(registers.unitCount).fill(receivesRegisters(fn, block) ? 1 : 0);
   const write = (reg: number): void => {
     for (let i = registers.unitStart[reg]; i < registers.unitStart[reg + 1]; i++) hasValue[registers.unitList[i]] = 1;
   };
   const read = (inst: Inst, reg: Reg): void => {
-    if (hasValue[registers.firstUnit(reg)] || rules.isReserved(reg)) return;
+    if (hasValue[registers.firstUnit(reg)] || isReserved(reg)) return;
     throw badInst(fn, inst, `${printOperand(fn, reg)} is read, but has no value in this block`);
   };
   for (let inst = fn.firstInst(block); inst !== NO_INST; inst = fn.instAfter(inst)) {

@@ -7,9 +7,7 @@ foreach w = allWidths in {
   def MOV # n # mr : PairedI<w, 0x88, MR, (outs), (ins w.Mem:$store, w.RC:$src), "mov">;
   def MOV # n # m # w.I : PairedI<w, 0xC6, M<0>, (outs), (ins w.Mem:$store, w.Imm:$imm), "mov">;
 
-  def XCHG # n # rr : PairedI<w, 0x86, RM, (outs w.RC:$dst, w.RC:$dst2), (ins w.RC:$old, w.RC:$old2), "xchg">, NoFold {
-    let Printed = ["$dst2", "$dst"];
-  }
+  def XCHG # n # rr : PairedI<w, 0x86, RM, (outs w.RC:$dst, w.RC:$dst2), (ins w.RC:$old, w.RC:$old2), "xchg">, NoFold;
   def XCHG # n # rm : PairedI<w, 0x86, RM, (outs w.RC:$dst), (ins w.RC:$old, w.Mem:$update), "xchg">, Prints<["$update", "$dst"]>,
                       SideEffects;
   def LXADD # n : PairedI<w, 0xC0, RM, (outs w.RC:$dst), (ins w.RC:$old, w.Mem:$update), "xadd">, Prints<["$update", "$dst"]>,

@@ -104,7 +104,8 @@ export function encodeInstruction(inst: McInst, out: ByteWriter, fixups: FixupSi
   if (bits & (OpcodeBits.Map | OpcodeBits.Prefix | OpcodeBits.OpSize16 | OpcodeBits.Lock | OpcodeBits.Vex | OpcodeBits.Pseudo)) {
     at = bits & OpcodeBits.Vex ? writeVex(inst, bits, layout, rex, bytes, at) : writePrefixes(inst, bits, rex, bytes, at);
   } else if (rex !== 0) bytes[at++] = Rex.Base | rex;
-  if (rex !== 0 && ((reg | rm) & RegisterBits.ForbidsRex || !is64Bit)) throw new Error(`opcode ${inst.opcode} cannot take a REX prefix here`);
+  if (rex !== 0 && ((reg | rm) & RegisterBits.ForbidsRex || !is64Bit))
+    throw new Error(`opcode ${inst.opcode} cannot take a REX prefix here`);
 
   bytes[at++] = bits & OpcodeBits.AddsRegister ? opcode + (rm & 7) : opcode;
   const immediateBytes = IMMEDIATE_BYTES[immediate];

@@ -14,7 +14,8 @@ const CONDITIONS = 'o no b ae e ne be a s ns p np l ge le g';
 export function createAttPrinter(is64Bit: boolean): InstructionPrinter {
   const registers = REGISTER_SPELLINGS.split(' ').map((name) => `%${name}`);
   const conditions = CONDITIONS.split(' ');
-  const inAddress = (reg: number): string => registers[!is64Bit && reg >= X86Reg.RAX && reg <= X86Reg.R31 ? reg - X86Reg.RAX + X86Reg.EAX : reg];
+  const inAddress = (reg: number): string =>
+    registers[!is64Bit && reg >= X86Reg.RAX && reg <= X86Reg.R31 ? reg - X86Reg.RAX + X86Reg.EAX : reg];
 
   const memory: OperandPrinter = (inst, first, names) => {
     const { values } = inst;
@@ -49,7 +50,8 @@ export function createAttPrinter(is64Bit: boolean): InstructionPrinter {
 }
 
 function immediate(read: (low: number, high: number) => number | bigint): OperandPrinter {
-  return (inst, at, names) => `$${inst.kinds[at] === McOperandKind.Imm ? read(inst.values[at], inst.extras[at]) : reference(inst, at, names)}`;
+  return (inst, at, names) =>
+    `$${inst.kinds[at] === McOperandKind.Imm ? read(inst.values[at], inst.extras[at]) : reference(inst, at, names)}`;
 }
 
 function reference(inst: McInst, at: number, names: Names): string {

@@ -40,8 +40,8 @@ function sample(opcode, is64Bit, pick) {
   const { classes, tiedUses } = instructions.shape(opcode);
   const exists = (reg) => is64Bit || (reg !== X86Reg.RIP && (REGISTER_BITS[reg] & (8 | RegisterBits.NeedsRex)) === 0);
   const member = (regClass) => pick(REGISTER_TABLES.classes[regClass].members.filter(exists));
-  // Assemblers have accumulator forms of these that the compiler has no use for.
-  const avoidsAccumulator = /^(XCHG\d+rr|MOV\d+(rm|mr))$/.test(instructions.name(opcode));
+  // With register 0, assemblers read these as other forms, for which the compiler has no use.
+  const avoidsAccumulator = /^(XCHG\d+rr|MOV\d+(rm|mr)|.*_FrST0)$/.test(instructions.name(opcode));
   const inst = new McInst().start(opcode);
   while (inst.count < classes.length) {
     const at = inst.count;

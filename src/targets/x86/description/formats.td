@@ -87,6 +87,7 @@ class I<int opcode, Format format, dag results, dag sources, string mnemonic> : 
   int ByteImmediateOpcode = 0;
   int AccumulatorOpcode = 0;
   int ByOneOpcode = 0;
+  int ReversedOpcode = 0;
 
   // The memory form of the same mnemonic does the same as the register form.
   bit Foldable = true;

@@ -35,7 +35,8 @@ multiclass CompareToFlags<int opcode, string mnemonic, RegisterClass rc, MemoryO
 }
 
 multiclass Move<int load, int store, string mnemonic, MemoryOperand memory, RegisterClass rc = VR128> {
-  defm "" : Convert<load, mnemonic, memory, rc>;
+  def rr : I<load, RM, (outs rc:$dst), (ins rc:$src), mnemonic> { let ReversedOpcode = !if(IsVEX, store, 0); }
+  def rm : I<load, RM, (outs rc:$dst), (ins memory:$load), mnemonic>;
   def mr : I<store, MR, (outs), (ins memory:$store, rc:$src), mnemonic>;
 }
 

@@ -78,6 +78,7 @@ function row({ record, name, operands }: InstructionModel): number[] {
   const shortForms =
     (record.int('ByteImmediateOpcode') << ShortBits.ByteImmediate) |
     (opcode & OpcodeBits.Memory ? 0 : record.int('AccumulatorOpcode') << ShortBits.Accumulator) |
-    (record.int('ByOneOpcode') << ShortBits.ByOne);
+    (record.int('ByOneOpcode') << ShortBits.ByOne) |
+ (record.int('ReversedOpcode') << ShortBits.Reversed);
   return [opcode, layout, shortForms];
 }

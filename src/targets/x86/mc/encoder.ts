@@ -62,15 +62,21 @@ export function encodeInstruction(inst: McInst, out: ByteWriter, fixups: FixupSi
     return;
   }
 
-  const reg = regAt === OperandBits.Absent ? 0 : REGISTER_BITS[values[regAt]];
+  let reg = regAt === OperandBits.Absent ? 0 : REGISTER_BITS[values[regAt]];
   // For an address, this is its base.
-  const rm = rmAt === OperandBits.Absent ? 0 : REGISTER_BITS[values[rmAt]];
+  let rm = rmAt === OperandBits.Absent ? 0 : REGISTER_BITS[values[rmAt]];
 
   if (shortForms !== 0) {
     const byteForm = (shortForms >> ShortBits.ByteImmediate) & 0xff;
     const accumulatorForm = (shortForms >> ShortBits.Accumulator) & 0xff;
-    const byOneForm = shortForms >> ShortBits.ByOne;
-    if (immediate === Immediate.None) {
+    const byOneForm = (shortForms >> ShortBits.ByOne) & 0xff;
+    if (shortForms >> ShortBits.Reversed !== 0) {
+      if (rm & ~reg & 8) {
+        opcode = shortForms >>> ShortBits.Reversed;
+        reg = rm;
+        rm = REGISTER_BITS[values[regAt]];
+      }
+    } else if (immediate === Immediate.None) {
       if (!is64Bit) {
         opcode = byOneForm;
         bits ^= OpcodeBits.HasModRm | OpcodeBits.AddsRegister;

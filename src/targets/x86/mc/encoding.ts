@@ -50,6 +50,8 @@ export const enum ShortBits {
   Accumulator = 8,
   /** For a shift by one; and in 32-bit mode, with the register added, for an increment or decrement. */
   ByOne = 16,
+  /** For a move with reg and r/m exchanged, which may let VEX take two bytes. */
+  Reversed = 24,
 }
 
 export const enum Immediate {

@@ -22,6 +22,7 @@ export enum X86Variant {
 
 export const enum X86Fixup {
   /** Four bytes that the processor extends to eight. */
+  // biome-ignore lint/style/useLiteralEnumMembers: continues the shared kinds
   Signed32 = FixupKind.FirstTarget,
   /** The distance of a call or a jump. */
   Branch32,

@@ -1,12 +1,14 @@
 /** The types that x86 keeps in registers, and the scalar operations that its selector takes. */
 import { LegalityRules } from '../../codegen/legalize/rules.ts';
+import type { FeatureSet } from '../../mc/features.ts';
 import { AtomicOperation, Op } from '../../mir/opcodes.ts';
 import { Type } from '../../mir/types.ts';
+import { Feature } from './generated/features.ts';
 
 const VECTORS = [Type.V16S8, Type.V8S16, Type.V4S32, Type.V2S64, Type.V4F32, Type.V2F64];
 const SSE_FLOATS = [Type.F32, Type.F64];
 
-export function x86Legality(is64Bit: boolean, hasFeature: (name: string) => boolean): LegalityRules {
+export function x86Legality(is64Bit: boolean, features: FeatureSet): LegalityRules {
   const wordType = is64Bit ? Type.S64 : Type.S32;
   const words = is64Bit ? [Type.S32, Type.S64] : [Type.S32];
   const integers = [Type.S8, Type.S16, ...words];
@@ -23,9 +25,9 @@ export function x86Legality(is64Bit: boolean, hasFeature: (name: string) => bool
   rules.legal([Op.G_MUL, Op.G_UMULH, Op.G_SMULH, Op.G_UMULO, Op.G_SMULO, Op.G_SDIV, Op.G_UDIV, Op.G_SREM, Op.G_UREM], words);
   rules.legal([Op.G_SELECT, Op.G_BSWAP, Op.G_CTLZ_ZERO_UNDEF, Op.G_CTTZ_ZERO_UNDEF], words);
   rules.legal([Op.G_UADDE, Op.G_USUBE], [wordType]);
-  if (hasFeature('popcnt')) rules.legal([Op.G_CTPOP], words);
-  if (hasFeature('lzcnt')) rules.legal([Op.G_CTLZ], words);
-  if (hasFeature('bmi')) rules.legal([Op.G_CTTZ], words);
+  if (features.has(Feature.POPCNT)) rules.legal([Op.G_CTPOP], words);
+  if (features.has(Feature.LZCNT)) rules.legal([Op.G_CTLZ], words);
+  if (features.has(Feature.BMI)) rules.legal([Op.G_CTTZ], words);
 
   rules.legal([Op.G_ATOMICRMW, Op.G_ATOMIC_CMPXCHG_WITH_SUCCESS], integers);
   rules.allowAtomics([AtomicOperation.Xchg, AtomicOperation.Add]);

@@ -1,5 +1,39 @@
+/** Puts together x86's rules for each stage. */
+import type { CodegenOptions } from '../../codegen/options.ts';
 import type { Target } from '../../codegen/target.ts';
+import { InstructionInfo } from '../../mc/instructions.ts';
+import { RegisterInfo } from '../../mc/registers.ts';
+import { Type } from '../../mir/types.ts';
+import { x86Features } from './features.ts';
+import { INSTRUCTION_TABLES } from './generated/instructions.ts';
+import { REGISTER_TABLES } from './generated/registers.ts';
+import { x86Legality } from './legality.ts';
+import { X86Backend } from './mc/backend.ts';
+import type { X86Subtarget } from './subtarget.ts';
 
 export function createX86Target(triple: string): Target {
-  throw new Error(triple);
+  const is64Bit = true;
+  const registers = new RegisterInfo(REGISTER_TABLES);
+  const instructions = new InstructionInfo(INSTRUCTION_TABLES);
+
+  function createSubtarget(cpu: string, changes: string, options: CodegenOptions): X86Subtarget {
+    const features = x86Features(is64Bit, cpu, changes);
+    const subtarget: Partial<X86Subtarget> = {
+      options,
+      features,
+      is64Bit,
+      registers,
+      instructions,
+      pointerType: is64Bit ? Type.S64 : Type.S32,
+      legality: x86Legality(is64Bit, features),
+    };
+    return subtarget as X86Subtarget;
+  }
+
+  return {
+    triple,
+    dataLayout: 'e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128',
+    backend: new X86Backend(is64Bit),
+    createSubtarget,
+  };
 }

@@ -79,6 +79,6 @@ function row({ record, name, operands }: InstructionModel): number[] {
     (record.int('ByteImmediateOpcode') << ShortBits.ByteImmediate) |
     (opcode & OpcodeBits.Memory ? 0 : record.int('AccumulatorOpcode') << ShortBits.Accumulator) |
     (record.int('ByOneOpcode') << ShortBits.ByOne) |
- (record.int('ReversedOpcode') << ShortBits.Reversed);
+    (record.int('ReversedOpcode') << ShortBits.Reversed);
   return [opcode, layout, shortForms];
 }

@@ -1,0 +1,8 @@
+import type { Subtarget } from '../../codegen/target.ts';
+import type { FeatureSet } from '../../mc/features.ts';
+
+export interface X86Subtarget extends Subtarget {
+  /** Indexed by `Feature`. */
+  readonly features: FeatureSet;
+  readonly is64Bit: boolean;
+}

@@ -31,7 +31,8 @@ export interface FixupSink {
 
 /** A branch within a function, with a longer form for far targets. Distances run from the branch's first byte to its target. */
 export interface BranchForm {
-  /** How many bytes the long form adds. */
+  /** The bytes of the short form, and how many the long form adds. */
+  readonly size: number;
   readonly growth: number;
   /** The reach of the short form, inclusive. */
   readonly minDistance: number;

@@ -48,7 +48,7 @@ export class McSymbol {
   isDefinition = false;
   /** Serves only this file, and stays out of its symbol table if it can. */
   temporary = false;
-  /** Where an object streamer put it. */
+  /** Where a streamer put it. Text leaves the offset and the size to the assembler. */
   section: Section | undefined = undefined;
   offset = 0;
   size = 0;

@@ -22,7 +22,9 @@ export const enum SectionKind {
   Debug,
 }
 
-/** Sections that the linker keeps or drops together. */
+export const DEFAULT_PRIORITY = 65535;
+
+/** Sections that the linker keeps or drops together. A group has one such object. */
 export interface SectionGroup {
   /** The name of the symbol that identifies the group. */
   readonly signature: string;

@@ -63,6 +63,22 @@ export class ByteWriter {
     this.length += utf8.encodeInto(text, this.buffer.subarray(this.length)).written;
   }
 
+  /** Writes text that has one character for each byte. */
+  latin1(text: string): void {
+    this.reserve(text.length);
+    const { buffer, length } = this;
+    for (let i = 0; i < text.length; i++) buffer[length + i] = text.charCodeAt(i);
+    this.length += text.length;
+  }
+
+  /** Writes the low `size` bytes of a safe integer. */
+  integer(size: number, value: number): void {
+    if (size === 4) this.u32(value);
+    else if (size === 8) this.u64(value);
+    else if (size === 2) this.u16(value);
+    else this.u8(value);
+  }
+
   fill(count: number, byte = 0): void {
     this.reserve(count);
     this.buffer.fill(byte, this.length, this.length + count);

@@ -1,5 +1,6 @@
 /** What the function emitter sees of the file being written. `ModuleEmitter` implements it. */
 import type { IrFunction } from '../../ir/globals.ts';
+import type { MetadataId } from '../../ir/metadata.ts';
 import type { Label } from '../../mc/inst.ts';
 import type { CodeStreamer } from '../../mc/streamer.ts';
 import type { SymbolId } from '../../mc/symbols.ts';
@@ -18,6 +19,9 @@ export interface FunctionOutput {
   readonly code: CodeStreamer;
   /** Chooses the section, aligns, and defines the function's symbol. */
   beginFunction(fn: IrFunction): void;
+  /** Whether the current function has debug information. If so, `locate` gives the source of the instructions after it. */
+  readonly hasLines: boolean;
+  locate(location: MetadataId): void;
   /** Read-only data with these bytes, which must not change afterwards. Functions share it. */
   constant(bytes: Uint8Array, alignment: number): SymbolId;
   /** A table of the current function's labels, which need not be bound yet. */

@@ -73,9 +73,10 @@ export class GlobalSymbols {
     return symbols;
   }
 
-  /** The global that a symbol names, for messages. */
-  owner(symbol: McSymbol): Global | undefined {
-    return this.owners.get(symbol);
+  /** The symbol that `of` gives, if it has been asked for and is not the definition's own. */
+  localTwin(global: Global): McSymbol | undefined {
+    const reference = this.references[global.index];
+    return reference === this.definitions[global.index] ? undefined : reference;
   }
 
   private makeReference(global: Global): McSymbol {

@@ -1,0 +1,353 @@
+/**
+ * Makes an object file. Code goes straight into its section, and is relaxed in place when its function ends; until then
+ * every position in the function is a label. Fixups wait for the end of the file, when all symbols are placed.
+ */
+import { LineTable, type RowFlag, type SourceFile } from '../object/dwarf/lines.ts';
+import { type Cfi, FrameEncoder, TABLE_POINTER } from '../object/frames.ts';
+import { type Section, SectionKind } from '../object/sections.ts';
+import { IntList } from '../support/arrays.ts';
+import type { ByteWriter } from '../support/byte-writer.ts';
+import { alignTo } from '../support/math.ts';
+import { FixupKind, type FixupSink, type McBackend } from './backend.ts';
+import { dataKind, Fixups, NO_SYMBOL, relativeKind } from './fixups.ts';
+import type { ObjectFormat } from './format.ts';
+import { type Label, type McInst, McOperandKind, PLAIN } from './inst.ts';
+import { Relaxer } from './relaxation.ts';
+import { type Handlers, InexpressibleError, type Streamer } from './streamer.ts';
+import { Binding, type McSymbol, type SymbolId, SymbolKind, type SymbolTable } from './symbols.ts';
+
+interface UnwindTable {
+  readonly section: Section;
+  readonly encoder: FrameEncoder;
+  /** The offset of the shared record for each personality. */
+  readonly commons: Map<McSymbol | undefined, number>;
+}
+
+interface Lines {
+  readonly table: LineTable;
+  readonly start: McSymbol;
+  /** For each sequence: where its address goes in the program, and that address as a symbol and an offset. */
+  readonly sequences: IntList;
+}
+
+export class ObjectStreamer implements Streamer, FixupSink {
+  private section: Section;
+  private out: ByteWriter;
+  private readonly fixups = new Fixups();
+  private readonly sectionStarts = new Map<Section, McSymbol>();
+  private readonly commons = new Map<McSymbol, number>();
+  private readonly aliases: [symbol: McSymbol, target: McSymbol, offset: number][] = [];
+  /** For each open `beginSized`: its offset and its first fixup. */
+  private readonly sized: [offset: number, firstFixup: number][] = [];
+  private unwindTable: UnwindTable | undefined = undefined;
+  private lines: Lines | undefined = undefined;
+
+  private readonly relaxer: Relaxer;
+  /** Undefined between functions. */
+  private function: McSymbol | undefined = undefined;
+  private hasUnwindTable = false;
+  /** The function starts at `functionOffset` from `functionBase`, the start of its section. */
+  private functionBase = NO_SYMBOL;
+  private functionOffset = 0;
+  private firstFixup = 0;
+  /** Each of these holds records that start with a label: a symbol, a fixup, the operands of `cfi`, and of `sourceLine`. */
+  private readonly definitions = new IntList();
+  private readonly labelFixups = new IntList();
+  private readonly frameChanges = new IntList();
+  private readonly rows = new IntList();
+
+  constructor(
+    private readonly symbols: SymbolTable,
+    private readonly backend: McBackend,
+    private readonly format: ObjectFormat,
+  ) {
+    this.section = format.section({ kind: SectionKind.Text });
+    this.out = this.section.contents;
+    this.relaxer = new Relaxer(backend);
+  }
+
+  instruction(inst: McInst): void {
+    this.backend.encode(inst, this.out, this);
+  }
+
+  fixup(offset: number, kind: FixupKind, inst: McInst, index: number, bias: number): void {
+    const isLabel = inst.kinds[index] === McOperandKind.Label;
+    const symbol = isLabel ? this.functionBase : (inst.values[index] as SymbolId);
+    const fixup = this.fixups.add(this.section.id, offset, kind, inst.variants[index], symbol, inst.extras[index] + bias);
+    if (isLabel) {
+      this.labelFixups.push(inst.values[index]);
+      this.labelFixups.push(fixup);
+    }
+  }
+
+  branch(offset: number, form: number, target: Label): void {
+    this.relaxer.addBranch(offset, form, target);
+  }
+
+  newLabels(count: number): Label {
+    return this.relaxer.newLabels(count);
+  }
+
+  bind(label: Label): void {
+    this.relaxer.bind(label, this.out.length);
+  }
+
+  define(id: SymbolId): void {
+    const symbol = this.symbols.at(id);
+    symbol.section = this.section;
+    symbol.offset = this.section.size;
+    if (!this.function) return;
+    this.definitions.push(this.relaxer.mark(this.out.length));
+    this.definitions.push(id);
+  }
+
+  align(alignment: number, maxPadding: number): void {
+    const { section, out } = this;
+    if (alignment > section.alignment) section.alignment = alignment;
+    if (this.function) {
+      this.relaxer.addPadding(out.length, alignment, maxPadding);
+      return;
+    }
+    const padding = alignTo(section.size, alignment) - section.size;
+    if (padding === 0 || padding > maxPadding) return;
+    this.zeros(padding);
+    if (section.isCode) this.backend.writeNops(out.buffer, out.length - padding, padding);
+  }
+
+  cfi(operation: Cfi, register: number, offset: number): void {
+    if (!this.hasUnwindTable) return;
+    const { frameChanges } = this;
+    frameChanges.push(this.relaxer.mark(this.out.length));
+    frameChanges.push(operation);
+    frameChanges.push(register);
+    frameChanges.push(offset);
+  }
+
+  switchSection(section: Section): void {
+    this.section = section;
+    this.out = section.contents;
+  }
+
+  setSize(symbol: McSymbol, size: number): void {
+    symbol.size = size;
+  }
+
+  common(symbol: McSymbol, size: number, alignment: number): void {
+    symbol.size = size;
+    this.commons.set(symbol, alignment);
+  }
+
+  alias(symbol: McSymbol, target: McSymbol, offset: number): void {
+    this.aliases.push([symbol, target, offset]);
+  }
+
+  integer(size: number, value: number): void {
+    this.out.integer(size, value);
+  }
+
+  uleb128(value: number): void {
+    this.out.uleb128(value);
+  }
+
+  bytes(bytes: Uint8Array): void {
+    this.out.bytes(bytes);
+  }
+
+  string(text: string): void {
+    this.out.latin1(text);
+  }
+
+  zeros(count: number): void {
+    if (this.section.isZeroFill) this.section.zeroFillSize += count;
+    else this.out.fill(count);
+  }
+
+  reference(size: number, symbol: McSymbol, addend: bigint, base: McSymbol | undefined): void {
+    const fixup = this.dataFixup(size, symbol.id, 0, base);
+    if (addend !== 0n) this.fixups.setWideAddend(fixup, addend);
+  }
+
+  relativeReference(size: number, symbol: McSymbol): void {
+    this.fixups.setKind(this.dataFixup(size, symbol.id, 0, undefined), relativeKind(dataKind(size)));
+  }
+
+  labelReference(size: number, label: Label, base: McSymbol | undefined): void {
+    this.dataFixup(size, this.functionBase, this.relaxer.offsetOf(label), base);
+  }
+
+  labelDistance(from: Label, to: Label): void {
+    this.out.uleb128(this.relaxer.offsetOf(to) - this.relaxer.offsetOf(from));
+  }
+
+  beginSized(): void {
+    this.sized.push([this.out.length, this.fixups.length]);
+  }
+
+  endSized(): void {
+    const { out, fixups } = this;
+    const [[start, firstFixup]] = this.sized.splice(-1);
+    const contents = out.buffer.slice(start, out.length);
+    out.length = start;
+    out.uleb128(contents.length);
+    for (let fixup = firstFixup; fixup < fixups.length; fixup++) fixups.move(fixup, out.length - start);
+    out.bytes(contents);
+  }
+
+  beginFunction(symbol: McSymbol, hasUnwindTable: boolean): void {
+    this.define(symbol.id);
+    this.function = symbol;
+    this.hasUnwindTable = hasUnwindTable;
+    this.functionBase = this.sectionStart().id;
+    this.functionOffset = this.out.length;
+    this.firstFixup = this.fixups.length;
+    this.relaxer.clear();
+    this.definitions.length = this.labelFixups.length = this.frameChanges.length = this.rows.length = 0;
+  }
+
+  endFunction(handlers: Handlers | undefined): void {
+    const { relaxer, fixups, definitions, labelFixups } = this;
+    relaxer.relax(this.out);
+    for (let fixup = this.firstFixup; fixup < fixups.length; fixup++) fixups.move(fixup, relaxer.shiftAt(fixups.offset(fixup)));
+    for (let i = 0; i < labelFixups.length; i += 2) fixups.addToAddend(labelFixups.get(i + 1), this.markAt(labelFixups, i));
+    for (let i = 0; i < definitions.length; i += 2) this.symbols.at(definitions.get(i + 1) as SymbolId).offset = this.markAt(definitions, i);
+    const size = this.out.length - this.functionOffset;
+    if (this.function) this.function.size = size;
+    this.function = undefined;
+    if (this.hasUnwindTable) this.writeFrame(size, handlers);
+    if (this.lines && this.rows.length > 0) this.writeRows(this.lines, size);
+  }
+
+  beginLineTable(version: number, start: McSymbol): void {
+    this.lines = { table: new LineTable(version, this.backend.pointerBytes), start, sequences: new IntList() };
+  }
+
+  sourceFile(file: SourceFile): void {
+    this.lines?.table.files.push(file);
+  }
+
+  sourceLine(file: number, line: number, column: number, flags: RowFlag): void {
+    const { rows } = this;
+    rows.push(this.relaxer.mark(this.out.length));
+    rows.push(file);
+    rows.push(line);
+    rows.push(column);
+    rows.push(flags);
+  }
+
+  finish(): Uint8Array {
+    if (this.lines) this.writeLineTable(this.lines);
+    for (const [symbol, target, offset] of this.aliases) {
+      symbol.section = target.section;
+      symbol.offset = target.offset + offset;
+      symbol.size ||= target.size;
+    }
+    for (let fixup = 0; fixup < this.fixups.length; fixup++) this.resolve(fixup);
+    return this.format.write({ fixups: this.fixups, commons: this.commons });
+  }
+
+  private markAt(records: IntList, index: number): number {
+    return this.relaxer.offsetOf(records.get(index) as Label);
+  }
+
+  private sectionStart(): McSymbol {
+    let start = this.sectionStarts.get(this.section);
+    if (!start) {
+      start = this.symbols.temporary();
+      start.section = this.section;
+      this.sectionStarts.set(this.section, start);
+    }
+    return start;
+  }
+
+  private dataFixup(size: number, symbol: SymbolId, addend: number, base: McSymbol | undefined): number {
+    const fixup = this.fixups.add(this.section.id, this.out.length, dataKind(size), PLAIN, symbol, addend);
+    if (base) this.fixups.setBase(fixup, base.id);
+    this.out.integer(size, 0);
+    return fixup;
+  }
+
+  private writeFrame(size: number, handlers: Handlers | undefined): void {
+    this.unwindTable ??= this.startUnwindTable();
+    const { section, encoder, commons } = this.unwindTable;
+    const { fixups, frameChanges } = this;
+    let common = commons.get(handlers?.personality);
+    if (common === undefined) {
+      common = section.size;
+      commons.set(handlers?.personality, common);
+      const pointer = encoder.writeCommon(handlers !== undefined);
+      if (handlers) fixups.add(section.id, pointer, FixupKind.Relative32, PLAIN, handlers.personality.id, 0);
+    }
+    const pointer = encoder.beginFunction(common, size, handlers !== undefined);
+    fixups.add(section.id, pointer, FixupKind.Relative32, PLAIN, this.functionBase, this.functionOffset);
+    if (handlers) fixups.add(section.id, pointer + TABLE_POINTER, FixupKind.Relative32, PLAIN, handlers.table.id, 0);
+    for (let i = 0; i < frameChanges.length; i += 4) {
+      encoder.advanceTo(this.markAt(frameChanges, i) - this.functionOffset);
+      encoder.instruction(frameChanges.get(i + 1), frameChanges.get(i + 2), frameChanges.get(i + 3));
+    }
+    encoder.endRecord();
+  }
+
+  private startUnwindTable(): UnwindTable {
+    const section = this.format.section({ kind: SectionKind.UnwindTable });
+    // More than the records' own alignment would let the linker put zeros between files, which end the table.
+    section.alignment = 4;
+    return { section, encoder: new FrameEncoder(section.contents, this.backend.frames), commons: new Map() };
+  }
+
+  private writeRows({ table, sequences }: Lines, size: number): void {
+    const { rows, functionOffset } = this;
+    sequences.push(table.beginSequence());
+    sequences.push(this.functionBase);
+    sequences.push(functionOffset);
+    for (let i = 0; i < rows.length; i += 5) {
+      table.row(this.markAt(rows, i) - functionOffset, rows.get(i + 1), rows.get(i + 2) >>> 0, rows.get(i + 3), rows.get(i + 4));
+    }
+    table.endSequence(size);
+  }
+
+  private writeLineTable({ table, start, sequences }: Lines): void {
+    this.switchSection(this.format.section({ kind: SectionKind.Debug, name: 'debug_line' }));
+    this.define(start.id);
+    const program = table.write(this.out);
+    const kind = dataKind(this.backend.pointerBytes);
+    for (let i = 0; i < sequences.length; i += 3) {
+      this.fixups.add(this.section.id, program + sequences.get(i), kind, PLAIN, sequences.get(i + 1) as SymbolId, sequences.get(i + 2));
+    }
+  }
+
+  /** Fills the field if no linker can change its value, and otherwise leaves it as a plain reference to one symbol. */
+  private resolve(fixup: number): void {
+    const { fixups } = this;
+    const symbol = this.symbols.at(fixups.symbol(fixup));
+    const section = this.format.sections[fixups.section(fixup)];
+    const offset = fixups.offset(fixup);
+    if (fixups.base(fixup) !== NO_SYMBOL) {
+      const base = this.symbols.at(fixups.base(fixup));
+      if (base.section && base.section === symbol.section && isFixed(symbol) && isFixed(base)) {
+        this.fill(fixup, section, symbol.offset - base.offset);
+        return;
+      }
+      if (base.section !== section) throw new InexpressibleError(`cannot subtract '${base.name}', which is in another section`, section, offset);
+      fixups.setKind(fixup, relativeKind(fixups.kind(fixup)));
+      fixups.addToAddend(fixup, offset - base.offset);
+    }
+    if (symbol.section !== section || symbol.binding !== Binding.Local || !isFixed(symbol)) return;
+    const kind = fixups.kind(fixup);
+    const variant = fixups.variant(fixup);
+    const isShared = kind < FixupKind.FirstTarget && variant === PLAIN;
+    if (isShared ? kind >= FixupKind.Relative8 : this.backend.isDistance(kind, variant)) this.fill(fixup, section, symbol.offset - offset);
+  }
+
+  private fill(fixup: number, section: Section, distance: number): void {
+    const { fixups } = this;
+    fixups.addToAddend(fixup, distance);
+    fixups.setSymbol(fixup, NO_SYMBOL);
+    if (fixups.storeAddend(fixup, section.contents.buffer, this.backend)) return;
+    throw new InexpressibleError('a distance between two addresses does not fit in its field', section, fixups.offset(fixup));
+  }
+}
+
+/** Whether the symbol stands for its own place, and not for one that the linker or the loader picks. */
+function isFixed(symbol: McSymbol): boolean {
+  return symbol.binding !== Binding.Weak && symbol.kind !== SymbolKind.IndirectFunction;
+}

@@ -1,0 +1,86 @@
+/** The ELF section for each kind of contents, by the names that linker scripts expect. */
+import { DEFAULT_PRIORITY, Section, SectionKind, type SectionRequest } from '../sections.ts';
+import { SectionFlag, SectionType } from './constants.ts';
+
+type Convention = readonly [name: string, type: SectionType, flags: SectionFlag];
+
+const WRITABLE = SectionFlag.Alloc | SectionFlag.Write;
+
+const BY_KIND: Readonly<Record<SectionKind, Convention>> = {
+  [SectionKind.Text]: ['.text', SectionType.ProgramBits, SectionFlag.Alloc | SectionFlag.Execute],
+  [SectionKind.ReadOnly]: ['.rodata', SectionType.ProgramBits, SectionFlag.Alloc],
+  [SectionKind.MergeableConstants]: ['.rodata.cst', SectionType.ProgramBits, SectionFlag.Alloc | SectionFlag.Merge],
+  [SectionKind.MergeableStrings]: ['.rodata.str', SectionType.ProgramBits, SectionFlag.Alloc | SectionFlag.Merge | SectionFlag.Strings],
+  [SectionKind.Relocated]: ['.data.rel.ro', SectionType.ProgramBits, WRITABLE],
+  [SectionKind.Data]: ['.data', SectionType.ProgramBits, WRITABLE],
+  [SectionKind.ZeroFill]: ['.bss', SectionType.NoBits, WRITABLE],
+  [SectionKind.ThreadData]: ['.tdata', SectionType.ProgramBits, WRITABLE | SectionFlag.Tls],
+  [SectionKind.ThreadZeroFill]: ['.tbss', SectionType.NoBits, WRITABLE | SectionFlag.Tls],
+  [SectionKind.Constructors]: ['.init_array', SectionType.InitArray, WRITABLE],
+  [SectionKind.Destructors]: ['.fini_array', SectionType.FiniArray, WRITABLE],
+  [SectionKind.UnwindTable]: ['.eh_frame', SectionType.ProgramBits, SectionFlag.Alloc],
+  [SectionKind.ExceptionTable]: ['.gcc_except_table', SectionType.ProgramBits, SectionFlag.Alloc],
+  [SectionKind.Debug]: ['.', SectionType.ProgramBits, SectionFlag.None],
+};
+
+/** Assemblers give a section with one of these names, alone or before a dot, this type and at least these flags. */
+const BY_NAME: readonly Convention[] = [
+  ...Object.values(BY_KIND).filter(([, , flags]) => flags & (SectionFlag.Write | SectionFlag.Execute)),
+  ['.preinit_array', SectionType.PreinitArray, WRITABLE],
+  ['.note', SectionType.Note, SectionFlag.None],
+];
+
+/** An assembler has these before it reads a line, so a namesake with other flags must be marked as distinct. */
+const PREDEFINED = [BY_KIND[SectionKind.Text], BY_KIND[SectionKind.Data], BY_KIND[SectionKind.ZeroFill]];
+
+export class ElfSections {
+  readonly all: Section[] = [];
+  private readonly byKey = new Map<string, Section>();
+  private readonly takenNames = new Set<string>();
+  private uniqueIds = 0;
+
+  constructor(private readonly unwindSectionType: number) {}
+
+  get(request: SectionRequest): Section {
+    const { kind, name, group, entrySize = 0 } = request;
+    let [, type, flags] = BY_KIND[kind];
+    if (group) flags |= SectionFlag.Group;
+    if (request.retain) flags |= SectionFlag.Retain;
+    if (name === undefined || kind === SectionKind.Debug) {
+      return this.intern(standardName(request), kind === SectionKind.UnwindTable ? this.unwindSectionType : type, flags, entrySize, request);
+    }
+    const implied = BY_NAME.find(([stem]) => name === stem || name.startsWith(`${stem}.`));
+    return this.intern(name, implied?.[1] ?? SectionType.ProgramBits, flags | (implied?.[2] ?? 0), entrySize, request);
+  }
+
+  /** Its presence tells the linker that the stack need not be executable. */
+  stackNote(): Section {
+    return this.intern('.note.GNU-stack', SectionType.ProgramBits, SectionFlag.None, 0, { kind: SectionKind.Debug });
+  }
+
+  private intern(name: string, type: number, flags: number, entrySize: number, { group }: SectionRequest): Section {
+    const fullName = group ? `${name}\0${group.signature}` : name;
+    const key = `${type},${flags},${entrySize},${fullName}`;
+    let section = this.byKey.get(key);
+    if (!section) {
+      section = new Section(this.all.length, name, type, flags, entrySize, group, (flags & SectionFlag.Execute) !== 0, type === SectionType.NoBits);
+      const taken = this.takenNames.has(fullName) || PREDEFINED.some((known) => known[0] === fullName && known[2] !== flags);
+      if (taken) section.uniqueId = ++this.uniqueIds;
+      else this.takenNames.add(fullName);
+      this.byKey.set(key, section);
+      this.all.push(section);
+    }
+    return section;
+  }
+}
+
+function standardName({ kind, name, owner, category, entrySize, alignment, priority = DEFAULT_PRIORITY }: SectionRequest): string {
+  let stem = BY_KIND[kind][0];
+  if (kind === SectionKind.Debug) stem += name;
+  else if (kind === SectionKind.MergeableConstants) stem += entrySize;
+  else if (kind === SectionKind.MergeableStrings) stem += `${entrySize}.${alignment}`;
+  if (priority !== DEFAULT_PRIORITY) stem += `.${priority}`;
+  // The last dot keeps a category apart from the section of a function with that name.
+  if (category) return `${stem}.${category}.${owner ?? ''}`;
+  return owner === undefined ? stem : `${stem}.${owner}`;
+}

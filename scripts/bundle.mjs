@@ -1,9 +1,7 @@
-import { readFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 
 export const root = fileURLToPath(new URL('..', import.meta.url));
-const { version } = JSON.parse(readFileSync(`${root}package.json`, 'utf8'));
 
 /** The text of one CommonJS module that holds `entry`, whose imports start from the project's root, and all that it needs. */
 export async function bundle(entry, options = {}) {
@@ -15,7 +13,6 @@ export async function bundle(entry, options = {}) {
     target: 'node20',
     format: 'cjs',
     banner: { js: "'use strict';" },
-    define: { TINSEL_VERSION: JSON.stringify(version) },
     // Folds constants, and keeps the names and lines that profiles and stack traces show.
     minifySyntax: true,
     write: false,

@@ -10,7 +10,6 @@ const TARGETS = 'src/targets';
 const readIfPresent = (path) => (existsSync(path) ? readFileSync(path) : undefined);
 
 export async function generateTables() {
-  if (!existsSync(TARGETS)) return;
   for (const name of readdirSync(TARGETS)) if (existsSync(`${TARGETS}/${name}/generate.ts`)) await generateTarget(name);
 }
 

@@ -1,5 +1,6 @@
 /** What the subcommands share: commander, taught to read flags the way LLVM's tools do. */
 import { Command, CommanderError } from 'commander';
+import { version } from '../../package.json';
 import { writeStandardError, writeStandardOutput } from '../node/files.ts';
 import { CompileError } from '../support/diagnostics.ts';
 import subcommands from './subcommands.json';
@@ -8,7 +9,7 @@ import subcommands from './subcommands.json';
 export function newCommand(name: keyof typeof subcommands): Command {
   return new Command(`tinsel ${name}`)
     .description(subcommands[name])
-    .version(`tinsel ${TINSEL_VERSION}`, '--version', 'print the version')
+    .version(`tinsel ${version}`, '--version', 'print the version')
     .helpOption('-h, --help', 'print this help')
     .configureOutput({ writeOut: writeStandardOutput, writeErr: writeStandardError, outputError: () => {} })
     .exitOverride();

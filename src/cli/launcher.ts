@@ -4,6 +4,7 @@
  */
 import { readFileSync } from 'node:fs';
 import { Script } from 'node:vm';
+import { version } from '../../package.json';
 import subcommands from './subcommands.json';
 
 interface Bundle {
@@ -26,7 +27,7 @@ function launch(name: string, args: string[]): void {
 const [name = '', ...args] = process.argv.slice(2);
 if (Object.hasOwn(subcommands, name)) launch(name, args);
 else if (/^(--?help|-h|help)$/.test(name)) process.stdout.write(usage());
-else if (/^--?version$/.test(name)) process.stdout.write(`tinsel ${TINSEL_VERSION}\n`);
+else if (/^--?version$/.test(name)) process.stdout.write(`tinsel ${version}\n`);
 else {
   process.stderr.write(name ? `tinsel: error: unknown command '${name}'\n\n${usage()}` : usage());
   process.exitCode = 1;

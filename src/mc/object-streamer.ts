@@ -209,7 +209,8 @@ export class ObjectStreamer implements Streamer, FixupSink {
     relaxer.relax(this.out);
     for (let fixup = this.firstFixup; fixup < fixups.length; fixup++) fixups.move(fixup, relaxer.shiftAt(fixups.offset(fixup)));
     for (let i = 0; i < labelFixups.length; i += 2) fixups.addToAddend(labelFixups.get(i + 1), this.markAt(labelFixups, i));
-    for (let i = 0; i < definitions.length; i += 2) this.symbols.at(definitions.get(i + 1) as SymbolId).offset = this.markAt(definitions, i);
+    for (let i = 0; i < definitions.length; i += 2)
+      this.symbols.at(definitions.get(i + 1) as SymbolId).offset = this.markAt(definitions, i);
     const size = this.out.length - this.functionOffset;
     if (this.function) this.function.size = size;
     this.function = undefined;
@@ -327,7 +328,8 @@ export class ObjectStreamer implements Streamer, FixupSink {
         this.fill(fixup, section, symbol.offset - base.offset);
         return;
       }
-      if (base.section !== section) throw new InexpressibleError(`cannot subtract '${base.name}', which is in another section`, section, offset);
+      if (base.section !== section)
+        throw new InexpressibleError(`cannot subtract '${base.name}', which is in another section`, section, offset);
       fixups.setKind(fixup, relativeKind(fixups.kind(fixup)));
       fixups.addToAddend(fixup, offset - base.offset);
     }

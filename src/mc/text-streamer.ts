@@ -82,7 +82,8 @@ export class TextStreamer implements Streamer, Names {
   }
 
   align(alignment: number, maxPadding: number): void {
-    if (alignment > 1 && maxPadding > 0) this.line(`.p2align\t${Math.log2(alignment)}${maxPadding < alignment - 1 ? `, , ${maxPadding}` : ''}`);
+    if (alignment > 1 && maxPadding > 0)
+      this.line(`.p2align\t${Math.log2(alignment)}${maxPadding < alignment - 1 ? `, , ${maxPadding}` : ''}`);
   }
 
   cfi(operation: Cfi, register: number, offset: number): void {
@@ -242,7 +243,8 @@ function signed(addend: number | bigint): string {
 
 function numbers(bytes: Uint8Array, unit: number): string {
   const view = new DataView(bytes.buffer, bytes.byteOffset);
-  const read = (at: number): number | bigint => (unit === 8 ? view.getBigInt64(at, true) : unit === 4 ? view.getInt32(at, true) : view.getInt16(at, true));
+  const read = (at: number): number | bigint =>
+    unit === 8 ? view.getBigInt64(at, true) : unit === 4 ? view.getInt32(at, true) : view.getInt16(at, true);
   let text = `${read(0)}`;
   for (let at = unit; at < bytes.length; at += unit) text += `, ${read(at)}`;
   return text;

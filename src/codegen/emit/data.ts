@@ -118,7 +118,12 @@ export class DataWriter {
     const { types, layout } = this.module;
     const type = this.constants.type(constant);
     const kind = types.kind(type);
-    const stride = kind === TypeKind.Struct ? 0 : kind === TypeKind.Array ? layout.allocSize(types.element(type)) : layout.storeSize(types.element(type));
+    const stride =
+      kind === TypeKind.Struct
+        ? 0
+        : kind === TypeKind.Array
+          ? layout.allocSize(types.element(type))
+          : layout.storeSize(types.element(type));
     let written = 0;
     for (let i = 0, count = types.count(type); i < count; i++) {
       const member = this.constants.element(constant, i);

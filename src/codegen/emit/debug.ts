@@ -89,7 +89,8 @@ export class DebugWriter {
     const file = line === 0 ? this.file : this.fileNumber(source);
     const isNewLine = line !== this.line || file !== this.file;
     if (this.inPrologue) this.addRow(file, line, column, RowFlag.Statement | RowFlag.PrologueEnd);
-    else if (isNewLine || column !== this.column) this.addRow(file, line, column, isNewLine && line !== 0 ? RowFlag.Statement : RowFlag.None);
+    else if (isNewLine || column !== this.column)
+      this.addRow(file, line, column, isNewLine && line !== 0 ? RowFlag.Statement : RowFlag.None);
     this.inPrologue = false;
   }
 

@@ -59,7 +59,13 @@ export class Evaluator {
         return { symbol: this.symbols.definition(global), global, base: undefined, addend: 0n, bits };
       }
       case ConstantKind.BlockAddress:
-        return { symbol: this.symbols.blockAddress(constants.blockAddress(constant)), global: undefined, base: undefined, addend: 0n, bits };
+        return {
+          symbol: this.symbols.blockAddress(constants.blockAddress(constant)),
+          global: undefined,
+          base: undefined,
+          addend: 0n,
+          bits,
+        };
       case ConstantKind.Expression:
         return this.expression(constants.expression(constant), type, bits);
       default:
@@ -152,10 +158,10 @@ export class Evaluator {
   }
 
   private compare({ predicate, operands }: ConstantExpression): boolean {
-    const isSigned = [Predicate.Sgt, Predicate.Sge, Predicate.Slt, Predicate.Sle].includes(predicate);
+    const isSigned = [Predicate.SGt, Predicate.SGe, Predicate.SLt, Predicate.SLe].includes(predicate);
     const [left, right] = operands.map((operand) => (isSigned ? this.signed(operand) : this.number(operand)));
-    if (left === right) return [Predicate.Eq, Predicate.Uge, Predicate.Ule, Predicate.Sge, Predicate.Sle].includes(predicate);
-    const greater = [Predicate.Ugt, Predicate.Uge, Predicate.Sgt, Predicate.Sge].includes(predicate);
+    if (left === right) return [Predicate.Eq, Predicate.UGe, Predicate.ULe, Predicate.SGe, Predicate.SLe].includes(predicate);
+    const greater = [Predicate.UGt, Predicate.UGe, Predicate.SGt, Predicate.SGe].includes(predicate);
     return predicate === Predicate.Ne || (predicate !== Predicate.Eq && greater === left > right);
   }
 
@@ -173,7 +179,8 @@ export class Evaluator {
 /** Throws unless a relocation can supply `value`, which is not a plain number. */
 export function relocatedSymbol({ symbol, base, bits }: Evaluated): McSymbol {
   if (!symbol) throw tooComplex();
-  if (bits !== 8 && bits !== 16 && bits !== 32 && bits !== 64) throw new CompileError(`an initializer cannot hold ${bits} bits of an address`);
+  if (bits !== 8 && bits !== 16 && bits !== 32 && bits !== 64)
+    throw new CompileError(`an initializer cannot hold ${bits} bits of an address`);
   if (base && !base.isDefinition) throw new CompileError(`cannot subtract '${base.name}', which this module does not define`);
   if (symbol.tlsModel !== TlsModel.None || (base && base.tlsModel !== TlsModel.None)) {
     throw new CompileError('an initializer cannot hold the address of a thread-local variable');

@@ -94,7 +94,8 @@ export class GlobalWriter {
     if (isZeroFill) this.zeroFillBytes += size;
     else this.storedBytes += size;
     if (this.storedBytes > MAX_STORED_BYTES) throw new CompileError('the initialized data of one module cannot exceed 1.75 GiB');
-    if (this.zeroFillBytes >= Math.min(MAX_ZERO_FILL_BYTES, 256 ** this.pointerBytes)) throw new CompileError('the variables do not fit in the address space');
+    if (this.zeroFillBytes >= Math.min(MAX_ZERO_FILL_BYTES, 256 ** this.pointerBytes))
+      throw new CompileError('the variables do not fit in the address space');
   }
 
   private located(error: unknown, global: Global): unknown {
@@ -167,7 +168,8 @@ export class GlobalWriter {
     const symbol = this.symbols.definition(alias);
     const { global, offset } = this.resolve(alias);
     const target = this.symbols.definition(global);
-    if (!target.isDefinition || global.linkage === Linkage.Common) throw new CompileError(`'@${global.name}' must be defined in this module`);
+    if (!target.isDefinition || global.linkage === Linkage.Common)
+      throw new CompileError(`'@${global.name}' must be defined in this module`);
     inheritKind(symbol, target);
     this.streamer.alias(symbol, target, offset);
     if (symbol.kind === SymbolKind.Object || symbol.kind === SymbolKind.ThreadLocal) {

@@ -157,7 +157,8 @@ export class ModuleEmitter implements FunctionOutput {
   }
 
   private checkNames({ name, section, comdat, offset }: Global, fileType: FileType): void {
-    if (section.includes('\0') || comdat?.name.includes('\0')) throw this.module.error(offset, 'the name of a section cannot hold a zero byte');
+    if (section.includes('\0') || comdat?.name.includes('\0'))
+      throw this.module.error(offset, 'the name of a section cannot hold a zero byte');
     if (fileType === 'obj') return;
     const symbol = symbolName(name);
     const namesSection = comdat || this.options.functionSections || this.options.dataSections;
@@ -168,7 +169,9 @@ export class ModuleEmitter implements FunctionOutput {
 
   /** Finds the global that holds the faulty field. */
   private sourceOffset({ section, offset }: InexpressibleError): number {
-    const inSection = this.module.globals.filter((global) => global.kind <= GlobalKind.Function && this.symbols.definition(global).section === section);
+    const inSection = this.module.globals.filter(
+      (global) => global.kind <= GlobalKind.Function && this.symbols.definition(global).section === section,
+    );
     const holder = inSection.find((global) => {
       const symbol = this.symbols.definition(global);
       return offset < symbol.offset + symbol.size;

@@ -51,7 +51,9 @@ export class Placement {
   }
 
   ofPooledConstant(size: number, alignment: number): Section {
-    return isMergeable(size, alignment) ? this.sharedSection(SectionKind.MergeableConstants, size) : this.sharedSection(SectionKind.ReadOnly);
+    return isMergeable(size, alignment)
+      ? this.sharedSection(SectionKind.MergeableConstants, size)
+      : this.sharedSection(SectionKind.ReadOnly);
   }
 
   ofVariable(variable: GlobalVariable, contents: Contents, size: number, alignment: number): Section {

@@ -1,5 +1,13 @@
 /** ELF as a streamer sees it: its directives, and the way from symbols and fixups to its tables. */
-import { ElfBinding, ElfSymbolType, ElfVisibility, OS_ABI_GNU, SectionFlag, SectionIndex, SectionType } from '../../object/elf/constants.ts';
+import {
+  ElfBinding,
+  ElfSymbolType,
+  ElfVisibility,
+  OS_ABI_GNU,
+  SectionFlag,
+  SectionIndex,
+  SectionType,
+} from '../../object/elf/constants.ts';
 import { ElfSections } from '../../object/elf/sections.ts';
 import { ElfWriter } from '../../object/elf/writer.ts';
 import type { Section, SectionGroup, SectionRequest } from '../../object/sections.ts';
@@ -96,7 +104,8 @@ export class ElfFormat implements ObjectFormat {
     const { sections } = this;
     const { all } = this.symbols;
     const { elf, pointerBytes } = this.backend;
-    const extended = sections.some(({ flags }) => flags & SectionFlag.Retain) || all.some(({ kind }) => kind === SymbolKind.IndirectFunction);
+    const extended =
+      sections.some(({ flags }) => flags & SectionFlag.Retain) || all.some(({ kind }) => kind === SymbolKind.IndirectFunction);
     const { machine, flags, abiVersion, explicitAddends } = elf;
     const osAbi = elf.osAbi || (extended ? OS_ABI_GNU : 0);
     const writer = new ElfWriter({ wordBytes: pointerBytes, machine, flags, osAbi, abiVersion, explicitAddends }, sections);

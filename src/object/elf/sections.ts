@@ -47,7 +47,13 @@ export class ElfSections {
     if (group) flags |= SectionFlag.Group;
     if (request.retain) flags |= SectionFlag.Retain;
     if (name === undefined || kind === SectionKind.Debug) {
-      return this.intern(standardName(request), kind === SectionKind.UnwindTable ? this.unwindSectionType : type, flags, entrySize, request);
+      return this.intern(
+        standardName(request),
+        kind === SectionKind.UnwindTable ? this.unwindSectionType : type,
+        flags,
+        entrySize,
+        request,
+      );
     }
     const implied = BY_NAME.find(([stem]) => name === stem || name.startsWith(`${stem}.`));
     return this.intern(name, implied?.[1] ?? SectionType.ProgramBits, flags | (implied?.[2] ?? 0), entrySize, request);
@@ -63,7 +69,16 @@ export class ElfSections {
     const key = `${type},${flags},${entrySize},${fullName}`;
     let section = this.byKey.get(key);
     if (!section) {
-      section = new Section(this.all.length, name, type, flags, entrySize, group, (flags & SectionFlag.Execute) !== 0, type === SectionType.NoBits);
+      section = new Section(
+        this.all.length,
+        name,
+        type,
+        flags,
+        entrySize,
+        group,
+        (flags & SectionFlag.Execute) !== 0,
+        type === SectionType.NoBits,
+      );
       const taken = this.takenNames.has(fullName) || PREDEFINED.some((known) => known[0] === fullName && known[2] !== flags);
       if (taken) section.uniqueId = ++this.uniqueIds;
       else this.takenNames.add(fullName);

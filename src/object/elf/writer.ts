@@ -63,7 +63,15 @@ export class ElfWriter {
   }
 
   /** Returns its index. */
-  addSymbol(name: string, binding: ElfBinding, type: ElfSymbolType, visibility: ElfVisibility, place: ElfPlace, value: number, size: number): number {
+  addSymbol(
+    name: string,
+    binding: ElfBinding,
+    type: ElfSymbolType,
+    visibility: ElfVisibility,
+    place: ElfPlace,
+    value: number,
+    size: number,
+  ): number {
     const out = this.symbols;
     const inSection = typeof place !== 'number';
     const index = inSection ? this.firstSection + place.id : place;
@@ -125,7 +133,18 @@ export class ElfWriter {
     for (const section of this.sections) {
       const { id, type, flags, alignment, entrySize } = section;
       const contents = section.isZeroFill ? undefined : section.contents;
-      this.table.push({ name: names[id] + prefix.length, type, flags, contents, size: section.size, link: 0, info: 0, alignment, entrySize, offset: 0 });
+      this.table.push({
+        name: names[id] + prefix.length,
+        type,
+        flags,
+        contents,
+        size: section.size,
+        link: 0,
+        info: 0,
+        alignment,
+        entrySize,
+        offset: 0,
+      });
     }
     for (const { id, flags } of relocated) {
       const [type, words] = explicitAddends ? [SectionType.Rela, 3] : [SectionType.Rel, 2];
@@ -136,9 +155,19 @@ export class ElfWriter {
     const [symbolsName, symbolBytes] = [this.addString('.symtab'), 8 + 2 * wordBytes];
     const indexesName = this.extendedIndexes ? this.addString('.symtab_shndx') : 0;
     const stringTable = symbolTable + 1;
-    this.addEntry(symbolsName, SectionType.SymbolTable, SectionFlag.None, this.symbols, wordBytes, symbolBytes, stringTable, this.localCount);
+    this.addEntry(
+      symbolsName,
+      SectionType.SymbolTable,
+      SectionFlag.None,
+      this.symbols,
+      wordBytes,
+      symbolBytes,
+      stringTable,
+      this.localCount,
+    );
     this.addEntry(this.addString('.strtab'), SectionType.StringTable, SectionFlag.None, this.strings, 1, 0);
-    if (this.extendedIndexes) this.addEntry(indexesName, SectionType.SymbolSectionIndexes, SectionFlag.None, this.extendedIndexes, 4, 4, symbolTable);
+    if (this.extendedIndexes)
+      this.addEntry(indexesName, SectionType.SymbolSectionIndexes, SectionFlag.None, this.extendedIndexes, 4, 4, symbolTable);
     return this.writeFile(stringTable);
   }
 
@@ -168,7 +197,8 @@ export class ElfWriter {
     out.fill(2 * wordBytes);
     out.integer(wordBytes, tableOffset);
     out.u32(header.flags);
-    for (const half of [headerBytes, 0, 0, entryBytes, countFits ? table.length : 0, indexFits ? stringTable : SectionIndex.Extended]) out.u16(half);
+    for (const half of [headerBytes, 0, 0, entryBytes, countFits ? table.length : 0, indexFits ? stringTable : SectionIndex.Extended])
+      out.u16(half);
 
     out.length = tableOffset;
     for (const entry of table) {
@@ -187,7 +217,16 @@ export class ElfWriter {
     return out.view();
   }
 
-  private addEntry(name: number, type: number, flags: number, contents: ByteWriter | undefined, alignment: number, entrySize: number, link = 0, info = 0): void {
+  private addEntry(
+    name: number,
+    type: number,
+    flags: number,
+    contents: ByteWriter | undefined,
+    alignment: number,
+    entrySize: number,
+    link = 0,
+    info = 0,
+  ): void {
     this.table.push({ name, type, flags, contents, size: contents?.length ?? 0, link, info, alignment, entrySize, offset: 0 });
   }
 

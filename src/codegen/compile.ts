@@ -6,6 +6,8 @@ import type { Instruction } from '../ir/values.ts';
 import { MachineFunction, type Origins, Stage } from '../mir/function.ts';
 import { CompileError } from '../support/diagnostics.ts';
 import type { Context } from './context.ts';
+import { FunctionEmitter } from './emit/function.ts';
+import { ModuleEmitter } from './emit/module.ts';
 import type { FileType } from './emit/output.ts';
 import { GlobalSymbols } from './emit/symbols.ts';
 import type { CodegenOptions } from './options.ts';
@@ -26,8 +28,13 @@ export interface CompileRequest extends Observers {
 /** The module as an object file or as assembly text. */
 export function compileModule(module: Module, request: CompileRequest, fileType: FileType): Uint8Array {
   const compiler = new ModuleCompiler(module, request);
-  compiler.compileFunctions(PASSES.length, () => {});
-  return new TextEncoder().encode(fileType);
+  const output = new ModuleEmitter(module, compiler.symbols, request.target.backend, request.options, fileType);
+  let emitter: FunctionEmitter | undefined;
+  compiler.compileFunctions(PASSES.length, (runner) => {
+    emitter ??= new FunctionEmitter(runner, compiler.body, output);
+    runner.step('emit', emitter);
+  });
+  return output.finish();
 }
 
 /** Hands each function to `take` as it is after the named pass. */

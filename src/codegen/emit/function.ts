@@ -1,5 +1,7 @@
 /** Writes a function that has been laid out. Each block's label is its number. */
-import type { IrFunction } from '../../ir/globals.ts';
+import type { Body } from '../../ir/body.ts';
+import { type MetadataId, NO_METADATA } from '../../ir/metadata.ts';
+import type { Instruction } from '../../ir/values.ts';
 import { type Label, McInst } from '../../mc/inst.ts';
 import { FIRST_TARGET_OPCODE, Trait } from '../../mc/instructions.ts';
 import type { CodeStreamer } from '../../mc/streamer.ts';
@@ -39,19 +41,20 @@ export class FunctionEmitter implements Expansion {
 
   constructor(
     private readonly context: Context,
+    private readonly body: Body,
     private readonly output: FunctionOutput,
   ) {
     this.fn = context.fn;
     this.code = output.code;
   }
 
-  emit(source: IrFunction): void {
+  run(): void {
     const { fn, code } = this;
     const { graph } = fn;
     const { loopAlignment, maxLoopPadding } = this.context.subtarget.branches;
     this.constantSymbols.clear();
     this.tableSymbols.clear();
-    this.output.beginFunction(source);
+    this.output.beginFunction(this.body.function);
     code.newLabels(graph.blockCount);
     const blockSymbols = fn.blockSymbols.length > 0 ? this.symbolsByBlock() : undefined;
     for (let block = graph.firstBlock(); block !== NO_BLOCK; block = graph.blockAfter(block)) {
@@ -90,12 +93,15 @@ export class FunctionEmitter implements Expansion {
   private emitBlock(block: Block): void {
     const { fn, mc } = this;
     const { instructions, emission } = this.context.subtarget;
+    const { hasLines } = this.output;
+    if (hasLines && block !== fn.graph.firstBlock()) this.locateBlock(block);
     for (let inst = fn.firstInst(block); inst !== NO_INST; inst = fn.instAfter(inst)) {
       const opcode = fn.opcode(inst);
       if (opcode < FIRST_TARGET_OPCODE) {
         this.emitGeneric(inst);
         continue;
       }
+      if (hasLines) this.output.locate(this.locationOf(inst));
       const traits = fn.traits(inst);
       if (traits & Trait.Call && fn.exceptions) this.noteCallSite(block, inst);
       if (traits & Trait.Pseudo) emission.expandPseudo(this, inst);
@@ -108,6 +114,19 @@ export class FunctionEmitter implements Expansion {
     }
     if (this.stateRemembered) this.code.cfi(Cfi.RestoreState, 0, 0);
     this.stateRemembered = false;
+  }
+
+  /** Code without a location of its own must not seem to belong to whichever block lies before it. */
+  private locateBlock(block: Block): void {
+    let inst = this.fn.firstInst(block);
+    while (inst !== NO_INST && (this.fn.opcode(inst) < FIRST_TARGET_OPCODE || this.locationOf(inst) === NO_METADATA))
+      inst = this.fn.instAfter(inst);
+    if (inst !== NO_INST) this.output.locate(this.locationOf(inst));
+  }
+
+  private locationOf(inst: Inst): MetadataId {
+    const origin = this.fn.origin(inst);
+    return origin < 0 ? NO_METADATA : this.body.debugLocation(origin as Instruction);
   }
 
   private emitGeneric(inst: Inst): void {

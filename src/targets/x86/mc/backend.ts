@@ -33,6 +33,7 @@ export class X86Backend implements McBackend {
   readonly dialect: AsmDialect = { typePrefix: '@', preamble: [] };
   /** By `Branch`. */
   readonly branchForms: readonly BranchForm[] = [3, 4].map((growth) => ({
+    size: SHORT_BRANCH_BYTES,
     growth,
     minDistance: SHORT_BRANCH_BYTES - 128,
     maxDistance: SHORT_BRANCH_BYTES + 127,

@@ -185,12 +185,10 @@ export class TextStreamer implements Streamer, Names {
   }
 
   sourceFile({ directory, name }: SourceFile): void {
-    // Naming a file 0 is what asks an assembler for DWARF 5, and only then does GNU as take a directory.
-    if (this.dwarfVersion >= 5) {
-      const path = `${directory === '' ? '' : `${quoteString(directory)} `}${quoteString(name)}`;
-      if (this.fileCount === 0) this.line(`.file\t0 ${path}`);
-      this.line(`.file\t${++this.fileCount} ${path}`);
-    } else this.line(`.file\t${++this.fileCount} ${quoteString(directory === '' || name.startsWith('/') ? name : `${directory}/${name}`)}`);
+    const path = directory === '' || name.startsWith('/') ? name : `${directory}/${name}`;
+    this.line(`.file\t${++this.fileCount} ${quoteString(path)}`);
+    // Naming a file 0 asks the assembler for DWARF 5. It comes second, or llvm-mc would take file 1 for a repetition and drop it.
+    if (this.fileCount === 1 && this.dwarfVersion >= 5) this.line(`.file\t0 ${quoteString(directory)} ${quoteString(path)}`);
   }
 
   sourceLine(file: number, line: number, column: number, flags: RowFlag): void {

@@ -15,6 +15,7 @@ import { PASSES, TRANSLATOR } from './pipeline.ts';
 import { type Observers, PassRunner } from './runner.ts';
 import { Subtargets } from './subtargets.ts';
 import type { Target } from './target.ts';
+import { Translator } from './translate/translator.ts';
 
 export interface CompileRequest extends Observers {
   readonly target: Target;
@@ -75,7 +76,8 @@ class ModuleCompiler {
     const fn = new MachineFunction(symbols.table, symbols.definition(current), subtarget, origins);
     const runner = new PassRunner(fn, subtarget, current.attributes, this.request);
     const read = { run: () => module.loadBody(current, body) };
-    const translate = { run: () => {} };
+    const translator = new Translator(runner, module, symbols);
+    const translate = { run: () => translator.translate(current, body) };
     for (current of definitions) {
       runner.begin(symbols.definition(current), subtargets.of(current.attributes, origins), current.attributes);
       runner.step('read', read);

@@ -9,6 +9,7 @@ import type { BranchRules } from './layout/rules.ts';
 import type { LegalityRules } from './legalize/rules.ts';
 import type { CodegenOptions } from './options.ts';
 import type { SelectionRules } from './select/rules.ts';
+import type { TranslationRules } from './translate/rules.ts';
 
 /**
  * A processor with a set of features, as each stage sees it. Functions with the same attributes share one.
@@ -17,6 +18,7 @@ import type { SelectionRules } from './select/rules.ts';
 export interface Subtarget extends Machine {
   readonly options: CodegenOptions;
   readonly pointerType: Type;
+  readonly translation: TranslationRules;
   readonly calls: CallRules;
   readonly legality: LegalityRules;
   readonly selection: SelectionRules;

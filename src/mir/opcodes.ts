@@ -301,6 +301,7 @@ export function isSignedPredicate(predicate: Predicate): boolean {
   return predicate >= Predicate.SGT;
 }
 
+/** Numbered as in the IR. */
 export const enum AtomicOperation {
   Xchg,
   Add,
@@ -317,12 +318,12 @@ export const enum AtomicOperation {
   FSub,
   FMax,
   FMin,
-  FMaximum,
-  FMinimum,
   UIncWrap,
   UDecWrap,
   USubCond,
   USubSat,
+  FMaximum,
+  FMinimum,
 }
 
 /** Intrinsics that always become calls, by their names after `llvm.`. */

@@ -37,7 +37,7 @@ export const FRAME_SWITCHES = [
 ] as const;
 
 const ATOMIC_OPERATIONS =
-  'xchg add sub and nand or xor max min umax umin fadd fsub fmax fmin fmaximum fminimum uinc_wrap udec_wrap usub_cond usub_sat';
+  'xchg add sub and nand or xor max min umax umin fadd fsub fmax fmin uinc_wrap udec_wrap usub_cond usub_sat fmaximum fminimum';
 
 /** An immediate that is written as `keyword(name)`. */
 export interface NamedImmediate {

@@ -5,7 +5,7 @@
 import { NO_REG, type Reg, type RegisterInfo } from '../../mc/registers.ts';
 import { sizeInBytes, type Type } from '../../mir/types.ts';
 import { alignTo } from '../../support/math.ts';
-import { AbiFlag, type AbiValue, type Signature } from './signature.ts';
+import { AbiFlag, type AbiValue } from './signature.ts';
 
 /** How a narrow thing fills a wider type. A vector gains undefined lanes if the wider type has more. */
 export const enum Extension {
@@ -34,6 +34,8 @@ export interface Part {
   readonly offset: number;
   /** How much of the stack it fills, which may be less than `type` holds. */
   readonly bytes: number;
+  /** Of its stack slot. If this exceeds the stack's own, a caller realigns its frame. */
+  readonly alignment: number;
 }
 
 export const enum Mode {
@@ -66,7 +68,7 @@ export function extensionOf(value: AbiValue): Extension {
 }
 
 export function inRegister(reg: Reg, type: Type, extension = Extension.Any): Part {
-  return { reg, type, extension, offset: 0, bytes: 0 };
+  return { reg, type, extension, offset: 0, bytes: 0, alignment: 1 };
 }
 
 /** A convention's answer for the arguments, or the results, of one signature; and its record of what is taken so far. */
@@ -80,6 +82,8 @@ export class Assignment {
   readonly variadicRegisters: TypedRegister[] = [];
   /** Constants that a caller puts in registers besides the arguments. */
   readonly presets: (TypedRegister & { readonly value: number })[] = [];
+  /** The results lie on a stack of registers, from which the caller must take them even if it has no use for them. */
+  mustBeRead = false;
   private readonly taken: Reg[] = [];
 
   constructor(private readonly registers: RegisterInfo) {}
@@ -119,7 +123,7 @@ export class Assignment {
   onStack(type: Type, extension: Extension, slotBytes: number, alignment: number, bytes = Math.min(slotBytes, sizeInBytes(type))): Part {
     const offset = alignTo(this.stackBytes, alignment);
     this.stackBytes = offset + slotBytes;
-    return { reg: NO_REG, type, extension, offset, bytes };
+    return { reg: NO_REG, type, extension, offset, bytes, alignment };
   }
 
   pass(value: AbiValue, split: Split, parts: readonly Part[], mode = Mode.Direct): void {

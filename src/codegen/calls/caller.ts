@@ -3,7 +3,7 @@
  * the others to their registers. So the helper calls that legalizing a conversion may add disturb neither.
  */
 import { FrameKind } from '../../mir/frame.ts';
-import { memory, memoryPart } from '../../mir/memory.ts';
+import { memory, memoryAlignment, memoryPart } from '../../mir/memory.ts';
 import { InstFlag, Op } from '../../mir/opcodes.ts';
 import { NO_REG, type Operand, OperandKind, packOperand, type Reg, smallImm } from '../../mir/operands.ts';
 import { intType, sizeInBytes } from '../../mir/types.ts';
@@ -153,16 +153,15 @@ export class Caller {
     }
   }
 
-  private storePart({ mode, value, parts }: Passing, part: Part, carried: Reg, area: FrameKind, offset: number): void {
-    const { context } = this;
-    const address = stackSlot(context, area, offset, part.bytes);
-    const alignment = slotAlignment(context, offset);
-    if (mode !== Mode.Block) context.builder.store(carried, address, memory(part.bytes, alignment));
+  private storePart({ mode, value }: Passing, part: Part, carried: Reg, area: FrameKind, offset: number): void {
+    const { builder, fn, subtarget } = this.context;
+    const alignment = Math.max(part.alignment, slotAlignment(this.context, offset));
+    const slot = builder.frameIndex(subtarget.pointerType, fn.frame.add(area, part.bytes, alignment, offset));
+    if (mode !== Mode.Block) builder.store(carried, slot, memory(part.bytes, alignment));
     else if (part.bytes > 0) {
-      const sourceAlignment = parts.length === 1 ? value.alignment : Math.min(value.alignment, sizeInBytes(parts[0].type));
-      // A call to memcpy that used the stack would put its arguments on top of these.
-      const flags = context.subtarget.calls.helpersUseStack ? InstFlag.AlwaysInline : InstFlag.None;
-      copyBytes(context.builder, address, carried, part.bytes, Math.min(alignment, sourceAlignment), flags);
+      const bytesInRegisters = value.blockBytes - part.bytes;
+      const access = memoryPart(memory(0, Math.min(alignment, value.alignment)), bytesInRegisters, 0);
+      copyBytes(builder, slot, carried, part.bytes, memoryAlignment(access), InstFlag.AlwaysInline);
     }
   }
 }

@@ -39,7 +39,8 @@ export function fromParts(builder: Builder, passing: Passing, carried: IntList<R
   return narrow(builder, join(builder, pieces, split), value.type, extensionOf(value));
 }
 
-function widen(builder: Builder, value: Reg, type: Type, extension: Extension): Reg {
+/** Makes a value fill a type that is at least as wide. */
+export function widen(builder: Builder, value: Reg, type: Type, extension: Extension): Reg {
   const from = builder.fn.type(value);
   if (from === type) return value;
   const opcode = EXTENDING_OPCODES[extension];
@@ -49,7 +50,8 @@ function widen(builder: Builder, value: Reg, type: Type, extension: Extension): 
   return builder.bitcast(type, builder.cast(opcode, bitsOf(type), builder.bitcast(bitsOf(from), value)));
 }
 
-function narrow(builder: Builder, value: Reg, type: Type, extension: Extension): Reg {
+/** The reverse of `widen`. */
+export function narrow(builder: Builder, value: Reg, type: Type, extension: Extension): Reg {
   const from = builder.fn.type(value);
   if (from === type) return value;
   if (sizeInBits(from) === sizeInBits(type)) return builder.bitcast(type, value);
@@ -101,7 +103,7 @@ export function vectorOf(builder: Builder, lanes: readonly Reg[]): Reg {
   return lanes.length === 1 ? lanes[0] : gather(builder, Op.G_BUILD_VECTOR, vectorType(lanes.length, builder.fn.type(lanes[0])), lanes);
 }
 
-function gather(builder: Builder, opcode: Op, type: Type, sources: readonly Reg[]): Reg {
+export function gather(builder: Builder, opcode: Op, type: Type, sources: readonly Reg[]): Reg {
   const result = builder.define(opcode, type);
   for (const source of sources) builder.add(source);
   return result;

@@ -21,7 +21,7 @@ export interface Convention {
   assignArguments(signature: Signature, args: Assignment): void;
 }
 
-/** How `va_list` works. Each method adds instructions at the builder's insertion point, and may add blocks. */
+/** How `va_list` works. Each method adds instructions at the builder's insertion point, and no block. */
 export interface VariadicRules {
   readonly listBytes: number;
   /**
@@ -41,8 +41,6 @@ export interface CallRules {
   readonly stackAlignment: number;
   /** The size of the return address, if a call leaves it just below the stack arguments; else 0. */
   readonly returnAddressBytes: number;
-  /** Whether even a call to `memcpy` has stack arguments. */
-  readonly helpersUseStack: boolean;
   /** What the unwinder hands to a landing pad. */
   readonly exceptionPointer: TypedRegister;
   readonly exceptionSelector: TypedRegister;

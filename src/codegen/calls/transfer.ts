@@ -1,7 +1,7 @@
 /** What callers and callees both do: move parts through registers, stack slots and memory. */
 import type { Builder } from '../../mir/builder.ts';
 import { FrameKind } from '../../mir/frame.ts';
-import { type Memory, memory, memoryPart } from '../../mir/memory.ts';
+import { type Memory, MemoryFlag, memory, memoryPart } from '../../mir/memory.ts';
 import { InstFlag, Op } from '../../mir/opcodes.ts';
 import { NO_REG, type Reg } from '../../mir/operands.ts';
 import { sizeInBytes, type Type } from '../../mir/types.ts';
@@ -38,12 +38,13 @@ export class RegisterCopies {
 }
 
 /** Fills `carried` with an entry for each part: a copy of its register, or `NO_REG` if it is on the stack. */
-export function copyFromRegisters(builder: Builder, { passings }: Assignment, carried: IntList<Reg>): void {
+export function copyFromRegisters(builder: Builder, { passings, mustBeRead }: Assignment, carried: IntList<Reg>): void {
   carried.clear();
   for (let i = 0; i < passings.length; i++) {
     const { parts } = passings[i];
     for (let j = 0; j < parts.length; j++) {
       carried.push(parts[j].reg === NO_REG ? NO_REG : builder.cast(Op.COPY, parts[j].type, parts[j].reg));
+      if (mustBeRead) builder.fn.setMemory(builder.last, memory(0, 1, MemoryFlag.Volatile));
     }
   }
 }

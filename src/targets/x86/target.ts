@@ -4,6 +4,8 @@ import type { Target } from '../../codegen/target.ts';
 import { InstructionInfo } from '../../mc/instructions.ts';
 import { RegisterInfo } from '../../mc/registers.ts';
 import { Type } from '../../mir/types.ts';
+import { x86AsmConstraints } from './asm-constraints.ts';
+import { x86CallRules, x86ClobberSets } from './calling-conventions.ts';
 import { x86Features } from './features.ts';
 import { INSTRUCTION_TABLES } from './generated/instructions.ts';
 import { REGISTER_TABLES } from './generated/registers.ts';
@@ -15,6 +17,7 @@ export function createX86Target(triple: string): Target {
   const is64Bit = true;
   const registers = new RegisterInfo(REGISTER_TABLES);
   const instructions = new InstructionInfo(INSTRUCTION_TABLES);
+  const clobberSets = x86ClobberSets(registers);
 
   function createSubtarget(cpu: string, changes: string, options: CodegenOptions): X86Subtarget {
     const features = x86Features(is64Bit, cpu, changes);
@@ -25,6 +28,9 @@ export function createX86Target(triple: string): Target {
       registers,
       instructions,
       pointerType: is64Bit ? Type.S64 : Type.S32,
+      clobberSets,
+      translation: { ...x86AsmConstraints(is64Bit), intrinsic: () => undefined },
+      calls: x86CallRules(features),
       legality: x86Legality(is64Bit, features),
     };
     return subtarget as X86Subtarget;

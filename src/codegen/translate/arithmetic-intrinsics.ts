@@ -1,0 +1,174 @@
+/** Intrinsics that compute with integers and floating-point numbers. Most are one generic instruction. */
+import { ConstantKind } from '../../ir/constants.ts';
+import { FLOAT_PREDICATE_NAMES } from '../../ir/opcodes.ts';
+import type { Constant } from '../../ir/values.ts';
+import { Trait } from '../../mc/instructions.ts';
+import { isLeaf, MATH_FUNCTIONS, Op, Predicate } from '../../mir/opcodes.ts';
+import { type Reg, smallImm } from '../../mir/operands.ts';
+import { elementBits, intType, isFloat, laneCount, Type, withElement } from '../../mir/types.ts';
+import type { Handler, IntrinsicCall } from './intrinsic-call.ts';
+
+const enum Kind {
+  Integer,
+  Float,
+}
+
+/** The first `count` arguments, which must have one type of that kind, and as many lanes as the result. */
+function operands(call: IntrinsicCall, count: number, kind: Kind): Reg[] {
+  const { fn } = call.builder;
+  const args: Reg[] = [];
+  for (let i = 0; i < count; i++) args.push(call.arg(i));
+  const type = fn.type(args[0]);
+  const results = call.resultTypes;
+  const fits = results.length > 0 && results.every((result) => laneCount(result) === laneCount(type));
+  if (!fits || isFloat(type) !== (kind === Kind.Float) || args.some((arg) => fn.type(arg) !== type))
+    throw call.error('has the wrong types');
+  return args;
+}
+
+/** An instruction whose first result has the type of its operands. */
+function uniform(opcode: Op, count: number, kind: Kind): Handler {
+  return (call) => {
+    const { fn } = call.builder;
+    const args = operands(call, count, kind);
+    const results = call.emit(opcode, args);
+    if (fn.type(results[0]) !== fn.type(args[0])) throw call.error('has the wrong result type');
+    if (fn.traits(call.builder.last) & Trait.Commutable && isLeaf(fn.definingOpcode(args[0]))) {
+      fn.setOperand(call.builder.last, results.length, args[1]);
+      fn.setOperand(call.builder.last, results.length + 1, args[0]);
+    }
+    return results;
+  };
+}
+
+function converting(opcode: Op, count: number, kind: Kind): Handler {
+  return (call) => call.emit(opcode, operands(call, count, kind));
+}
+
+function counting(defined: Op, undefinedAtZero: Op): Handler {
+  return (call) => uniform(call.immediate(1) === 0 ? defined : undefinedAtZero, 1, Kind.Integer)(call);
+}
+
+function funnel(shift: Op, rotation: Op): Handler {
+  return (call) => {
+    const [high, low, amount] = operands(call, 3, Kind.Integer);
+    return high === low ? call.emit(rotation, [high, amount]) : call.emit(shift, [high, low, amount]);
+  };
+}
+
+function math(call: IntrinsicCall, name: string): Reg {
+  const angle = operands(call, 1, Kind.Float)[0];
+  const result = call.builder.define(Op.G_FMATH, call.builder.fn.type(angle));
+  call.builder.add(smallImm(MATH_FUNCTIONS.indexOf(name))).add(angle);
+  return result;
+}
+
+/** Fixed-point multiplication and division, worked out exactly in a type that is wide enough. Both round down. */
+function fixedPoint(signed: boolean, divides: boolean, saturates: boolean): Handler {
+  return (call) => {
+    const { builder } = call;
+    const args = operands(call, 2, Kind.Integer);
+    const type = builder.fn.type(args[0]);
+    const bits = elementBits(type);
+    const wide = withElement(type, intType(bits * 2));
+    const [a, b] = args.map((arg) => builder.cast(signed ? Op.G_SEXT : Op.G_ZEXT, wide, arg));
+    const scale = call.immediate(2);
+    let exact: Reg;
+    if (!divides) exact = builder.binaryConstant(signed ? Op.G_ASHR : Op.G_LSHR, builder.binary(Op.G_MUL, a, b), scale);
+    else {
+      const scaled = builder.binaryConstant(Op.G_SHL, a, scale);
+      exact = builder.binary(signed ? Op.G_SDIV : Op.G_UDIV, scaled, b);
+      if (signed) {
+        const inexact = builder.compare(Predicate.NE, builder.binary(Op.G_MUL, exact, b), scaled);
+        const negative = builder.compare(Predicate.SLT, builder.binary(Op.G_XOR, a, b), builder.constant(wide, 0));
+        exact = builder.binary(Op.G_ADD, exact, builder.cast(Op.G_SEXT, wide, builder.binary(Op.G_AND, inexact, negative)));
+      }
+    }
+    const limit = 1n << BigInt(signed ? bits - 1 : bits);
+    if (saturates) exact = builder.binary(signed ? Op.G_SMIN : Op.G_UMIN, exact, builder.bigConstant(wide, limit - 1n));
+    if (saturates && signed) exact = builder.binary(Op.G_SMAX, exact, builder.bigConstant(wide, -limit));
+    return builder.cast(Op.G_TRUNC, type, exact);
+  };
+}
+
+function compareFloats(call: IntrinsicCall): Reg {
+  const [a, b] = operands(call, 2, Kind.Float);
+  const predicate = FLOAT_PREDICATE_NAMES.indexOf(call.text(2));
+  if (predicate <= Predicate.FALSE || predicate >= Predicate.TRUE) throw call.error('has an unknown predicate');
+  return call.builder.compare(predicate, a, b);
+}
+
+function isConstant(call: IntrinsicCall): Reg {
+  const value = call.value(0);
+  const known = value < 0 && call.values.module.constants.kind(value as Constant) <= ConstantKind.Poison;
+  return call.builder.constant(Type.S1, known ? -1 : 0);
+}
+
+/** Names by the number of operands, each with its opcode. */
+type Opcodes = readonly Readonly<Record<string, Op>>[];
+
+// biome-ignore format: a table
+const INTEGER_OPCODES: Opcodes = [
+  { abs: Op.G_ABS, ctpop: Op.G_CTPOP, bswap: Op.G_BSWAP, bitreverse: Op.G_BITREVERSE },
+  {
+    smin: Op.G_SMIN, smax: Op.G_SMAX, umin: Op.G_UMIN, umax: Op.G_UMAX,
+    'uadd.sat': Op.G_UADDSAT, 'sadd.sat': Op.G_SADDSAT, 'usub.sat': Op.G_USUBSAT, 'ssub.sat': Op.G_SSUBSAT,
+    'ushl.sat': Op.G_USHLSAT, 'sshl.sat': Op.G_SSHLSAT,
+    'uadd.with.overflow': Op.G_UADDO, 'sadd.with.overflow': Op.G_SADDO, 'usub.with.overflow': Op.G_USUBO,
+    'ssub.with.overflow': Op.G_SSUBO, 'umul.with.overflow': Op.G_UMULO, 'smul.with.overflow': Op.G_SMULO,
+  },
+];
+
+// biome-ignore format: a table
+const FLOAT_OPCODES: Opcodes = [
+  {
+    fabs: Op.G_FABS, sqrt: Op.G_FSQRT, floor: Op.G_FFLOOR, ceil: Op.G_FCEIL, trunc: Op.G_INTRINSIC_TRUNC, round: Op.G_INTRINSIC_ROUND,
+    roundeven: Op.G_INTRINSIC_ROUNDEVEN, rint: Op.G_FRINT, nearbyint: Op.G_FNEARBYINT, canonicalize: Op.G_FCANONICALIZE,
+    'arithmetic.fence': Op.G_FREEZE,
+  },
+  {
+    copysign: Op.G_FCOPYSIGN, minnum: Op.G_FMINNUM, maxnum: Op.G_FMAXNUM, minimum: Op.G_FMINIMUM, maximum: Op.G_FMAXIMUM,
+    minimumnum: Op.G_FMINIMUMNUM, maximumnum: Op.G_FMAXIMUMNUM,
+    fadd: Op.G_FADD, fsub: Op.G_FSUB, fmul: Op.G_FMUL, fdiv: Op.G_FDIV, frem: Op.G_FREM,
+  },
+  { fma: Op.G_FMA, fmuladd: Op.G_FMULADD },
+];
+
+const OTHERS: Readonly<Record<string, Handler>> = {
+  ctlz: counting(Op.G_CTLZ, Op.G_CTLZ_ZERO_UNDEF),
+  cttz: counting(Op.G_CTTZ, Op.G_CTTZ_ZERO_UNDEF),
+  fshl: funnel(Op.G_FSHL, Op.G_ROTL),
+  fshr: funnel(Op.G_FSHR, Op.G_ROTR),
+  scmp: converting(Op.G_SCMP, 2, Kind.Integer),
+  ucmp: converting(Op.G_UCMP, 2, Kind.Integer),
+  'fptosi.sat': converting(Op.G_FPTOSI_SAT, 1, Kind.Float),
+  'fptoui.sat': converting(Op.G_FPTOUI_SAT, 1, Kind.Float),
+  fptosi: converting(Op.G_FPTOSI, 1, Kind.Float),
+  fptoui: converting(Op.G_FPTOUI, 1, Kind.Float),
+  fpext: converting(Op.G_FPEXT, 1, Kind.Float),
+  fptrunc: converting(Op.G_FPTRUNC, 1, Kind.Float),
+  sitofp: converting(Op.G_SITOFP, 1, Kind.Integer),
+  uitofp: converting(Op.G_UITOFP, 1, Kind.Integer),
+  fcmp: compareFloats,
+  fcmps: compareFloats,
+  sincos: (call) => [math(call, 'sin'), math(call, 'cos')],
+  'is.fpclass': (call) => call.emit(Op.G_IS_FPCLASS, [...operands(call, 1, Kind.Float), smallImm(call.immediate(1) & 0x3ff)]),
+  'convert.to.fp16': (call) => call.builder.bitcast(Type.S16, call.builder.cast(Op.G_FPTRUNC, Type.F16, call.arg(0))),
+  'convert.from.fp16': (call) => call.builder.cast(Op.G_FPEXT, call.type, call.builder.bitcast(Type.F16, call.arg(0))),
+  'is.constant': isConstant,
+  'allow.runtime.check': (call) => call.builder.constant(Type.S1, -1),
+  'allow.ubsan.check': (call) => call.builder.constant(Type.S1, -1),
+};
+
+/** A constrained operation is translated as the plain one. */
+export function arithmeticHandler(fullName: string): Handler | undefined {
+  const name = fullName.replace(/^constrained\./, '');
+  for (const [table, kind] of [[INTEGER_OPCODES, Kind.Integer] as const, [FLOAT_OPCODES, Kind.Float] as const]) {
+    const index = table.findIndex((opcodes) => Object.hasOwn(opcodes, name));
+    if (index >= 0) return uniform(table[index][name], index + 1, kind);
+  }
+  if (MATH_FUNCTIONS.includes(name)) return (call) => call.emit(Op.G_FMATH, [smallImm(MATH_FUNCTIONS.indexOf(name)), ...call.args()]);
+  const fixed = /^([su])(mul|div)\.fix(\.sat)?$/.exec(name);
+  if (fixed) return fixedPoint(fixed[1] === 's', fixed[2] === 'div', fixed[3] !== undefined);
+  return Object.hasOwn(OTHERS, name) ? OTHERS[name] : undefined;
+}

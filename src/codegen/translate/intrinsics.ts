@@ -1,0 +1,66 @@
+/** Finds what translates each intrinsic, once for each declaration. What no table here knows goes to the target. */
+import type { IrFunction } from '../../ir/globals.ts';
+import type { Instruction } from '../../ir/values.ts';
+import { arithmeticHandler } from './arithmetic-intrinsics.ts';
+import { type Handler, type IntrinsicCall, NOTHING } from './intrinsic-call.ts';
+import { MEMORY_INTRINSICS } from './memory-intrinsics.ts';
+import { VECTOR_INTRINSICS } from './vector-intrinsics.ts';
+
+const ANNOTATIONS = new Set(
+  (
+    'lifetime.start lifetime.end assume dbg.declare dbg.value dbg.assign dbg.label dbg.addr experimental.noalias.scope.decl ' +
+    'invariant.end sideeffect donothing var.annotation codeview.annotation pseudoprobe fake.use va_end'
+  ).split(' '),
+);
+
+const IDENTITIES = new Set(
+  (
+    'expect expect.with.probability annotation ptr.annotation launder.invariant.group strip.invariant.group ssa.copy ' +
+    'threadlocal.address'
+  ).split(' '),
+);
+
+/** Whether `fn` is an intrinsic that makes no code and has no result. */
+export function isAnnotation(fn: IrFunction | undefined): boolean {
+  return fn !== undefined && fn.intrinsic !== '' && ANNOTATIONS.has(fn.intrinsic);
+}
+
+function findHandler(name: string): Handler {
+  if (ANNOTATIONS.has(name)) return () => NOTHING;
+  if (IDENTITIES.has(name)) return (call) => call.arg(0);
+  const stable = name.replace(/^experimental\./, '');
+  const table = [MEMORY_INTRINSICS, VECTOR_INTRINSICS].find((handlers) => Object.hasOwn(handlers, stable));
+  return table?.[stable] ?? arithmeticHandler(stable) ?? targetHandler(name);
+}
+
+function targetHandler(name: string): Handler {
+  return (call) => {
+    const results = call.context.subtarget.translation.intrinsic(call.builder, name, call.args(), call.resultTypes);
+    if (!results) throw call.error('is not supported');
+    return results;
+  };
+}
+
+export class Intrinsics {
+  private readonly handlers = new Map<IrFunction, Handler>();
+
+  constructor(private readonly call: IntrinsicCall) {}
+
+  translate(inst: Instruction, declaration: IrFunction): void {
+    const { call } = this;
+    let handler = this.handlers.get(declaration);
+    if (!handler) {
+      handler = findHandler(declaration.intrinsic);
+      this.handlers.set(declaration, handler);
+    }
+    call.inst = inst;
+    const result = handler(call);
+    if (result === NOTHING && call.values.body.useCount(inst) === 0) return;
+    const results = typeof result === 'number' ? [result] : result;
+    const types = call.resultTypes;
+    if (results.length !== types.length || results.some((reg, i) => call.builder.fn.type(reg) !== types[i])) {
+      throw call.error('has the wrong result type');
+    }
+    call.values.defineAll(inst, results);
+  }
+}

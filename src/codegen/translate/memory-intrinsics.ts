@@ -1,0 +1,98 @@
+/** Intrinsics for memory, the stack, variadic arguments and traps. */
+import { FrameKind } from '../../mir/frame.ts';
+import { MemoryFlag, memory, Ordering } from '../../mir/memory.ts';
+import { InstFlag, Op } from '../../mir/opcodes.ts';
+import { type Reg, smallImm } from '../../mir/operands.ts';
+import { sizeInBytes, Type } from '../../mir/types.ts';
+import { copyBytes, stackSlot } from '../calls/transfer.ts';
+import { type Handler, type IntrinsicCall, NOTHING } from './intrinsic-call.ts';
+
+const MAX_FRAME_DEPTH = 65535;
+
+function blockOperation(opcode: Op, flags: InstFlag): Handler {
+  return (call) => {
+    const { builder, accesses } = call;
+    const { fn } = builder;
+    const destination = call.arg(0);
+    const source = call.arg(1);
+    const size = call.operations.resize(Op.G_ZEXT, fn.type(destination), call.arg(2));
+    if (fn.constantValue(size) === 0) return NOTHING;
+    const space = accesses.addressSpace(call.value(0));
+    const sets = opcode === Op.G_MEMSET;
+    if (!sets && accesses.addressSpace(call.value(1)) !== space) throw call.error('cannot copy between address spaces');
+    const alignment = sets ? call.alignment(0) : Math.min(call.alignment(0), call.alignment(1));
+    const volatile = call.immediate(3) === 0 ? MemoryFlag.None : MemoryFlag.Volatile;
+    builder.start(opcode, 0).add(destination).add(source).add(size);
+    fn.setMemory(builder.last, memory(0, alignment, volatile, Ordering.NotAtomic, space));
+    fn.setFlags(builder.last, flags);
+    return NOTHING;
+  };
+}
+
+function walkFrames(opcode: Op): Handler {
+  return (call) => {
+    const depth = call.immediate(0);
+    if (depth < 0 || depth > MAX_FRAME_DEPTH) throw call.error(`can go at most ${MAX_FRAME_DEPTH} frames up`);
+    if (opcode === Op.G_FRAME_ADDRESS || depth > 0) call.builder.fn.frame.needsFramePointer = true;
+    return call.emit(opcode, [smallImm(depth)]);
+  };
+}
+
+function addressOfReturnAddress(call: IntrinsicCall): Reg {
+  const bytes = call.context.subtarget.calls.returnAddressBytes;
+  if (bytes === 0) throw call.error('is not supported on this target');
+  return stackSlot(call.context, FrameKind.Incoming, -bytes, bytes);
+}
+
+function moveStack(opcode: Op): Handler {
+  return (call) => {
+    call.builder.fn.frame.hasDynamicAllocation = true;
+    return call.emit(opcode, call.args());
+  };
+}
+
+export const MEMORY_INTRINSICS: Readonly<Record<string, Handler>> = {
+  memcpy: blockOperation(Op.G_MEMCPY, InstFlag.None),
+  'memcpy.inline': blockOperation(Op.G_MEMCPY, InstFlag.AlwaysInline),
+  memmove: blockOperation(Op.G_MEMMOVE, InstFlag.None),
+  memset: blockOperation(Op.G_MEMSET, InstFlag.None),
+  'memset.inline': blockOperation(Op.G_MEMSET, InstFlag.AlwaysInline),
+  prefetch: (call) => call.emit(Op.G_PREFETCH, [call.arg(0), ...[1, 2, 3].map((index) => smallImm(call.immediate(index) & 3))]),
+  ptrmask: (call) => call.builder.binary(Op.G_AND, call.arg(0), call.operations.resize(Op.G_ZEXT, call.type, call.arg(1))),
+  objectsize: (call) => call.builder.constant(call.type, call.immediate(1) === 0 ? -1 : 0),
+  'invariant.start': (call) => call.builder.undef(call.type),
+  'load.relative': (call) => {
+    const { builder, type } = call;
+    const table = call.arg(0);
+    const entry = builder.binary(Op.G_ADD, table, call.operations.resize(Op.G_SEXT, type, call.arg(1)));
+    return builder.binary(Op.G_ADD, table, builder.resize(Op.G_SEXT, type, builder.load(Type.S32, entry, memory(4, 4))));
+  },
+
+  stacksave: moveStack(Op.G_STACKSAVE),
+  stackrestore: moveStack(Op.G_STACKRESTORE),
+  frameaddress: walkFrames(Op.G_FRAME_ADDRESS),
+  returnaddress: walkFrames(Op.G_RETURN_ADDRESS),
+  addressofreturnaddress: addressOfReturnAddress,
+  stackguard: (call) => call.emit(Op.G_STACK_GUARD, []),
+  stackprotector: (call) => {
+    const bytes = sizeInBytes(call.context.subtarget.pointerType);
+    call.builder.store(call.arg(0), call.arg(1), memory(bytes, bytes, MemoryFlag.Volatile));
+    return NOTHING;
+  },
+
+  va_start: (call) => {
+    if (!call.callee.startList) throw call.error('can only be used in a variadic function');
+    call.callee.startList(call.arg(0));
+    return NOTHING;
+  },
+  va_copy: (call) => {
+    const { calls, pointerType } = call.context.subtarget;
+    copyBytes(call.builder, call.arg(0), call.arg(1), calls.variadic.listBytes, sizeInBytes(pointerType));
+    return NOTHING;
+  },
+
+  trap: (call) => call.emit(Op.G_TRAP, []),
+  debugtrap: (call) => call.emit(Op.G_DEBUGTRAP, []),
+  ubsantrap: (call) => call.emit(Op.G_UBSANTRAP, [smallImm(call.immediate(0) & 0xff)]),
+  'eh.typeid.for': (call) => call.builder.constant(Type.S32, call.exceptions.typeId(call.value(0))),
+};

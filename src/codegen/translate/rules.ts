@@ -1,0 +1,27 @@
+/** What a target tells the translator, besides its calling conventions. */
+import type { Reg, RegClass } from '../../mc/registers.ts';
+import type { Builder } from '../../mir/builder.ts';
+import type { Type } from '../../mir/types.ts';
+
+/** Where an operand of inline assembly goes. */
+export interface AsmRegister {
+  readonly regClass: RegClass;
+  /** `NO_REG` if any member of the class will do. */
+  readonly reg: Reg;
+  /** A legal type that is at least as wide as the operand. */
+  readonly type: Type;
+}
+
+export interface TranslationRules {
+  /**
+   * Translates a call to an intrinsic that generic code does not know, such as 'x86.sse2.pause', at the builder's insertion
+   * point. An `immarg` arrives as a `G_CONSTANT`. Returns a register for each of `resultTypes`, or undefined if it cannot.
+   */
+  intrinsic(builder: Builder, name: string, args: readonly Reg[], resultTypes: readonly Type[]): readonly Reg[] | undefined;
+  /** `code` is one constraint, such as 'r' or '{ax}'. Undefined if it names no register that holds `type`. */
+  asmRegister(code: string, type: Type): AsmRegister | undefined;
+  /** The constraint letters that ask for a constant, besides 'i', 'n' and 's'. */
+  readonly asmConstantLetters: string;
+  /** The registers that `~{name}` destroys. */
+  asmClobbers(name: string): readonly Reg[];
+}

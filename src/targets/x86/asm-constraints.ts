@@ -1,0 +1,59 @@
+/** What the constraints of inline assembly mean on x86. */
+import type { AsmRegister, TranslationRules } from '../../codegen/translate/rules.ts';
+import { NO_REG, type Reg, type RegClass } from '../../mc/registers.ts';
+import { intType, sizeInBits, Type } from '../../mir/types.ts';
+import { log2, nextPowerOfTwo } from '../../support/math.ts';
+import { REGISTER_TABLES, X86Class, X86Reg } from './generated/registers.ts';
+import { sized } from './register-views.ts';
+
+const LETTER_REGISTERS: ReadonlyMap<string, string> = new Map(Object.entries({ a: 'ax', b: 'bx', c: 'cx', d: 'dx', S: 'si', D: 'di' }));
+/** By the logarithm of the size in bytes. */
+const GENERAL_CLASSES = [X86Class.GR8, X86Class.GR16, X86Class.GR32, X86Class.GR64];
+const LEGACY_CLASSES = [X86Class.GR8_ABCD_L, X86Class.GR16_ABCD, X86Class.GR32_ABCD, X86Class.GR64_ABCD];
+const FLAG_NAMES = ['cc', 'flags', 'eflags'];
+
+/** The 64-bit or XMM register that `name` is a view of, or `NO_REG`. */
+function namedRegister(name: string): Reg {
+  const reg = REGISTER_TABLES.names.indexOf(name.toLowerCase());
+  const views = [X86Reg.AL, X86Reg.AX, X86Reg.EAX, X86Reg.RAX, X86Reg.XMM0, X86Reg.YMM0];
+  if (reg >= X86Reg.AH && reg <= X86Reg.BH) return (reg - X86Reg.AH + X86Reg.RAX) as Reg;
+  const first = views.find((view) => reg >= view && reg < view + 16);
+  return first === undefined ? NO_REG : ((reg - first + (first >= X86Reg.XMM0 ? X86Reg.XMM0 : X86Reg.RAX)) as Reg);
+}
+
+function general(classes: readonly X86Class[], reg: Reg, operand: Type, wordBits: number): AsmRegister | undefined {
+  const bits = Math.max(nextPowerOfTwo(sizeInBits(operand)), 8);
+  if (bits > wordBits) return undefined;
+  const type = intType(bits);
+  return { regClass: classes[log2(bits / 8)] as number as RegClass, reg: reg && sized(reg, type), type };
+}
+
+function vector(reg: Reg, operand: Type): AsmRegister | undefined {
+  const bits = sizeInBits(operand);
+  if (bits > 64 && bits !== 128) return undefined;
+  const [regClass, type] = bits <= 32 ? [X86Class.FR32, Type.F32] : bits <= 64 ? [X86Class.FR64, Type.F64] : [X86Class.VR128, Type.V2S64];
+  return { regClass: regClass as number as RegClass, reg, type };
+}
+
+export function x86AsmConstraints(is64Bit: boolean): Omit<TranslationRules, 'intrinsic'> {
+  const wordBits = is64Bit ? 64 : 32;
+  return {
+    asmConstantLetters: 'IJKLMNOeZ',
+
+    asmRegister(code, type) {
+      if (code === 'r' || code === 'l' || (code === 'q' && is64Bit)) return general(GENERAL_CLASSES, NO_REG, type, wordBits);
+      if (code === 'q' || code === 'Q' || code === 'R') return general(LEGACY_CLASSES, NO_REG, type, wordBits);
+      if (code === 'x' || code === 'v') return vector(NO_REG, type);
+      const name = LETTER_REGISTERS.get(code) ?? code.slice(1, -1);
+      const reg = namedRegister(name);
+      if (reg === NO_REG || reg === X86Reg.RSP || /^[a-d]h$/i.test(name)) return undefined;
+      return reg >= X86Reg.XMM0 ? vector(reg, type) : general(GENERAL_CLASSES, reg, type, wordBits);
+    },
+
+    // Any other name is of state that we keep nothing in, such as the x87 stack, or that must be put back, such as the stack pointer.
+    asmClobbers(name) {
+      const reg = FLAG_NAMES.includes(name) ? (X86Reg.EFLAGS as number as Reg) : namedRegister(name);
+      return reg === NO_REG || reg === X86Reg.RSP ? [] : [reg];
+    },
+  };
+}

@@ -1,0 +1,53 @@
+/** How x86's conventions cut a value into pieces that each fit a register. The rules, quirks included, are those of llc. */
+import { type Split, unsplit } from '../../codegen/calls/assignment.ts';
+import type { FeatureSet } from '../../mc/features.ts';
+import {
+  elementBits,
+  elementType,
+  intType,
+  isFloat,
+  isVector,
+  laneCount,
+  sizeInBits,
+  Type,
+  typeName,
+  vectorOfSize,
+  vectorType,
+  withElement,
+} from '../../mir/types.ts';
+import { CompileError } from '../../support/diagnostics.ts';
+import { isPowerOfTwo, nextPowerOfTwo } from '../../support/math.ts';
+import { Feature } from './generated/features.ts';
+
+const LANE_TYPES = [Type.S8, Type.S16, Type.S32, Type.S64, Type.F16, Type.BF16, Type.F32, Type.F64];
+
+export function splitValue(type: Type, wordType: Type, features: FeatureSet): Split {
+  if ((isFloat(type) || isVector(type)) && (!features.has(Feature.SSE2) || features.has(Feature.SoftFloat))) {
+    throw new CompileError(`passing a value of type ${typeName(type)} needs SSE2`);
+  }
+  if (isVector(type) && features.has(Feature.AVX512F) && nextPowerOfTwo(laneCount(type)) * Math.max(elementBits(type), 8) > 256) {
+    throw new CompileError(`a value of type ${typeName(type)} travels in AVX-512 registers, which are not supported`);
+  }
+  const inVectors = isVector(type) ? splitIntoVectors(type, features.has(Feature.AVX) ? 256 : 128) : undefined;
+  if (inVectors) return inVectors;
+  const words = isFloat(type) ? 1 : Math.ceil(elementBits(type) / sizeInBits(wordType));
+  if (words === 1) return { whole: type, piece: elementType(type), count: laneCount(type) };
+  return { whole: withElement(type, intType(words * sizeInBits(wordType))), piece: wordType, count: laneCount(type) * words };
+}
+
+/** Undefined if the vector travels lane by lane. */
+function splitIntoVectors(type: Type, registerBits: number): Split | undefined {
+  const element = elementType(type);
+  const lanes = laneCount(type);
+  const fillsRegister = (bits: number): boolean => bits === 128 || bits === registerBits;
+  if (!LANE_TYPES.includes(element)) {
+    const wider = [8, 16, 32, 64].find((bits) => bits > elementBits(type) && fillsRegister(lanes * bits));
+    return wider === undefined ? undefined : unsplit(vectorType(lanes, intType(wider)));
+  }
+  const isHalf = element === Type.F16 || element === Type.BF16;
+  const padded = nextPowerOfTwo(lanes) * elementBits(type);
+  if (!isPowerOfTwo(lanes) && !fillsRegister(padded) && !(isHalf && lanes < 8)) return undefined;
+  const bits = Math.max(padded, 128);
+  const pieceBits = Math.min(bits, registerBits);
+  return { whole: vectorOfSize(bits, element), piece: vectorOfSize(pieceBits, isHalf ? Type.S16 : element), count: bits / pieceBits };
+}

@@ -69,6 +69,8 @@ export interface DebugLocation {
   readonly line: number;
   readonly column: number;
   readonly file: DebugFile;
+  /** For `subprogramOf`. */
+  readonly scope: MetadataId;
   /** The location of the call that this code was inlined into, or `NO_METADATA`. */
   readonly inlinedAt: MetadataId;
 }
@@ -100,7 +102,7 @@ export class Metadata {
   /** Reads the node each time, so ask only when the id changes. */
   location(id: MetadataId): DebugLocation {
     const { line, column, scope, inlinedAt } = this.node(id);
-    return { line, column, inlinedAt, file: this.scopeFiles.get(scope) ?? this.readScopeFile(scope) };
+    return { line, column, scope, inlinedAt, file: this.scopeFiles.get(scope) ?? this.readScopeFile(scope) };
   }
 
   subprogram(id: MetadataId): Subprogram {
@@ -108,6 +110,21 @@ export class Metadata {
       const { name, linkageName, file, line, scopeLine, unit } = this.node(id);
       return { name, linkageName, file: this.file(file), line, scopeLine: scopeLine || line, unit: this.compileUnit(unit) };
     });
+  }
+
+  /** The function whose source holds `scope`. */
+  subprogramOf(scope: MetadataId): Subprogram {
+    const blocks = new Set<MetadataId>();
+    let outer = scope;
+    while (!this.subprograms.has(outer) && !blocks.has(outer)) {
+      const node = this.node(outer);
+      if (!node.kind.startsWith('DILexicalBlock')) break;
+      blocks.add(outer);
+      outer = node.scope;
+    }
+    const subprogram = this.subprogram(outer);
+    for (const block of blocks) this.subprograms.set(block, subprogram);
+    return subprogram;
   }
 
   compileUnit(id: MetadataId): CompileUnit {

@@ -5,10 +5,10 @@ import type { Section } from '../object/sections.ts';
 import type { Label, McInst } from './inst.ts';
 import type { McSymbol, SymbolId } from './symbols.ts';
 
-/** What a function's body is written to. Labels belong to the current function. */
+/** What a function's body is written to. Labels belong to the current function, and count from 0. */
 export interface CodeStreamer {
   instruction(inst: McInst): void;
-  /** Makes `count` consecutive labels and returns the first. A function's first label is 0. */
+  /** Makes `count` consecutive labels and returns the first. */
   newLabels(count: number): Label;
   /** Binds a label to the next instruction. One that nothing refers to may stay unbound. */
   bind(label: Label): void;

@@ -54,8 +54,7 @@ export class FunctionEmitter implements Expansion {
     const { loopAlignment, maxLoopPadding } = this.context.subtarget.branches;
     this.constantSymbols.clear();
     this.tableSymbols.clear();
-    this.output.beginFunction(this.body.function);
-    code.newLabels(graph.blockCount);
+    this.output.beginFunction(this.body.function, graph.blockCount);
     const blockSymbols = fn.blockSymbols.length > 0 ? this.symbolsByBlock() : undefined;
     for (let block = graph.firstBlock(); block !== NO_BLOCK; block = graph.blockAfter(block)) {
       if (graph.hasFlag(block, BlockFlag.Aligned)) code.align(loopAlignment, maxLoopPadding);

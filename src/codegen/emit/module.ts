@@ -16,7 +16,7 @@ import { TextStreamer } from '../../mc/text-streamer.ts';
 import type { Clauses, ExceptionInfo } from '../../mir/function.ts';
 import { SectionKind } from '../../object/sections.ts';
 import type { CodegenOptions } from '../options.ts';
-import { DebugWriter } from './debug.ts';
+import { DebugWriter } from './debug/writer.ts';
 import { ExceptionTables } from './exceptions.ts';
 import { GlobalWriter } from './globals.ts';
 import { type FileType, type FunctionOutput, JumpTableKind } from './output.ts';
@@ -63,7 +63,7 @@ export class ModuleEmitter implements FunctionOutput {
     this.debug = new DebugWriter(module, table, this.code, this.format, backend.pointerBytes);
   }
 
-  beginFunction(fn: IrFunction): void {
+  beginFunction(fn: IrFunction, labelCount: number): void {
     const { backend, globals } = this;
     const { attributes } = fn;
     this.current = fn;
@@ -78,6 +78,7 @@ export class ModuleEmitter implements FunctionOutput {
     const isUnwound = canCatch || attributes.has(Attr.UwTable) || !attributes.has(Attr.NoUnwind);
     this.hasLines = this.debug.describes(fn);
     this.code.beginFunction(this.symbols.definition(fn), isUnwound || this.hasLines);
+    this.code.newLabels(labelCount);
     this.debug.beginFunction(fn, section);
     if (canCatch) this.exceptions.beginFunction();
     if (fn.prologueData !== NO_CONSTANT) globals.writeConstant(fn.prologueData, fn);
@@ -118,10 +119,11 @@ export class ModuleEmitter implements FunctionOutput {
     if (!fn) throw new Error('no function has begun');
     // A block that was removed as unreachable still needs an address that is not null.
     if (fn.addressedBlocks.length > 0) for (const symbol of this.symbols.addressedBlocks(fn)) if (!symbol.section) code.define(symbol.id);
-    this.debug.endFunction();
+    if (this.hasLines) this.debug.endFunction();
     if (exceptions && this.exceptions.isNeeded) {
       this.exceptions.endFunction(exceptions, this.globals.placement.besideFunction(fn, SectionKind.ExceptionTable));
     } else code.endFunction(undefined);
+    if (this.hasLines) this.debug.writeFunctionRanges();
     if (this.jumpTables.length > 0) for (const table of this.jumpTables.splice(0)) this.writeJumpTable(table, fn);
   }
 

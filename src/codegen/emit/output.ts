@@ -17,8 +17,8 @@ export const enum JumpTableKind {
 
 export interface FunctionOutput {
   readonly code: CodeStreamer;
-  /** Chooses the section, aligns, and defines the function's symbol. */
-  beginFunction(fn: IrFunction): void;
+  /** Chooses the section, aligns, defines the function's symbol, and makes its first `labelCount` labels. */
+  beginFunction(fn: IrFunction, labelCount: number): void;
   /** Whether the current function has debug information. If so, `locate` gives the source of the instructions after it. */
   readonly hasLines: boolean;
   locate(location: MetadataId): void;

@@ -5,7 +5,7 @@ import * as op from './operators.ts';
 import { errorAt } from './record.ts';
 import { ANY_RECORD, BIT, commonType, DAG, INT, STRING, type Type, UNTYPED } from './types.ts';
 import type { ValueParser } from './value-parser.ts';
-import { intValue, StringValue, UNSET, type Value, VarValue, wideIntValue } from './values.ts';
+import { intValue, ListValue, StringValue, UNSET, type Value, VarValue, wideIntValue } from './values.ts';
 
 /** One use of an operator, while its operands are read. */
 class Call {
@@ -158,13 +158,15 @@ function range(call: Call): Value {
 }
 
 function cond(call: Call): Value {
+  const { parser } = call;
+  const { lexer } = parser;
   const operands: Value[] = [];
   do {
-    operands.push(call.any());
-    call.parser.lexer.expect(':', 'after the condition');
-    operands.push(call.parser.value(call.expected));
-  } while (call.hasMore && !call.parser.lexer.acceptTrailingComma());
-  return call.apply(op.COND, operands, call.common(operands.filter((_, index) => index % 2 === 1)));
+    operands.push(operands.length === 0 ? call.any() : parser.value());
+    lexer.expect(':', 'after the condition');
+    operands.push(parser.value(call.expected));
+  } while (lexer.accept(',') && !lexer.is(')'));
+  return call.apply(op.COND, [new ListValue(operands, UNTYPED)], call.common(operands.filter((_, index) => index % 2 === 1)));
 }
 
 const RULES = new Map<string, Rule>(
@@ -241,12 +243,12 @@ const RULES = new Map<string, Rule>(
       const name = call.variable();
       const items = call.where('a list or a dag', (type) => type === DAG || type.kind === 'list');
       const body = call.body([new VarValue(name, elementOf(items))], call.expected?.element);
-      return call.apply(op.forEachOperator(name), [items, body], items.type === DAG ? DAG : body.type.listOf());
+      return call.apply(op.forEachOperator(name), [items, UNSET, body], items.type === DAG ? DAG : body.type.listOf());
     },
     filter(call) {
       const name = call.variable();
       const list = call.list();
-      return call.apply(op.filterOperator(name), [list, call.body([new VarValue(name, elementOf(list))])], list.type);
+      return call.apply(op.filterOperator(name), [list, UNSET, call.body([new VarValue(name, elementOf(list))])], list.type);
     },
     foldl(call) {
       const start = call.where('a typed value', (type) => type !== UNTYPED);

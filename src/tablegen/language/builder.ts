@@ -1,24 +1,11 @@
 /** Builds one record: fields, inheritance, substitution, and the last resolution that makes it a definition. */
 import { CompileError, formatDiagnostic, type Location, type Note } from '../../support/diagnostics.ts';
-import { AnonymousName, coerce, type Fold, Operator } from './operation.ts';
+import { AnonymousName, coerce } from './operation.ts';
 import { type Check, errorAt, TableRecord } from './record.ts';
-import { FieldResolver, mentions, Substitution, Variables } from './resolvers.ts';
+import { FieldResolver, Substitution, Variables } from './resolvers.ts';
 import type { Field } from './shapes.ts';
-import { bitsType, type Type } from './types.ts';
-import {
-  asInt,
-  BitsValue,
-  DagValue,
-  DefValue,
-  ListValue,
-  type Resolver,
-  StringValue,
-  UNSET,
-  unquoted,
-  type Value,
-  VarBitValue,
-  VarValue,
-} from './values.ts';
+import { bitsType, STRING, type Type } from './types.ts';
+import { asInt, BitsValue, FALSE, type Resolver, StringValue, TRUE, UNSET, unquoted, type Value, VarBitValue, VarValue } from './values.ts';
 
 /** A class or multiclass with its template arguments. */
 export interface Reference {
@@ -37,22 +24,26 @@ export interface Assignment {
   readonly value: Value;
 }
 
-const MAX_INSTANCE_DEPTH = 500;
+const NO_FIELDS: readonly number[] = [];
 
 /** Gives a location to an error from folding, which has none. */
 export function locate(error: unknown, location: Location, notes?: readonly Note[]): unknown {
   return error instanceof CompileError && !error.location ? errorAt(location, error.message, notes) : error;
 }
 
-/** The variable that stands for `NAME` in a class or multiclass. */
 export function qualified(template: TableRecord, name: string): string {
   return `${template.name}${template.kind === 'multiclass' ? '::' : ':'}${name}`;
+}
+
+/** What `NAME` stands for in a class or multiclass. */
+export function nameVariable(template: TableRecord): VarValue {
+  return new VarValue(qualified(template, 'NAME'), STRING);
 }
 
 /** Binds the parameters, and then `NAME`. */
 export function bind(template: TableRecord, values: readonly Value[], record: TableRecord | undefined): Substitution {
   if (template.variables?.names.length !== template.parameters.length + 1) {
-    template.variables = new Variables([...template.parameters.map((each) => each.name), qualified(template, 'NAME')]);
+    template.variables = new Variables([...template.parameters.map((each) => each.name), nameVariable(template).name]);
   }
   return new Substitution(template.variables, values, record);
 }
@@ -85,6 +76,7 @@ export function assign(record: TableRecord, { name, location, bits, value }: Ass
   if (!bits && value instanceof VarValue && value.name === name) throw errorAt(location, `'${name}' is assigned to itself`);
   try {
     store(record, index, bits ? withBits(name, record.values[index], bits, value) : value);
+    if (!record.values[index].concrete) record.openFields = undefined;
   } catch (error) {
     throw locate(error, location);
   }
@@ -110,27 +102,34 @@ export function resolveCheck({ location, condition, message }: Check, resolver: 
 export function resolveRecord(record: TableRecord, resolver: Resolver): void {
   const { values } = record;
   const { mask } = resolver;
+  const candidates = record.openFields;
+  const open: number[] = [];
   try {
     record.nameValue = resolver.resolve(record.nameValue);
-    for (let index = 0; index < values.length; index++) {
+    for (let at = 0, count = (candidates ?? values).length; at < count; at++) {
+      const index = candidates ? candidates[at] : at;
       const value = values[index];
-      if ((value.mask & mask) === 0) continue;
-      const resolved = value.substitute(resolver);
+      if (value === FALSE || value === TRUE || value === UNSET || value.mask === 0) continue;
+      const resolved = value.mask & mask ? value.substitute(resolver) : value;
       if (resolved !== value) store(record, index, resolved);
+      if (values[index].mask !== 0) open.push(index);
     }
+    record.openFields = open.length === 0 ? NO_FIELDS : open;
     if (record.checks.length > 0) record.checks = record.checks.map((check) => resolveCheck(check, resolver));
   } catch (error) {
     throw locate(error, record.location, record.instantiationNotes());
   }
 }
 
-function copyFields(record: TableRecord, parent: TableRecord): void {
+export function copyFields(record: TableRecord, parent: TableRecord): void {
   if (record.values.length === 0) {
     record.layout = parent.layout;
     record.values = parent.values.slice();
+    record.openFields = parent.openFields;
   } else {
     const { layout, slots } = record.layout.merge(parent.layout);
     record.layout = layout;
+    record.openFields = undefined;
     for (let index = 0; index < slots.length; index++) {
       if (layout.field(slots[index]).type === parent.layout.field(index).type) record.values[slots[index]] = parent.values[index];
       else store(record, slots[index], parent.values[index]);
@@ -140,14 +139,15 @@ function copyFields(record: TableRecord, parent: TableRecord): void {
 }
 
 export function inherit(record: TableRecord, { template, location, values }: Reference): void {
-  if (template === record) throw errorAt(location, `'${template.name}' cannot derive from itself`);
+  if (record.kind === 'class' && (template === record || template.isSubclassOf(record.name)))
+    throw errorAt(location, `'${record.name}' cannot derive from itself`);
   if (record.isSubclassOf(template.name)) throw errorAt(location, `'${record.name}' already derives from '${template.name}'`);
   try {
     copyFields(record, template);
   } catch (error) {
     throw locate(error, location);
   }
-  const name = record.kind === 'class' ? new VarValue(qualified(record, 'NAME'), record.nameValue.type) : record.nameValue;
+  const name = record.kind === 'class' ? nameVariable(record) : record.nameValue;
   resolveRecord(record, bind(template, [...values, name], record));
   record.ancestry = record.ancestry.with(template);
 }
@@ -157,6 +157,7 @@ export function copyRecord(original: TableRecord): TableRecord {
   copy.layout = original.layout;
   copy.ancestry = original.ancestry;
   copy.values = original.values.slice();
+  copy.openFields = original.openFields;
   copy.checks = original.checks;
   copy.instantiation = original.instantiation;
   return copy;
@@ -174,7 +175,7 @@ export function runCheck({ location, condition, message }: Check, report: (text:
   throw errorAt(location, verdict ? `assertion failed: ${unquoted(message)}` : `the condition ${condition} is not a known integer`, notes);
 }
 
-function register(record: TableRecord): void {
+export function register(record: TableRecord): void {
   const { defs, report } = record.keeper;
   record.id = defs.size;
   defs.set(record.name, record);
@@ -183,7 +184,7 @@ function register(record: TableRecord): void {
 
 /** Bits may go on referring to other fields: that is how an encoding names its operands. */
 function isResolved(record: TableRecord, value: Value): boolean {
-  if (!(value instanceof BitsValue)) return value.concrete;
+  if (!(value instanceof BitsValue)) return false;
   return value.bits.every((bit) => {
     if (bit instanceof VarBitValue) return bit.source instanceof VarValue && record.has(bit.source.name);
     return bit.concrete || bit instanceof VarValue;
@@ -201,8 +202,8 @@ export function define(record: TableRecord): boolean {
   const renaming = isTaken ? { from: record.name, to: new StringValue(new AnonymousName(keeper).name) } : undefined;
   resolveRecord(record, new FieldResolver(record, renaming));
   if (!(record.nameValue instanceof StringValue)) throw record.error(`the name ${record.name} cannot be resolved`);
-  for (let index = 0; index < values.length; index++) {
-    if (values[index].concrete || record.layout.field(index).mayBeUnresolved || isResolved(record, values[index])) continue;
+  for (const index of record.openFields ?? NO_FIELDS) {
+    if (record.layout.field(index).mayBeUnresolved || isResolved(record, values[index])) continue;
     throw record.error(`field '${record.layout.field(index).name}' of '${record.name}' cannot be resolved: ${values[index]}`);
   }
   // An unnamed `defm` in a loop gives the same names on each round. llvm-tblgen keeps the first record, and says nothing.
@@ -212,48 +213,4 @@ export function define(record: TableRecord): boolean {
   }
   register(record);
   return true;
-}
-
-/** Equal values, and only they, have equal keys. */
-function keyOf(value: Value): string {
-  if (value instanceof DefValue) return `#${value.record.id}`;
-  if (value instanceof StringValue) return `${value.isCode ? 'c' : 's'}${value.value.length}:${value.value}`;
-  if (value instanceof ListValue) return `[${value.elementType}:${value.elements.map(keyOf)}]`;
-  if (value instanceof DagValue) return `(${keyOf(value.operator)}:${value.operatorName ?? '-'} ${value.args.map(keyOf)} ${value.names})`;
-  return value.type.kind === 'bit' ? `b${value}` : value.toString();
-}
-
-/**
- * `Class<arguments>` as a value: an anonymous record, made once no argument has a free variable, and shared by uses that are written alike.
- * `slots` gives each argument's parameter. Those from `positional` on were given by name.
- */
-export function instanceOperator(template: TableRecord, slots: readonly number[], positional: number, location: Location): Operator {
-  const { keeper, parameters } = template;
-  const prefix = `${template.name}<${slots.slice(positional)}>`;
-  const fold: Fold = (operands) => {
-    let key = prefix;
-    for (const operand of operands) if (mentions(operand)) return undefined;
-    for (const operand of operands) key += `,${keyOf(operand)}`;
-    const known = keeper.instances.get(key);
-    if (known) return known.reference;
-    if (++keeper.instanceDepth > MAX_INSTANCE_DEPTH) {
-      throw errorAt(location, `'${template.name}' is instantiated recursively, more than ${MAX_INSTANCE_DEPTH} deep`);
-    }
-    const record = new TableRecord(keeper, new AnonymousName(keeper), location, 'anonymous');
-    const values = template.parameters.map((parameter) => parameter.defaultValue);
-    for (const [index, slot] of slots.entries()) values[slot] = operands[index];
-    values.push(new VarValue(qualified(template, 'NAME'), record.nameValue.type));
-    copyFields(record, template);
-    resolveRecord(record, bind(template, values, record));
-    record.ancestry = record.ancestry.with(template);
-    resolveRecord(record, new FieldResolver(record, undefined));
-    register(record);
-    keeper.instances.set(key, record);
-    keeper.instanceDepth--;
-    return record.reference;
-  };
-  const label = (index: number): string => (index < positional ? `${index}` : `"${parameters[slots[index]].name}"`);
-  const print = (operands: readonly Value[]): string =>
-    `${template.name}<${operands.map((operand, index) => `${label(index)}: ${operand}`).join(', ')}>`;
-  return new Operator(template.name, fold, { print, defers: true });
 }

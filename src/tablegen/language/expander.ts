@@ -111,12 +111,11 @@ export class Expander {
     let list = substitution.resolve(loop.list);
     // The number of records must be settled now, so a condition cannot wait for later definitions.
     if (expansion.final && list instanceof Operation && list.operator.chooses) {
-      const [condition, ...branches] = list.operands;
-      list = list.operator.apply([finalResolver().resolve(condition), ...branches], list.type);
+      list = list.operator.apply([finalResolver().resolve(list.a), list.b, list.c], list.type);
     }
     if (!(list instanceof ListValue)) {
       if (expansion.final || !expansion.into) {
-        const unknown = loop.variable === undefined && list instanceof Operation ? `condition ${list.operands[0]}` : `list ${list}`;
+        const unknown = loop.variable === undefined && list instanceof Operation ? `condition ${list.a}` : `list ${list}`;
         throw errorAt(loop.location, `the ${unknown} cannot be resolved`);
       }
       const postponed = new Loop(loop.location, loop.variable, list);

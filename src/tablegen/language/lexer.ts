@@ -24,7 +24,6 @@ export type Token =
   | 'fragment'
   | 'end';
 
-const KEYWORDS = new Map<string, Token>(KEYWORD_LIST.map((word) => [word, word]));
 const PUNCTUATION = new Array<Token | undefined>(128).fill(undefined);
 for (const mark of PUNCTUATION_LIST) PUNCTUATION[mark.charCodeAt(0)] = mark;
 const ESCAPES: Readonly<Record<string, string>> = { '\\': '\\', "'": "'", '"': '"', t: '\t', n: '\n' };
@@ -36,6 +35,11 @@ const COMMENT_MARK = /\/\*|\*\//g;
 const DIRECTIVE = /#(ifdef|ifndef|define|else|endif)(?=\s|\/[/*]|$)/y;
 const MACRO_NAME = /[ \t]+([A-Za-z_]\w*)/y;
 const MAX_INCLUDE_DEPTH = 200;
+
+interface Word {
+  readonly text: string;
+  readonly token: Token;
+}
 
 interface OpenFile {
   readonly source: IncludedSource;
@@ -56,6 +60,8 @@ export class Lexer {
   private readonly includers: OpenFile[] = [];
   private readonly macros: Set<string>;
   private readonly decoder = new TextDecoder('utf-8', { ignoreBOM: true });
+  /** Equal words share one string, which makes them quick to look up. */
+  private readonly words = new Map<string, Word>(KEYWORD_LIST.map((text) => [text, { text, token: text }]));
   private start = 0;
   private at = 0;
 
@@ -101,27 +107,6 @@ export class Lexer {
     return word;
   }
 
-  /** Tells a named argument from a value that starts with a name. */
-  isFollowedByEquals(): boolean {
-    return this.nextCharacter() === '=';
-  }
-
-  /** At a comma: takes it if a `)` follows. */
-  acceptTrailingComma(): boolean {
-    return this.nextCharacter() === ')' && this.accept(',');
-  }
-
-  private nextCharacter(): string {
-    const { start, at } = this;
-    const { text } = this.file;
-    do while (text.charCodeAt(this.at) <= 32) this.at++;
-    while (this.skipComment());
-    const character = text[this.at];
-    this.start = start;
-    this.at = at;
-    return character;
-  }
-
   /** `text` has one character for each byte, so that its offsets are the file's. */
   private open(source: IncludedSource): OpenFile {
     const { bytes } = source;
@@ -143,22 +128,28 @@ export class Lexer {
       if (at >= text.length) {
         if (!this.closeFile()) return 'end';
       } else if (isLetter(code)) {
-        this.word = this.scanWord();
-        const keyword = KEYWORDS.get(this.word);
-        if (keyword !== 'include') return keyword ?? 'name';
+        const token = this.scanWord();
+        if (token !== 'include') return token;
         this.include();
         startsLine = true;
       } else if (code === 47 ? !this.skipComment() : !(code === 35 && startsLine && this.directive())) return this.scanOther(code);
     }
   }
 
-  private scanWord(): string {
+  private scanWord(): Token {
     const start = this.at;
     const { text } = this.file;
     WORD.lastIndex = start;
     WORD.test(text);
     this.at = WORD.lastIndex;
-    return text.slice(start, this.at);
+    const spelling = text.slice(start, this.at);
+    let word = this.words.get(spelling);
+    if (!word) {
+      word = { text: spelling, token: 'name' };
+      this.words.set(spelling, word);
+    }
+    this.word = word.text;
+    return word.token;
   }
 
   private match(pattern: RegExp): RegExpExecArray | null {
@@ -180,7 +171,7 @@ export class Lexer {
     }
     this.at++;
     if ((code === 33 || code === 36) && isLetter(following)) {
-      this.word = this.scanWord();
+      this.scanWord();
       return code === 33 ? 'operator' : '$name';
     }
     const mark = PUNCTUATION[code];
@@ -191,10 +182,7 @@ export class Lexer {
   /** A name may start with digits too. */
   private scanNumber(): Token {
     const digits = this.match(NUMBER)?.[0];
-    if (digits === undefined) {
-      this.word = this.scanWord();
-      return 'name';
-    }
+    if (digits === undefined) return this.scanWord();
     if (digits[1] === 'b') this.value = new BitsValue([...digits.slice(2)].reverse().map((digit) => (digit === '1' ? TRUE : FALSE)));
     else if (digits.length < 14) this.value = intValue(Number(digits) + 0);
     else {

@@ -7,27 +7,34 @@ import type { RecordKeeper, TableRecord } from './record.ts';
 import { Shadow } from './resolvers.ts';
 import { STRING, type Type } from './types.ts';
 import {
+  ALL_NAMES,
   asInt,
   DefValue,
-  EVERYTHING,
   joinValues,
-  maskOfAll,
   type Resolver,
   StringValue,
+  UNFOLDED,
+  UNSET,
   Value,
   VarValue,
   WAITS_FOR_FINAL,
 } from './values.ts';
 
-/** `record` is the one being built. Gives undefined if the operands are not known well enough. */
-export type Fold = (operands: readonly Value[], type: Type, record: TableRecord | undefined, final: boolean) => Value | undefined;
+/** Where an operator is folded. Every `Resolver` is one. */
+export interface Context {
+  readonly record: TableRecord | undefined;
+  readonly final: boolean;
+}
+
+/** Gives undefined if the operands are not known well enough. Absent operands are `UNSET`; more than three travel as a list. */
+export type Fold = (a: Value, b: Value, c: Value, type: Type, context: Context) => Value | undefined;
 
 interface Traits {
   /** For an operator that is not written `!name(operands)`. */
-  readonly print?: (operands: readonly Value[]) => string;
+  readonly print?: (a: Value, b: Value, c: Value) => string;
   /** Its result depends on which records exist, so it is tried once more when its record is complete. */
   readonly waitsForFinal?: boolean;
-  /** Variables that it binds in its last operand. */
+  /** Variables that it binds in its third operand. */
   readonly binds?: readonly string[];
   /** The value of the first operand that decides the result alone. */
   readonly absorbing?: number;
@@ -47,6 +54,7 @@ export class Operator {
 
   constructor(
     readonly name: string,
+    readonly arity: number,
     readonly fold: Fold,
     traits: Traits = {},
   ) {
@@ -59,47 +67,57 @@ export class Operator {
   }
 
   apply(operands: readonly Value[], type: Type, record?: TableRecord): Value {
-    return this.fold(operands, type, record, false) ?? new Operation(this, operands, type);
-  }
-
-  absorbs(operands: readonly Value[]): boolean {
-    return this.absorbing !== undefined && asInt(operands[0])?.value === this.absorbing;
+    const a = operands[0];
+    const b = operands.length > 1 ? operands[1] : UNSET;
+    const c = operands.length > 2 ? operands[2] : UNSET;
+    return this.fold(a, b, c, type, { record, final: false }) ?? new Operation(this, a, b, c, type);
   }
 }
 
 export class Operation extends Value {
+  readonly mask: number;
+  /** Copies of the operands' masks, which are much quicker to read here than from values of any class. */
+  private readonly maskA: number;
+  private readonly maskB: number;
+  private readonly maskC: number;
+
   constructor(
     readonly operator: Operator,
-    readonly operands: readonly Value[],
-    type: Type,
+    readonly a: Value,
+    readonly b: Value,
+    readonly c: Value,
+    readonly type: Type,
   ) {
-    super(type, operator.absorbs(operands) ? EVERYTHING : operator.mask | maskOfAll(operands), false);
+    super();
+    this.maskA = a.mask;
+    this.maskB = b === UNSET ? 0 : b.mask;
+    this.maskC = c === UNSET ? 0 : c.mask;
+    // Such as `!and(0, x)`, which folds at its next resolution, whatever that substitutes.
+    const isDecided = operator.absorbing !== undefined && asInt(a)?.value === operator.absorbing;
+    this.mask = UNFOLDED | operator.mask | (isDecided ? ALL_NAMES : this.maskA | this.maskB | this.maskC);
   }
 
   override substitute(outer: Resolver): Value {
-    const { operator, operands } = this;
+    const { operator } = this;
     const resolver = operator.defers && outer.final ? new Shadow(outer, [], false) : outer;
-    let changed: Value[] | undefined;
-    for (let index = 0; index < operands.length; index++) {
-      const operand = operands[index];
-      const shadowed = operator.binds !== undefined && index === operands.length - 1;
-      const resolved = (shadowed ? new Shadow(resolver, operator.binds, resolver.final) : resolver).resolve(operand);
-      if (index === 0 && (operator.chooses || operator.absorbing !== undefined)) {
-        const known = asInt(resolved);
-        if (known && operator.chooses) return resolver.resolve(operands[known.value === 0 ? 2 : 1]);
-        if (known && known.value === operator.absorbing) return known;
-      }
-      if (resolved === operand) continue;
-      changed ??= operands.slice();
-      changed[index] = resolved;
+    const { mask } = resolver;
+    let { a, b, c } = this;
+    if (this.maskA & mask) a = a.substitute(resolver);
+    if (operator.chooses || operator.absorbing !== undefined) {
+      const known = asInt(a);
+      if (known && operator.chooses) return resolver.resolve(known.value === 0 ? c : b);
+      if (known && known.value === operator.absorbing) return known;
     }
-    if (!changed && !(resolver.final && operator.mask !== 0)) return this;
-    const folded = operator.fold(changed ?? operands, this.type, resolver.record, resolver.final);
-    return folded ?? (changed ? new Operation(operator, changed, this.type) : this);
+    if (this.maskB & mask) b = b.substitute(resolver);
+    if (this.maskC & mask) c = c.substitute(operator.binds ? new Shadow(resolver, operator.binds, resolver.final) : resolver);
+    const changed = a !== this.a || b !== this.b || c !== this.c;
+    if (!changed && (operator.mask & mask) === 0) return this;
+    return operator.fold(a, b, c, this.type, resolver) ?? (changed ? new Operation(operator, a, b, c, this.type) : this);
   }
 
   toString(): string {
-    return this.operator.print?.(this.operands) ?? `!${this.operator.name}(${joinValues(this.operands)})`;
+    const { operator, a, b, c } = this;
+    return operator.print?.(a, b, c) ?? `!${operator.name}(${joinValues([a, b, c].slice(0, operator.arity))})`;
   }
 }
 
@@ -120,7 +138,7 @@ export function namesItself(name: string, record: TableRecord | undefined): reco
   return (own instanceof StringValue && own.value === name) || (own instanceof AnonymousName && own.name === name);
 }
 
-function foldCast([value]: readonly Value[], type: Type, record: TableRecord | undefined, final: boolean): Value | undefined {
+function foldCast(value: Value, _b: Value, _c: Value, type: Type, { record, final }: Context): Value | undefined {
   if (type === STRING) {
     const named = value instanceof DefValue ? value : asInt(value);
     if (named) return new StringValue(named.toString());
@@ -139,7 +157,7 @@ const casts = new WeakMap<Type, Operator>();
 export function castOperator(type: Type): Operator {
   let operator = casts.get(type);
   if (!operator) {
-    operator = new Operator(`cast<${type}>`, foldCast, { waitsForFinal: true });
+    operator = new Operator(`cast<${type}>`, 1, foldCast, { waitsForFinal: true });
     casts.set(type, operator);
   }
   return operator;
@@ -148,5 +166,5 @@ export function castOperator(type: Type): Operator {
 /** The implicit conversion of an assignment. What cannot be converted yet is wrapped in a `!cast`. */
 export function coerce(value: Value, type: Type): Value | undefined {
   if (value.type.isA(type)) return value;
-  return value.convertTo(type) ?? (value.type.convertsTo(type) ? new Operation(castOperator(type), [value], type) : undefined);
+  return value.convertTo(type) ?? (value.type.convertsTo(type) ? new Operation(castOperator(type), value, UNSET, UNSET, type) : undefined);
 }

@@ -1,6 +1,6 @@
 /** Parses statements. There is no syntax tree: each statement takes effect as it is read, so a name must be declared before its use. */
 import { formatDiagnostic, type Location } from '../../support/diagnostics.ts';
-import { type Assignment, assign, declareField, inherit, locate, qualified, type Reference, stored } from './builder.ts';
+import { type Assignment, assign, declareField, inherit, locate, nameVariable, qualified, type Reference, stored } from './builder.ts';
 import { type Entry, Expander, forEachRecord, Loop, type Multiclass } from './expander.ts';
 import { Lexer } from './lexer.ts';
 import { AnonymousName } from './operation.ts';
@@ -105,11 +105,13 @@ class Parser {
     if (record.values.length + record.parameters.length + record.superclasses.length > 0) {
       throw errorAt(location, `class '${name}' is already defined`, [{ message: 'it was first declared here', location: record.location }]);
     }
+    const wasDeclared = keeper.classes.has(name);
     keeper.classes.set(name, record);
     this.inside(record, () => {
       this.parameters(record);
       this.recordBody(record);
     });
+    if (wasDeclared && record.directSuperclasses.length > 0) keeper.emptyAncestry.forgetIndirectClasses();
     this.warnOfUnusedParameters(record);
   }
 
@@ -190,7 +192,7 @@ class Parser {
 
   private multiclassName(): Value | undefined {
     const { multiclass } = this.expander;
-    return multiclass && new VarValue(qualified(multiclass.template, 'NAME'), STRING);
+    return multiclass && nameVariable(multiclass.template);
   }
 
   /** In a multiclass, a name that does not use `NAME` starts with it. */
@@ -226,7 +228,7 @@ class Parser {
       this.parameters(template);
       const inherits = lexer.accept(':');
       if (inherits) {
-        do this.instantiate(new VarValue(qualified(template, 'NAME'), STRING), multiclass.entries);
+        do this.instantiate(nameVariable(template), multiclass.entries);
         while (lexer.accept(','));
       }
       if (!inherits || !lexer.accept(';')) this.braces(() => this.statement());

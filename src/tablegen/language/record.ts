@@ -42,6 +42,8 @@ export class TableRecord {
   ancestry: Ancestry;
   /** In the order of `layout`. */
   values: Value[] = [];
+  /** The indexes of all values that are not concrete, and perhaps more. Undefined if they are not known. */
+  openFields: readonly number[] | undefined = undefined;
   parameters: readonly Parameter[] = NONE;
   /** Of a class or multiclass: the names that a use of it binds. */
   variables: Variables | undefined = undefined;
@@ -236,9 +238,6 @@ export class RecordKeeper {
   readonly emptyLayout = new Layout();
   readonly emptyAncestry = new Ancestry();
   readonly recordTypes = new Map<string, Type>();
-  /** The records made by `Class<arguments>` values, by class and arguments. */
-  readonly instances = new Map<string, TableRecord>();
-  instanceDepth = 0;
   anonymousCount = 0;
 
   constructor(readonly report: (text: string) => void = () => {}) {}

@@ -1,6 +1,6 @@
 /** The ways in which variables get their values. */
 import type { TableRecord } from './record.ts';
-import { EVERYTHING, maskOfName, Resolver, UNSET, type Value, WAITS_FOR_FINAL } from './values.ts';
+import { ALL_NAMES, maskOfName, Resolver, UNSET, type Value, WAITS_FOR_FINAL } from './values.ts';
 
 /** The names that a `Substitution` binds. A class or loop makes this once, for all its uses. */
 export class Variables {
@@ -18,15 +18,18 @@ export class Variables {
 
 /** Values may refer to each other, as a default argument does to earlier arguments. Each is resolved when it is first needed. */
 export class Substitution extends Resolver {
+  mask: number;
+  final = false;
+  readonly keepsUnsetBits = false;
   /** Null while the value is being resolved. */
   private resolved: (Value | null | undefined)[] | undefined = undefined;
 
   constructor(
     readonly variables: Variables,
     readonly values: readonly Value[],
-    record: TableRecord | undefined,
+    public record: TableRecord | undefined,
   ) {
-    super(record);
+    super();
     this.mask = variables.mask;
   }
 
@@ -46,24 +49,24 @@ export class Substitution extends Resolver {
 
 /** A record's last resolution: its fields' references to each other, and to its name if it is anonymous. */
 export class FieldResolver extends Resolver {
-  private readonly resolved: (Value | null | undefined)[];
+  readonly mask = ALL_NAMES | WAITS_FOR_FINAL;
+  readonly final = true;
+  readonly keepsUnsetBits = true;
+  private resolved: (Value | null | undefined)[] | undefined = undefined;
 
   constructor(
-    private readonly owner: TableRecord,
+    readonly record: TableRecord,
     private readonly renaming: { readonly from: string; readonly to: Value } | undefined,
   ) {
-    super(owner);
-    this.mask = EVERYTHING;
-    this.final = true;
-    this.keepsUnsetBits = true;
-    this.resolved = [];
+    super();
   }
 
   lookUp(name: string): Value | undefined {
-    const index = this.owner.layout.indexOf(name);
+    const index = this.record.layout.indexOf(name);
     if (index < 0) return name === this.renaming?.from ? this.renaming.to : undefined;
-    const value = this.owner.values[index];
+    const value = this.record.values[index];
     if (value.mask === 0) return value === UNSET ? undefined : value;
+    this.resolved ??= new Array(this.record.values.length);
     if (this.resolved[index] === undefined) {
       this.resolved[index] = null;
       this.resolved[index] = value.substitute(this);
@@ -74,13 +77,17 @@ export class FieldResolver extends Resolver {
 
 /** Hides the variables that an operator such as `!foreach` binds. */
 export class Shadow extends Resolver {
+  readonly mask: number;
+  readonly record: TableRecord | undefined;
+  readonly keepsUnsetBits = false;
+
   constructor(
     private readonly outer: Resolver,
     private readonly hidden: readonly string[],
-    final: boolean,
+    readonly final: boolean,
   ) {
-    super(outer.record);
-    this.final = final;
+    super();
+    this.record = outer.record;
     this.mask = final ? outer.mask : outer.mask & ~WAITS_FOR_FINAL;
   }
 
@@ -90,11 +97,15 @@ export class Shadow extends Resolver {
 }
 
 class Search extends Resolver {
+  mask: number;
+  readonly record = undefined;
+  readonly final = false;
+  readonly keepsUnsetBits = false;
   found = false;
 
   constructor(private readonly wanted: string | undefined) {
-    super(undefined);
-    this.mask = wanted === undefined ? EVERYTHING & ~WAITS_FOR_FINAL : maskOfName(wanted);
+    super();
+    this.mask = wanted === undefined ? ALL_NAMES : maskOfName(wanted);
   }
 
   lookUp(name: string): undefined {
@@ -106,7 +117,7 @@ class Search extends Resolver {
 
 /** Whether the variable, or with no name any variable, is free in the value. */
 export function mentions(value: Value, name?: string): boolean {
-  if (value.mask <= WAITS_FOR_FINAL) return false;
+  if ((value.mask & ALL_NAMES) === 0) return false;
   const search = new Search(name);
   search.resolve(value);
   return search.found;

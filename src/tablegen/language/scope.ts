@@ -1,6 +1,5 @@
-import { qualified } from './builder.ts';
+import { nameVariable } from './builder.ts';
 import type { TableRecord } from './record.ts';
-import { STRING } from './types.ts';
 import { type Value, VarValue } from './values.ts';
 
 /** The names that a block, loop, record or multiclass makes visible. */
@@ -36,5 +35,5 @@ function memberOf(owner: TableRecord, name: string): Value | undefined {
     parameter.isUsed = true;
     return new VarValue(parameter.name, parameter.type);
   }
-  return name === 'NAME' ? new VarValue(qualified(owner, name), STRING) : undefined;
+  return name === 'NAME' ? nameVariable(owner) : undefined;
 }

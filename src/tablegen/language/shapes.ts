@@ -1,6 +1,6 @@
 /**
  * What records have in common. A large target has 100,000 records but only a few thousand different lists of fields and superclasses,
- * so a record holds just its values and points to a shared `Layout` and `Ancestry`. Both are immutable, and adding to one is cached.
+ * so a record holds just its values and points to a shared `Layout` and `Ancestry`. Adding to one gives another, and is cached.
  */
 import type { TableRecord } from './record.ts';
 import { recordType, type Type } from './types.ts';
@@ -72,14 +72,17 @@ export class Layout {
 
 export class Ancestry {
   private extensions: Map<TableRecord, Ancestry> | undefined = undefined;
+  private closure: TableRecord[] | undefined = undefined;
   private names: Set<string> | undefined = undefined;
   private ownType: Type | undefined = undefined;
 
-  constructor(
-    readonly direct: readonly TableRecord[] = [],
-    /** Each class comes after its own superclasses. */
-    readonly all: readonly TableRecord[] = [],
-  ) {}
+  constructor(readonly direct: readonly TableRecord[] = []) {}
+
+  /** Each class comes after its own superclasses. */
+  get all(): readonly TableRecord[] {
+    this.closure ??= this.direct.flatMap((parent) => [...parent.superclasses, parent]);
+    return this.closure;
+  }
 
   get type(): Type {
     this.ownType ??= recordType(this.direct);
@@ -91,11 +94,18 @@ export class Ancestry {
     return this.names.has(className);
   }
 
+  /** For when a class that was declared ahead, and may have subclasses already, gains superclasses. */
+  forgetIndirectClasses(): void {
+    this.closure = undefined;
+    this.names = undefined;
+    for (const extended of this.extensions?.values() ?? []) extended.forgetIndirectClasses();
+  }
+
   with(parent: TableRecord): Ancestry {
     this.extensions ??= new Map();
     let extended = this.extensions.get(parent);
     if (!extended) {
-      extended = new Ancestry([...this.direct, parent], [...this.all, ...parent.superclasses, parent]);
+      extended = new Ancestry([...this.direct, parent]);
       this.extensions.set(parent, extended);
     }
     return extended;

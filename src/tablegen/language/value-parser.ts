@@ -1,14 +1,15 @@
 /** Parses types and values. Each value is typed and folded as it is read. */
 import type { Location } from '../../support/diagnostics.ts';
 import { parseBangOperator } from './bang-parser.ts';
-import { instanceOperator, locate, type Reference } from './builder.ts';
+import { locate, type Reference } from './builder.ts';
+import { Instances } from './instances.ts';
 import type { Lexer } from './lexer.ts';
 import { castOperator, coerce, Operation } from './operation.ts';
 import { CLOSED_RANGE, closedRange, concatenate, fieldOperator, LIST_CONCAT, LIST_ELEMENT, LIST_SLICE } from './operators.ts';
 import { errorAt, type RecordKeeper, type TableRecord } from './record.ts';
 import { Scope } from './scope.ts';
-import { BIT, bitsType, commonType, DAG, INT, recordType, STRING, type Type } from './types.ts';
-import { BitsValue, DagValue, DefValue, IntValue, intValue, ListValue, StringValue, UNSET, type Value } from './values.ts';
+import { BIT, bitsType, commonType, DAG, INT, recordType, STRING, type Type, UNTYPED } from './types.ts';
+import { BitsValue, DagValue, DefValue, IntValue, intValue, ListValue, StringValue, UNSET, unquoted, type Value } from './values.ts';
 
 const MAX_BITS = 1 << 16;
 const MAX_NESTING = 1000;
@@ -23,7 +24,7 @@ interface Arguments {
 
 function isComplete(value: Value): boolean {
   if (value instanceof BitsValue) return value.bits.every(isComplete);
-  return value !== UNSET;
+  return value instanceof ListValue ? value.elements.every(isComplete) : value !== UNSET;
 }
 
 export class ValueParser {
@@ -31,6 +32,7 @@ export class ValueParser {
   /** The record being parsed. */
   record: TableRecord | undefined = undefined;
   readonly typeAliases = new Map<string, Type>();
+  private readonly instances = new Instances();
   private depth = 0;
 
   constructor(
@@ -135,17 +137,19 @@ export class ValueParser {
 
   private named(name: string, inName: boolean, location: Location): Value {
     const { keeper, record } = this;
+    // The name of a template argument.
+    if (this.lexer.is('=')) return new StringValue(name);
     if (this.lexer.is('<')) {
       const template = this.classNamed(name, location);
       const { values, slots, positional } = this.templateArguments(template, location);
-      return instanceOperator(template, slots, positional, location).apply(values, recordType([template]));
+      return this.instances.operator(template, slots, positional, location).apply([new ListValue(values, UNTYPED)], recordType([template]));
     }
     const found =
       this.scope.lookUp(name) ?? (inName ? new StringValue(name) : (keeper.defs.get(name)?.reference ?? keeper.globals.get(name)));
     if (found) return found;
     // A definition may name itself. It is looked up when it is complete.
     if (record?.kind === 'def' && record.nameValue instanceof StringValue && record.name === name) {
-      return new Operation(castOperator(record.ancestry.type), [record.nameValue], record.ancestry.type);
+      return new Operation(castOperator(record.ancestry.type), record.nameValue, UNSET, UNSET, record.ancestry.type);
     }
     throw errorAt(location, `'${name}' is not defined`);
   }
@@ -335,16 +339,16 @@ export class ValueParser {
       do {
         const start = lexer.location;
         let slot = slots.length;
-        if (lexer.is('name') && lexer.isFollowedByEquals()) {
-          const name = lexer.expectName('an argument');
-          slot = parameters.findIndex((parameter) => parameter.shortName === name);
-          if (slot < 0) throw errorAt(start, `'${template.name}' has no template argument '${name}'`);
-          if (slots.includes(slot)) throw errorAt(start, `the template argument '${name}' is given twice`);
-          lexer.next();
-        } else if (positional++ < slot) throw lexer.error('an argument by position cannot follow one by name');
-        if (slot >= parameters.length) throw lexer.error(`too many template arguments: '${template.name}' has ${parameters.length}`);
+        let value = this.value(parameters[slot]?.type);
+        if (lexer.accept('=')) {
+          const written = unquoted(value);
+          slot = parameters.findIndex((parameter) => parameter.shortName === written);
+          if (slot < 0) throw errorAt(start, `'${template.name}' has no template argument '${written}'`);
+          if (slots.includes(slot)) throw errorAt(start, `the template argument '${written}' is given twice`);
+          value = this.value(parameters[slot].type);
+        } else if (positional++ < slot) throw errorAt(start, 'an argument by position cannot follow one by name');
+        if (slot >= parameters.length) throw errorAt(start, `too many template arguments: '${template.name}' has ${parameters.length}`);
         const { name, type } = parameters[slot];
-        const value = this.value(type);
         const converted = coerce(value, type);
         if (!converted) throw errorAt(start, `template argument '${name}' of type ${type} cannot hold ${value}, of type ${value.type}`);
         values.push(converted);

@@ -6,36 +6,42 @@ import { CompileError } from '../../support/diagnostics.ts';
 import type { TableRecord } from './record.ts';
 import { BIT, bitsType, DAG, INT, STRING, type Type, UNTYPED } from './types.ts';
 
-/** In a mask: an operator that waits for its record's final resolution. All other bits stand for names. */
-export const WAITS_FOR_FINAL = 1;
-export const EVERYTHING = 0x3fffffff;
+/** In a mask: an operator that is not folded. No resolver has this bit. */
+export const UNFOLDED = 1;
+/** In a mask: an operator that waits for its record's final resolution. */
+export const WAITS_FOR_FINAL = 2;
+/** The rest of a mask's bits stand for names. */
+export const ALL_NAMES = 0x3ffffffc;
 const PLAIN_NAME_BITS = 9;
-const OWNER_BITS = 20;
+const OWNER_BITS = 19;
 
 /** The template arguments of one class (`Class:argument`) are substituted together, so they share a bit. */
 export function maskOfName(name: string): number {
   const colon = name.indexOf(':');
   let hash = 0;
   for (let at = colon < 0 ? name.length : colon; at-- > 0; ) hash = (hash * 31 + name.charCodeAt(at)) & 0xffffff;
-  return colon < 0 ? 2 << (hash % PLAIN_NAME_BITS) : 2 << (PLAIN_NAME_BITS + (hash % OWNER_BITS));
+  return colon < 0 ? 4 << (hash % PLAIN_NAME_BITS) : 4 << (PLAIN_NAME_BITS + (hash % OWNER_BITS));
 }
 
-export function maskOfAll(values: readonly Value[]): number {
+function maskOfAll(values: readonly Value[]): number {
   let mask = 0;
-  for (let index = 0; index < values.length; index++) mask |= values[index].mask;
+  for (let index = 0; index < values.length; index++) {
+    const value = values[index];
+    if (value !== FALSE && value !== TRUE && value !== UNSET) mask |= value.mask;
+  }
   return mask;
 }
 
 /** A substitution of values for variables. */
 export abstract class Resolver {
   /** Covers every name that `lookUp` knows. */
-  mask = 0;
+  abstract mask: number;
+  /** The record being built. */
+  abstract record: TableRecord | undefined;
   /** The record is complete: what is undefined now stays so. */
-  final = false;
+  abstract final: boolean;
   /** A bit that refers to an unset bit keeps the reference. Encodings depend on this. */
-  keepsUnsetBits = false;
-
-  constructor(public record: TableRecord | undefined) {}
+  abstract readonly keepsUnsetBits: boolean;
 
   abstract lookUp(name: string): Value | undefined;
 
@@ -56,13 +62,15 @@ export abstract class Resolver {
   }
 }
 
+/** Each subclass stores its own fields: a constructor shared by so many shapes would be slow. */
 export abstract class Value {
-  constructor(
-    readonly type: Type,
-    readonly mask: number,
-    /** Made of literals alone. `?` is a literal. */
-    readonly concrete: boolean,
-  ) {}
+  abstract readonly type: Type;
+  abstract readonly mask: number;
+
+  /** Made of literals alone. `?` is a literal. */
+  get concrete(): boolean {
+    return this.mask === 0;
+  }
 
   /** The value in TableGen's syntax. */
   abstract toString(): string;
@@ -84,6 +92,9 @@ export abstract class Value {
 
 /** `?` */
 export class UnsetValue extends Value {
+  readonly type = UNTYPED;
+  readonly mask = 0;
+
   override convertTo(): Value {
     return this;
   }
@@ -97,11 +108,14 @@ export class UnsetValue extends Value {
   }
 }
 
-export const UNSET: Value = new UnsetValue(UNTYPED, 0, true);
+export const UNSET: Value = new UnsetValue();
 
 export class BitValue extends Value {
+  readonly type = BIT;
+  readonly mask = 0;
+
   constructor(readonly value: boolean) {
-    super(BIT, 0, true);
+    super();
   }
 
   override convertTo(type: Type): Value | undefined {
@@ -117,6 +131,8 @@ export const FALSE = new BitValue(false);
 export const TRUE = new BitValue(true);
 
 export class IntValue extends Value {
+  readonly type = INT;
+  readonly mask = 0;
   /** Its `bits<n>` forms, by width. */
   private asBits: BitsValue[] | undefined = undefined;
 
@@ -126,7 +142,7 @@ export class IntValue extends Value {
     /** Set only when a `number` cannot hold the value. */
     readonly wide: bigint | undefined,
   ) {
-    super(INT, 0, true);
+    super();
   }
 
   get exact(): bigint {
@@ -181,11 +197,14 @@ export function wideIntValue(value: bigint): IntValue {
 
 /** A string, or with `isCode` a `[{ code }]` fragment. */
 export class StringValue extends Value {
+  readonly type = STRING;
+  readonly mask = 0;
+
   constructor(
     readonly value: string,
     readonly isCode = false,
   ) {
-    super(STRING, 0, true);
+    super();
   }
 
   toString(): string {
@@ -194,11 +213,15 @@ export class StringValue extends Value {
 }
 
 export class BitsValue extends Value {
+  readonly type: Type;
+  readonly mask: number;
   /** Least significant first. Each is a `BitValue`, `UNSET`, a `VarBitValue`, or a `VarValue` that names a `bit` field. */
   readonly bits: readonly Value[];
 
   constructor(bits: readonly Value[]) {
-    super(bitsType(bits.length), maskOfAll(bits), allConcrete(bits));
+    super();
+    this.type = bitsType(bits.length);
+    this.mask = maskOfAll(bits);
     this.bits = bits;
   }
 
@@ -209,7 +232,7 @@ export class BitsValue extends Value {
     let resolvedSource: Value = UNSET;
     for (let index = 0; index < bits.length; index++) {
       const bit = bits[index];
-      if ((bit.mask & resolver.mask) === 0) continue;
+      if (bit === FALSE || bit === TRUE || bit === UNSET || (bit.mask & resolver.mask) === 0) continue;
       let resolved: Value;
       if (bit instanceof VarBitValue) {
         if (bit.source !== source) {
@@ -251,11 +274,18 @@ export class BitsValue extends Value {
 }
 
 export class ListValue extends Value {
+  readonly type: Type;
+  readonly mask: number;
+  /** Kept by `hashOf`. */
+  hash = 0;
+
   constructor(
     readonly elements: readonly Value[],
     readonly elementType: Type,
   ) {
-    super(elementType.listOf(), maskOfAll(elements), allConcrete(elements));
+    super();
+    this.type = elementType.listOf();
+    this.mask = maskOfAll(elements);
   }
 
   override substitute(resolver: Resolver): Value {
@@ -284,11 +314,13 @@ export class ListValue extends Value {
 
 /** A reference to a record. There is one for each record. */
 export class DefValue extends Value {
+  readonly mask = 0;
+
   constructor(
     readonly record: TableRecord,
-    type: Type,
+    readonly type: Type,
   ) {
-    super(type, 0, true);
+    super();
   }
 
   toString(): string {
@@ -298,13 +330,17 @@ export class DefValue extends Value {
 
 /** `(operator:$name argument:$name, ...)`. Names are kept without the `$`, and a lone `$name` has the argument `UNSET`. */
 export class DagValue extends Value {
+  readonly type = DAG;
+  readonly mask: number;
+
   constructor(
     readonly operator: Value,
     readonly operatorName: string | undefined,
     readonly args: readonly Value[],
     readonly names: readonly (string | undefined)[],
   ) {
-    super(DAG, operator.mask | maskOfAll(args), operator.concrete && allConcrete(args));
+    super();
+    this.mask = operator.mask | maskOfAll(args);
   }
 
   /** The operator as a record. An error is located at `owner`. */
@@ -332,11 +368,14 @@ export class DagValue extends Value {
 
 /** A field, template argument or loop variable, by name. */
 export class VarValue extends Value {
+  readonly mask: number;
+
   constructor(
     readonly name: string,
-    type: Type,
+    readonly type: Type,
   ) {
-    super(type, maskOfName(name), false);
+    super();
+    this.mask = maskOfName(name);
   }
 
   override substitute(resolver: Resolver): Value {
@@ -350,11 +389,15 @@ export class VarValue extends Value {
 
 /** One bit of a value that is not known, such as `rd{2}` in an encoding. */
 export class VarBitValue extends Value {
+  readonly type = BIT;
+  readonly mask: number;
+
   constructor(
     readonly source: Value,
     readonly index: number,
   ) {
-    super(BIT, source.mask, false);
+    super();
+    this.mask = source.mask | UNFOLDED;
   }
 
   /** The name of the field that the bit comes from. */
@@ -372,11 +415,6 @@ export class VarBitValue extends Value {
   }
 }
 
-function allConcrete(values: readonly Value[]): boolean {
-  for (let index = 0; index < values.length; index++) if (!values[index].concrete) return false;
-  return true;
-}
-
 export function joinValues(values: readonly Value[]): string {
   let text = '';
   for (let index = 0; index < values.length; index++) text += (index === 0 ? '' : ', ') + values[index].toString();
@@ -390,6 +428,9 @@ export function unquoted(value: Value): string {
 
 /** An `int`, a `bit` or fully known `bits`, as an integer. */
 export function asInt(value: Value): IntValue | undefined {
+  if (value === TRUE || value === FALSE) return intValue(value === TRUE ? 1 : 0);
+  if (value instanceof IntValue) return value;
+  if (value.mask !== 0) return undefined;
   const converted = value.convertTo(INT);
   return converted instanceof IntValue ? converted : undefined;
 }

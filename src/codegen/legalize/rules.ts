@@ -38,7 +38,7 @@ export interface TypeRules {
   readonly legalTypes: readonly Type[];
   /** Holds 0 or 1. */
   readonly booleanType: Type;
-  /** The limb of integers that fit no register. The runtime library divides and converts integers of up to two. */
+  /** The limb of integers that fit no register. */
   readonly wordType: Type;
   /** The C library's `long double`. */
   readonly longDouble: Type;
@@ -52,6 +52,7 @@ export function isConversion(opcode: number): boolean {
 const ON_EVERY_TYPE = [Op.PHI, Op.G_FREEZE, Op.G_ASSERT_SEXT, Op.G_ASSERT_ZEXT, Op.G_LOAD, Op.G_STORE];
 
 export class LegalityRules {
+  /** Smallest first. */
   readonly legalTypes: readonly Type[];
   readonly booleanType: Type;
   readonly wordType: Type;
@@ -64,6 +65,8 @@ export class LegalityRules {
   maxInlineStores = 8;
   /** Atomic accesses wider than this are calls. */
   maxAtomicBits: number;
+  /** The widest integers that the runtime library divides and converts: 0 if there is none. */
+  maxHelperBits: number;
   /** Where the runtime library's name for a helper is not the usual one. */
   readonly helperNames = new Map<string, string>();
   /** By opcode and main type, a bit for each second type that makes the operation legal. */
@@ -75,11 +78,12 @@ export class LegalityRules {
   private atomicOperations = 0;
 
   constructor(types: TypeRules) {
-    this.legalTypes = types.legalTypes;
+    this.legalTypes = [...types.legalTypes].sort((a, b) => sizeInBits(a) - sizeInBits(b));
     this.booleanType = types.booleanType;
     this.wordType = types.wordType;
     this.longDouble = types.longDouble;
     this.maxAtomicBits = sizeInBits(types.wordType);
+    this.maxHelperBits = 2 * sizeInBits(types.wordType);
     this.typeSet = bitSet([Type.None, ...types.legalTypes]);
 
     const integers = types.legalTypes.filter(isScalarInt);

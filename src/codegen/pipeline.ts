@@ -1,6 +1,7 @@
 /** The passes that take a function from generic machine IR to its final form, in order. Translation comes before them. */
 import { Stage } from '../mir/function.ts';
 import type { Context, Pass } from './context.ts';
+import { Legalizer } from './legalize/legalizer.ts';
 
 export interface PassRow {
   /** For `-stop-after`, `-run-pass` and dumps. */
@@ -16,8 +17,7 @@ export const TRANSLATOR = 'irtranslator';
 
 export const PASSES: readonly PassRow[] = [
   // combine
-  // legalizer
+  { name: 'legalizer', leaves: Stage.Legal, create: (context) => new Legalizer(context) },
   // regbankselect, instruction-select
   // regalloc, prologepilog, block-placement
 ];
-void Stage;

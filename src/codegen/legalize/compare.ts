@@ -17,7 +17,8 @@ export function lowerPredicate(rw: Rewriter, inst: Inst): Reg | undefined {
   if (rules.hasPredicate(chunk, predicate)) return undefined;
   const inverse = inversePredicate(predicate);
   if (rules.hasPredicate(chunk, swappedPredicate(predicate))) return builder.compare(swappedPredicate(predicate), b, a);
-  if (rules.hasPredicate(chunk, inverse) || rules.hasPredicate(chunk, swappedPredicate(inverse))) return rw.not(builder.compare(inverse, a, b));
+  if (rules.hasPredicate(chunk, inverse) || rules.hasPredicate(chunk, swappedPredicate(inverse)))
+    return rw.not(builder.compare(inverse, a, b));
   if (!isFloat(type)) {
     const other = predicate + (isSignedPredicate(predicate) ? -1 : 1) * (Predicate.SGT - Predicate.UGT);
     return builder.compare(other, rw.withBits(Op.G_XOR, a, signBit(type)), rw.withBits(Op.G_XOR, b, signBit(type)));

@@ -10,7 +10,13 @@ export interface Iteration {
 }
 
 /** Runs `body` at least once. `repeats` is how likely it is to run again. */
-export function buildLoop(rw: Rewriter, inst: Inst, initial: readonly Reg[], repeats: number, body: (state: Reg[]) => Iteration): readonly Reg[] {
+export function buildLoop(
+  rw: Rewriter,
+  inst: Inst,
+  initial: readonly Reg[],
+  repeats: number,
+  body: (state: Reg[]) => Iteration,
+): readonly Reg[] {
   const { fn, builder } = rw;
   const head = fn.blockOf(inst);
   const tail = fn.splitBlockBefore(inst);

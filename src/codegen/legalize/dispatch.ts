@@ -15,8 +15,8 @@ import { Form, widerIntegers } from './layout.ts';
 import { limbCast, splitInteger } from './limbs.ts';
 import { lowerInteger } from './lower-integer.ts';
 import { legalizeMasks, splitSignMask } from './masks.ts';
-import { lowerMemoryBlock } from './memory-blocks.ts';
 import { lowerLoad, lowerStore } from './memory.ts';
+import { lowerMemoryBlock } from './memory-blocks.ts';
 import { High } from './pieces.ts';
 import { DONE, KEEP, type Rewriter } from './rewriter.ts';
 import { Action, isConversion } from './rules.ts';
@@ -71,7 +71,8 @@ function prepare(rw: Rewriter, inst: Inst): Reg | undefined {
   const type = rw.mainType(inst);
   if (opcode === Op.G_FCMP) {
     const predicate: Predicate = rw.immAt(inst, 1);
-    if (predicate === Predicate.FALSE || predicate === Predicate.TRUE) return rw.builder.constant(withElement(type, Type.S1), predicate & 1);
+    if (predicate === Predicate.FALSE || predicate === Predicate.TRUE)
+      return rw.builder.constant(withElement(type, Type.S1), predicate & 1);
   }
   if (isVector(type) && hasMask(rw, inst)) {
     const result = legalizeMasks(rw, inst);
@@ -151,7 +152,8 @@ function lowerScalar(rw: Rewriter, inst: Inst, type: Type, action: Action): Reg 
   const opcode = fn.opcode(inst);
   const { form, piece } = rw.layout(type);
   if (opcode >= Op.G_FPEXT && opcode <= Op.G_UITOFP) return lowerFloatConversion(rw, inst);
-  if (isConversion(opcode)) return form === Form.Widened || rw.form(fn.reg(inst, 1)) === Form.Widened ? widenCast(rw, inst) : limbCast(rw, inst);
+  if (isConversion(opcode))
+    return form === Form.Widened || rw.form(fn.reg(inst, 1)) === Form.Widened ? widenCast(rw, inst) : limbCast(rw, inst);
   if (isFloatOperation(opcode)) {
     const operand = opcode === Op.G_FMATH ? rw.typeAt(inst, fn.defCount(inst) + 1) : type;
     return lowerFloat(rw, inst) ?? (isHalf(operand) ? widenFloat(rw, inst) : callFloat(rw, inst));
@@ -198,13 +200,15 @@ function legalizeOpaque(rw: Rewriter, inst: Inst): Reg {
   const opcode = fn.opcode(inst);
   if (opcode === Op.COPY && isVirtual(fn.reg(inst, 0)) && isVirtual(fn.reg(inst, 1)))
     return builder.resize(Op.G_ANYEXT, rw.typeAt(inst, 0), fn.reg(inst, 1));
-  if (rules.action(opcode, Type.None) === Action.Custom && rules.hook(opcode, Type.None, Type.None)(rw, inst) === Action.Replaced) return DONE;
+  if (rules.action(opcode, Type.None) === Action.Custom && rules.hook(opcode, Type.None, Type.None)(rw, inst) === Action.Replaced)
+    return DONE;
   for (let index = fn.operandCount(inst) - 1; index >= 0; index--) {
     const reg = fn.reg(inst, index);
     if (!isVirtual(reg) || rw.form(reg) === Form.Legal) continue;
     const type = fn.type(reg);
     const { form, piece, count } = rw.layout(type);
-    if (count > 1 || form === Form.Mask || !rules.isLegalType(piece)) throw fn.error(`a value of type ${typeName(type)} fits no register`, inst);
+    if (count > 1 || form === Form.Mask || !rules.isLegalType(piece))
+      throw fn.error(`a value of type ${typeName(type)} fits no register`, inst);
     if (index >= fn.defCount(inst)) fn.setOperand(inst, index, rw.piece(reg));
     else {
       const result = fn.newReg(piece);

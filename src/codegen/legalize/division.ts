@@ -45,7 +45,7 @@ export function divideByConstant(rw: Rewriter, inst: Inst): Reg | undefined {
   const magnitude = divisor < 0n ? -divisor : divisor;
   const zeros = trailingZeros(magnitude);
   const isPower = magnitude >> BigInt(zeros) === 1n;
-  if (!isPower && (bits > 2 * sizeInBits(rw.rules.wordType))) return undefined;
+  if (!isPower && bits > 2 * sizeInBits(rw.rules.wordType)) return undefined;
 
   if (magnitude === 1n && isRemainder(opcode)) return builder.constant(type, 0);
   if (isPower && opcode === Op.G_UREM) return rw.withBits(Op.G_AND, a, magnitude - 1n);

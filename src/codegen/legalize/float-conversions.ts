@@ -169,7 +169,11 @@ function encode(rw: Rewriter, signed: boolean, type: Type, a: Reg): Reg {
   const significand = builder.resize(Op.G_ZEXT, fields, rw.shift(Op.G_LSHR, normalized, bits - fractionBits - 1));
   const odd = builder.resize(Op.G_ZEXT, work, builder.binaryConstant(Op.G_AND, significand, 1));
   const rest = builder.binary(Op.G_OR, rw.shift(Op.G_SHL, normalized, fractionBits + 1), odd);
-  const rounded = builder.binary(Op.G_ADD, significand, builder.cast(Op.G_ZEXT, fields, rw.compareWith(Predicate.UGT, rest, signBit(work))));
+  const rounded = builder.binary(
+    Op.G_ADD,
+    significand,
+    builder.cast(Op.G_ZEXT, fields, rw.compareWith(Predicate.UGT, rest, signBit(work))),
+  );
   // One less than the biased exponent, since the significand's leading bit adds to it.
   const exponent = builder.binary(Op.G_SUB, builder.constant(Type.S32, bits + bias - 2), builder.resize(Op.G_ZEXT, Type.S32, zeros));
   const finite = builder.binary(Op.G_ADD, rw.shift(Op.G_SHL, builder.resize(Op.G_ZEXT, fields, exponent), fractionBits), rounded);

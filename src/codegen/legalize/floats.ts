@@ -136,7 +136,8 @@ export function callFloat(rw: Rewriter, inst: Inst): Reg {
   const type = rw.typeAt(inst, 0);
   const args = times(fn.operandCount(inst) - 1, (index) => fn.reg(inst, index + 1));
   if (opcode <= Op.G_FDIV) return rw.call(`__${SOFT_ARITHMETIC[opcode - Op.G_FADD]}${floatMode(type)}3`, type, args);
-  const name = opcode === Op.G_FREM ? 'fmod' : opcode === Op.G_FSQRT ? 'sqrt' : opcode === Op.G_FMA ? 'fma' : ROUNDINGS[opcode - Op.G_FFLOOR];
+  const name =
+    opcode === Op.G_FREM ? 'fmod' : opcode === Op.G_FSQRT ? 'sqrt' : opcode === Op.G_FMA ? 'fma' : ROUNDINGS[opcode - Op.G_FFLOOR];
   return rw.call(name + mathSuffix(rw.rules, type), type, args);
 }
 

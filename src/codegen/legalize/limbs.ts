@@ -187,7 +187,8 @@ function countBits(rw: Rewriter, opcode: Op, source: readonly Reg[]): Reg {
   // The limb that is looked at last comes first.
   const limbs = leading ? source : [...source].reverse();
   const bits = sizeInBits(rw.rules.wordType);
-  const counted = (index: number, by: Op): Reg => rw.folded(Op.G_ADD, builder.unary(by, limbs[index]), word(rw, (limbs.length - 1 - index) * bits));
+  const counted = (index: number, by: Op): Reg =>
+    rw.folded(Op.G_ADD, builder.unary(by, limbs[index]), word(rw, (limbs.length - 1 - index) * bits));
   let count = counted(0, opcode);
   for (let index = 1; index < limbs.length; index++) {
     const here = counted(index, leading ? Op.G_CTLZ_ZERO_UNDEF : Op.G_CTTZ_ZERO_UNDEF);

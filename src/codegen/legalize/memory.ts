@@ -55,7 +55,8 @@ export function lowerLoad(rw: Rewriter, inst: Inst): Reg {
   const place = new Place(rw, fn.reg(inst, 1), fn.memory(inst));
   const { form, piece, count } = rw.layout(type);
   const bytes = memoryBytes(fn.memory(inst)) || sizeInBytes(type);
-  if (bytes < sizeInBytes(type)) return builder.cast(opcode === Op.G_SEXTLOAD ? Op.G_SEXT : Op.G_ZEXT, type, place.load(intType(8 * bytes), 0));
+  if (bytes < sizeInBytes(type))
+    return builder.cast(opcode === Op.G_SEXTLOAD ? Op.G_SEXT : Op.G_ZEXT, type, place.load(intType(8 * bytes), 0));
   if (isPacked(form, type)) return builder.bitcast(type, place.load(intType(sizeInBits(type)), 0));
   if (form === Form.Widened) {
     const lowBits = firstPartBits(rw, type);
@@ -80,7 +81,8 @@ function loadTail(rw: Rewriter, place: Place, type: Type, start: number, bytes: 
   for (const [offset, size] of tailParts(bytes)) {
     const lane = intType(8 * size);
     if (offset === 0 && rw.rules.partialVectorBytes.includes(size)) vector = place.load(type, start, size);
-    else vector = rw.withLane(builder.bitcast(vectorOfSize(sizeInBits(type), lane), vector), offset / size, place.load(lane, start + offset));
+    else
+      vector = rw.withLane(builder.bitcast(vectorOfSize(sizeInBits(type), lane), vector), offset / size, place.load(lane, start + offset));
   }
   return builder.bitcast(type, vector);
 }

@@ -3,10 +3,11 @@
  * that replaces its first result. It may use any type and any opcode, since the walk goes on at the first new
  * instruction; but it may ask for pieces only of the old instruction's operands.
  */
+
+import { FrameKind } from '../../mir/frame.ts';
 import { type Memory, memory } from '../../mir/memory.ts';
 import { Op, type Predicate } from '../../mir/opcodes.ts';
 import { type Inst, NO_REG, type Reg, smallImm, smallImmValue } from '../../mir/operands.ts';
-import { FrameKind } from '../../mir/frame.ts';
 import { elementType, isVector, laneCount, sizeInBytes, Type, vectorType, withElement } from '../../mir/types.ts';
 import { nextPowerOfTwo } from '../../support/math.ts';
 import { HelperCalls } from '../calls/helpers.ts';

@@ -124,5 +124,7 @@ function lowerStep(rw: Rewriter, inst: Inst): Reg {
   const lanes = times(count, (index) => first + (index >> 1) + (index & 1) * count);
   const interleaved = (high: Reg): Reg => builder.bitcast(type, rw.shuffle(a, high, lanes));
   if (opcode <= Op.G_ZEXT_HIGH) return interleaved(builder.constant(fn.type(a), 0));
-  return elementBits(type) === sizeInBits(Type.S64) ? interleaved(signs(rw, a)) : rw.shift(Op.G_ASHR, interleaved(a), elementBits(type) / 2);
+  return elementBits(type) === sizeInBits(Type.S64)
+    ? interleaved(signs(rw, a))
+    : rw.shift(Op.G_ASHR, interleaved(a), elementBits(type) / 2);
 }

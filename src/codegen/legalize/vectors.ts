@@ -13,7 +13,14 @@ import { Action } from './rules.ts';
 import { widenInteger } from './widen.ts';
 
 /** Repeats `inst` on each of `count` parts of its vector operands, and gives the parts of each result. */
-function repeat(rw: Rewriter, inst: Inst, opcode: Op, count: number, resultType: (type: Type) => Type, part: (reg: Reg, index: number) => Reg): Reg[][] {
+function repeat(
+  rw: Rewriter,
+  inst: Inst,
+  opcode: Op,
+  count: number,
+  resultType: (type: Type) => Type,
+  part: (reg: Reg, index: number) => Reg,
+): Reg[][] {
   const { fn, builder } = rw;
   const defCount = fn.defCount(inst);
   const results = times(defCount, (at) => times(count, () => fn.newReg(resultType(rw.typeAt(inst, at)))));

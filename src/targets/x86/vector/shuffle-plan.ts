@@ -1,0 +1,293 @@
+/**
+ * Finds a short sequence of SSE instructions for any shuffle of the bytes of two vectors.
+ *
+ * Masks that one instruction does are looked up. Others are broken up in several ways, of which the cheapest wins. Each way
+ * leads to masks with wider lanes, fewer inputs, fewer zeros or lower indexes, so the search ends.
+ */
+import { X86 } from '../generated/instructions.ts';
+import { agrees, inBytes, inLanes, Lane, lanesRead, type Mask, maskOf, only, selector, VECTOR_BYTES } from './masks.ts';
+import { cheapest, constant, FIRST, SECOND, type Step, step, ZERO } from './steps.ts';
+import { dwordShuffle, halvesApart, insertWord, wordShuffle } from './lane-shuffles.ts';
+
+/** By the logarithm of the lane size. */
+const UNPACK_LOW = [X86.PUNPCKLBWrr, X86.PUNPCKLWDrr, X86.PUNPCKLDQrr, X86.PUNPCKLQDQrr];
+const UNPACK_HIGH = [X86.PUNPCKHBWrr, X86.PUNPCKHWDrr, X86.PUNPCKHDQrr, X86.PUNPCKHQDQrr];
+/** By the logarithm of the lane size, less one. */
+const SHIFT_UP = [X86.PSLLWri, X86.PSLLDri, X86.PSLLQri, X86.PSLLDQri];
+const SHIFT_DOWN = [X86.PSRLWri, X86.PSRLDri, X86.PSRLQri, X86.PSRLDQri];
+const ZERO_EXTENSIONS: readonly (readonly [from: number, to: number, opcode: X86])[] = [
+  [1, 2, X86.PMOVZXBWrr],
+  [1, 4, X86.PMOVZXBDrr],
+  [1, 8, X86.PMOVZXBQrr],
+  [2, 4, X86.PMOVZXWDrr],
+  [2, 8, X86.PMOVZXWQrr],
+  [4, 8, X86.PMOVZXDQrr],
+];
+
+function isSecond(byte: number): boolean {
+  return byte >= VECTOR_BYTES;
+}
+
+/** Clears the bytes that the mask zeroes. */
+function cleared(value: Step, mask: Mask): Step {
+  return step(X86.PANDrr, [value, constant(mask.map((byte) => (byte === Lane.Zero ? 0 : 0xff)))]);
+}
+
+export class ShufflePlanner {
+  private readonly known = new Map<string, Step>();
+
+  constructor(
+    private readonly hasSsse3: boolean,
+    private readonly hasSse41: boolean,
+  ) {}
+
+  /** `mask` has an entry for each byte. */
+  find(mask: Mask): Step {
+    const key = mask.join();
+    let plan = this.known.get(key);
+    if (!plan) {
+      plan = this.plan(mask, FIRST, SECOND);
+      this.known.set(key, plan);
+    }
+    return plan;
+  }
+
+  private plan(mask: Mask, a: Step, b: Step = a): Step {
+    const usesA = mask.some((byte) => byte >= 0 && !isSecond(byte));
+    const usesB = mask.some(isSecond);
+    const zeroes = mask.includes(Lane.Zero);
+    if (!usesA && !usesB) return zeroes ? ZERO : a;
+    if (usesB && (!usesA || a === b)) {
+      const folded = mask.map((byte) => (isSecond(byte) ? byte - VECTOR_BYTES : byte));
+      return this.plan(folded, b);
+    }
+    if (!usesB) return zeroes ? this.withZeros(mask, a) : this.oneInput(mask, a);
+    if (!zeroes) return this.twoInputs(mask, a, b);
+    const whole = this.plan(
+      only(mask, (byte) => byte >= 0),
+      a,
+      b,
+    );
+    return cheapest(cleared(whole, mask), this.united(mask, a, b));
+  }
+
+  private oneInput(mask: Mask, a: Step): Step {
+    if (agrees(mask, (at) => at)) return a;
+    const dwords = inLanes(mask, 4);
+    if (dwords) return step(X86.PSHUFDri, [a], selector(dwords));
+    const words = inLanes(mask, 2);
+    const direct = (words && halvesApart(words, a)) ?? this.extension(mask, a) ?? shift(mask, a) ?? unpack(mask, a, a);
+    if (direct && direct.cost <= a.cost + 2) return direct;
+    if (this.hasSsse3) return byteShuffle(mask, a);
+    if (words) return cheapest(direct, wordShuffle(words, a));
+    return cheapest(this.unpackedFirst(mask, a, a), this.packed(mask, a, a), this.byParity(mask, a), byDistance(mask, a));
+  }
+
+  private withZeros(mask: Mask, a: Step): Step {
+    const direct = this.extension(mask, a) ?? shift(mask, a) ?? unpack(mask, a, ZERO);
+    if (direct) return direct;
+    if (agrees(mask, (at) => (at < 8 ? at : Lane.Zero))) return step(X86.MOVZPQILo2PQIrr, [a]);
+    const moved = this.plan(
+      only(mask, (byte) => byte >= 0),
+      a,
+    );
+    if (moved === a) return cleared(a, mask);
+    if (this.hasSsse3) return byteShuffle(mask, a);
+    return cheapest(cleared(moved, mask), this.interleaved(mask, a, ZERO), byDistance(mask, a));
+  }
+
+  private twoInputs(mask: Mask, a: Step, b: Step): Step {
+    const direct = unpack(mask, a, b) ?? this.blendInPlace(mask, a, b) ?? this.rotation(mask, a, b);
+    if (direct) return direct;
+    const dwords = inLanes(mask, 4);
+    if (dwords) return dwordShuffle(dwords, a, b);
+    const words = inLanes(mask, 2);
+    return cheapest(
+      this.interleaved(mask, a, b),
+      this.unpackedFirst(mask, a, b),
+      this.blended(mask, a, b),
+      this.united(mask, a, b),
+      words ? this.withWordInserted(words, a, b) : this.packed(mask, a, b),
+    );
+  }
+
+  private extension(mask: Mask, a: Step): Step | undefined {
+    if (!this.hasSse41) return undefined;
+    const found = ZERO_EXTENSIONS.find(([from, to]) => agrees(mask, (at) => (at % to < from ? Math.floor(at / to) * from + (at % to) : Lane.Zero)));
+    return found && step(found[2], [a]);
+  }
+
+  private rotation(mask: Mask, a: Step, b: Step): Step | undefined {
+    const at = mask.findIndex((byte) => byte >= 0);
+    const by = (mask[at] - at) & (2 * VECTOR_BYTES - 1);
+    if (!this.hasSsse3 || !agrees(mask, (to) => (to + by) % (2 * VECTOR_BYTES))) return undefined;
+    return step(X86.PALIGNRrri, isSecond(by) ? [a, b] : [b, a], by % VECTOR_BYTES);
+  }
+
+  /** One instruction that leaves each lane where it is. */
+  private blendInPlace(mask: Mask, a: Step, b: Step): Step | undefined {
+    for (const [size, opcode] of [
+      [8, X86.MOVSDrr],
+      [4, X86.MOVSSrr],
+    ]) {
+      if (agrees(mask, (at) => (at < size ? at + VECTOR_BYTES : at))) return step(opcode, [a, b]);
+      if (agrees(mask, (at) => (at < size ? at : at + VECTOR_BYTES))) return step(opcode, [b, a]);
+    }
+    const words = this.hasSse41 ? inLanes(mask, 2) : undefined;
+    if (!words?.every((word, at) => word < 0 || word % 8 === at)) return undefined;
+    const fromB = words.reduce((bits, word, at) => (word >= 8 ? bits | (1 << at) : bits), 0);
+    return step(X86.PBLENDWrri, [a, b], fromB);
+  }
+
+  /** Moves each input's lanes to their places, then chooses between the two. */
+  private blended(mask: Mask, a: Step, b: Step): Step {
+    const [fromA, fromB] = [only(mask, (byte) => !isSecond(byte)), only(mask, isSecond)].map((part) => this.plan(part, a, b));
+    const choice = mask.map((byte, at) => (byte < 0 ? byte : at + (byte & VECTOR_BYTES)));
+    const dwords = inLanes(choice, 4);
+    const direct = this.blendInPlace(choice, fromA, fromB) ?? (dwords && dwordShuffle(dwords, fromA, fromB));
+    if (direct) return direct;
+    const keep = (value: Step, second: boolean): Step =>
+      cleared(
+        value,
+        only(mask, (byte) => isSecond(byte) === second, Lane.Zero),
+      );
+    return step(X86.PORrr, [keep(fromA, false), keep(fromB, true)]);
+  }
+
+  /** Shuffles each input with zeros in the other's places. */
+  private united(mask: Mask, a: Step, b: Step): Step {
+    const parts = [only(mask, (byte) => !isSecond(byte), Lane.Zero), only(mask, isSecond, Lane.Zero)];
+    return step(
+      X86.PORrr,
+      parts.map((part) => this.plan(part, a, b)),
+    );
+  }
+
+  /** Where the result's lanes come from the inputs in turn: gathers each input's, then interleaves them. */
+  private interleaved(mask: Mask, a: Step, b: Step): Step | undefined {
+    const fromB = (byte: number): boolean => byte === Lane.Zero || isSecond(byte);
+    for (let log = 3; log >= 0; log--) {
+      const first = mask.findIndex((byte) => byte !== Lane.Undefined);
+      const side = (at: number): number => (at >> log) & 1;
+      const sideOfB = side(first) ^ Number(!fromB(mask[first]));
+      if (!mask.every((byte, at) => byte === Lane.Undefined || fromB(byte) === (side(at) === sideOfB))) continue;
+      const gathered = (which: number, half: number): Step => {
+        const part = new Array<number>(VECTOR_BYTES).fill(Lane.Undefined);
+        for (let at = 0; at < VECTOR_BYTES; at++) if (side(at) === which) part[unpackedFrom(at, log, half) % VECTOR_BYTES] = mask[at];
+        return this.plan(part, a, b);
+      };
+      return cheapest(...[UNPACK_LOW, UNPACK_HIGH].map((opcodes, half) => step(opcodes[log], [gathered(0, half), gathered(1, half)])));
+    }
+    return undefined;
+  }
+
+  /** Where only one half of the inputs is read: interleaves that, and shuffles the one vector that results. */
+  private unpackedFirst(mask: Mask, a: Step, b: Step): Step | undefined {
+    const half = (lanesRead(mask)[0] >> 3) & 1;
+    if (!mask.every((byte) => byte < 0 || ((byte >> 3) & 1) === half)) return undefined;
+    const opcodes = half ? UNPACK_HIGH : UNPACK_LOW;
+    if (a === b) {
+      // Each byte is then both halves of a word.
+      const doubled = mask.map((byte, at) => (byte < 0 ? byte : 2 * (byte & 7) + (at & 1)));
+      return inLanes(doubled, 2) && this.plan(doubled, step(opcodes[0], [a, a]));
+    }
+    const joined = (log: number): Step => {
+      const order = maskOf(VECTOR_BYTES, (at) => unpackedFrom(at, log, half));
+      const rest = mask.map((byte) => (byte < 0 ? byte : order.indexOf(byte)));
+      return this.plan(rest, step(opcodes[log], [a, b]));
+    };
+    return cheapest(joined(3), joined(inLanes(mask, 2) ? 1 : 0));
+  }
+
+  /** Where only even bytes are read, or only odd ones: packs those into one vector, and shuffles that. */
+  private packed(mask: Mask, a: Step, b: Step): Step | undefined {
+    const read = lanesRead(mask);
+    const parity = read[0] & 1;
+    if (!read.every((byte) => (byte & 1) === parity) || Math.max(...read) === 0) return undefined;
+    const low = lowBytes(a, parity);
+    const rest = mask.map((byte) => (byte < 0 ? byte : byte >> 1));
+    return this.plan(rest, step(X86.PACKUSWBrr, [low, a === b ? low : lowBytes(b, parity)]));
+  }
+
+  /** Any shuffle of one input's bytes, as up to four of its words: from each half of a word to each half. */
+  private byParity(mask: Mask, a: Step): Step {
+    const parts: Step[] = [];
+    for (const to of [0, 1]) {
+      for (const from of [0, 1]) {
+        const part = only(mask, (byte, at) => (at & 1) === to && (byte & 1) === from, Lane.Zero);
+        if (lanesRead(part).length === 0) continue;
+        const words = maskOf(8, (word) => (part[2 * word + to] < 0 ? Lane.Undefined : part[2 * word + to] >> 1));
+        const moved = this.plan(inBytes(words), a);
+        const shifted = from === to ? moved : step(to ? X86.PSLLWri : X86.PSRLWri, [moved], 8);
+        const isClear = part.every((byte, at) => byte !== Lane.Zero || (from !== to && (at & 1) !== to));
+        parts.push(isClear ? shifted : cleared(shifted, part));
+      }
+    }
+    return union(parts);
+  }
+
+  /** Where one input gives a single word. */
+  private withWordInserted(words: Mask, a: Step, b: Step): Step | undefined {
+    const at = words.findIndex((word) => word >= 0 && words.filter((other) => other >= 0 && other >> 3 === word >> 3).length === 1);
+    if (at < 0) return undefined;
+    const rest = this.plan(inBytes(only(words, (_, index) => index !== at)), a, b);
+    return insertWord(rest, at, words[at] < 8 ? a : b, words[at] & 7);
+  }
+}
+
+/** The byte that an unpack of lanes of `1 << log` bytes puts at `at`. */
+function unpackedFrom(at: number, log: number, half: number): number {
+  return ((at >> log) & 1) * VECTOR_BYTES + half * 8 + ((at >> (log + 1)) << log) + (at & ((1 << log) - 1));
+}
+
+function unpack(mask: Mask, a: Step, b: Step): Step | undefined {
+  const named = (byte: number): number => {
+    if (!isSecond(byte)) return byte;
+    if (b === ZERO) return Lane.Zero;
+    return a === b ? byte - VECTOR_BYTES : byte;
+  };
+  for (let log = 0; log < 4; log++) {
+    for (const half of [0, 1]) {
+      const opcode = (half ? UNPACK_HIGH : UNPACK_LOW)[log];
+      if (agrees(mask, (at) => named(unpackedFrom(at, log, half)))) return step(opcode, [a, b]);
+      if (agrees(mask, (at) => named(unpackedFrom(at, log, half) ^ VECTOR_BYTES))) return step(opcode, [b, a]);
+    }
+  }
+  return undefined;
+}
+
+/** One shift of lanes of any size. */
+function shift(mask: Mask, a: Step): Step | undefined {
+  const first = mask.findIndex((byte) => byte >= 0);
+  const down = mask[first] - first;
+  for (let log = 1; log <= 4 && down !== 0; log++) {
+    if (!agrees(mask, (at) => ((at + down) >> log === at >> log ? at + down : Lane.Zero))) continue;
+    return step((down > 0 ? SHIFT_DOWN : SHIFT_UP)[log - 1], [a], Math.abs(down) * (log === 4 ? 1 : 8));
+  }
+  return undefined;
+}
+
+/** Any shuffle of one input: a shift for each distance that bytes move. */
+function byDistance(mask: Mask, a: Step): Step {
+  const distances = new Set(mask.flatMap((byte, at) => (byte < 0 ? [] : [byte - at])));
+  const parts = [...distances].map((down) => {
+    const part = only(mask, (byte, at) => byte >= 0 && byte - at === down, Lane.Zero);
+    const moved = only(part, (byte) => byte >= 0);
+    return shift(part, a) ?? cleared(shift(moved, a) ?? a, part);
+  });
+  return union(parts);
+}
+
+function union(parts: readonly Step[]): Step {
+  return parts.reduce((all, part) => step(X86.PORrr, [all, part]));
+}
+
+function byteShuffle(mask: Mask, a: Step): Step {
+  return step(X86.PSHUFBrr, [a, constant(mask.map((byte) => (byte < 0 ? 0x80 : byte)))]);
+}
+
+/** The even or the odd bytes, each zero-extended to its word. */
+function lowBytes(a: Step, parity: number): Step {
+  return parity ? step(X86.PSRLWri, [a], 8) : step(X86.PANDrr, [a, constant(maskOf(VECTOR_BYTES, (at) => (at & 1 ? 0 : 0xff)))]);
+}
+

@@ -144,3 +144,21 @@ function sameConstant({ pool }: MachineFunction, a: Operand, b: Operand): boolea
     pool.addressOffset(a) === pool.addressOffset(b)
   );
 }
+
+/** Whether every lane of a constant is `value`. A floating-point lane counts as its bits. */
+export function everyLaneIs(fn: MachineFunction, constant: Inst, value: number): boolean {
+  for (let i = fn.operandCount(constant) - 1; i > 0; i--) if (fn.operand(constant, i) !== smallImm(value)) return false;
+  return true;
+}
+
+/** A constant as it lies in little-endian memory. */
+export function constantBytes(fn: MachineFunction, constant: Inst): Uint8Array {
+  const type = fn.type(fn.reg(constant, 0));
+  const laneBytes = elementBits(type) / 8;
+  const bytes = new Uint8Array(sizeInBytes(type));
+  for (let lane = 0; lane < laneCount(type); lane++) {
+    let value = fn.pool.bigImmValue(fn.operand(constant, lane + 1));
+    for (let i = 0; i < laneBytes; i++, value >>= 8n) bytes[lane * laneBytes + i] = Number(value & 0xffn);
+  }
+  return bytes;
+}

@@ -1,0 +1,61 @@
+// Scalar floating point in SSE registers.
+
+class FloatType<Precision p, ValueType type, Instruction zero> {
+  string Name = p.Name;
+  ValueType VT = type;
+  Instruction Zero = zero;
+}
+
+def Float32 : FloatType<ScalarSingle, f32, FsFLD0SS>;
+def Float64 : FloatType<ScalarDouble, f64, FsFLD0SD>;
+
+multiclass FloatBinaryPatterns<FloatType t, SDNode op, string name> {
+  def : Pat<(op t.VT:$a, t.VT:$b), (Named<name # t.Name # "rr">.I $a, $b)>;
+  def : Pat<(op t.VT:$a, (load addr:$p)), (Named<name # t.Name # "rm">.I $a, addr:$p)>;
+  def : Pat<(op t.VT:$a, Pooled<t.VT>:$k), (Named<name # t.Name # "rm">.I $a, $k)>;
+}
+
+// The low two bits of the immediate give the direction, 4 takes the current one instead, and 8 keeps quiet about inexactness.
+defvar roundings = [froundeven, ffloor, fceil, ftrunc, fnearbyint, frint];
+defvar roundingModes = [8, 9, 10, 11, 12, 4];
+
+foreach t = [Float32, Float64] in {
+  def : Pat<(t.VT (LoadOf<t.VT> addr:$p)), (Named<"MOV" # t.Name # "rm">.I addr:$p)>;
+  def : Pat<(StoreOf<t.VT> t.VT:$value, addr:$p), (Named<"MOV" # t.Name # "mr">.I addr:$p, $value)>;
+
+  defm : FloatBinaryPatterns<t, fadd, "ADD">;
+  defm : FloatBinaryPatterns<t, fsub, "SUB">;
+  defm : FloatBinaryPatterns<t, fmul, "MUL">;
+  defm : FloatBinaryPatterns<t, fdiv, "DIV">;
+  def : Pat<(fsqrt t.VT:$a), (Named<"SQRT" # t.Name # "_InPlace">.I $a)>;
+  foreach n = 0...5 in
+    def : Pat<(roundings[n] t.VT:$a), (Named<"ROUND" # t.Name # "_InPlace">.I $a, roundingModes[n])>, Requires<[HasSSE41]>;
+
+  foreach w = words in {
+    def : Pat<(t.VT (sint_to_fp w.VT:$a)), (Named<"CVTSI" # w.N # "2" # t.Name # "_Over">.I (t.Zero), $a)>;
+    def : Pat<(w.VT (fp_to_sint t.VT:$a)), (Named<"CVTT" # t.Name # !if(!eq(w.N, "64"), "2SI64rr", "2SIrr")>.I $a)>;
+  }
+}
+
+def : Pat<(f64 (fpextend f32:$a)), (CVTSS2SD_InPlace $a)>;
+def : Pat<(f32 (fpround f64:$a)), (CVTSD2SS_InPlace $a)>;
+
+def asSigned32 : SDNodeXForm<fpimm, [{ return Imm | 0; }]>;
+def zeroF64 : FPImmLeaf<f64, [{ return Imm === 0; }]>;
+def : Pat<(store (f32 fpimm:$k), addr:$p), (MOV32mi addr:$p, (asSigned32 $k))>;
+def : Pat<(store zeroF64, addr:$p), (MOV64mi32 addr:$p, 0)>, Requires<[In64BitMode]>;
+
+// Half-precision values are only carried, in the low bits of an XMM register.
+foreach type = [f16, bf16, f32] in {
+  def : Pat<(type (bitconvert i32:$a)), (MOVDI2SSrr $a)>;
+  def : Pat<(i32 (bitconvert type:$a)), (MOVSS2DIrr $a)>;
+}
+def : Pat<(f64 (bitconvert i64:$a)), (MOV64toSDrr $a)>;
+def : Pat<(i64 (bitconvert f64:$a)), (MOVSDto64rr $a)>;
+foreach type = [f16, bf16] in {
+  def : Pat<(type (LoadOf<type> addr:$p)), (MOVDI2SSrr (MOVZX32rm16 addr:$p))>;
+  def : Pat<(StoreOf<type> type:$value, addr:$p), (MOV16mr addr:$p, (MOVSS2DIrr $value))>;
+}
+
+def : Pat<(f128 (load addr:$p)), (MOVUPSrm addr:$p)>;
+def : Pat<(store f128:$value, addr:$p), (MOVUPSmr addr:$p, $value)>;

@@ -1,0 +1,291 @@
+/**
+ * Fits the computation of a value into x86's `base + index * scale + displacement`, for a memory access or for `lea`.
+ * Matching changes no code: it fills in the fields, which `addOperands` or `render` then turns into operands.
+ */
+import type { Selector } from '../../../codegen/select/selector.ts';
+import { AddressUses } from '../../../codegen/select/address-uses.ts';
+import { constantBytes, everyLaneIs } from '../../../codegen/select/leaves.ts';
+import { type McSymbol, type SymbolId, TlsModel } from '../../../mc/symbols.ts';
+import type { MachineFunction } from '../../../mir/function.ts';
+import { addressSpace } from '../../../mir/memory.ts';
+import { InstFlag, isLeaf, Op } from '../../../mir/opcodes.ts';
+import { type Inst, NO_REG, type Operand, type Reg, smallImm } from '../../../mir/operands.ts';
+import { Type } from '../../../mir/types.ts';
+import { X86Reg } from '../generated/registers.ts';
+import { X86Variant } from '../mc/relocations.ts';
+import type { X86Subtarget } from '../subtarget.ts';
+
+const enum Segment {
+  /** The address spaces by which IR asks for a segment. */
+  GS = 256,
+  FS,
+  SS,
+}
+
+/** Leaves room for the offset of a frame object. */
+const MAX_DISPLACEMENT = 2 ** 30;
+/** The small code model keeps every symbol this far from the end of its range. */
+const MAX_SYMBOL_OFFSET = 2 ** 24;
+const NO_SYMBOL = NO_REG;
+const MAX_DEPTH = 6;
+
+export function physical(reg: X86Reg): Reg {
+  return reg as number as Reg;
+}
+
+export class AddressMatcher {
+  private base: Operand = NO_REG;
+  private index = NO_REG;
+  private scale = 1;
+  private displacement = 0;
+  /** An address operand that the displacement is added to. */
+  private symbol: Operand = NO_SYMBOL;
+  private variant = X86Variant.PLAIN;
+  private segment = NO_REG;
+  /** How many instructions the last match took in. */
+  private absorbed = 0;
+  private forAccess = true;
+  private readonly fn: MachineFunction;
+  private readonly uses: AddressUses;
+  private readonly is64Bit: boolean;
+  private readonly isPic: boolean;
+
+  constructor(
+    private readonly selector: Selector,
+    private readonly subtarget: X86Subtarget,
+  ) {
+    this.fn = selector.fn;
+    this.uses = new AddressUses(selector.fn);
+    this.is64Bit = subtarget.pointerType === Type.S64;
+    this.isPic = subtarget.options.relocationModel === 'pic';
+  }
+
+  startFunction(): void {
+    this.uses.analyze(this.selector.context.optimize);
+  }
+
+  // For patterns.
+
+  renderAccess(address: Reg, at: number): boolean {
+    this.matchAccess(this.selector.owner, address);
+    return this.render(at);
+  }
+
+  renderPooled(value: Reg, at: number): boolean {
+    return this.matchPooled(value) && this.render(at);
+  }
+
+  // For hooks.
+
+  /** Matches `address`, through which the instruction `access` reads or writes. */
+  matchAccess(access: Inst, address: Reg): this {
+    const { fn } = this;
+    this.at(NO_REG, 0);
+    this.forAccess = true;
+    const space = addressSpace(fn.memory(access));
+    if (space !== 0) this.chooseSegment(space, access, address);
+    this.match(address, fn.definition(address));
+    return this;
+  }
+
+  /** Matches the sum that `inst` computes. Returns whether `lea` then does the work of more than one instruction. */
+  matchSum(inst: Inst): boolean {
+    this.at(NO_REG, 0);
+    this.forAccess = false;
+    this.absorbed = 0;
+    this.match(this.fn.reg(inst, 0), inst);
+    return this.absorbed > 1;
+  }
+
+  /** Matches a constant that is best read from the pool. */
+  matchPooled(value: Reg): boolean {
+    const { fn } = this;
+    const leaf = fn.definition(value);
+    const opcode = fn.opcode(leaf);
+    if ((opcode !== Op.G_FCONSTANT && opcode !== Op.G_CONSTANT_VECTOR) || everyLaneIs(fn, leaf, 0)) return false;
+    this.atConstant(constantBytes(fn, leaf));
+    return true;
+  }
+
+  at(base: Operand, displacement: number): this {
+    this.base = base;
+    this.displacement = displacement;
+    this.index = this.symbol = this.segment = NO_REG;
+    this.scale = 1;
+    return this;
+  }
+
+  /** Read-only data, aligned to its size. Four bytes are the least that an XMM register loads. */
+  atConstant(bytes: Uint8Array): this {
+    const padded = new Uint8Array(Math.max(4, 2 ** Math.ceil(Math.log2(bytes.length))));
+    padded.set(bytes);
+    return this.atSymbol(this.fn.pool.constant(padded, padded.length), X86Variant.PLAIN);
+  }
+
+  /** What an address operand names, less its offset if that is for the caller to add, as after a load from the GOT. */
+  atSymbol(address: Operand, variant: X86Variant): this {
+    if (!this.is64Bit && this.isPic) throw this.fn.error('position-independent code for i386 is not supported', this.selector.root);
+    this.at(this.is64Bit ? physical(X86Reg.RIP) : NO_REG, variant === X86Variant.PLAIN ? this.fn.pool.addressOffset(address) : 0);
+    return this.plusSymbol(address, variant);
+  }
+
+  plusSymbol(address: Operand, variant: X86Variant): this {
+    this.symbol = address;
+    this.variant = variant;
+    return this;
+  }
+
+  plusIndex(index: Reg, scale: number): this {
+    this.index = index;
+    this.scale = scale;
+    return this;
+  }
+
+  plus(bytes: number): this {
+    this.displacement += bytes;
+    return this;
+  }
+
+  /** Makes the address relative to the running thread's storage. */
+  inThread(): this {
+    this.segment = physical(this.is64Bit ? X86Reg.FS : X86Reg.GS);
+    return this;
+  }
+
+  /** Adds the five operands to the instruction that the builder has started. */
+  addOperands(): void {
+    this.selector.builder.add(this.base).add(smallImm(this.scale)).add(this.index).add(this.displacementOperand()).add(this.segment);
+  }
+
+  symbolOf(address: Operand): McSymbol {
+    return this.fn.symbols.at(this.fn.pool.addressTarget(address) as SymbolId);
+  }
+
+  /** Whether code can name the address of a symbol plus `offset` itself, with no load from the GOT and no separate addition. */
+  isDirect(address: Operand, offset: number): boolean {
+    return Math.abs(this.fn.pool.addressOffset(address) + offset) < MAX_SYMBOL_OFFSET && !this.needsGot(address);
+  }
+
+  needsGot(address: Operand): boolean {
+    return !this.symbolOf(address).dsoLocal && (this.is64Bit || this.isPic);
+  }
+
+  private render(at: number): boolean {
+    const { rendered } = this.selector;
+    rendered[at] = this.base;
+    rendered[at + 1] = smallImm(this.scale);
+    rendered[at + 2] = this.index;
+    rendered[at + 3] = this.displacementOperand();
+    rendered[at + 4] = this.segment;
+    return true;
+  }
+
+  private displacementOperand(): Operand {
+    const { pool } = this.fn;
+    return this.symbol === NO_SYMBOL ? pool.imm(this.displacement) : pool.readdress(this.symbol, this.displacement, this.variant);
+  }
+
+  private chooseSegment(space: number, access: Inst, address: Reg): void {
+    if (this.fn.type(address) !== this.subtarget.pointerType) throw this.fn.error(`cannot access address space ${space}`, access);
+    if (space === Segment.GS) this.segment = physical(X86Reg.GS);
+    else if (space === Segment.FS) this.segment = physical(X86Reg.FS);
+    else if (space === Segment.SS) this.segment = physical(X86Reg.SS);
+  }
+
+  private match(value: Reg, definition: Inst): void {
+    const { fn } = this;
+    if (fn.opcode(definition) === Op.G_FRAME_INDEX) {
+      this.base = fn.operand(definition, 1);
+      return;
+    }
+    const rest = this.peelOffsets(value, 1);
+    const inst = fn.definition(rest);
+    if (this.isSum(inst) && fn.definingOpcode(fn.reg(inst, 2)) !== Op.G_CONSTANT && this.takesSum(inst)) {
+      this.absorbed++;
+      const left = this.peelOffsets(fn.reg(inst, 1), 1);
+      const right = this.peelOffsets(fn.reg(inst, 2), 1);
+      const swaps = isLeaf(fn.definingOpcode(right)) || (this.scaleOf(left) > 1 && this.scaleOf(right) === 1);
+      this.matchIndex(swaps ? left : right);
+      this.matchBase(swaps ? right : left);
+    } else if (this.scaleOf(rest) > 1) this.matchIndex(rest);
+    else this.matchBase(rest);
+  }
+
+  private isSum(inst: Inst): boolean {
+    const opcode = this.fn.opcode(inst);
+    return opcode === Op.G_ADD || (opcode === Op.G_OR && (this.fn.flags(inst) & InstFlag.Disjoint) !== 0);
+  }
+
+  private takesSum(inst: Inst): boolean {
+    const { selector } = this;
+    if (!this.forAccess) return inst === selector.root || selector.canFold(inst);
+    return this.uses.foldsSum(inst, selector.root);
+  }
+
+  /** Moves the constants that are added to `value` into the displacement, and returns what is left. */
+  private peelOffsets(value: Reg, scale: number): Reg {
+    const { fn, selector } = this;
+    for (let rest = value, depth = 0; ; depth++) {
+      const inst = fn.definition(rest);
+      if (!this.isSum(inst) || depth === MAX_DEPTH) return rest;
+      const displacement = this.displacement + fn.constantValue(fn.reg(inst, 2)) * scale;
+      if (!(Math.abs(displacement) < MAX_DISPLACEMENT)) return rest;
+      if (!(this.forAccess ? this.uses.foldsOffset(inst, selector.root) : inst === selector.root || selector.canFold(inst))) return rest;
+      this.displacement = displacement;
+      this.absorbed++;
+      rest = fn.reg(inst, 1);
+    }
+  }
+
+  /** The scale by which an index can stand for `value`: 1 unless it is a small shift. */
+  private scaleOf(value: Reg): number {
+    const { fn } = this;
+    const inst = fn.definition(value);
+    if (fn.opcode(inst) !== Op.G_SHL) return 1;
+    const amount = fn.constantValue(fn.reg(inst, 2));
+    return amount >= 1 && amount <= 3 && this.uses.foldsScale(inst, this.selector.root) ? 1 << amount : 1;
+  }
+
+  private matchIndex(value: Reg): void {
+    this.scale = this.scaleOf(value);
+    if (this.scale === 1) this.index = value;
+    else {
+      this.absorbed++;
+      this.index = this.peelOffsets(this.fn.reg(this.fn.definition(value), 1), this.scale);
+    }
+  }
+
+  private matchBase(value: Reg): void {
+    const inst = this.fn.definition(value);
+    if (this.matchLeaf(inst)) this.absorbed++;
+    else this.base = value;
+  }
+
+  private matchLeaf(inst: Inst): boolean {
+    const { fn } = this;
+    const operand = fn.operand(inst, 1);
+    switch (fn.opcode(inst)) {
+      case Op.G_FRAME_INDEX:
+        this.base = operand;
+        return true;
+      case Op.G_CONSTANT: {
+        const displacement = this.displacement + fn.pool.immValue(operand);
+        if (Math.abs(displacement) >= MAX_DISPLACEMENT) return false;
+        this.displacement = displacement;
+        return true;
+      }
+      case Op.G_GLOBAL_VALUE:
+        if (!this.isDirect(operand, this.displacement) || (this.isPic && (this.index !== NO_REG || !this.is64Bit))) return false;
+        if (this.is64Bit && this.index === NO_REG) this.base = physical(X86Reg.RIP);
+        this.plusSymbol(operand, X86Variant.PLAIN).plus(fn.pool.addressOffset(operand));
+        return true;
+      case Op.G_TLS_ADDRESS:
+        if (!this.forAccess || this.segment !== NO_REG || this.symbolOf(operand).tlsModel !== TlsModel.LocalExec) return false;
+        this.inThread().plusSymbol(operand, this.is64Bit ? X86Variant.TPOFF : X86Variant.NTPOFF);
+        this.plus(fn.pool.addressOffset(operand));
+        return true;
+      default:
+        return false;
+    }
+  }
+}

@@ -1,0 +1,332 @@
+/**
+ * Puts a boolean in the flags, for a branch, a conditional move or a `setcc` that follows at once.
+ * Flags are never kept: each user computes the comparison again, whichever block it is in.
+ */
+import { everyLaneIs } from '../../../codegen/select/leaves.ts';
+import type { Selector } from '../../../codegen/select/selector.ts';
+import type { MachineFunction } from '../../../mir/function.ts';
+import { memoryPart } from '../../../mir/memory.ts';
+import { InstFlag, isLeaf, isSignedPredicate, Op, Predicate, swappedPredicate } from '../../../mir/opcodes.ts';
+import { type Inst, NO_INST, NO_REG, type Reg, smallImm, smallImmValue } from '../../../mir/operands.ts';
+import { Type } from '../../../mir/types.ts';
+import { lowestBit } from '../../../support/math.ts';
+import { X86 } from '../generated/instructions.ts';
+import { accumulator, type ByWidth, type Emitter, fitsImmediate, forType } from './emitter.ts';
+
+/** The processor's own numbers, and two pairs of them. Flipping the lowest bit gives the opposite. */
+export const enum Condition {
+  O,
+  NO,
+  B,
+  AE,
+  E,
+  NE,
+  BE,
+  A,
+  S,
+  NS,
+  P,
+  NP,
+  L,
+  GE,
+  LE,
+  G,
+  EqualAndOrdered,
+  UnequalOrUnordered,
+}
+
+/** From `Predicate.EQ` on. */
+const INTEGER_CONDITIONS = [Condition.E, Condition.NE, Condition.A, Condition.AE, Condition.B, Condition.BE, Condition.G, Condition.GE, Condition.L, Condition.LE];
+
+/** A predicate that is missing here is tested with its operands exchanged. */
+const FLOAT_CONDITIONS: Partial<Record<Predicate, Condition>> = {
+  [Predicate.OEQ]: Condition.EqualAndOrdered,
+  [Predicate.UNE]: Condition.UnequalOrUnordered,
+  [Predicate.OGT]: Condition.A,
+  [Predicate.OGE]: Condition.AE,
+  [Predicate.FULT]: Condition.B,
+  [Predicate.FULE]: Condition.BE,
+  [Predicate.ONE]: Condition.NE,
+  [Predicate.FUEQ]: Condition.E,
+  [Predicate.ORD]: Condition.NP,
+  [Predicate.UNO]: Condition.P,
+};
+
+interface Forms {
+  readonly registers: ByWidth<X86>;
+  readonly immediate: ByWidth<X86>;
+}
+
+function forms(registers: ByWidth<X86>, immediate: ByWidth<X86>): Forms {
+  return { registers, immediate };
+}
+
+const CMP = forms([X86.CMP8rr, X86.CMP16rr, X86.CMP32rr, X86.CMP64rr], [X86.CMP8ri, X86.CMP16ri, X86.CMP32ri, X86.CMP64ri32]);
+const CMP_MEMORY = forms([X86.CMP8mr, X86.CMP16mr, X86.CMP32mr, X86.CMP64mr], [X86.CMP8mi, X86.CMP16mi, X86.CMP32mi, X86.CMP64mi32]);
+const TEST = forms([X86.TEST8rr, X86.TEST16rr, X86.TEST32rr, X86.TEST64rr], [X86.TEST8ri, X86.TEST16ri, X86.TEST32ri, X86.TEST64ri32]);
+const TEST_MEMORY = forms([X86.TEST8mr, X86.TEST16mr, X86.TEST32mr, X86.TEST64mr], [X86.TEST8mi, X86.TEST16mi, X86.TEST32mi, X86.TEST64mi32]);
+const ADD = forms([X86.ADD8rr, X86.ADD16rr, X86.ADD32rr, X86.ADD64rr], [X86.ADD8ri, X86.ADD16ri, X86.ADD32ri, X86.ADD64ri32]);
+const SUB = forms([X86.SUB8rr, X86.SUB16rr, X86.SUB32rr, X86.SUB64rr], [X86.SUB8ri, X86.SUB16ri, X86.SUB32ri, X86.SUB64ri32]);
+const AND = forms([X86.AND8rr, X86.AND16rr, X86.AND32rr, X86.AND64rr], [X86.AND8ri, X86.AND16ri, X86.AND32ri, X86.AND64ri32]);
+const ADC = forms([X86.ADC8rr, X86.ADC16rr, X86.ADC32rr, X86.ADC64rr], [X86.ADC8ri, X86.ADC16ri, X86.ADC32ri, X86.ADC64ri32]);
+const SBB = forms([X86.SBB8rr, X86.SBB16rr, X86.SBB32rr, X86.SBB64rr], [X86.SBB8ri, X86.SBB16ri, X86.SBB32ri, X86.SBB64ri32]);
+
+export class Conditions {
+  private readonly fn: MachineFunction;
+  private readonly selector: Selector;
+  /** The comparison at hand dies with the root, so the root may take over what only that comparison uses. */
+  private ownsOperands = false;
+
+  constructor(private readonly emitter: Emitter) {
+    this.fn = emitter.fn;
+    this.selector = emitter.selector;
+  }
+
+  /** Sets the flags so that the answer holds exactly when `boolean` is 1. `reader` is the root, or an instruction that joins it. */
+  test(boolean: Reg, reader: Inst): Condition {
+    const { fn } = this;
+    let value = boolean;
+    let inverted = 0;
+    let isOnlyUse = fn.useCount(value) === 1;
+    let inst = fn.definition(value);
+    for (let depth = 0; depth < 2; depth++) {
+      if (fn.opcode(inst) === Op.G_XOR && fn.constantValue(fn.reg(inst, 2)) === 1) inverted ^= 1;
+      else if (fn.opcode(inst) !== Op.G_FREEZE || !isOnlyUse) break;
+      value = fn.reg(inst, 1);
+      isOnlyUse &&= fn.useCount(value) === 1;
+      inst = fn.definition(value);
+    }
+    const opcode = fn.opcode(inst);
+    if (opcode === Op.G_ICMP || opcode === Op.G_FCMP) return this.compare(inst, isOnlyUse) ^ inverted;
+    if (value === boolean && this.canTakeOverflow(value, reader)) return this.takeOverflow(inst);
+    this.ownsOperands = isOnlyUse;
+    return this.compareWithZero(Predicate.NE, value, NO_INST, opcode === Op.G_AND && isOnlyUse) ^ inverted;
+  }
+
+  /** Sets the flags for a `G_ICMP` or `G_FCMP`. */
+  compare(inst: Inst, isOnlyUse: boolean): Condition {
+    const { fn } = this;
+    this.ownsOperands = isOnlyUse;
+    const predicate: Predicate = smallImmValue(fn.operand(inst, 1));
+    const a = fn.reg(inst, 2);
+    const b = fn.reg(inst, 3);
+    if (fn.opcode(inst) === Op.G_FCMP) return this.compareFloats(predicate, a, b, (fn.flags(inst) & InstFlag.NoNans) !== 0);
+    const swaps = fn.definingOpcode(a) === Op.G_CONSTANT || (!isLeaf(fn.definingOpcode(b)) && this.foldableLoad(b) !== NO_INST);
+    return swaps ? this.compareIntegers(swappedPredicate(predicate), b, a, inst) : this.compareIntegers(predicate, a, b, inst);
+  }
+
+  /** Builds the arithmetic of an instruction that also gives an overflow or a carry, and returns that as a condition. */
+  overflow(inst: Inst): Condition {
+    const { fn, emitter } = this;
+    const opcode = fn.opcode(inst);
+    const result = fn.reg(inst, 0);
+    const a = fn.reg(inst, 2);
+    const b = fn.reg(inst, 3);
+    const type = fn.type(result);
+    const is64 = type === Type.S64;
+    if (opcode === Op.G_UMULO) {
+      emitter.builder.copy(accumulator(type), a);
+      emitter.start(is64 ? X86.MUL64r : X86.MUL32r).add(b);
+      emitter.builder.copy(result, accumulator(type));
+      return Condition.O;
+    }
+    if (opcode === Op.G_SMULO) {
+      emitter.withImmediate(is64 ? X86.IMUL64rr : X86.IMUL32rr, is64 ? X86.IMUL64rri32 : X86.IMUL32rri, result, a, b);
+      return Condition.O;
+    }
+    const hasCarryIn = opcode === Op.G_UADDE || opcode === Op.G_USUBE;
+    if (hasCarryIn) this.setCarry(fn.reg(inst, 4), inst);
+    const adds = opcode === Op.G_UADDO || opcode === Op.G_SADDO || opcode === Op.G_UADDE;
+    this.arithmetic(hasCarryIn ? (adds ? ADC : SBB) : adds ? ADD : SUB, result, a, b);
+    return opcode === Op.G_SADDO || opcode === Op.G_SSUBO ? Condition.O : Condition.B;
+  }
+
+  /** Makes `result` 1 if the condition holds, and else 0. */
+  materialize(result: Reg, condition: Condition): void {
+    const { emitter, fn } = this;
+    if (condition < Condition.EqualAndOrdered) {
+      emitter.start(X86.SETCCr, result).add(smallImm(condition));
+      return;
+    }
+    const inverted = condition & 1;
+    const equal = fn.newReg(Type.S8);
+    const ordered = fn.newReg(Type.S8);
+    this.materialize(equal, Condition.E ^ inverted);
+    this.materialize(ordered, Condition.NP ^ inverted);
+    emitter.start(inverted ? X86.OR8rr : X86.AND8rr, result).add(equal).add(ordered);
+  }
+
+  private arithmetic({ registers, immediate }: Forms, result: Reg, a: Reg, b: Reg): void {
+    const type = this.fn.type(a);
+    this.emitter.withImmediate(forType(registers, type), forType(immediate, type), result, a, b);
+  }
+
+  private canTakeOverflow(flag: Reg, reader: Inst): boolean {
+    const { fn } = this;
+    const inst = fn.definition(flag);
+    const opcode = fn.opcode(inst);
+    if (opcode < Op.G_UADDO || opcode > Op.G_USUBE || fn.reg(inst, 1) !== flag) return false;
+    return fn.useCount(flag) === 1 && this.selector.canSink(inst, reader);
+  }
+
+  private takeOverflow(inst: Inst): Condition {
+    const condition = this.overflow(inst);
+    this.selector.erase(inst);
+    return condition;
+  }
+
+  private setCarry(carry: Reg, reader: Inst): void {
+    const opcode = this.fn.definingOpcode(carry);
+    const isCarry = opcode === Op.G_UADDO || opcode === Op.G_USUBO || opcode === Op.G_UADDE || opcode === Op.G_USUBE;
+    if (isCarry && this.canTakeOverflow(carry, reader)) this.takeOverflow(this.fn.definition(carry));
+    else this.emitter.start(X86.BT32ri8).add(carry).add(smallImm(0));
+  }
+
+  private foldableLoad(value: Reg): Inst {
+    return this.ownsOperands ? this.emitter.foldableLoad(value) : NO_INST;
+  }
+
+  private compareIntegers(predicate: Predicate, a: Reg, b: Reg, comparison: Inst): Condition {
+    const { fn, emitter } = this;
+    const value = fn.constantValue(b);
+    const mayFold = fn.useCount(a) === 1;
+    if (value === 0) return this.compareWithZero(predicate, a, comparison, mayFold);
+    if (value === -1 && predicate === Predicate.SGT) return this.compareWithZero(Predicate.SGE, a, comparison, mayFold);
+    if (value === 1 && predicate === Predicate.SLT) return this.compareWithZero(Predicate.SLE, a, comparison, mayFold);
+    if (fn.type(a) === Type.S16 && Math.abs(value) > 127) {
+      // A 16-bit immediate stalls the decoder.
+      const signed = isSignedPredicate(predicate);
+      const wide = fn.newReg(Type.S32);
+      emitter.withSource(signed ? X86.MOVSX32rr16 : X86.MOVZX32rr16, signed ? X86.MOVSX32rm16 : X86.MOVZX32rm16, wide, NO_REG, a);
+      emitter.start(X86.CMP32ri).add(wide).add(smallImm(signed ? value : value & 0xffff));
+    } else this.examine(CMP, CMP_MEMORY, a, b);
+    return INTEGER_CONDITIONS[predicate - Predicate.EQ];
+  }
+
+  /** Builds a `cmp` or a `test`, with `a` in memory if it can be. */
+  private examine(onRegister: Forms, onMemory: Forms, a: Reg, b: Reg): void {
+    const { fn, emitter } = this;
+    const load = this.foldableLoad(a);
+    if (load === NO_INST) {
+      this.arithmetic(onRegister, NO_REG, a, b);
+      return;
+    }
+    const value = fn.constantValue(b);
+    emitter.start(forType(fitsImmediate(value) ? onMemory.immediate : onMemory.registers, fn.type(a)));
+    emitter.addAccess(load).add(fitsImmediate(value) ? fn.pool.imm(value) : b);
+  }
+
+  private compareWithZero(predicate: Predicate, value: Reg, comparison: Inst, isOnlyUse: boolean): Condition {
+    const { fn, emitter } = this;
+    const inst = fn.definition(value);
+    const opcode = fn.opcode(inst);
+    const type = fn.type(value);
+    const condition = INTEGER_CONDITIONS[predicate - Predicate.EQ];
+    if (opcode === Op.G_AND && isOnlyUse) return this.testBits(condition, fn.reg(inst, 1), fn.reg(inst, 2));
+    const load = this.foldableLoad(value);
+    if (load !== NO_INST) {
+      emitter.start(forType(CMP_MEMORY.immediate, type));
+      emitter.addAccess(load).add(smallImm(0));
+      return condition;
+    }
+    const isArithmetic = opcode === Op.G_ADD || opcode === Op.G_SUB || opcode === Op.G_AND;
+    const needsOnlyResult = predicate <= Predicate.NE || predicate === Predicate.SLT || predicate === Predicate.SGE;
+    if (isArithmetic && needsOnlyResult && type >= Type.S32 && this.canTakeArithmetic(inst, comparison)) {
+      this.arithmetic(opcode === Op.G_ADD ? ADD : opcode === Op.G_SUB ? SUB : AND, value, fn.reg(inst, 1), fn.reg(inst, 2));
+      this.selector.erase(inst);
+      return predicate <= Predicate.NE ? condition : predicate === Predicate.SLT ? Condition.S : Condition.NS;
+    }
+    emitter.start(forType(TEST.registers, type)).add(value).add(value);
+    return condition;
+  }
+
+  /** An operand that a pattern would fold is worth more than the `test` that this saves. */
+  private canTakeArithmetic(inst: Inst, comparison: Inst): boolean {
+    const { fn, selector } = this;
+    if (comparison === NO_INST || !this.ownsOperands || !selector.context.optimize) return false;
+    const left = fn.definingOpcode(fn.reg(inst, 1));
+    const right = fn.reg(inst, 2);
+    const isPlain = fitsImmediate(fn.constantValue(right)) || (left !== Op.G_LOAD && fn.definingOpcode(right) !== Op.G_LOAD);
+    return isPlain && !isLeaf(left) && selector.canSink(inst, comparison);
+  }
+
+  /** Compares `a & b` with zero. */
+  private testBits(condition: Condition, a: Reg, b: Reg): Condition {
+    const { fn } = this;
+    const mask = fn.constantValue(b);
+    if (condition === Condition.E || condition === Condition.NE) {
+      if (this.testOneBit(a, b, mask) || this.testOneBit(b, a, Number.NaN)) return condition === Condition.NE ? Condition.B : Condition.AE;
+      const bits = fn.type(a) === Type.S64 ? mask : mask >>> 0;
+      if (!Number.isNaN(mask) && bits === bits >>> 0 && bits !== 0 && this.testLowBits(a, bits)) return condition;
+    }
+    if (this.foldableLoad(b) === NO_INST) this.examine(TEST, TEST_MEMORY, a, b);
+    else this.examine(TEST, TEST_MEMORY, b, a);
+    return condition;
+  }
+
+  /** Uses the narrowest `test` that covers a mask within 32 bits. */
+  private testLowBits(value: Reg, mask: number): boolean {
+    const { fn, emitter } = this;
+    const type = fn.type(value);
+    const bits = type === Type.S8 ? mask & 0xff : type === Type.S16 ? mask & 0xffff : mask;
+    const load = this.foldableLoad(value);
+    const byte = load === NO_INST ? 0 : lowestBit(bits) >> 3;
+    const fitsByte = bits >>> (byte * 8) <= 0xff;
+    const immediate = fitsByte ? smallImm(((bits >>> (byte * 8)) << 24) >> 24) : fn.pool.imm(bits | 0);
+    if (load === NO_INST) emitter.start(fitsByte ? X86.TEST8ri : X86.TEST32ri).add(value).add(immediate);
+    else if (fitsByte) {
+      emitter.start(X86.TEST8mi);
+      emitter.addAccess(load, byte).add(immediate);
+      fn.setMemory(emitter.builder.last, memoryPart(fn.memory(load), byte, 1));
+    } else return false;
+    return true;
+  }
+
+  /** Puts in the carry flag the one bit that `mask` selects, if no immediate of `test` can name it. */
+  private testOneBit(value: Reg, mask: Reg, constant: number): boolean {
+    const { fn, emitter } = this;
+    const is64 = fn.type(value) === Type.S64;
+    if (Math.abs(constant) >= 2 ** 32) {
+      const bits = BigInt.asUintN(64, fn.bigConstantValue(mask));
+      if ((bits & (bits - 1n)) !== 0n) return false;
+      emitter.start(X86.BT64ri8).add(value).add(smallImm(bits.toString(2).length - 1));
+      return true;
+    }
+    const shift = fn.definition(constant === 1 ? value : mask);
+    if (fn.opcode(shift) !== (constant === 1 ? Op.G_LSHR : Op.G_SHL) || fn.useCount(fn.reg(shift, 0)) !== 1) return false;
+    const amount = fn.reg(shift, 2);
+    if (isLeaf(fn.definingOpcode(amount)) || (constant !== 1 && fn.constantValue(fn.reg(shift, 1)) !== 1)) return false;
+    emitter.start(is64 ? X86.BT64rr : X86.BT32rr).add(constant === 1 ? fn.reg(shift, 1) : value);
+    emitter.builder.add(shiftAmount(fn, amount, is64));
+    return true;
+  }
+
+  /** An unordered comparison sets the flags for equal, below and parity at once. */
+  private compareFloats(predicate: Predicate, a: Reg, b: Reg, isOrdered: boolean): Condition {
+    const condition = FLOAT_CONDITIONS[predicate];
+    if (condition === undefined) return this.compareFloats(swappedPredicate(predicate), b, a, isOrdered);
+    const is64 = this.fn.type(a) === Type.F64;
+    const registerForm = is64 ? X86.UCOMISDrr : X86.UCOMISSrr;
+    const onlyOrder = predicate === Predicate.ORD || predicate === Predicate.UNO;
+    if (onlyOrder && this.fn.definingOpcode(b) === Op.G_FCONSTANT && everyLaneIs(this.fn, this.fn.definition(b), 0)) {
+      this.emitter.start(registerForm).add(a).add(a);
+    } else if (this.ownsOperands) this.emitter.withSource(registerForm, is64 ? X86.UCOMISDrm : X86.UCOMISSrm, NO_REG, a, b);
+    else this.emitter.start(registerForm).add(a).add(b);
+    return isOrdered && condition >= Condition.EqualAndOrdered ? Condition.E + (condition & 1) : condition;
+  }
+}
+
+/** A value whose low bits are those of `amount`. The processor ignores all but five of them, or six for a 64-bit operand. */
+export function shiftAmount(fn: MachineFunction, amount: Reg, is64: boolean): Reg {
+  const used = is64 ? 63 : 31;
+  let value = amount;
+  for (let depth = 0; depth < 4; depth++) {
+    const inst = fn.definition(value);
+    const opcode = fn.opcode(inst);
+    const mask = opcode === Op.G_AND ? fn.constantValue(fn.reg(inst, 2)) : 0;
+    const keepsBits = opcode === Op.G_ZEXT || opcode === Op.G_SEXT || opcode === Op.G_TRUNC || (fitsImmediate(mask) && (mask & used) === used);
+    if (!keepsBits || fn.useCount(value) !== 1) break;
+    value = fn.reg(inst, 1);
+  }
+  return value;
+}

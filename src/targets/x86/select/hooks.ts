@@ -1,0 +1,193 @@
+/** Sends each instruction that x86's patterns do not cover to its hook. */
+import type { PatternSet } from '../../../codegen/select/match-table.ts';
+import type { SelectionHooks, SelectionRules } from '../../../codegen/select/rules.ts';
+import type { Selector } from '../../../codegen/select/selector.ts';
+import { NO_CLASS, type RegClass } from '../../../mc/registers.ts';
+import { Op } from '../../../mir/opcodes.ts';
+import type { Inst } from '../../../mir/operands.ts';
+import { isScalarInt, isVector, SIMPLE_TYPES, sizeInBits, Type } from '../../../mir/types.ts';
+import { X86 } from '../generated/instructions.ts';
+import { X86Class } from '../generated/registers.ts';
+import { Patterns } from '../generated/selection.ts';
+import type { X86Subtarget } from '../subtarget.ts';
+import type { AddressMatcher } from './addresses.ts';
+import { selectConstantProduct, selectFreeExtension, selectSignChange, selectSum, selectVariableShift, selectWidening } from './arithmetic.ts';
+import { selectAtomicUpdate, selectCompareExchange, selectFence, selectOrderedStore } from './atomics.ts';
+import { Conditions } from './conditions.ts';
+import { selectBranch, selectCall, selectReturn, selectTableJump } from './control.ts';
+import { Emitter } from './emitter.ts';
+import { isCostlyLeaf, selectGlobalValue, selectXmmConstant } from './leaves.ts';
+import { selectFrameWalk, selectPrefetch, selectStackAllocation, selectStackGuard, selectTlsAddress, stackPointer } from './runtime.ts';
+import { selectChoice } from './selects.ts';
+
+export function x86Selection(): SelectionRules {
+  return {
+    classByType: Int16Array.from({ length: SIMPLE_TYPES }, (_, type) => firstClass(type)) as ArrayLike<number> as ArrayLike<RegClass>,
+    createHooks: (selector) => new X86Hooks(selector, selector.context.subtarget as X86Subtarget),
+  };
+}
+
+/** Narrow integers get a whole 32-bit register, so that copying or reloading one never writes part of a register. */
+function firstClass(type: Type): number {
+  const bits = sizeInBits(type);
+  if (isScalarInt(type)) return bits <= 32 ? X86Class.GR32 : bits === 64 ? X86Class.GR64 : NO_CLASS;
+  return bits <= 32 ? X86Class.FR32 : bits === 64 ? X86Class.FR64 : bits <= 128 ? X86Class.VR128 : X86Class.VR256;
+}
+
+export class X86Hooks implements SelectionHooks {
+  readonly patterns: PatternSet = new Patterns(this);
+  readonly emitter: Emitter;
+  readonly addresses: AddressMatcher;
+  readonly conditions: Conditions;
+
+  constructor(
+    selector: Selector,
+    readonly subtarget: X86Subtarget,
+  ) {
+    this.emitter = new Emitter(selector, subtarget);
+    this.addresses = this.emitter.addresses;
+    this.conditions = new Conditions(this.emitter);
+  }
+
+  startFunction(): void {
+    this.addresses.startFunction();
+  }
+
+  isCostly(leaf: Inst): boolean {
+    return isCostlyLeaf(this.emitter, leaf);
+  }
+
+  selectBeforePatterns(inst: Inst, opcode: number): boolean {
+    switch (opcode) {
+      case Op.G_ADD:
+      case Op.G_OR:
+        return selectSum(this.emitter, inst, opcode);
+      case Op.G_MUL:
+        return selectConstantProduct(this.emitter, inst);
+      case Op.G_ZEXT:
+        return selectFreeExtension(this.emitter, inst);
+      default:
+        return false;
+    }
+  }
+
+  selectAfterPatterns(inst: Inst, opcode: number): boolean {
+    const { fn } = this.emitter;
+    if (opcode === Op.G_FCONSTANT || opcode === Op.G_CONSTANT_VECTOR) return selectXmmConstant(this.emitter, inst);
+    if (opcode === Op.G_SELECT) {
+      selectChoice(this.emitter, this.conditions, inst);
+      return true;
+    }
+    if (fn.defCount(inst) > 0 && isVector(fn.type(fn.reg(inst, 0)))) return false;
+    return this.selectCommon(inst, opcode) || this.selectRare(inst, opcode);
+  }
+
+  private selectCommon(inst: Inst, opcode: number): boolean {
+    const { emitter, conditions } = this;
+    const { fn } = emitter;
+    switch (opcode) {
+      case Op.G_BRCOND:
+        selectBranch(emitter, conditions, inst);
+        return true;
+      case Op.G_CALL:
+      case Op.G_TAIL_CALL:
+        selectCall(emitter, inst, opcode === Op.G_TAIL_CALL);
+        return true;
+      case Op.G_RET:
+        selectReturn(emitter, inst);
+        return true;
+      case Op.G_ICMP:
+      case Op.G_FCMP:
+        conditions.materialize(fn.reg(inst, 0), conditions.compare(inst, true));
+        return true;
+      case Op.G_FRAME_INDEX:
+        this.addresses.at(fn.operand(inst, 1), 0);
+        emitter.lea(fn.reg(inst, 0));
+        return true;
+      case Op.G_GLOBAL_VALUE:
+        selectGlobalValue(emitter, inst);
+        return true;
+      default:
+        return false;
+    }
+  }
+
+  private selectRare(inst: Inst, opcode: number): boolean {
+    const { emitter, conditions } = this;
+    const { fn } = emitter;
+    switch (opcode) {
+      case Op.G_SHL:
+      case Op.G_LSHR:
+      case Op.G_ASHR:
+      case Op.G_ROTL:
+      case Op.G_ROTR:
+        selectVariableShift(emitter, inst, opcode);
+        return true;
+      case Op.G_SDIV:
+      case Op.G_UDIV:
+      case Op.G_SREM:
+      case Op.G_UREM:
+      case Op.G_UMULH:
+      case Op.G_SMULH:
+        selectWidening(emitter, inst, opcode);
+        return true;
+      case Op.G_UADDO:
+      case Op.G_SADDO:
+      case Op.G_USUBO:
+      case Op.G_SSUBO:
+      case Op.G_UMULO:
+      case Op.G_SMULO:
+      case Op.G_UADDE:
+      case Op.G_USUBE: {
+        const condition = conditions.overflow(inst);
+        if (fn.useCount(fn.reg(inst, 1)) > 0) conditions.materialize(fn.reg(inst, 1), condition);
+        return true;
+      }
+      case Op.G_FNEG:
+      case Op.G_FABS:
+        if (fn.type(fn.reg(inst, 0)) === Type.F80) return false;
+        selectSignChange(emitter, inst, opcode);
+        return true;
+      case Op.G_BRJT:
+        selectTableJump(emitter, inst);
+        return true;
+      case Op.G_STORE:
+        return selectOrderedStore(emitter, inst);
+      case Op.G_ATOMICRMW:
+        return selectAtomicUpdate(emitter, inst);
+      case Op.G_ATOMIC_CMPXCHG_WITH_SUCCESS:
+        selectCompareExchange(emitter, conditions, inst);
+        return true;
+      case Op.G_FENCE:
+        selectFence(emitter, inst);
+        return true;
+      case Op.G_PREFETCH:
+        selectPrefetch(emitter, inst);
+        return true;
+      case Op.G_TLS_ADDRESS:
+        selectTlsAddress(emitter, inst);
+        return true;
+      case Op.G_DYN_STACKALLOC:
+        selectStackAllocation(emitter, inst);
+        return true;
+      case Op.G_STACKSAVE:
+        emitter.builder.copy(fn.reg(inst, 0), stackPointer(emitter));
+        return true;
+      case Op.G_STACKRESTORE:
+        emitter.builder.copy(stackPointer(emitter), fn.reg(inst, 0));
+        return true;
+      case Op.G_FRAME_ADDRESS:
+      case Op.G_RETURN_ADDRESS:
+        selectFrameWalk(emitter, inst, opcode);
+        return true;
+      case Op.G_STACK_GUARD:
+        selectStackGuard(emitter, inst);
+        return true;
+      case Op.G_UBSANTRAP:
+        emitter.start(X86.UBSAN_TRAP).add(fn.operand(inst, 0));
+        return true;
+      default:
+        return false;
+    }
+  }
+}

@@ -1,0 +1,47 @@
+/** Selects the leaves that are no integer constants. Each takes one instruction, which the allocator can repeat instead of spilling. */
+import { everyLaneIs } from '../../../codegen/select/leaves.ts';
+import { MemoryFlag } from '../../../mir/memory.ts';
+import { Op } from '../../../mir/opcodes.ts';
+import type { Inst } from '../../../mir/operands.ts';
+import { sizeInBytes, Type } from '../../../mir/types.ts';
+import { X86 } from '../generated/instructions.ts';
+import { X86Variant } from '../mc/relocations.ts';
+import { constantMemory, type Emitter } from './emitter.ts';
+
+export function selectGlobalValue(emitter: Emitter, inst: Inst): void {
+  const { fn, addresses, builder } = emitter;
+  const result = fn.reg(inst, 0);
+  const address = fn.operand(inst, 1);
+  const offset = fn.pool.addressOffset(address);
+  if (offset !== 0 && !addresses.isDirect(address, 0)) {
+    const symbol = builder.leaf(Op.G_GLOBAL_VALUE, fn.type(result), fn.pool.readdress(address, 0, X86Variant.PLAIN));
+    emitter.start(emitter.is64Bit ? X86.ADD64ri32 : X86.ADD32ri, result).add(symbol).add(fn.pool.imm(offset));
+  } else if (addresses.needsGot(address)) {
+    addresses.atSymbol(address, X86Variant.GOTPCREL);
+    emitter.loadPointer(result, MemoryFlag.Invariant);
+  } else if (emitter.subtarget.options.relocationModel === 'static' && offset >= 0) emitter.start(X86.MOV32ri, result).add(address);
+  else {
+    addresses.atSymbol(address, X86Variant.PLAIN);
+    emitter.lea(result);
+  }
+}
+
+/** Takes a `G_FCONSTANT` or a `G_CONSTANT_VECTOR` that lives in an XMM register. */
+export function selectXmmConstant(emitter: Emitter, inst: Inst): boolean {
+  const { fn } = emitter;
+  const result = fn.reg(inst, 0);
+  const bytes = Math.max(4, sizeInBytes(fn.type(result)));
+  if (fn.type(result) === Type.F80 || bytes > 16) return false;
+  if (bytes === 16 && everyLaneIs(fn, inst, -1)) emitter.start(X86.V_SETALLONES, result);
+  else if (emitter.addresses.matchPooled(result)) {
+    emitter.start(bytes === 4 ? X86.MOVSSrm : bytes === 8 ? X86.MOVSDrm : X86.MOVAPSrm, result);
+    emitter.addMemory(constantMemory(bytes));
+  } else emitter.start(bytes === 4 ? X86.FsFLD0SS : bytes === 8 ? X86.FsFLD0SD : X86.V_SET0, result);
+  return true;
+}
+
+export function isCostlyLeaf({ fn }: Emitter, leaf: Inst): boolean {
+  const opcode = fn.opcode(leaf);
+  if (opcode === Op.G_CONSTANT) return Math.abs(fn.pool.immValue(fn.operand(leaf, 1))) >= 2 ** 32;
+  return opcode === Op.G_GLOBAL_VALUE || opcode === Op.G_FCONSTANT || opcode === Op.G_CONSTANT_VECTOR;
+}

@@ -1,0 +1,99 @@
+/** Selects what reaches into the running thread: its storage, its stack and its frames. */
+import { TlsModel } from '../../../mc/symbols.ts';
+import { FrameKind } from '../../../mir/frame.ts';
+import { MemoryFlag, memory, NO_MEMORY } from '../../../mir/memory.ts';
+import { Op } from '../../../mir/opcodes.ts';
+import { frameOperand, type Inst, NO_REG, OperandKind, packOperand, type Reg, smallImm, smallImmValue } from '../../../mir/operands.ts';
+import { sizeInBytes } from '../../../mir/types.ts';
+import { alignTo } from '../../../support/math.ts';
+import { Feature } from '../generated/features.ts';
+import { X86 } from '../generated/instructions.ts';
+import { X86Reg } from '../generated/registers.ts';
+import { X86Variant } from '../mc/relocations.ts';
+import { physical } from './addresses.ts';
+import { constantMemory, type Emitter } from './emitter.ts';
+
+/** By locality. */
+const PREFETCHES = [X86.PREFETCHNTA, X86.PREFETCHT2, X86.PREFETCHT1, X86.PREFETCHT0];
+
+export function stackPointer({ is64Bit }: Emitter): Reg {
+  return physical(is64Bit ? X86Reg.RSP : X86Reg.ESP);
+}
+
+export function selectTlsAddress(emitter: Emitter, inst: Inst): void {
+  const { fn, builder, addresses } = emitter;
+  const result = fn.reg(inst, 0);
+  const symbol = fn.operand(inst, 1);
+  const offset = fn.pool.addressOffset(symbol);
+  const model = addresses.symbolOf(symbol).tlsModel;
+  if (!emitter.is64Bit && model !== TlsModel.LocalExec) throw fn.error('i386 supports only the local-exec model of thread-local storage', inst);
+  const base = emitter.newPointer();
+  if (model === TlsModel.LocalExec || model === TlsModel.InitialExec) {
+    addresses.at(NO_REG, 0).inThread();
+    emitter.loadPointer(base, MemoryFlag.None);
+  } else {
+    const request = fn.pool.readdress(symbol, 0, model === TlsModel.LocalDynamic ? X86Variant.TLSLD : X86Variant.TLSGD);
+    emitter.start(X86.TLS_CALL64).add(request).add(packOperand(OperandKind.Clobbers, C_CLOBBERS)).add(smallImm(0));
+    builder.copy(base, physical(X86Reg.RAX));
+  }
+  if (model === TlsModel.LocalExec || model === TlsModel.LocalDynamic) {
+    const variant = model === TlsModel.LocalDynamic ? X86Variant.DTPOFF : emitter.is64Bit ? X86Variant.TPOFF : X86Variant.NTPOFF;
+    addresses.at(base, offset).plusSymbol(symbol, variant);
+    emitter.lea(result);
+    return;
+  }
+  let start = base;
+  if (model === TlsModel.InitialExec) {
+    start = emitter.newPointer();
+    addresses.atSymbol(symbol, X86Variant.GOTTPOFF);
+    emitter.start(X86.ADD64rm, start).add(base);
+    emitter.addMemory(constantMemory(8));
+  }
+  builder.copy(result, builder.offset(start, offset));
+}
+
+/** The area for the arguments of calls moves down with the stack pointer, and the new object lies just above it. */
+export function selectStackAllocation(emitter: Emitter, inst: Inst): void {
+  const { fn, builder } = emitter;
+  const result = fn.reg(inst, 0);
+  const { stackAlignment } = emitter.subtarget.calls;
+  const { outgoingBytes } = fn.frame;
+  const top = builder.offset(builder.cast(Op.COPY, emitter.pointerType, stackPointer(emitter)), outgoingBytes);
+  const start = builder.binary(Op.G_SUB, top, fn.reg(inst, 1));
+  const mask = builder.constant(emitter.pointerType, -Math.max(stackAlignment, fn.pool.immValue(fn.operand(inst, 2))));
+  emitter.start(Op.G_AND, result).add(start).add(mask);
+  builder.copy(stackPointer(emitter), builder.offset(result, -alignTo(outgoingBytes, stackAlignment)));
+}
+
+/** Selects `G_FRAME_ADDRESS` or `G_RETURN_ADDRESS`. Each frame pointer points at the caller's, with the return address above it. */
+export function selectFrameWalk(emitter: Emitter, inst: Inst, opcode: Op): void {
+  const { fn, builder, addresses, pointerType } = emitter;
+  const result = fn.reg(inst, 0);
+  const depth = fn.pool.immValue(fn.operand(inst, 1));
+  const bytes = sizeInBytes(pointerType);
+  if (opcode === Op.G_RETURN_ADDRESS && depth === 0) {
+    addresses.at(frameOperand(fn.frame.add(FrameKind.Incoming, bytes, bytes, -bytes)), 0);
+    emitter.loadPointer(result, MemoryFlag.None);
+    return;
+  }
+  fn.frame.needsFramePointer = true;
+  let frame = builder.cast(Op.COPY, pointerType, physical(emitter.is64Bit ? X86Reg.RBP : X86Reg.EBP));
+  for (let level = 0; level < depth; level++) frame = builder.load(pointerType, frame, memory(bytes, bytes));
+  builder.copy(result, opcode === Op.G_FRAME_ADDRESS ? frame : builder.load(pointerType, builder.offset(frame, bytes), memory(bytes, bytes)));
+}
+
+/** The C library keeps the canary at a fixed place in the thread's control block. */
+export function selectStackGuard(emitter: Emitter, inst: Inst): void {
+  emitter.addresses.at(NO_REG, emitter.is64Bit ? 0x28 : 0x14).inThread();
+  emitter.loadPointer(emitter.fn.reg(inst, 0), MemoryFlag.Volatile);
+}
+
+export function selectPrefetch(emitter: Emitter, inst: Inst): void {
+  const { fn } = emitter;
+  const isData = smallImmValue(fn.operand(inst, 3)) !== 0;
+  if (!isData) return;
+  const forWriting = smallImmValue(fn.operand(inst, 1)) !== 0 && emitter.subtarget.features.has(Feature.PRFCHW);
+  emitter.addresses.matchAccess(inst, fn.reg(inst, 0));
+  emitter.start(forWriting ? X86.PREFETCHW : PREFETCHES[smallImmValue(fn.operand(inst, 2))]);
+  emitter.addMemory(NO_MEMORY);
+}

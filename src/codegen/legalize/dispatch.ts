@@ -200,8 +200,8 @@ function legalizeOpaque(rw: Rewriter, inst: Inst): Reg {
   const opcode = fn.opcode(inst);
   if (opcode === Op.COPY && isVirtual(fn.reg(inst, 0)) && isVirtual(fn.reg(inst, 1)))
     return builder.resize(Op.G_ANYEXT, rw.typeAt(inst, 0), fn.reg(inst, 1));
-  if (rules.action(opcode, Type.None) === Action.Custom && rules.hook(opcode, Type.None, Type.None)(rw, inst) === Action.Replaced)
-    return DONE;
+  const key = opcode === Op.COPY ? rw.typeAt(inst, 0) || rw.typeAt(inst, 1) : Type.None;
+  if (rules.action(opcode, key) === Action.Custom && rules.hook(opcode, key, Type.None)(rw, inst) === Action.Replaced) return DONE;
   for (let index = fn.operandCount(inst) - 1; index >= 0; index--) {
     const reg = fn.reg(inst, index);
     if (!isVirtual(reg) || rw.form(reg) === Form.Legal) continue;

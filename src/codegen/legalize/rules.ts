@@ -105,7 +105,7 @@ export class LegalityRules {
     for (const opcode of opcodes) for (const type of types) this.legalSets[opcode * SIMPLE_TYPES + type] |= seconds;
   }
 
-  /** A hook may also take an illegal simple type, and with `Type.None` it takes `G_INTRINSIC`. */
+  /** A hook may also take an illegal simple type, as that of a `COPY`'s virtual side. With `Type.None` it takes `G_INTRINSIC`. */
   set(action: Action | Hook, opcodes: readonly Op[], types: readonly Type[], sources?: readonly Type[]): void {
     for (const opcode of opcodes) {
       for (const type of types) {

@@ -2,6 +2,8 @@
 import { Stage } from '../mir/function.ts';
 import type { Context, Pass } from './context.ts';
 import { Legalizer } from './legalize/legalizer.ts';
+import { BankSelector } from './select/banks.ts';
+import { InstructionSelector } from './select/selector.ts';
 
 export interface PassRow {
   /** For `-stop-after`, `-run-pass` and dumps. */
@@ -18,6 +20,7 @@ export const TRANSLATOR = 'irtranslator';
 export const PASSES: readonly PassRow[] = [
   // combine
   { name: 'legalizer', leaves: Stage.Legal, create: (context) => new Legalizer(context) },
-  // regbankselect, instruction-select
+  { name: 'regbankselect', leaves: Stage.Legal, create: (context) => new BankSelector(context) },
+  { name: 'instruction-select', leaves: Stage.Selected, create: (context) => new InstructionSelector(context) },
   // regalloc, prologepilog, block-placement
 ];

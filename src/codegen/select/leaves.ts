@@ -2,8 +2,7 @@
  * Gives registers to leaves: constants and addresses, which float outside all blocks and fold into most of their users.
  * A user that needs a register gets a copy of the leaf right before it, which the selector's walk meets next.
  */
-import { FIRST_TARGET_OPCODE, Trait } from '../../mc/instructions.ts';
-import { BlockFlag } from '../../mir/flow-graph.ts';
+import { FIRST_TARGET_OPCODE } from '../../mc/instructions.ts';
 import type { MachineFunction } from '../../mir/function.ts';
 import { isLeaf, Op } from '../../mir/opcodes.ts';
 import {
@@ -19,7 +18,9 @@ import {
   OperandKind,
   operandKind,
   type Reg,
+  smallImm,
 } from '../../mir/operands.ts';
+import { elementBits, laneCount, sizeInBytes } from '../../mir/types.ts';
 import { IntList } from '../../support/arrays.ts';
 
 /** Bounds both the search and the registers that sharing ties up. */
@@ -94,27 +95,17 @@ export class Leaves {
   private placeOnEdge(edge: Edge): Inst {
     const { fn } = this;
     const from = fn.graph.from(edge);
-    const end = fn.firstTerminator(from);
     // Otherwise every trip through a jump table would load the constants of all its cases.
-    if (fn.opcode(end) === Op.G_BRJT) return fn.lastInst(fn.splitEdge(edge));
-    const last = fn.instBefore(end);
-    return fn.traits(last) & Trait.Call && this.mayUnwind(from) ? last : end;
-  }
-
-  private mayUnwind(block: Block): boolean {
-    const { graph } = this.fn;
-    for (let edge = graph.firstOut(block); edge !== NO_EDGE; edge = graph.nextOut(edge)) {
-      if (graph.hasFlag(graph.to(edge), BlockFlag.LandingPad)) return true;
-    }
-    return false;
+    if (fn.opcode(fn.lastInst(from)) === Op.G_BRJT) return fn.lastInst(fn.splitEdge(edge));
+    return fn.firstExit(from);
   }
 }
 
-/** Whether `inst` is selected and reads no virtual register, so that it can move anywhere. */
+/** Whether a leaf's copy is selected and reads no virtual register, so that it can move anywhere. */
 export function standsAlone(fn: MachineFunction, inst: Inst): boolean {
   if (fn.opcode(inst) < FIRST_TARGET_OPCODE || fn.blockOf(inst) === NO_BLOCK) return false;
   for (let i = fn.operandCount(inst) - 1; i > 0; i--) if (isVirtual(fn.operand(inst, i))) return false;
-  return (fn.traits(inst) & Trait.Rematerializable) !== 0;
+  return true;
 }
 
 /** Whether two operands surely hold the same value. Equal leaves need not be the same register. */

@@ -4,7 +4,7 @@ import type { MachineFunction } from '../../mir/function.ts';
 import { addressSpace, memoryAlignment, memoryBytes, memoryOrdering, NO_MEMORY } from '../../mir/memory.ts';
 import { type Inst, isImm, isVirtual, type Operand, type Reg, smallImm } from '../../mir/operands.ts';
 import { SIMPLE_TYPES, Type } from '../../mir/types.ts';
-import { sameValue } from './leaves.ts';
+import { everyLaneIs, sameValue } from './leaves.ts';
 import { MatchOp, type PatternSet } from './match-table.ts';
 import type { Selector } from './selector.ts';
 
@@ -113,9 +113,9 @@ export class Matcher {
       case MatchOp.CheckIsImm:
         return this.next(at + 3, isImm(fn.operand(inst, argument)));
       case MatchOp.CheckIsBuildVectorAllZeros:
-        return this.next(at + 2, this.everyLaneIs(inst, 0));
+        return this.next(at + 2, everyLaneIs(fn, inst, 0));
       case MatchOp.CheckIsBuildVectorAllOnes:
-        return this.next(at + 2, this.everyLaneIs(inst, -1));
+        return this.next(at + 2, everyLaneIs(fn, inst, -1));
       case MatchOp.CheckCxxInsnPredicate:
         return this.next(at + 3, this.patterns.testInstruction(argument, fn, inst));
       case MatchOp.CheckMemorySizeLessThan:
@@ -135,11 +135,6 @@ export class Matcher {
 
   private next(last: number, passes: boolean): number {
     return passes ? last + 1 : this.program[last];
-  }
-
-  private everyLaneIs(constant: Inst, value: number): boolean {
-    for (let i = this.fn.operandCount(constant) - 1; i > 0; i--) if (this.fn.operand(constant, i) !== smallImm(value)) return false;
-    return true;
   }
 
   private rewrite(root: Inst, start: number): void {

@@ -160,7 +160,7 @@ export class Selector {
       const opcode = fn.opcode(inst);
       if (opcode >= FIRST_TARGET_OPCODE) this.finish(inst, opcode);
       else if (fn.defCount(inst) > 0 && !fn.hasUsedResult(inst) && !fn.hasSideEffects(inst)) this.erase(inst);
-      else if (opcode > Op.CFI) this.select(inst, opcode);
+      else if (opcode >= Op.G_CONSTANT) this.select(inst, opcode);
       else if (opcode === Op.COPY) this.finishCopy(inst);
       else if (opcode === Op.INLINE_ASM) this.constrainOperands(inst, fn.shape(inst) as Shape);
     }

@@ -5,6 +5,7 @@ import { type InstructionModel, instructionModels } from './instruction-model.ts
 import { generateInstructions } from './instructions.ts';
 import { RegisterModel } from './register-model.ts';
 import { generateRegisters } from './registers.ts';
+import { generateSelection } from './selection/index.ts';
 import { generateSyntax } from './syntax.ts';
 
 export class TargetModel {
@@ -22,11 +23,13 @@ export class TargetModel {
 }
 
 /** Gives each file's name and text. */
-export function generateTarget({ name, records, registers, instructions }: TargetModel, dialects: readonly string[]): Map<string, string> {
+export function generateTarget(target: TargetModel, dialects: readonly string[]): Map<string, string> {
+  const { name, records, registers, instructions } = target;
   return new Map([
     ['registers.ts', generateRegisters(name, registers)],
     ['instructions.ts', generateInstructions(name, instructions, registers)],
     ['features.ts', generateFeatures(records)],
+    ['selection.ts', generateSelection(target)],
     ['syntax.ts', generateSyntax(instructions, registers, dialects)],
   ]);
 }

@@ -33,6 +33,9 @@ export function x86Legality(is64Bit: boolean, features: FeatureSet): LegalityRul
   rules.allowAtomics([AtomicOperation.Xchg, AtomicOperation.Add]);
 
   rules.legal([Op.G_FADD, Op.G_FSUB, Op.G_FMUL, Op.G_FDIV, Op.G_FSQRT, Op.G_FNEG, Op.G_FABS, Op.G_FCMP], SSE_FLOATS);
+  rules.legal([Op.G_SELECT], [...SSE_FLOATS, Type.F16, Type.BF16, Type.F128]);
+  const roundings = [Op.G_FFLOOR, Op.G_FCEIL, Op.G_INTRINSIC_TRUNC, Op.G_INTRINSIC_ROUNDEVEN, Op.G_FRINT, Op.G_FNEARBYINT];
+  if (features.has(Feature.SSE41)) rules.legal(roundings, SSE_FLOATS);
   rules.legal([Op.G_FPEXT], [Type.F64], [Type.F32]);
   rules.legal([Op.G_FPTRUNC], [Type.F32], [Type.F64]);
   rules.legal([Op.G_FPTOSI], words, SSE_FLOATS);

@@ -1,4 +1,5 @@
 /** Puts together x86's rules for each stage. */
+import { JumpTableKind } from '../../codegen/emit/output.ts';
 import type { CodegenOptions } from '../../codegen/options.ts';
 import type { Target } from '../../codegen/target.ts';
 import { InstructionInfo } from '../../mc/instructions.ts';
@@ -11,6 +12,8 @@ import { INSTRUCTION_TABLES } from './generated/instructions.ts';
 import { REGISTER_TABLES } from './generated/registers.ts';
 import { x86Legality } from './legality.ts';
 import { X86Backend } from './mc/backend.ts';
+import { expandPseudo } from './pseudos.ts';
+import { x86Selection } from './select/hooks.ts';
 import type { X86Subtarget } from './subtarget.ts';
 
 export function createX86Target(triple: string): Target {
@@ -32,6 +35,8 @@ export function createX86Target(triple: string): Target {
       translation: { ...x86AsmConstraints(is64Bit), intrinsic: () => undefined },
       calls: x86CallRules(features),
       legality: x86Legality(is64Bit, features),
+      selection: x86Selection(),
+      emission: { jumpTableKind: options.relocationModel === 'pic' ? JumpTableKind.Relative : JumpTableKind.Absolute, expandPseudo },
     };
     return subtarget as X86Subtarget;
   }

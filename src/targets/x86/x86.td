@@ -1,6 +1,7 @@
 // The x86 target, in 64-bit and 32-bit modes.
 
 include "common/target.td"
+include "common/selection.td"
 
 include "description/features.td"
 include "description/registers.td"
@@ -12,3 +13,7 @@ include "description/sse.td"
 include "description/sse-integer.td"
 include "description/avx.td"
 include "description/x87.td"
+
+include "patterns/common.td"
+include "patterns/integer.td"
+include "patterns/float.td"

@@ -2,9 +2,11 @@
 import { FIRST_TARGET_OPCODE } from '../../../mc/instructions.ts';
 import { SIMPLE_TYPES } from '../../../mir/types.ts';
 import { CompileError } from '../../../support/diagnostics.ts';
-import type { RecordKeeper, TableRecord } from '../../language/index.ts';
+import type { TableRecord } from '../../language/index.ts';
+import { sourceFile } from '../source.ts';
+import type { TargetModel } from '../target.ts';
 import { importRules } from './importer.ts';
-import { MatchTable, type TargetNumbers } from './table.ts';
+import { MatchTable } from './table.ts';
 
 /** The path from a target's generated folder to `src`. */
 const SOURCE_ROOT = '../../..';
@@ -16,17 +18,18 @@ const FRAGMENT_VARIABLES = {
   BigImm: 'fn.pool.bigImmValue(operand)',
 };
 
-export function generateSelection(records: RecordKeeper, numbers: TargetNumbers): string {
+export function generateSelection(target: TargetModel): string {
+  const { records } = target;
   const [setup] = records.derivedFrom('SelectionSetup');
   if (!setup) throw new CompileError("the description has no 'SelectionSetup'");
   const { rules, skipped } = importRules(records, !setup.bit('BanksFollowTypes'));
   if (skipped.length > 0) throw skipped[0].pattern.error(`cannot import this pattern: ${skipped[0].reason}`);
-  const table = new MatchTable(rules, numbers);
+  const table = new MatchTable(rules, target);
   const code = (list: readonly TableRecord[], field: string): string[] => list.map((record) => record.string(field));
   const conditions = table.features.items.map((list) => `return (${code(list, 'CondString').join(') && (')});`);
   const matchers = code(table.complexPatterns.items, 'SelectFunc').map((name) => `return s.${name}(value, at);`);
   const immediate = { fn: 'MachineFunction', operand: 'Operand' };
-  return `import { entryTable, type PatternSet } from '${SOURCE_ROOT}/codegen/select/match-table.ts';
+  return sourceFile(`import { entryTable, type PatternSet } from '${SOURCE_ROOT}/codegen/select/match-table.ts';
 import type { MachineFunction } from '${SOURCE_ROOT}/mir/function.ts';
 import type { Inst, Operand, Reg } from '${SOURCE_ROOT}/mir/operands.ts';
 ${setup.string('Imports')}
@@ -42,8 +45,7 @@ ${method('testImmediate', immediate, 'boolean', code(table.immediatePredicates.i
 ${method('testInstruction', { fn: 'MachineFunction', inst: 'Inst' }, 'boolean', code(table.instructionPredicates.items, 'GISelPredicateCode'))}
 ${method('matchComplex', { value: 'Reg', at: 'number' }, 'boolean', matchers)}
 ${method('transform', immediate, 'number | bigint', code(table.transforms.items, 'XFormFunction'))}
-}
-`;
+}`);
 }
 
 /** One switch over all fragments of a kind, which keeps the matcher's calls monomorphic. */

@@ -6,14 +6,8 @@ import { MatchOp } from '../../../codegen/select/match-table.ts';
 import { SIMPLE_TYPES } from '../../../mir/types.ts';
 import { CompileError } from '../../../support/diagnostics.ts';
 import type { TableRecord } from '../../language/index.ts';
+import type { TargetModel } from '../target.ts';
 import { type Argument, type Rule, type Step, stepKey } from './rule.ts';
-
-/** The numbers that the other generators gave a target's records. */
-export interface TargetNumbers {
-  opcode(instruction: TableRecord): number;
-  register(register: TableRecord): number;
-  registerClass(regClass: TableRecord): number;
-}
 
 /** Numbers things from 0, in the order in which they first come. */
 class Numbering<T> {
@@ -35,11 +29,13 @@ export class MatchTable {
   readonly instructionPredicates = new Numbering<TableRecord>();
   readonly complexPatterns = new Numbering<TableRecord>();
   readonly transforms = new Numbering<TableRecord>();
+  private readonly opcodes: ReadonlyMap<TableRecord, number>;
 
   constructor(
     rules: readonly Rule[],
-    private readonly numbers: TargetNumbers,
+    private readonly target: TargetModel,
   ) {
+    this.opcodes = new Map(target.instructions.map(({ record, opcode }) => [record, opcode]));
     const byEntry = new Map<number, Rule[]>();
     for (const rule of rules) {
       for (const type of rule.types) {
@@ -114,13 +110,11 @@ export class MatchTable {
         return this.complexPatterns.numberOf(argument.string('SelectFunc'), argument);
       case MatchOp.CustomOperandRenderer:
         return this.transforms.numberOf(argument.name, argument);
-      case MatchOp.AddRegister:
-        return this.numbers.register(argument);
       case MatchOp.BuildMI:
       case MatchOp.MutateOpcode:
-        return this.numbers.opcode(argument);
+        return this.opcodes.get(argument) as number;
       default:
-        return this.numbers.registerClass(argument);
+        return this.target.registers.number(argument);
     }
   }
 }

@@ -2,15 +2,15 @@
  * Fits the computation of a value into x86's `base + index * scale + displacement`, for a memory access or for `lea`.
  * Matching changes no code: it fills in the fields, which `addOperands` or `render` then turns into operands.
  */
-import type { Selector } from '../../../codegen/select/selector.ts';
+
 import { AddressUses } from '../../../codegen/select/address-uses.ts';
 import { constantBytes, everyLaneIs } from '../../../codegen/select/leaves.ts';
+import type { Selector } from '../../../codegen/select/selector.ts';
 import { type McSymbol, type SymbolId, TlsModel } from '../../../mc/symbols.ts';
 import type { MachineFunction } from '../../../mir/function.ts';
 import { addressSpace } from '../../../mir/memory.ts';
 import { InstFlag, isLeaf, Op } from '../../../mir/opcodes.ts';
 import { type Inst, NO_REG, type Operand, type Reg, smallImm } from '../../../mir/operands.ts';
-import { Type } from '../../../mir/types.ts';
 import { X86Reg } from '../generated/registers.ts';
 import { X86Variant } from '../mc/relocations.ts';
 import type { X86Subtarget } from '../subtarget.ts';
@@ -56,7 +56,7 @@ export class AddressMatcher {
   ) {
     this.fn = selector.fn;
     this.uses = new AddressUses(selector.fn);
-    this.is64Bit = subtarget.pointerType === Type.S64;
+    this.is64Bit = subtarget.is64Bit;
     this.isPic = subtarget.options.relocationModel === 'pic';
   }
 

@@ -43,7 +43,11 @@ export function selectConstantProduct(emitter: Emitter, inst: Inst): boolean {
   const factor = fn.constantValue(fn.reg(inst, 2));
   if (!(factor > 1 && fitsImmediate(factor))) return false;
   const scaled = (source: Reg, by: number, into: Reg): Reg => {
-    if (isPowerOfTwo(by)) emitter.start(Op.G_SHL, into).add(source).add(builder.constant(fn.type(into), log2(by)));
+    if (isPowerOfTwo(by))
+      emitter
+        .start(Op.G_SHL, into)
+        .add(source)
+        .add(builder.constant(fn.type(into), log2(by)));
     else {
       emitter.addresses.at(source, 0).plusIndex(source, by - 1);
       emitter.lea(into);
@@ -61,7 +65,10 @@ export function selectConstantProduct(emitter: Emitter, inst: Inst): boolean {
   else if (isPowerOfTwo(factor - 1) || (factor < 2 ** 30 && isPowerOfTwo(factor + 1))) {
     const adds = isPowerOfTwo(factor - 1);
     const near = scaled(value, adds ? factor - 1 : factor + 1, fn.newReg(fn.type(result)));
-    emitter.start(adds ? Op.G_ADD : Op.G_SUB, result).add(near).add(value);
+    emitter
+      .start(adds ? Op.G_ADD : Op.G_SUB, result)
+      .add(near)
+      .add(value);
   } else return false;
   return true;
 }
@@ -75,7 +82,10 @@ export function selectVariableShift(emitter: Emitter, inst: Inst, opcode: Op): v
   if (opcode <= Op.G_ASHR && type >= Type.S32 && emitter.subtarget.features.has(Feature.BMI2)) {
     const left = is64 ? X86.SHLX64rr : X86.SHLX32rr;
     const right = opcode === Op.G_LSHR ? (is64 ? X86.SHRX64rr : X86.SHRX32rr) : is64 ? X86.SARX64rr : X86.SARX32rr;
-    emitter.start(opcode === Op.G_SHL ? left : right, result).add(fn.reg(inst, 1)).add(amount);
+    emitter
+      .start(opcode === Op.G_SHL ? left : right, result)
+      .add(fn.reg(inst, 1))
+      .add(amount);
     return;
   }
   emitter.builder.copy(physical(X86Reg.ECX), amount);
@@ -92,7 +102,11 @@ export function selectWidening(emitter: Emitter, inst: Inst, opcode: Op): void {
   const multiplies = opcode === Op.G_UMULH || opcode === Op.G_SMULH;
   const signed = opcode === Op.G_SMULH || opcode === Op.G_SDIV || opcode === Op.G_SREM;
   const wantsLow = opcode === Op.G_SDIV || opcode === Op.G_UDIV;
-  const partner = findPartner(emitter, inst, multiplies ? Op.G_MUL : wantsLow ? (signed ? Op.G_SREM : Op.G_UREM) : signed ? Op.G_SDIV : Op.G_UDIV);
+  const partner = findPartner(
+    emitter,
+    inst,
+    multiplies ? Op.G_MUL : wantsLow ? (signed ? Op.G_SREM : Op.G_UREM) : signed ? Op.G_SDIV : Op.G_UDIV,
+  );
   if (partner !== NO_INST) builder.before(partner);
   // A constant factor goes straight to the accumulator, which the instruction destroys.
   const swaps = multiplies && fn.definingOpcode(fn.reg(inst, 2)) === Op.G_CONSTANT;

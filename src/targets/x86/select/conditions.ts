@@ -36,7 +36,18 @@ export const enum Condition {
 }
 
 /** From `Predicate.EQ` on. */
-const INTEGER_CONDITIONS = [Condition.E, Condition.NE, Condition.A, Condition.AE, Condition.B, Condition.BE, Condition.G, Condition.GE, Condition.L, Condition.LE];
+const INTEGER_CONDITIONS = [
+  Condition.E,
+  Condition.NE,
+  Condition.A,
+  Condition.AE,
+  Condition.B,
+  Condition.BE,
+  Condition.G,
+  Condition.GE,
+  Condition.L,
+  Condition.LE,
+];
 
 /** A predicate that is missing here is tested with its operands exchanged. */
 const FLOAT_CONDITIONS: Partial<Record<Predicate, Condition>> = {
@@ -64,7 +75,10 @@ function forms(registers: ByWidth<X86>, immediate: ByWidth<X86>): Forms {
 const CMP = forms([X86.CMP8rr, X86.CMP16rr, X86.CMP32rr, X86.CMP64rr], [X86.CMP8ri, X86.CMP16ri, X86.CMP32ri, X86.CMP64ri32]);
 const CMP_MEMORY = forms([X86.CMP8mr, X86.CMP16mr, X86.CMP32mr, X86.CMP64mr], [X86.CMP8mi, X86.CMP16mi, X86.CMP32mi, X86.CMP64mi32]);
 const TEST = forms([X86.TEST8rr, X86.TEST16rr, X86.TEST32rr, X86.TEST64rr], [X86.TEST8ri, X86.TEST16ri, X86.TEST32ri, X86.TEST64ri32]);
-const TEST_MEMORY = forms([X86.TEST8mr, X86.TEST16mr, X86.TEST32mr, X86.TEST64mr], [X86.TEST8mi, X86.TEST16mi, X86.TEST32mi, X86.TEST64mi32]);
+const TEST_MEMORY = forms(
+  [X86.TEST8mr, X86.TEST16mr, X86.TEST32mr, X86.TEST64mr],
+  [X86.TEST8mi, X86.TEST16mi, X86.TEST32mi, X86.TEST64mi32],
+);
 const ADD = forms([X86.ADD8rr, X86.ADD16rr, X86.ADD32rr, X86.ADD64rr], [X86.ADD8ri, X86.ADD16ri, X86.ADD32ri, X86.ADD64ri32]);
 const SUB = forms([X86.SUB8rr, X86.SUB16rr, X86.SUB32rr, X86.SUB64rr], [X86.SUB8ri, X86.SUB16ri, X86.SUB32ri, X86.SUB64ri32]);
 const AND = forms([X86.AND8rr, X86.AND16rr, X86.AND32rr, X86.AND64rr], [X86.AND8ri, X86.AND16ri, X86.AND32ri, X86.AND64ri32]);
@@ -153,7 +167,10 @@ export class Conditions {
     const ordered = fn.newReg(Type.S8);
     this.materialize(equal, Condition.E ^ inverted);
     this.materialize(ordered, Condition.NP ^ inverted);
-    emitter.start(inverted ? X86.OR8rr : X86.AND8rr, result).add(equal).add(ordered);
+    emitter
+      .start(inverted ? X86.OR8rr : X86.AND8rr, result)
+      .add(equal)
+      .add(ordered);
   }
 
   private arithmetic({ registers, immediate }: Forms, result: Reg, a: Reg, b: Reg): void {
@@ -198,7 +215,10 @@ export class Conditions {
       const signed = isSignedPredicate(predicate);
       const wide = fn.newReg(Type.S32);
       emitter.withSource(signed ? X86.MOVSX32rr16 : X86.MOVZX32rr16, signed ? X86.MOVSX32rm16 : X86.MOVZX32rm16, wide, NO_REG, a);
-      emitter.start(X86.CMP32ri).add(wide).add(smallImm(signed ? value : value & 0xffff));
+      emitter
+        .start(X86.CMP32ri)
+        .add(wide)
+        .add(smallImm(signed ? value : value & 0xffff));
     } else this.examine(CMP, CMP_MEMORY, a, b);
     return INTEGER_CONDITIONS[predicate - Predicate.EQ];
   }
@@ -273,7 +293,11 @@ export class Conditions {
     const byte = load === NO_INST ? 0 : lowestBit(bits) >> 3;
     const fitsByte = bits >>> (byte * 8) <= 0xff;
     const immediate = fitsByte ? smallImm(((bits >>> (byte * 8)) << 24) >> 24) : fn.pool.imm(bits | 0);
-    if (load === NO_INST) emitter.start(fitsByte ? X86.TEST8ri : X86.TEST32ri).add(value).add(immediate);
+    if (load === NO_INST)
+      emitter
+        .start(fitsByte ? X86.TEST8ri : X86.TEST32ri)
+        .add(value)
+        .add(immediate);
     else if (fitsByte) {
       emitter.start(X86.TEST8mi);
       emitter.addAccess(load, byte).add(immediate);
@@ -289,7 +313,10 @@ export class Conditions {
     if (Math.abs(constant) >= 2 ** 32) {
       const bits = BigInt.asUintN(64, fn.bigConstantValue(mask));
       if ((bits & (bits - 1n)) !== 0n) return false;
-      emitter.start(X86.BT64ri8).add(value).add(smallImm(bits.toString(2).length - 1));
+      emitter
+        .start(X86.BT64ri8)
+        .add(value)
+        .add(smallImm(bits.toString(2).length - 1));
       return true;
     }
     const shift = fn.definition(constant === 1 ? value : mask);
@@ -324,7 +351,8 @@ export function shiftAmount(fn: MachineFunction, amount: Reg, is64: boolean): Re
     const inst = fn.definition(value);
     const opcode = fn.opcode(inst);
     const mask = opcode === Op.G_AND ? fn.constantValue(fn.reg(inst, 2)) : 0;
-    const keepsBits = opcode === Op.G_ZEXT || opcode === Op.G_SEXT || opcode === Op.G_TRUNC || (fitsImmediate(mask) && (mask & used) === used);
+    const keepsBits =
+      opcode === Op.G_ZEXT || opcode === Op.G_SEXT || opcode === Op.G_TRUNC || (fitsImmediate(mask) && (mask & used) === used);
     if (!keepsBits || fn.useCount(value) !== 1) break;
     value = fn.reg(inst, 1);
   }

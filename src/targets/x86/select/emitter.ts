@@ -46,7 +46,7 @@ export class Emitter {
     this.builder = selector.builder;
     this.addresses = new AddressMatcher(selector, subtarget);
     this.pointerType = subtarget.pointerType;
-    this.is64Bit = subtarget.pointerType === Type.S64;
+    this.is64Bit = subtarget.is64Bit;
   }
 
   /** Starts an instruction with `result`, or with none for `NO_REG`. */

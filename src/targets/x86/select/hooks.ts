@@ -11,7 +11,14 @@ import { X86Class } from '../generated/registers.ts';
 import { Patterns } from '../generated/selection.ts';
 import type { X86Subtarget } from '../subtarget.ts';
 import type { AddressMatcher } from './addresses.ts';
-import { selectConstantProduct, selectFreeExtension, selectSignChange, selectSum, selectVariableShift, selectWidening } from './arithmetic.ts';
+import {
+  selectConstantProduct,
+  selectFreeExtension,
+  selectSignChange,
+  selectSum,
+  selectVariableShift,
+  selectWidening,
+} from './arithmetic.ts';
 import { selectAtomicUpdate, selectCompareExchange, selectFence, selectOrderedStore } from './atomics.ts';
 import { Conditions } from './conditions.ts';
 import { selectBranch, selectCall, selectReturn, selectTableJump } from './control.ts';

@@ -6,6 +6,7 @@ import { Op } from '../../../mir/opcodes.ts';
 import { frameOperand, type Inst, NO_REG, OperandKind, packOperand, type Reg, smallImm, smallImmValue } from '../../../mir/operands.ts';
 import { sizeInBytes } from '../../../mir/types.ts';
 import { alignTo } from '../../../support/math.ts';
+import { X86Clobbers } from '../calling-conventions.ts';
 import { Feature } from '../generated/features.ts';
 import { X86 } from '../generated/instructions.ts';
 import { X86Reg } from '../generated/registers.ts';
@@ -26,14 +27,15 @@ export function selectTlsAddress(emitter: Emitter, inst: Inst): void {
   const symbol = fn.operand(inst, 1);
   const offset = fn.pool.addressOffset(symbol);
   const model = addresses.symbolOf(symbol).tlsModel;
-  if (!emitter.is64Bit && model !== TlsModel.LocalExec) throw fn.error('i386 supports only the local-exec model of thread-local storage', inst);
+  if (!emitter.is64Bit && model !== TlsModel.LocalExec)
+    throw fn.error('i386 supports only the local-exec model of thread-local storage', inst);
   const base = emitter.newPointer();
   if (model === TlsModel.LocalExec || model === TlsModel.InitialExec) {
     addresses.at(NO_REG, 0).inThread();
     emitter.loadPointer(base, MemoryFlag.None);
   } else {
     const request = fn.pool.readdress(symbol, 0, model === TlsModel.LocalDynamic ? X86Variant.TLSLD : X86Variant.TLSGD);
-    emitter.start(X86.TLS_CALL64).add(request).add(packOperand(OperandKind.Clobbers, C_CLOBBERS)).add(smallImm(0));
+    emitter.start(X86.TLS_CALL64).add(request).add(packOperand(OperandKind.Clobbers, X86Clobbers.C)).add(smallImm(0));
     builder.copy(base, physical(X86Reg.RAX));
   }
   if (model === TlsModel.LocalExec || model === TlsModel.LocalDynamic) {
@@ -79,7 +81,10 @@ export function selectFrameWalk(emitter: Emitter, inst: Inst, opcode: Op): void 
   fn.frame.needsFramePointer = true;
   let frame = builder.cast(Op.COPY, pointerType, physical(emitter.is64Bit ? X86Reg.RBP : X86Reg.EBP));
   for (let level = 0; level < depth; level++) frame = builder.load(pointerType, frame, memory(bytes, bytes));
-  builder.copy(result, opcode === Op.G_FRAME_ADDRESS ? frame : builder.load(pointerType, builder.offset(frame, bytes), memory(bytes, bytes)));
+  builder.copy(
+    result,
+    opcode === Op.G_FRAME_ADDRESS ? frame : builder.load(pointerType, builder.offset(frame, bytes), memory(bytes, bytes)),
+  );
 }
 
 /** The C library keeps the canary at a fixed place in the thread's control block. */

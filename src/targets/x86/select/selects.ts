@@ -8,7 +8,16 @@ import { Condition, type Conditions } from './conditions.ts';
 import type { Emitter } from './emitter.ts';
 
 /** The predicates of `cmpss`, by its immediate. */
-const MASK_PREDICATES = [Predicate.OEQ, Predicate.OLT, Predicate.OLE, Predicate.UNO, Predicate.UNE, Predicate.FUGE, Predicate.FUGT, Predicate.ORD];
+const MASK_PREDICATES = [
+  Predicate.OEQ,
+  Predicate.OLT,
+  Predicate.OLE,
+  Predicate.UNO,
+  Predicate.UNE,
+  Predicate.FUGE,
+  Predicate.FUGT,
+  Predicate.ORD,
+];
 
 export function selectChoice(emitter: Emitter, conditions: Conditions, inst: Inst): void {
   const { fn, selector } = emitter;
@@ -50,14 +59,21 @@ function selectByFloatComparison(emitter: Emitter, inst: Inst): boolean {
   let b = fn.reg(comparison, 3);
   let ifTrue = fn.reg(inst, 2);
   let ifFalse = fn.reg(inst, 3);
-  if (predicate === Predicate.FUGE || predicate === Predicate.FULE) [predicate, ifTrue, ifFalse] = [inversePredicate(predicate), ifFalse, ifTrue];
+  if (predicate === Predicate.FUGE || predicate === Predicate.FULE)
+    [predicate, ifTrue, ifFalse] = [inversePredicate(predicate), ifFalse, ifTrue];
   if (!MASK_PREDICATES.includes(predicate)) [predicate, a, b] = [swappedPredicate(predicate), b, a];
   if (predicate === Predicate.OLT && sameValue(fn, a, ifTrue) && sameValue(fn, b, ifFalse)) {
-    emitter.start(isDouble ? X86.MINSDrr : X86.MINSSrr, result).add(a).add(b);
+    emitter
+      .start(isDouble ? X86.MINSDrr : X86.MINSSrr, result)
+      .add(a)
+      .add(b);
     return true;
   }
   if (predicate === Predicate.OLT && sameValue(fn, b, ifTrue) && sameValue(fn, a, ifFalse)) {
-    emitter.start(isDouble ? X86.MAXSDrr : X86.MAXSSrr, result).add(b).add(a);
+    emitter
+      .start(isDouble ? X86.MAXSDrr : X86.MAXSSrr, result)
+      .add(b)
+      .add(a);
     return true;
   }
   if (!MASK_PREDICATES.includes(predicate)) return false;

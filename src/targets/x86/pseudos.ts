@@ -1,0 +1,57 @@
+/** Expands the pseudo-instructions that must stay whole until emission. */
+import type { Expansion } from '../../codegen/emit/rules.ts';
+import type { SymbolId } from '../../mc/symbols.ts';
+import { type Inst, NO_REG, smallImmValue } from '../../mir/operands.ts';
+import { X86 } from './generated/instructions.ts';
+import { X86Reg } from './generated/registers.ts';
+import { X86Variant } from './mc/relocations.ts';
+import { physical } from './select/addresses.ts';
+
+export function expandPseudo(out: Expansion, inst: Inst): void {
+  const { fn, code, mc } = out;
+  switch (fn.opcode(inst)) {
+    case X86.CMOV_XMM: {
+      const skip = code.newLabels(1);
+      code.instruction(
+        mc
+          .start(X86.JCC)
+          .label(skip)
+          .imm(smallImmValue(fn.operand(inst, 3)) ^ 1),
+      );
+      code.instruction(mc.start(X86.MOVAPSrr).reg(fn.reg(inst, 0)).reg(fn.reg(inst, 2)));
+      code.bind(skip);
+      break;
+    }
+    case X86.TLS_CALL64:
+      expandTlsCall(out, inst);
+      break;
+    case X86.UBSAN_TRAP: {
+      const eax = physical(X86Reg.EAX);
+      code.instruction(
+        mc
+          .start(X86.UD1Lm)
+          .reg(eax)
+          .reg(eax)
+          .imm(1)
+          .reg(NO_REG)
+          .imm(smallImmValue(fn.operand(inst, 0)))
+          .reg(NO_REG),
+      );
+      break;
+    }
+    default:
+      throw new Error(`${fn.machine.instructions.name(fn.opcode(inst))} has no expansion`);
+  }
+}
+
+/** The prefixes bring the general sequence to the sixteen bytes that a linker overwrites with a cheaper one. */
+function expandTlsCall({ fn, code, mc }: Expansion, inst: Inst): void {
+  const address = fn.operand(inst, 0);
+  const variant = fn.pool.addressVariant(address);
+  const isPadded = variant === X86Variant.TLSGD;
+  if (isPadded) code.instruction(mc.start(X86.DATA16_PREFIX));
+  mc.start(X86.LEA64r).reg(physical(X86Reg.RDI)).reg(physical(X86Reg.RIP)).imm(1).reg(NO_REG);
+  code.instruction(mc.symbol(fn.pool.addressTarget(address) as SymbolId, 0, variant).reg(NO_REG));
+  if (isPadded) for (const prefix of [X86.DATA16_PREFIX, X86.DATA16_PREFIX, X86.REX64_PREFIX]) code.instruction(mc.start(prefix));
+  code.instruction(mc.start(X86.CALL64pcrel32).symbol(fn.symbols.named('__tls_get_addr').id, 0, X86Variant.PLT));
+}

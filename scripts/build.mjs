@@ -1,5 +1,5 @@
 // Builds dist/: generates each target's tables, bundles the launcher and each subcommand, and compiles the bundles for V8's cache.
-import { chmodSync, existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { chmodSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { setFlagsFromString } from 'node:v8';
 import { Script } from 'node:vm';
 import { bundle, root } from './bundle.mjs';
@@ -44,7 +44,7 @@ try {
   await generateTables();
   mkdirSync('dist', { recursive: true });
   const subcommands = Object.keys(JSON.parse(readFileSync('src/cli/subcommands.json', 'utf8')));
-  await Promise.all([buildLauncher(), ...subcommands.filter((name) => existsSync(`src/cli/${name}.ts`)).map(buildSubcommand)]);
+  await Promise.all([buildLauncher(), ...subcommands.map(buildSubcommand)]);
 } catch (error) {
   // esbuild has printed its own errors.
   if (!error.errors) console.error(error.format?.() ?? error);

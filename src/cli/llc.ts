@@ -1,0 +1,142 @@
+/** `tinsel llc`: llc's flags and defaults, except that code is position-independent unless asked otherwise. */
+import { type Command, Option } from 'commander';
+import { type CompileRequest, compileModule, compileUntil } from '../codegen/compile.ts';
+import type { Context } from '../codegen/context.ts';
+import type { FileType } from '../codegen/emit/output.ts';
+import { MirFile, printMirFunction, printMirHeader } from '../codegen/mir-file.ts';
+import type { CodegenOptions, FramePointerPolicy, RelocationModel } from '../codegen/options.ts';
+import { verifyMachineCode } from '../codegen/verify.ts';
+import type { Module } from '../ir/module.ts';
+import type { MachineFunction } from '../mir/function.ts';
+import { printFunction } from '../mir/printer.ts';
+import { readSource, refuseToOverwrite, STANDARD_STREAM, writeOutput, writeStandardError } from '../node/files.ts';
+import { CompileError, type Source } from '../support/diagnostics.ts';
+import { DEFAULT_TRIPLE, findTarget, withArchitecture } from '../targets/index.ts';
+import { collect, newCommand, parseArguments } from './command.ts';
+
+interface Flags {
+  readonly o?: string;
+  readonly O: string;
+  readonly filetype: FileType | 'null';
+  readonly mtriple?: string;
+  readonly march?: string;
+  readonly mcpu?: string;
+  readonly mattr?: readonly string[];
+  readonly relocationModel: RelocationModel;
+  readonly framePointer: FramePointerPolicy;
+  readonly functionSections?: boolean;
+  readonly dataSections?: boolean;
+  readonly verifyMachineinstrs?: boolean;
+  readonly stopAfter?: string;
+  readonly runPass?: readonly string[];
+  readonly printAfterAll?: boolean;
+  readonly timePasses?: boolean;
+}
+
+type Times = Map<string, number>;
+
+function choice(flags: string, description: string, choices: readonly string[], initial: string): Option {
+  return new Option(flags, description).choices(choices).default(initial);
+}
+
+function describeCommand(): Command {
+  return newCommand('llc')
+    .argument('[input]', "LLVM IR as text, or machine IR for --run-pass; '-' is standard input", STANDARD_STREAM)
+    .option('-o <file>', "the output; '-' is standard output (default: the input's name with .s or .o)")
+    .addOption(choice('-O <level>', 'how much to optimise', ['0', '1', '2', '3'], '2'))
+    .addOption(choice('--filetype <type>', 'what to write', ['asm', 'obj', 'null'], 'asm'))
+    .option('--mtriple <triple>', `the target (default: the module's, or else ${DEFAULT_TRIPLE})`)
+    .option('--march <name>', "the architecture, in place of the triple's")
+    .option('--mcpu <name>', 'the processor, for functions that name none')
+    .option('--mattr <features>', 'features to add or remove, such as +sse4.1,-bmi', collect)
+    .addOption(choice('--relocation-model <model>', 'how code addresses symbols', ['pic', 'static'], 'pic'))
+    .addOption(choice('--frame-pointer <policy>', 'which functions keep a frame pointer', ['all', 'non-leaf', 'none'], 'none'))
+    .option('--function-sections', 'put each function in a section of its own')
+    .option('--data-sections', 'put each variable in a section of its own')
+    .option('--verify-machineinstrs', 'check the machine IR after each pass')
+    .addOption(new Option('--stop-after <pass>', 'write machine IR as it is after this pass').conflicts('runPass'))
+    .option('--run-pass <passes>', "read machine IR, run only these passes (or 'none'), and write machine IR", collect)
+    .option('--print-after-all', 'print the machine IR to standard error after each pass')
+    .option('--time-passes', "print each pass's time to standard error");
+}
+
+export function main(args: string[]): void {
+  const command = describeCommand();
+  if (!parseArguments(command, args)) return;
+  const flags = command.opts<Flags>();
+  const input: string = command.processedArgs[0];
+  if (input.endsWith('.mir') && !flags.runPass) throw new CompileError('machine IR needs -run-pass to say what to do with it');
+  const output = flags.filetype === 'null' ? undefined : (flags.o ?? defaultOutput(input, flags.filetype));
+  if (output !== undefined) refuseToOverwrite(input, output);
+  const times: Times | undefined = flags.timePasses ? new Map() : undefined;
+  const start = times ? performance.now() : 0;
+  const result = compile(readSource(input), flags, times);
+  if (output !== undefined) writeOutput(output, result);
+  if (times) writeStandardError(timeReport(times, performance.now() - start));
+}
+
+function defaultOutput(input: string, fileType: FileType): string {
+  return input === STANDARD_STREAM ? input : `${input.replace(/\.(ll|bc|mir)$/, '')}.${fileType === 'obj' ? 'o' : 's'}`;
+}
+
+function compile(source: Source, flags: Flags, times: Times | undefined): Uint8Array | string {
+  const { runPass, stopAfter, filetype } = flags;
+  if (runPass) {
+    const file = new MirFile(source);
+    const request = makeRequest(flags, file.triple, times);
+    const passes = commaSeparated(runPass).filter((name) => name !== 'none');
+    return machineIr(request, (take) => file.runPasses(request, passes, take));
+  }
+  const module = readModule(source);
+  const request = makeRequest(flags, module.triple, times);
+  if (stopAfter !== undefined) return machineIr(request, (take) => compileUntil(module, request, stopAfter, take));
+  return compileModule(module, request, filetype === 'asm' ? 'asm' : 'obj');
+}
+
+function machineIr(request: CompileRequest, produce: (take: (context: Context) => void) => void): string {
+  const pieces = [printMirHeader(request.target.triple)];
+  produce((context) => pieces.push(printMirFunction(context)));
+  return pieces.join('');
+}
+
+function makeRequest(flags: Flags, ownTriple: string, times: Times | undefined): CompileRequest {
+  const triple = flags.mtriple || ownTriple || DEFAULT_TRIPLE;
+  return {
+    target: findTarget(flags.march ? withArchitecture(triple, flags.march) : triple),
+    options: {
+      optLevel: Number(flags.O) as CodegenOptions['optLevel'],
+      relocationModel: flags.relocationModel,
+      framePointer: flags.framePointer,
+      functionSections: flags.functionSections ?? false,
+      dataSections: flags.dataSections ?? false,
+    },
+    cpu: flags.mcpu ?? '',
+    features: commaSeparated(flags.mattr ?? [])
+      .map((feature) => (/^[+-]/.test(feature) ? feature : `+${feature}`))
+      .join(),
+    verify: flags.verifyMachineinstrs ? verifyMachineCode : undefined,
+    afterPass: flags.printAfterAll ? printAfterPass : undefined,
+    times,
+  };
+}
+
+function commaSeparated(values: readonly string[]): string[] {
+  return values.flatMap((value) => value.split(',')).filter(Boolean);
+}
+
+function printAfterPass(name: string, fn: MachineFunction): void {
+  writeStandardError(`# *** IR Dump After ${name} ***\n${printFunction(fn)}\n`);
+}
+
+function timeReport(times: Times, total: number): string {
+  const rest = [...times.values()].reduce((left, time) => left - time, total);
+  const rows: [string, number][] = [...times, ['outside functions', rest], ['total', total]];
+  const lines = rows.map(
+    ([name, time]) => `${time.toFixed(1).padStart(9)} ms ${((100 * time) / total).toFixed(1).padStart(6)}%  ${name}\n`,
+  );
+  return `Pass execution timing report\n${lines.join('')}`;
+}
+
+function readModule(source: Source): Module {
+  throw new CompileError(`${source.name}: there is no IR reader yet`);
+}

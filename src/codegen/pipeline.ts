@@ -1,7 +1,11 @@
 /** The passes that take a function from generic machine IR to its final form, in order. Translation comes before them. */
 import { Stage } from '../mir/function.ts';
+import { Allocator } from './allocate/allocator.ts';
 import type { Context, Pass } from './context.ts';
+import { FrameLowering } from './frame/lowering.ts';
+import { BlockPlacement } from './layout/placement.ts';
 import { Legalizer } from './legalize/legalizer.ts';
+import { SlotPromotion } from './promote/promotion.ts';
 import { BankSelector } from './select/banks.ts';
 import { InstructionSelector } from './select/selector.ts';
 
@@ -18,9 +22,13 @@ export interface PassRow {
 export const TRANSLATOR = 'irtranslator';
 
 export const PASSES: readonly PassRow[] = [
-  // combine
+  { name: 'mem2reg', optional: true, leaves: Stage.Generic, create: (context) => new SlotPromotion(context) },
   { name: 'legalizer', leaves: Stage.Legal, create: (context) => new Legalizer(context) },
   { name: 'regbankselect', leaves: Stage.Legal, create: (context) => new BankSelector(context) },
   { name: 'instruction-select', leaves: Stage.Selected, create: (context) => new InstructionSelector(context) },
-  // regalloc, prologepilog, block-placement
+
+  { name: 'regalloc', leaves: Stage.Allocated, create: (context) => new Allocator(context) },
+  { name: 'prologepilog', leaves: Stage.Framed, create: (context) => new FrameLowering(context) },
+  { name: 'peephole', optional: true, leaves: Stage.Framed, create: (context) => ({ run: () => context.subtarget.peephole(context.fn) }) },
+  { name: 'block-placement', leaves: Stage.LaidOut, create: (context) => new BlockPlacement(context) },
 ];

@@ -1,5 +1,5 @@
 import type { McBackend } from '../mc/backend.ts';
-import type { Machine } from '../mir/function.ts';
+import type { Machine, MachineFunction } from '../mir/function.ts';
 import type { Type } from '../mir/types.ts';
 import type { AllocationRules } from './allocate/rules.ts';
 import type { CallRules } from './calls/rules.ts';
@@ -27,6 +27,8 @@ export interface Subtarget extends Machine {
   readonly frames: FrameRules;
   readonly branches: BranchRules;
   readonly emission: EmissionRules;
+  /** Improves short runs of instructions once their registers are known. */
+  peephole(fn: MachineFunction): void;
 }
 
 /** An architecture on an operating system. */

@@ -53,6 +53,12 @@ export class Frame {
     return object;
   }
 
+  /** For a local that nothing refers to any more. */
+  discard(object: FrameObject): void {
+    this.sizes[object] = 0;
+    this.alignments.set(object, 1);
+  }
+
   kind(object: FrameObject): FrameKind {
     return this.kinds.get(object);
   }

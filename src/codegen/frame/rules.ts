@@ -16,6 +16,8 @@ export interface FrameRules {
   emitPrologue(builder: Builder): void;
   /** At the builder's place, which is before `exit`, a return or a tail call. Starts with `Cfi.RememberState` if it has any CFI. */
   emitEpilogue(builder: Builder, exit: Inst): void;
+  /** At the builder's place, which is after a call whose callee popped `bytes` of its arguments. */
+  emitStackRestore(builder: Builder, bytes: number): void;
   /** Makes the address that has a frame object as operand `index` a real one. */
   resolveFrameOperand(builder: Builder, inst: Inst, index: number): void;
   /** Between registers of different widths, moves the narrower's bits. Like the next two, it keeps the flags. */

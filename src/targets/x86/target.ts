@@ -6,14 +6,19 @@ import { InstructionInfo } from '../../mc/instructions.ts';
 import { RegisterInfo } from '../../mc/registers.ts';
 import { Type } from '../../mir/types.ts';
 import { x86AsmConstraints } from './asm-constraints.ts';
+import { X86_BRANCHES } from './branches.ts';
 import { x86CallRules, x86ClobberSets } from './calling-conventions.ts';
 import { x86Features } from './features.ts';
+import { X86Frames } from './frames.ts';
+import { Feature } from './generated/features.ts';
 import { INSTRUCTION_TABLES } from './generated/instructions.ts';
 import { REGISTER_TABLES } from './generated/registers.ts';
 import { x86Legality } from './legality.ts';
 import { X86Backend } from './mc/backend.ts';
 import { expandPseudo } from './pseudos.ts';
 import { x86Selection } from './select/hooks.ts';
+import { X86AllocationRules } from './moves.ts';
+import { x86Peephole } from './peephole.ts';
 import type { X86Subtarget } from './subtarget.ts';
 
 export function createX86Target(triple: string): Target {
@@ -37,6 +42,10 @@ export function createX86Target(triple: string): Target {
       legality: x86Legality(is64Bit, features),
       selection: x86Selection(),
       emission: { jumpTableKind: options.relocationModel === 'pic' ? JumpTableKind.Relative : JumpTableKind.Absolute, expandPseudo },
+      allocation: new X86AllocationRules(is64Bit, features.has(Feature.AVX)),
+      frames: new X86Frames(registers, is64Bit, features.has(Feature.AVX)),
+      branches: X86_BRANCHES,
+      peephole: (fn) => x86Peephole(fn, is64Bit),
     };
     return subtarget as X86Subtarget;
   }

@@ -75,6 +75,8 @@ def CQO : ExtendAccumulator<W64, 0x99, "{cqto|cqo}", RDX, RAX>;
 
 let Uses = [EFLAGS] in {
   foreach w = wordWidths in let Predicates = [HasCMOV] in {
+    // Exchanging the sources inverts the condition.
+    let isCommutable = true in
     def CMOV # w.Bits # rr : SizedI<w, 0x40, RM, (outs w.RC:$dst), (ins w.RC:$old, w.RC:$src, ccode:$cc), "cmov${cc}">, TB;
     def CMOV # w.Bits # rm : SizedI<w, 0x40, RM, (outs w.RC:$dst), (ins w.RC:$old, w.Mem:$load, ccode:$cc), "cmov${cc}">, TB;
   }

@@ -1,0 +1,36 @@
+/** Register allocation: from SSA form with virtual registers to physical registers, copies, spills and reloads. */
+import type { Context, Pass } from '../context.ts';
+import { AllocationChecker } from './checker.ts';
+import { FastAllocator } from './fast.ts';
+import { GreedyAllocator } from './greedy.ts';
+import { Homes } from './homes.ts';
+import { OrderCache } from './orders.ts';
+import { propagateCopies } from './values.ts';
+
+export class Allocator implements Pass {
+  private readonly orders = new OrderCache();
+  private readonly homes: Homes;
+  private greedy: GreedyAllocator | undefined = undefined;
+  private fast: FastAllocator | undefined = undefined;
+
+  constructor(private readonly context: Context) {
+    this.homes = new Homes(context.fn);
+  }
+
+  run(): void {
+    const { context, homes } = this;
+    const { fn, subtarget } = context;
+    const orders = this.orders.get(subtarget.registers, subtarget.frames.reservedRegisters(context));
+    const checker = context.verify ? new AllocationChecker(fn, orders) : undefined;
+    homes.reset(subtarget.frames.stackAlignment);
+    propagateCopies(fn);
+    if (context.optimize) {
+      this.greedy ??= new GreedyAllocator(context, homes);
+      this.greedy.allocate(orders);
+    } else {
+      this.fast ??= new FastAllocator(context, homes);
+      this.fast.allocate(orders);
+    }
+    checker?.check();
+  }
+}

@@ -1,0 +1,62 @@
+/** What both allocators ask about values and the operands that name them. */
+import { type Shape, Trait } from '../../mc/instructions.ts';
+import { NO_CLASS, type RegClass } from '../../mc/registers.ts';
+import type { MachineFunction } from '../../mir/function.ts';
+import { Op } from '../../mir/opcodes.ts';
+import { type Inst, isVirtual, NO_BLOCK, NO_INST, NO_REG, type Reg, subRegisterIndex } from '../../mir/operands.ts';
+
+/** Removes the copies between virtual registers that can be one register, and the phis that have one source. */
+export function propagateCopies(fn: MachineFunction): void {
+  const { graph } = fn;
+  for (let block = graph.firstBlock(); block !== NO_BLOCK; block = graph.blockAfter(block)) {
+    for (let inst = fn.firstInst(block); inst !== NO_INST; inst = fn.instAfter(inst)) {
+      const opcode = fn.opcode(inst);
+      if (opcode === Op.COPY || opcode === Op.SUBREG_TO_REG || (opcode === Op.PHI && fn.operandCount(inst) === 2)) propagate(fn, inst);
+    }
+  }
+  fn.resolveAll();
+}
+
+function propagate(fn: MachineFunction, copy: Inst): void {
+  const result = fn.reg(copy, 0);
+  if (!isVirtual(result) || !isVirtual(fn.operand(copy, 1)) || subRegisterIndex(fn.operand(copy, 1)) !== 0) return;
+  const { registers } = fn.machine;
+  const source = fn.resolve(fn.reg(copy, 1));
+  // High bits that are known to be zero must survive moves and spills, so the source takes the wider class.
+  const merged =
+    fn.opcode(copy) === Op.SUBREG_TO_REG
+      ? registers.constrain(fn.regClass(result), fn.regClass(source))
+      : registers.constrain(fn.regClass(source), fn.regClass(result));
+  if (merged === NO_CLASS) return;
+  fn.setRegClass(source, merged);
+  fn.forward(result, source);
+  fn.erase(copy);
+}
+
+/** Whether the instruction that defines `reg` can be repeated anywhere. */
+export function isRematerializable(fn: MachineFunction, reg: Reg): boolean {
+  const definition = fn.definition(reg);
+  if (!(fn.traits(definition) & Trait.Rematerializable)) return false;
+  for (let i = fn.operandCount(definition) - 1; i > 0; i--) if (isVirtual(fn.operand(definition, i))) return false;
+  return true;
+}
+
+/** Whether the one result of `inst` may be tied to either of its first two sources. */
+export function isCommutable(fn: MachineFunction, inst: Inst, shape: Shape): boolean {
+  return (fn.traits(inst) & Trait.Commutable) !== 0 && shape.defCount === 1 && shape.tiedUses[0] === 1 && shape.classes[2] >= 0;
+}
+
+/** Whether a copy has a physical register on one side that the other side's slot can be loaded to or stored from. */
+export function isHomeCopy(fn: MachineFunction, result: Reg, source: Reg): boolean {
+  if (isVirtual(result) === isVirtual(source) || subRegisterIndex(source) !== 0) return false;
+  const { registers } = fn.machine;
+  return (isVirtual(result) ? registers.view(source, fn.regClass(result)) : registers.view(result, fn.regClass(source))) !== NO_REG;
+}
+
+/** The register that operand `index` of `inst`, a virtual register, names when that is in `place`. */
+export function operandIn(fn: MachineFunction, inst: Inst, shape: Shape | undefined, index: number, place: Reg): Reg {
+  const { registers } = fn.machine;
+  const subRegister = subRegisterIndex(fn.operand(inst, index));
+  const reg = subRegister === 0 ? place : registers.subRegister(place, subRegister);
+  return shape && index < shape.classes.length && shape.classes[index] >= 0 ? registers.view(reg, shape.classes[index] as RegClass) : reg;
+}

@@ -1,0 +1,308 @@
+/**
+ * x86's stack frames. From the top: the return address; room for the arguments of guaranteed tail calls; the caller's frame
+ * pointer, if there is one; other saved registers; padding; locals; outgoing arguments. After realignment the locals are
+ * reached from the stack pointer, or from RBX if that moves too.
+ */
+import type { Context } from '../../codegen/context.ts';
+import {
+  callStackChange,
+  localAlignment,
+  makesCalls,
+  needsFramePointer,
+  placeLocals,
+  probeInterval,
+  realignment,
+  registersToSave,
+} from '../../codegen/frame/plan.ts';
+import type { FrameRules } from '../../codegen/frame/rules.ts';
+import { Attr } from '../../ir/attributes.ts';
+import { Trait } from '../../mc/instructions.ts';
+import type { RegClass, RegisterInfo } from '../../mc/registers.ts';
+import type { Builder } from '../../mir/builder.ts';
+import { FrameKind } from '../../mir/frame.ts';
+import { Op } from '../../mir/opcodes.ts';
+import { blockOperand, type FrameObject, type Inst, payloadOf, type Reg, smallImm } from '../../mir/operands.ts';
+import { Cfi } from '../../object/frames.ts';
+import { alignTo } from '../../support/math.ts';
+import { X86 } from './generated/instructions.ts';
+import { X86Class, X86Reg } from './generated/registers.ts';
+import { AddressPart } from './mc/encoding.ts';
+import { addAddress, emitCopy, emitReload, emitSpill } from './moves.ts';
+
+const RED_ZONE_BYTES = 128;
+const MAX_UNROLLED_PROBES = 8;
+const NOT_EQUAL = 5;
+
+// Register numbers, as the encoding has them.
+const SP = 4;
+const BP = 5;
+const BASE_64 = 3;
+const BASE_32 = 6;
+/** In the order of pushing: what conventions usually preserve, then the rest. */
+const SAVE_ORDER = [5, 15, 14, 13, 12, 3, 7, 6, 8, 9, 10, 11, 2, 1, 0];
+
+const OPCODES_64 = {
+  push: X86.PUSH64r,
+  pop: X86.POP64r,
+  add: X86.ADD64ri32,
+  sub: X86.SUB64ri32,
+  and: X86.AND64ri32,
+  lea: X86.LEA64r,
+  compare: X86.CMP64rr,
+};
+const OPCODES_32 = {
+  push: X86.PUSH32r,
+  pop: X86.POP32r,
+  add: X86.ADD32ri,
+  sub: X86.SUB32ri,
+  and: X86.AND32ri,
+  lea: X86.LEA32r,
+  compare: X86.CMP32rr,
+};
+
+export class X86Frames implements FrameRules {
+  readonly stackAlignment = 16;
+  readonly emitCopy = emitCopy;
+  readonly emitSpill = emitSpill;
+  readonly emitReload = emitReload;
+  private readonly word: number;
+  private readonly opcodes: typeof OPCODES_64;
+  private readonly sp: Reg;
+  private readonly bp: Reg;
+  private readonly base: Reg;
+  /** With no frame pointer, with one, and with a base pointer too. */
+  private readonly reserved: readonly (readonly Reg[])[];
+  private readonly saveable: readonly Reg[];
+  private readonly vectorClass: RegClass;
+  private readonly marks: Uint8Array;
+
+  // The current frame.
+  private hasFramePointer = false;
+  private hasBasePointer = false;
+  private realignTo = 0;
+  private probeBytes = 0;
+  private pushed: Reg[] = [];
+  private stored: { reg: Reg; slot: FrameObject }[] = [];
+  /** Distances down from the first stack argument: to the frame pointer, to the last push, and to offset 0 of the locals. */
+  private framePointerDepth = 0;
+  private pushDepth = 0;
+  private localsDepth = 0;
+  /** How far the stack pointer goes below the last push. What is left of the locals is in the red zone. */
+  private allocated = 0;
+
+  constructor(
+    private readonly registers: RegisterInfo,
+    private readonly is64Bit: boolean,
+    hasAvx: boolean,
+  ) {
+    this.word = is64Bit ? 8 : 4;
+    this.opcodes = is64Bit ? OPCODES_64 : OPCODES_32;
+    this.sp = this.general(SP);
+    this.bp = this.general(BP);
+    this.base = this.general(is64Bit ? BASE_64 : BASE_32);
+    this.vectorClass = (hasAvx ? X86Class.VR256 : X86Class.VR128) as number as RegClass;
+    const vectors = registers.classTable(this.vectorClass).members as readonly Reg[];
+    const generals = SAVE_ORDER.map((number) => this.general(number));
+    const exists = (reg: Reg): boolean => is64Bit || registers.tables.encodings[reg] < 8;
+    const always = [
+      this.sp,
+      X86Reg.RIP,
+      X86Reg.EFLAGS,
+      X86Reg.FS,
+      X86Reg.GS,
+      ...registers.classTable(X86Class.RST as number as RegClass).members,
+    ];
+    const never = [...(always as Reg[]), ...[...generals, ...vectors].filter((reg) => !exists(reg))];
+    this.reserved = [never, [...never, this.bp], [...never, this.bp, this.base]];
+    this.saveable = [...generals, ...vectors].filter(exists);
+    this.marks = new Uint8Array(registers.unitCount);
+  }
+
+  reservedRegisters(context: Context): readonly Reg[] {
+    if (!needsFramePointer(context, this.stackAlignment)) return this.reserved[0];
+    return this.reserved[context.fn.frame.hasDynamicAllocation && realignment(context, this.stackAlignment) > 0 ? 2 : 1];
+  }
+
+  layOut(context: Context): void {
+    const { fn } = context;
+    const { frame } = fn;
+    const { word, stackAlignment } = this;
+    const reserved = this.reservedRegisters(context);
+    this.hasFramePointer = reserved !== this.reserved[0];
+    this.hasBasePointer = reserved === this.reserved[2];
+    this.realignTo = this.hasFramePointer ? realignment(context, stackAlignment) : 0;
+    this.probeBytes = probeInterval(context);
+    if (this.hasBasePointer) frame.usedUnits.push(this.registers.firstUnit(this.base));
+
+    const saved = registersToSave(fn, this.saveable, this.marks);
+    const { spillBytes } = this.registers.classTable(this.vectorClass);
+    this.pushed = saved.filter((reg) => reg < X86Reg.XMM0 && !(reg === this.bp && this.hasFramePointer));
+    this.stored = saved.filter((reg) => reg >= X86Reg.XMM0).map((reg) => ({ reg, slot: frame.add(FrameKind.Spill, spillBytes, 16) }));
+    this.framePointerDepth = word + frame.tailCallBytes + (this.hasFramePointer ? word : 0);
+    this.pushDepth = this.framePointerDepth + this.pushed.length * word;
+
+    const movesStack = makesCalls(fn) || frame.hasDynamicAllocation;
+    const start = frame.hasDynamicAllocation ? alignTo(frame.outgoingBytes, stackAlignment) : frame.outgoingBytes;
+    const size = placeLocals(fn, start, this.hasFramePointer && this.realignTo === 0);
+    const alignment = movesStack ? stackAlignment : Math.max(word, Math.min(localAlignment(frame), stackAlignment));
+    this.localsDepth = alignTo(this.pushDepth + size, alignment);
+    const hasRedZone = this.is64Bit && !movesStack && this.realignTo === 0 && !context.attributes.has(Attr.NoRedZone);
+    this.allocated = Math.max(0, this.localsDepth - this.pushDepth - (hasRedZone ? RED_ZONE_BYTES : 0));
+  }
+
+  emitPrologue(builder: Builder): void {
+    const { word, opcodes, sp, bp } = this;
+    const { tailCallBytes } = builder.fn.frame;
+    let depth = word + tailCallBytes;
+    if (tailCallBytes > 0) {
+      this.adjustStack(builder, -tailCallBytes);
+      this.cfi(builder, Cfi.DefCfaOffset, sp, depth);
+    }
+    if (this.hasFramePointer) {
+      builder.start(opcodes.push, 0).add(bp);
+      depth += word;
+      this.cfi(builder, Cfi.DefCfaOffset, sp, depth);
+      this.cfi(builder, Cfi.Offset, bp, -depth);
+      builder.copy(bp, sp);
+      this.cfi(builder, Cfi.DefCfaRegister, bp, 0);
+    }
+    for (const reg of this.pushed) {
+      builder.start(opcodes.push, 0).add(reg);
+      depth += word;
+      this.noteDepth(builder, depth);
+    }
+    this.allocate(builder);
+    for (let i = 0; i < this.pushed.length; i++) this.cfi(builder, Cfi.Offset, this.pushed[i], -this.framePointerDepth - (i + 1) * word);
+    if (this.realignTo > 0) builder.start(opcodes.and, 1).add(sp).add(sp).add(builder.fn.pool.imm(-this.realignTo));
+    if (this.hasBasePointer) builder.copy(this.base, sp);
+    for (const { reg, slot } of this.stored) emitSpill(builder, reg, slot, this.vectorClass);
+  }
+
+  emitEpilogue(builder: Builder, exit: Inst): void {
+    const { fn } = builder;
+    const { word, opcodes, sp, bp } = this;
+    const shift = fn.frame.tailCallBytes + (fn.traits(exit) & Trait.Call ? callStackChange(fn, exit) : 0);
+    for (const { reg, slot } of this.stored) emitReload(builder, reg, slot, this.vectorClass);
+    if (this.pushDepth + this.allocated === word && shift === 0) return;
+    this.cfi(builder, Cfi.RememberState, sp, 0);
+    if (this.realignTo > 0 || fn.frame.hasDynamicAllocation) this.loadAddress(builder, sp, bp, this.framePointerDepth - this.pushDepth);
+    else if (this.allocated > 0) {
+      this.adjustStack(builder, this.allocated);
+      this.noteDepth(builder, this.pushDepth);
+    }
+    for (let i = this.pushed.length - 1; i >= 0; i--) {
+      builder.start(opcodes.pop, 1).add(this.pushed[i]);
+      this.noteDepth(builder, this.framePointerDepth + i * word);
+    }
+    if (this.hasFramePointer) {
+      builder.start(opcodes.pop, 1).add(bp);
+      this.cfi(builder, Cfi.DefCfa, sp, this.framePointerDepth - word);
+    }
+    if (shift === 0) return;
+    this.adjustStack(builder, shift);
+    this.cfi(builder, Cfi.DefCfaOffset, sp, word);
+  }
+
+  emitStackRestore(builder: Builder, bytes: number): void {
+    this.adjustStack(builder, -bytes);
+  }
+
+  resolveFrameOperand({ fn }: Builder, inst: Inst, index: number): void {
+    const object = payloadOf(fn.operand(inst, index)) as FrameObject;
+    const kind = fn.frame.kind(object);
+    let base = this.sp;
+    let offset = fn.frame.offset(object);
+    if (kind === FrameKind.Outgoing) base = this.sp;
+    else if (kind !== FrameKind.Incoming && this.realignTo > 0) base = this.hasBasePointer ? this.base : this.sp;
+    else {
+      if (this.hasFramePointer) base = this.bp;
+      offset += this.hasFramePointer ? this.framePointerDepth : this.pushDepth + this.allocated;
+      if (kind !== FrameKind.Incoming) offset -= this.localsDepth;
+    }
+    const displacement = offset + fn.pool.immValue(fn.operand(inst, index + AddressPart.Displacement));
+    if (displacement !== (displacement | 0)) throw fn.error('the address is more than 2 GiB from the stack pointer', inst);
+    fn.setOperand(inst, index, base);
+    fn.setOperand(inst, index + AddressPart.Displacement, fn.pool.imm(displacement));
+  }
+
+  /** Makes room for the locals. With probes, it touches each page on the way down, and those that realignment may skip. */
+  private allocate(builder: Builder): void {
+    const { probeBytes, allocated } = this;
+    const pages = probeBytes > 0 ? Math.floor((allocated + this.realignTo) / probeBytes) : 0;
+    if (pages > MAX_UNROLLED_PROBES) this.probeInLoop(builder, pages * probeBytes);
+    else {
+      for (let page = 1; page <= pages; page++) {
+        this.adjustStack(builder, -probeBytes);
+        this.noteDepth(builder, this.pushDepth + page * probeBytes);
+        this.touchStack(builder);
+      }
+    }
+    const rest = allocated - pages * probeBytes;
+    if (rest === 0) return;
+    // A push is the shortest way to take one word.
+    if (rest === this.word) builder.start(this.opcodes.push, 0).add(this.general(0));
+    else this.adjustStack(builder, -rest);
+    this.noteDepth(builder, this.pushDepth + allocated);
+  }
+
+  private probeInLoop(builder: Builder, bytes: number): void {
+    const { fn } = builder;
+    const { graph } = fn;
+    // No convention passes an argument in R11. In 32-bit mode every register may hold one, so EAX is saved and read back.
+    const limit = this.general(this.is64Bit ? 11 : 0);
+    const extra = this.is64Bit ? 0 : this.word;
+    if (extra > 0) builder.start(this.opcodes.push, 0).add(limit);
+    this.loadAddress(builder, limit, this.sp, -bytes);
+    if (!this.hasFramePointer) this.cfi(builder, Cfi.DefCfa, limit, this.pushDepth + extra + bytes);
+    const head = builder.block;
+    const rest = fn.splitBlockBefore(builder.next);
+    const loop = fn.newBlock();
+    graph.placeAfter(head, loop);
+    builder.atEnd(head).branch(loop);
+    this.adjustStack(builder.atEnd(loop), -this.probeBytes);
+    this.touchStack(builder);
+    builder.start(this.opcodes.compare, 0).add(this.sp).add(limit);
+    builder.start(X86.JCC, 0).add(blockOperand(loop)).add(smallImm(NOT_EQUAL));
+    builder.start(Op.G_BR, 0).add(blockOperand(rest));
+    graph.addEdge(loop, loop, 0.25);
+    graph.addEdge(loop, rest, 0.75);
+    builder.at(rest, fn.firstInst(rest));
+    if (extra > 0) {
+      addAddress(fn, builder.start(X86.MOV32rm, 1).add(limit).last, this.sp, bytes);
+      this.adjustStack(builder, extra);
+    }
+    if (!this.hasFramePointer) this.cfi(builder, Cfi.DefCfa, this.sp, this.pushDepth + bytes);
+  }
+
+  private touchStack(builder: Builder): void {
+    addAddress(builder.fn, builder.start(X86.MOV32mi, 0).last, this.sp, 0);
+    builder.add(smallImm(0));
+  }
+
+  private adjustStack(builder: Builder, bytes: number): void {
+    builder.start(bytes < 0 ? this.opcodes.sub : this.opcodes.add, 1);
+    builder
+      .add(this.sp)
+      .add(this.sp)
+      .add(builder.fn.pool.imm(Math.abs(bytes)));
+  }
+
+  private loadAddress(builder: Builder, to: Reg, base: Reg, offset: number): void {
+    if (offset === 0) builder.copy(to, base);
+    else addAddress(builder.fn, builder.start(this.opcodes.lea, 1).add(to).last, base, offset);
+  }
+
+  /** Tells the unwinder where the stack pointer is, if it needs that to find the frame. */
+  private noteDepth(builder: Builder, depth: number): void {
+    if (!this.hasFramePointer) this.cfi(builder, Cfi.DefCfaOffset, this.sp, depth);
+  }
+
+  private cfi(builder: Builder, operation: Cfi, reg: Reg, offset: number): void {
+    const number = this.registers.tables.dwarfNumbers[this.is64Bit ? 0 : 1][reg];
+    builder.start(Op.CFI, 0).add(smallImm(operation)).add(smallImm(number)).add(builder.fn.pool.imm(offset));
+  }
+
+  private general(number: number): Reg {
+    return ((this.is64Bit ? X86Reg.RAX : X86Reg.EAX) + number) as Reg;
+  }
+}

@@ -30,6 +30,7 @@ import {
 import { printInst } from '../../mir/printer.ts';
 import { type Contents, EMPTY, type Name, SymbolicState } from './checker-state.ts';
 import type { AllocationOrders } from './orders.ts';
+import { isRepeatable } from './values.ts';
 
 interface Original {
   readonly opcode: number;
@@ -114,7 +115,7 @@ export class AllocationChecker {
     if (fn.opcode(inst) === Op.IMPLICIT_DEF) return UNDEFINED;
     const sources = this.operandsOf(inst).slice(1);
     const readsValue = sources.some((source) => isVirtual(source) || (isPhysical(source) && !this.orders.isReserved(source as Reg)));
-    return fn.traits(inst) & Trait.Rematerializable && !readsValue ? `${fn.opcode(inst)}:${sources}` : undefined;
+    return isRepeatable(fn, inst) && !readsValue ? `${fn.opcode(inst)}:${sources}` : undefined;
   }
 
   /** Sets the state at the start of `block`. False if no path to it has been run yet. */

@@ -126,7 +126,7 @@ export class FastAllocator implements MoveSite {
   private allocateInst(inst: Inst, shape: Shape): void {
     const { fn, step } = this;
     const { defCount, tiedUses, implicitDefs } = shape;
-    if (fn.traits(inst) & Trait.Rematerializable && this.dropIfUnused(inst)) return;
+    if (defCount === 1 && this.dropIfUnused(inst)) return;
     const isAsm = fn.opcode(inst) === Op.INLINE_ASM;
     // Results that are written before the sources are read must keep clear of them.
     let early = shape.earlyClobbers !== 0;

@@ -2,6 +2,7 @@
 import { type Shape, Trait } from '../../mc/instructions.ts';
 import { NO_CLASS, type RegClass } from '../../mc/registers.ts';
 import type { MachineFunction } from '../../mir/function.ts';
+import { MemoryFlag, memoryFlags } from '../../mir/memory.ts';
 import { Op } from '../../mir/opcodes.ts';
 import { type Inst, isVirtual, NO_BLOCK, NO_INST, NO_REG, type Reg, subRegisterIndex } from '../../mir/operands.ts';
 
@@ -33,10 +34,19 @@ function propagate(fn: MachineFunction, copy: Inst): void {
   fn.erase(copy);
 }
 
+/** Whether `inst` gives the same result wherever it runs with the same sources, and does nothing else. */
+export function isRepeatable(fn: MachineFunction, inst: Inst): boolean {
+  const traits = fn.traits(inst);
+  if (traits & Trait.Rematerializable) return true;
+  if (traits !== Trait.MayLoad || !(memoryFlags(fn.memory(inst)) & MemoryFlag.Invariant)) return false;
+  const shape = fn.shape(inst);
+  return shape !== undefined && shape.defCount === 1 && shape.implicitDefs.length + shape.implicitUses.length === 0;
+}
+
 /** Whether the instruction that defines `reg` can be repeated anywhere. */
 export function isRematerializable(fn: MachineFunction, reg: Reg): boolean {
   const definition = fn.definition(reg);
-  if (!(fn.traits(definition) & Trait.Rematerializable)) return false;
+  if (!isRepeatable(fn, definition)) return false;
   for (let i = fn.operandCount(definition) - 1; i > 0; i--) if (isVirtual(fn.operand(definition, i))) return false;
   return true;
 }

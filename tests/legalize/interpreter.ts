@@ -159,7 +159,10 @@ export class Interpreter {
   }
 
   read(address: bigint, count: number): bigint {
-    return times(count, (at) => this.bytes.get(this.checked(address, at)) ?? this.noise(8)).reduceRight((high, byte) => (high << 8n) | byte, 0n);
+    return times(count, (at) => this.bytes.get(this.checked(address, at)) ?? this.noise(8)).reduceRight(
+      (high, byte) => (high << 8n) | byte,
+      0n,
+    );
   }
 
   write(address: bigint, count: number, bits: bigint): void {
@@ -222,7 +225,7 @@ export class Interpreter {
       case Op.G_ANYEXT: return [a.map((lane) => padded(lane, elementBits(from)))];
       case Op.G_BITCAST: return [cutLanes(to, padded(joinLanes(from, a), sizeInBits(from)))];
       case Op.G_SELECT: return [this.condition(a[0]) ? b : c];
-      case Op.G_VSELECT: return [a.map((lane, at) => (this.condition(-BigInt.asIntN(elementBits(from), lane)) ? b : c)[at])];
+      case Op.G_VSELECT: return [a.map((lane, at) => (lane === 0n ? c[at] : BigInt.asIntN(elementBits(from), lane) === -1n ? b[at] : undefined))];
       case Op.G_MERGE_VALUES: return [isVector(to) ? args.flat() : [joinLanes(from, args.flat())]];
       case Op.G_UNMERGE_VALUES: return times(fn.defCount(inst), (at) => cutLanes(to, joinLanes(from, a) >> BigInt(at * sizeInBits(to))));
       case Op.G_BUILD_VECTOR: case Op.G_TRUNC_CONCAT: return [args.flat()];
@@ -249,7 +252,17 @@ export class Interpreter {
         return [[padded(old, 8 * count)], [old === b[0]]];
       }
     }
-    const lanes = a.map((_, at) => [compute(opcode, to, from, args.map((arg) => arg[at]), imm)].flat());
+    const lanes = a.map((_, at) =>
+      [
+        compute(
+          opcode,
+          to,
+          from,
+          args.map((arg) => arg[at]),
+          imm,
+        ),
+      ].flat(),
+    );
     this.poisoned ||= lanes.some(([value]) => value === undefined);
     return times(2, (result) => lanes.map((lane) => lane[result]));
   }

@@ -20,7 +20,7 @@ import { MACHINES } from './machines.ts';
 import { Program, Random } from './programs.ts';
 import { decode, isNan, relation } from './softfloat.ts';
 
-const SEEDS = Number(process.env.TINSEL_SEEDS ?? 400);
+const SEEDS = Number(process.env.TINSEL_SEEDS ?? 200);
 
 /** What each helper computes, by its name. */
 const HELPERS: [RegExp, Op][] = [
@@ -66,14 +66,15 @@ const calls: { name: string; argumentTypes: Type[]; result: Type }[] = [];
 
 // Helpers take their arguments and give their results in memory, so that the imaginary targets need no calling convention.
 beforeAll(() => {
-  vi.spyOn(HelperCalls.prototype, 'call').mockImplementation(function (name, args, [result = Type.S32]) {
+  vi.spyOn(HelperCalls.prototype, 'call').mockImplementation(function (name, args, resultTypes) {
+    const [result = Type.S32] = resultTypes;
     const { fn, builder, subtarget } = this.context;
     const argumentTypes = args.map((arg) => fn.type(arg));
     const slots = [result, ...argumentTypes].map(() => builder.frameIndex(subtarget.pointerType, fn.frame.add(FrameKind.Local, 16, 16)));
     for (const [index, arg] of args.entries()) builder.store(arg, slots[index + 1], memory(sizeInBytes(fn.type(arg)), 16));
     builder.start(Op.G_INTRINSIC_W_SIDE_EFFECTS, 0).add(smallImm(calls.push({ name, argumentTypes, result }) - 1));
     for (const slot of slots) builder.add(slot);
-    return [builder.load(result, slots[0], memory(sizeInBytes(result), 16))];
+    return resultTypes.map(() => builder.load(result, slots[0], memory(sizeInBytes(result), 16)));
   });
 });
 

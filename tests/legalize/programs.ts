@@ -160,11 +160,19 @@ export class Program {
     const { random, builder } = this;
     const bits = elementBits(type);
     const to = withElement(type, random.pick(INTEGERS));
-    const binary = (opcodes: Op[], draw = this.anyLane) => () => this.emit(random.pick(opcodes), type, x, this.operand(type, draw));
+    const binary =
+      (opcodes: Op[], draw = this.anyLane) =>
+      () =>
+        this.emit(random.pick(opcodes), type, x, this.operand(type, draw));
     const resize = () => (to === type ? x : this.emit(elementBits(to) < bits ? Op.G_TRUNC : random.pick([Op.G_ZEXT, Op.G_SEXT]), to, x));
     const overflow = () => {
       const [y, value, flag] = [this.operand(type), builder.fn.newReg(type), builder.fn.newReg(withElement(type, Type.S1))];
-      builder.start(random.pick(range(Op.G_UADDO, Op.G_SMULO)), 2).add(value).add(flag).add(x).add(y);
+      builder
+        .start(random.pick(range(Op.G_UADDO, Op.G_SMULO)), 2)
+        .add(value)
+        .add(flag)
+        .add(x)
+        .add(y);
       this.output(flag);
       return value;
     };
@@ -237,7 +245,11 @@ export class Program {
     }
     const source = opcode === Op.G_MEMSET ? this.operand(Type.S8) : builder.offset(base, opcode === Op.G_MEMCPY ? 56 : 4 * random.below(4));
     const destination = builder.offset(base, 8);
-    builder.start(opcode, 0).add(destination).add(source).add(builder.constant(Type.S64, random.below(41)));
+    builder
+      .start(opcode, 0)
+      .add(destination)
+      .add(source)
+      .add(builder.constant(Type.S64, random.below(41)));
     builder.fn.setMemory(builder.last, memory(0, random.pick([1, 4])));
   }
 }

@@ -8,7 +8,14 @@ export interface Exact {
   bottom: bigint;
 }
 
-const FORMATS = { [Type.F16]: [5, 10], [Type.BF16]: [8, 7], [Type.F32]: [8, 23], [Type.F64]: [11, 52], [Type.F80]: [15, 63], [Type.F128]: [15, 112] };
+const FORMATS = {
+  [Type.F16]: [5, 10],
+  [Type.BF16]: [8, 7],
+  [Type.F32]: [8, 23],
+  [Type.F64]: [11, 52],
+  [Type.F80]: [15, 63],
+  [Type.F128]: [15, 112],
+};
 const NAN: Exact = { negative: false, top: 0n, bottom: 0n };
 
 export function format(type: Type) {
@@ -31,7 +38,8 @@ export function decode(type: Type, bits: bigint): Exact {
   return scale < 0n ? { negative, top: significand, bottom: 1n << -scale } : { negative, top: significand << scale, bottom: 1n };
 }
 
-export const bitLength = (value: bigint) => (value === 0n ? 0 : value.toString(16).length * 4 - Math.clz32(Number.parseInt(value.toString(16)[0], 16)) + 28);
+export const bitLength = (value: bigint) =>
+  value === 0n ? 0 : value.toString(16).length * 4 - Math.clz32(Number.parseInt(value.toString(16)[0], 16)) + 28;
 export const isNan = (x: Exact) => x.top === 0n && x.bottom === 0n;
 export const fromInteger = (value: bigint): Exact => ({ negative: value < 0n, top: value < 0n ? -value : value, bottom: 1n });
 const signedTop = (x: Exact) => (x.negative ? -x.top : x.top);
@@ -52,7 +60,11 @@ export function encode(type: Type, x: Exact): bigint {
 }
 
 export const negate = (x: Exact): Exact => ({ ...x, negative: !x.negative });
-export const multiply = (a: Exact, b: Exact): Exact => ({ negative: a.negative !== b.negative, top: a.top * b.top, bottom: a.bottom * b.bottom });
+export const multiply = (a: Exact, b: Exact): Exact => ({
+  negative: a.negative !== b.negative,
+  top: a.top * b.top,
+  bottom: a.bottom * b.bottom,
+});
 export const divide = (a: Exact, b: Exact): Exact => multiply(a, { negative: b.negative, top: b.bottom, bottom: b.top });
 
 export function add(a: Exact, b: Exact): Exact {

@@ -78,6 +78,13 @@ function prepare(rw: Rewriter, inst: Inst): Reg | undefined {
     const result = legalizeMasks(rw, inst);
     if (result !== undefined) return result;
   }
+  if (
+    isVector(type) &&
+    opcode >= Op.G_ICMP &&
+    opcode <= Op.G_VSELECT &&
+    rw.form(fn.reg(inst, opcode === Op.G_VSELECT ? 1 : 0)) === Form.Lanes
+  )
+    return scalarize(rw, inst);
   if (isDivision(opcode)) return divideByConstant(rw, inst);
   switch (opcode) {
     case Op.G_ICMP:

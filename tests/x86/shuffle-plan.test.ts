@@ -69,7 +69,10 @@ const masks = fc
     const limit = Math.ceil(count * reach);
     const others = [fc.constant(Lane.Undefined), fc.nat(limit - 1), fc.constant(Lane.Zero)].slice(0, style);
     const lane = (at) => fc.oneof(fc.constant((start + Math.floor(at * stride) + 16 * limit) % limit), ...others);
-    return fc.oneof(fc.tuple(...Array.from({ length: count }, (_, at) => lane(at))), fc.array(fc.nat(limit - 1), { minLength: count, maxLength: count }));
+    return fc.oneof(
+      fc.tuple(...Array.from({ length: count }, (_, at) => lane(at))),
+      fc.array(fc.nat(limit - 1), { minLength: count, maxLength: count }),
+    );
   });
 
 test.for([

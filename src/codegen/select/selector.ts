@@ -233,7 +233,8 @@ export class Selector {
   private finish(inst: Inst, opcode: number): void {
     if (opcode < FIRST_TARGET_OPCODE) return;
     if (this.fn.traits(inst) & Trait.Call) this.leaves.stopSharing();
-    this.constrainOperands(inst, this.subtarget.instructions.shape(opcode));
+    this.hooks.refine(inst, opcode);
+    this.constrainOperands(inst, this.subtarget.instructions.shape(this.fn.opcode(inst)));
   }
 
   /** A copy of a leaf becomes the one instruction that makes the value, where there is one. */

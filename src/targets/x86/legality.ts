@@ -4,8 +4,9 @@ import type { FeatureSet } from '../../mc/features.ts';
 import { AtomicOperation, Op } from '../../mir/opcodes.ts';
 import { Type } from '../../mir/types.ts';
 import { Feature } from './generated/features.ts';
+import { addVectorRules, VECTORS } from './vector/legality.ts';
+import { addX87Rules } from './x87.ts';
 
-const VECTORS = [Type.V16S8, Type.V8S16, Type.V4S32, Type.V2S64, Type.V4F32, Type.V2F64];
 const SSE_FLOATS = [Type.F32, Type.F64];
 
 export function x86Legality(is64Bit: boolean, features: FeatureSet): LegalityRules {
@@ -48,5 +49,7 @@ export function x86Legality(is64Bit: boolean, features: FeatureSet): LegalityRul
   allowBitcasts([Type.S32], [Type.F16, Type.BF16, Type.F32]);
   allowBitcasts([Type.F128], VECTORS);
   if (is64Bit) allowBitcasts([Type.S64], [Type.F64]);
+  addVectorRules(rules, features);
+  addX87Rules(rules, words);
   return rules;
 }

@@ -13,12 +13,13 @@ import { X86Frames } from './frames.ts';
 import { Feature } from './generated/features.ts';
 import { INSTRUCTION_TABLES } from './generated/instructions.ts';
 import { REGISTER_TABLES } from './generated/registers.ts';
+import { x86Intrinsics } from './intrinsics.ts';
 import { x86Legality } from './legality.ts';
 import { X86Backend } from './mc/backend.ts';
-import { expandPseudo } from './pseudos.ts';
-import { x86Selection } from './select/hooks.ts';
 import { X86AllocationRules } from './moves.ts';
 import { x86Peephole } from './peephole.ts';
+import { expandPseudo } from './pseudos.ts';
+import { x86Selection } from './select/hooks.ts';
 import type { X86Subtarget } from './subtarget.ts';
 
 export function createX86Target(triple: string): Target {
@@ -37,7 +38,7 @@ export function createX86Target(triple: string): Target {
       instructions,
       pointerType: is64Bit ? Type.S64 : Type.S32,
       clobberSets,
-      translation: { ...x86AsmConstraints(is64Bit), intrinsic: () => undefined },
+      translation: { ...x86AsmConstraints(is64Bit), intrinsic: x86Intrinsics(features) },
       calls: x86CallRules(features),
       legality: x86Legality(is64Bit, features),
       selection: x86Selection(),

@@ -11,6 +11,7 @@ import { type Inst, NO_INST, NO_REG, type Reg, smallImm, smallImmValue } from '.
 import { Type } from '../../../mir/types.ts';
 import { lowestBit } from '../../../support/math.ts';
 import { X86 } from '../generated/instructions.ts';
+import type { X87Selector } from '../x87.ts';
 import { accumulator, type ByWidth, type Emitter, fitsImmediate, forType } from './emitter.ts';
 
 /** The processor's own numbers, and two pairs of them. Flipping the lowest bit gives the opposite. */
@@ -91,7 +92,10 @@ export class Conditions {
   /** The comparison at hand dies with the root, so the root may take over what only that comparison uses. */
   private ownsOperands = false;
 
-  constructor(private readonly emitter: Emitter) {
+  constructor(
+    private readonly emitter: Emitter,
+    private readonly x87: X87Selector,
+  ) {
     this.fn = emitter.fn;
     this.selector = emitter.selector;
   }
@@ -335,7 +339,8 @@ export class Conditions {
     const is64 = this.fn.type(a) === Type.F64;
     const registerForm = is64 ? X86.UCOMISDrr : X86.UCOMISSrr;
     const onlyOrder = predicate === Predicate.ORD || predicate === Predicate.UNO;
-    if (onlyOrder && this.fn.definingOpcode(b) === Op.G_FCONSTANT && everyLaneIs(this.fn, this.fn.definition(b), 0)) {
+    if (this.fn.type(a) === Type.F80) this.x87.compare(a, b, this.ownsOperands);
+    else if (onlyOrder && this.fn.definingOpcode(b) === Op.G_FCONSTANT && everyLaneIs(this.fn, this.fn.definition(b), 0)) {
       this.emitter.start(registerForm).add(a).add(a);
     } else if (this.ownsOperands) this.emitter.withSource(registerForm, is64 ? X86.UCOMISDrm : X86.UCOMISSrm, NO_REG, a, b);
     else this.emitter.start(registerForm).add(a).add(b);

@@ -10,6 +10,8 @@ import { X86 } from '../generated/instructions.ts';
 import { X86Class } from '../generated/registers.ts';
 import { Patterns } from '../generated/selection.ts';
 import type { X86Subtarget } from '../subtarget.ts';
+import { isSseOpcode, VectorSelector } from '../vector/select.ts';
+import { X87Selector } from '../x87.ts';
 import type { AddressMatcher } from './addresses.ts';
 import {
   selectConstantProduct,
@@ -46,6 +48,8 @@ export class X86Hooks implements SelectionHooks {
   readonly emitter: Emitter;
   readonly addresses: AddressMatcher;
   readonly conditions: Conditions;
+  private readonly vectors: VectorSelector;
+  private readonly x87: X87Selector;
 
   constructor(
     selector: Selector,
@@ -53,11 +57,18 @@ export class X86Hooks implements SelectionHooks {
   ) {
     this.emitter = new Emitter(selector, subtarget);
     this.addresses = this.emitter.addresses;
-    this.conditions = new Conditions(this.emitter);
+    this.vectors = new VectorSelector(this.emitter);
+    this.x87 = new X87Selector(this.emitter);
+    this.conditions = new Conditions(this.emitter, this.x87);
   }
 
   startFunction(): void {
     this.addresses.startFunction();
+    this.x87.startFunction();
+  }
+
+  refine(inst: Inst, opcode: number): void {
+    if (isSseOpcode(opcode)) this.vectors.foldSource(inst, opcode);
   }
 
   isCostly(leaf: Inst): boolean {
@@ -85,7 +96,11 @@ export class X86Hooks implements SelectionHooks {
       selectChoice(this.emitter, this.conditions, inst);
       return true;
     }
-    if (fn.defCount(inst) > 0 && isVector(fn.type(fn.reg(inst, 0)))) return false;
+    if (opcode >= Op.G_ADD && opcode <= Op.G_STORE) {
+      const type = fn.type(fn.reg(inst, opcode === Op.G_EXTRACT_VECTOR_ELT || opcode === Op.G_FPTRUNC || opcode === Op.G_FPTOSI ? 1 : 0));
+      if (isVector(type)) return this.vectors.select(inst, opcode);
+      if (type === Type.F80) return this.x87.select(inst, opcode);
+    }
     return this.selectCommon(inst, opcode) || this.selectRare(inst, opcode);
   }
 
@@ -152,7 +167,6 @@ export class X86Hooks implements SelectionHooks {
       }
       case Op.G_FNEG:
       case Op.G_FABS:
-        if (fn.type(fn.reg(inst, 0)) === Type.F80) return false;
         selectSignChange(emitter, inst, opcode);
         return true;
       case Op.G_BRJT:

@@ -3,7 +3,8 @@ import { everyLaneIs } from '../../../codegen/select/leaves.ts';
 import { MemoryFlag } from '../../../mir/memory.ts';
 import { Op } from '../../../mir/opcodes.ts';
 import type { Inst } from '../../../mir/operands.ts';
-import { sizeInBytes, Type } from '../../../mir/types.ts';
+import { sizeInBytes } from '../../../mir/types.ts';
+import { nextPowerOfTwo } from '../../../support/math.ts';
 import { X86 } from '../generated/instructions.ts';
 import { X86Variant } from '../mc/relocations.ts';
 import { constantMemory, type Emitter } from './emitter.ts';
@@ -33,8 +34,8 @@ export function selectGlobalValue(emitter: Emitter, inst: Inst): void {
 export function selectXmmConstant(emitter: Emitter, inst: Inst): boolean {
   const { fn } = emitter;
   const result = fn.reg(inst, 0);
-  const bytes = Math.max(4, sizeInBytes(fn.type(result)));
-  if (fn.type(result) === Type.F80 || bytes > 16) return false;
+  const bytes = Math.max(4, nextPowerOfTwo(sizeInBytes(fn.type(result))));
+  if (bytes > 16) return false;
   if (bytes === 16 && everyLaneIs(fn, inst, -1)) emitter.start(X86.V_SETALLONES, result);
   else if (emitter.addresses.matchPooled(result)) {
     emitter.start(bytes === 4 ? X86.MOVSSrm : bytes === 8 ? X86.MOVSDrm : X86.MOVAPSrm, result);

@@ -39,7 +39,8 @@ export function wordShuffle(words: Mask, a: Step): Step {
   const plans = choices.map((paired) => paired && viaDwords(words, wanted, paired, a));
   if (plans.some((plan) => plan)) return cheapest(...plans);
   // A half of the result wants three words from one half of the input, and one from the other.
-  const isLone = (word: number, at: number): boolean => word >= 0 && wanted[at >> 2].filter((other) => other >> 2 === word >> 2).length === 1;
+  const isLone = (word: number, at: number): boolean =>
+    word >= 0 && wanted[at >> 2].filter((other) => other >> 2 === word >> 2).length === 1;
   const lone = words.findIndex(isLone);
   const at = lone >= 0 ? lone : words.findIndex((word) => word >= 0);
   return insertWord(
@@ -79,7 +80,8 @@ function pairedAsInResult(words: Mask): Mask | undefined {
     const read = lanesRead(pair);
     if (read.length === 0) continue;
     const half = read[0] & 4;
-    const fits = (slot: number): boolean => pair.every((word, index) => word < 0 || paired[slot + index] < 0 || paired[slot + index] === word);
+    const fits = (slot: number): boolean =>
+      pair.every((word, index) => word < 0 || paired[slot + index] < 0 || paired[slot + index] === word);
     const slot = [half, half + 2].find(fits);
     if (slot === undefined || read.some((word) => (word & 4) !== half)) return undefined;
     for (const index of [0, 1]) if (pair[index] >= 0) paired[slot + index] = pair[index];

@@ -59,4 +59,3 @@ export function selector(lanes: Mask): number {
 export function only(mask: Mask, wanted: (lane: number, at: number) => boolean, others: Lane = Lane.Undefined): Mask {
   return mask.map((lane, at) => (lane === Lane.Undefined || wanted(lane, at) ? lane : others));
 }
-

@@ -5,9 +5,9 @@
  * leads to masks with wider lanes, fewer inputs, fewer zeros or lower indexes, so the search ends.
  */
 import { X86 } from '../generated/instructions.ts';
+import { dwordShuffle, halvesApart, insertWord, wordShuffle } from './lane-shuffles.ts';
 import { agrees, inBytes, inLanes, Lane, lanesRead, type Mask, maskOf, only, selector, VECTOR_BYTES } from './masks.ts';
 import { cheapest, constant, FIRST, SECOND, type Step, step, ZERO } from './steps.ts';
-import { dwordShuffle, halvesApart, insertWord, wordShuffle } from './lane-shuffles.ts';
 
 /** By the logarithm of the lane size. */
 const UNPACK_LOW = [X86.PUNPCKLBWrr, X86.PUNPCKLWDrr, X86.PUNPCKLDQrr, X86.PUNPCKLQDQrr];
@@ -113,7 +113,9 @@ export class ShufflePlanner {
 
   private extension(mask: Mask, a: Step): Step | undefined {
     if (!this.hasSse41) return undefined;
-    const found = ZERO_EXTENSIONS.find(([from, to]) => agrees(mask, (at) => (at % to < from ? Math.floor(at / to) * from + (at % to) : Lane.Zero)));
+    const found = ZERO_EXTENSIONS.find(([from, to]) =>
+      agrees(mask, (at) => (at % to < from ? Math.floor(at / to) * from + (at % to) : Lane.Zero)),
+    );
     return found && step(found[2], [a]);
   }
 
@@ -290,4 +292,3 @@ function byteShuffle(mask: Mask, a: Step): Step {
 function lowBytes(a: Step, parity: number): Step {
   return parity ? step(X86.PSRLWri, [a], 8) : step(X86.PANDrr, [a, constant(maskOf(VECTOR_BYTES, (at) => (at & 1 ? 0 : 0xff)))]);
 }
-

@@ -32,4 +32,3 @@ export const ZERO = step(X86.V_SET0, [], undefined, 1);
 export function cheapest(...choices: readonly (Step | undefined)[]): Step {
   return choices.reduce((best, choice) => (choice && (!best || choice.cost < best.cost) ? choice : best)) as Step;
 }
-

@@ -1,0 +1,139 @@
+/** Selects the integer vector operations that take several instructions, or whose best form depends on what is known of the lanes. */
+import { InstFlag, Op, Predicate } from '../../../mir/opcodes.ts';
+import { type Inst, NO_REG, type Reg, smallImmValue } from '../../../mir/operands.ts';
+import { elementBits, Type } from '../../../mir/types.ts';
+import { log2 } from '../../../support/math.ts';
+import { Feature } from '../generated/features.ts';
+import { X86 } from '../generated/instructions.ts';
+import type { VectorEmitter } from './emitter.ts';
+import { laneAtBottom } from './lanes.ts';
+import { Lane, maskOf, VECTOR_BYTES } from './masks.ts';
+import { constantBytes, fitsInBytes, sourceOf, splatConstant, splatLane } from './values.ts';
+
+/** By opcode from `G_SHL`, then by lanes of 2, 4 and 8 bytes. */
+const SHIFTS_BY_IMMEDIATE = [
+  [X86.PSLLWri, X86.PSLLDri, X86.PSLLQri],
+  [X86.PSRLWri, X86.PSRLDri, X86.PSRLQri],
+  [X86.PSRAWri, X86.PSRADri],
+];
+const SHIFTS_BY_REGISTER = [
+  [X86.PSLLWrr, X86.PSLLDrr, X86.PSLLQrr],
+  [X86.PSRLWrr, X86.PSRLDrr, X86.PSRLQrr],
+  [X86.PSRAWrr, X86.PSRADrr],
+];
+
+const ODD_DWORDS = [1, 1, 3, 3];
+
+/** The legalizer has left only amounts that are the same in every lane. */
+export function selectShift(out: VectorEmitter, inst: Inst): Reg {
+  const { fn } = out;
+  const [value, amount] = [fn.reg(inst, 1), fn.reg(inst, 2)];
+  const size = elementBits(fn.type(value)) / 8;
+  const row = fn.opcode(inst) - Op.G_SHL;
+  const constant = splatConstant(fn, amount);
+  if (constant === 0) return value;
+  if (!Number.isNaN(constant)) return out.emit(SHIFTS_BY_IMMEDIATE[row][log2(size) - 1], [value], constant & 0xff);
+  const lane = splatLane(fn, amount);
+  return lane < 0 ? NO_REG : out.emit(SHIFTS_BY_REGISTER[row][log2(size) - 1], [value, laneAtBottom(out, amount, size, lane, Lane.Zero)]);
+}
+
+export function selectMultiply(out: VectorEmitter, inst: Inst): Reg {
+  const { fn } = out;
+  const [a, b] = [fn.reg(inst, 1), fn.reg(inst, 2)];
+  switch (fn.type(a)) {
+    case Type.V16S8: {
+      const evens = out.keepLow(out.emit(X86.PMULLWrr, [a, b]), 2, 1);
+      const highBytes = out.constant(maskOf(VECTOR_BYTES, (at) => (at & 1 ? 0xff : 0)));
+      const odds = out.emit(X86.PMULLWrr, [out.emit(X86.PSRLWri, [a], 8), out.emit(X86.PANDrr, [b, highBytes])]);
+      return out.emit(X86.PORrr, [evens, odds]);
+    }
+    case Type.V8S16:
+      return out.emit(X86.PMULLWrr, [a, b]);
+    case Type.V4S32:
+      if (isSmall(out, a) && isSmall(out, b)) return out.emit(X86.PMADDWDrr, [a, b]);
+      return out.hasSse41 ? out.emit(X86.PMULLDrr, [a, b]) : wideProducts(out, X86.PMULUDQrr, a, b, 0);
+    default: {
+      const crossed = (x: Reg, y: Reg): Reg[] =>
+        fitsInBytes(fn, x, 8, 4) ? [] : [out.emit(X86.PMULUDQrr, [out.shuffle(ODD_DWORDS, x), y])];
+      const terms = [...crossed(a, b), ...crossed(b, a)];
+      const low = out.emit(X86.PMULUDQrr, [a, b]);
+      if (terms.length === 0) return low;
+      const high = terms.length === 1 ? terms[0] : out.emit(X86.PADDQrr, terms);
+      return out.emit(X86.PADDQrr, [low, out.emit(X86.PSLLQri, [high], 32)]);
+    }
+  }
+}
+
+/** Whether every doubleword is below 2^15, so that pmaddwd multiplies it. */
+function isSmall({ fn }: VectorEmitter, value: Reg): boolean {
+  const bytes = constantBytes(fn, value);
+  return bytes ? bytes.every((byte, at) => at % 4 === 0 || byte < (at % 4 === 1 ? 0x80 : 1)) : fitsInBytes(fn, value, 4, 1);
+}
+
+/** The low (0) or high (1) half of each product of doublewords. */
+function wideProducts(out: VectorEmitter, opcode: X86, a: Reg, b: Reg, half: number): Reg {
+  const odd = (value: Reg): Reg => (Number.isNaN(splatConstant(out.fn, value)) ? out.shuffle(ODD_DWORDS, value) : value);
+  const odds = out.emit(opcode, [odd(a), odd(b)]);
+  return out.shuffle([half, half + 4, half + 2, half + 6], out.emit(opcode, [a, b]), odds);
+}
+
+/** For doublewords. */
+export function selectMultiplyHigh(out: VectorEmitter, inst: Inst): Reg {
+  const { fn } = out;
+  const [a, b] = [fn.reg(inst, 1), fn.reg(inst, 2)];
+  if (fn.opcode(inst) === Op.G_UMULH) return wideProducts(out, X86.PMULUDQrr, a, b, 1);
+  if (out.hasSse41) return wideProducts(out, X86.PMULDQrr, a, b, 1);
+  // Read as unsigned, a negative factor adds the other factor to the high half.
+  const excess = (x: Reg, y: Reg): Reg => out.emit(X86.PANDrr, [out.emit(X86.PSRADri, [x], 31), y]);
+  return out.emit(X86.PSUBDrr, [wideProducts(out, X86.PMULUDQrr, a, b, 1), out.emit(X86.PADDDrr, [excess(a, b), excess(b, a)])]);
+}
+
+/** For quadwords. */
+export function selectCompare(out: VectorEmitter, inst: Inst): Reg {
+  const { fn } = out;
+  const [a, b] = [fn.reg(inst, 2), fn.reg(inst, 3)];
+  if (smallImmValue(fn.operand(inst, 1)) === Predicate.EQ) {
+    if (out.hasSse41) return out.emit(X86.PCMPEQQrr, [a, b]);
+    const equal = out.emit(X86.PCMPEQDrr, [a, b]);
+    return out.emit(X86.PANDrr, [out.shuffle([1, 0, 3, 2], equal), equal]);
+  }
+  if (out.features.has(Feature.SSE42)) return out.emit(X86.PCMPGTQrr, [a, b]);
+  // Where the high halves are equal, that of b - a is the borrow from the low halves.
+  const byLow = out.emit(X86.PANDrr, [out.emit(X86.PCMPEQDrr, [a, b]), out.emit(X86.PSUBQrr, [b, a])]);
+  return out.shuffle(ODD_DWORDS, out.emit(X86.PORrr, [byLow, out.emit(X86.PCMPGTDrr, [a, b])]));
+}
+
+export function selectTruncation(out: VectorEmitter, inst: Inst): Reg {
+  const { fn } = out;
+  const sources = [fn.reg(inst, 1), fn.reg(inst, 2)];
+  const size = elementBits(fn.type(sources[0])) / 8;
+  if (size === 8) return out.shuffle([0, 2, 4, 6], sources[0], sources[1]);
+  const pack = (opcode: X86, prepare: (source: Reg) => Reg): Reg => {
+    const first = prepare(sources[0]);
+    return out.emit(opcode, [first, sources[1] === sources[0] ? first : prepare(sources[1])]);
+  };
+  const signedPack = size === 2 ? X86.PACKSSWBrr : X86.PACKSSDWrr;
+  const limit = 2 ** (4 * size - 1);
+  const clampedTo = (min: number, max: number): boolean => sources.every((source) => unclamped(out, source, min, max) !== NO_REG);
+  if (clampedTo(-limit, limit - 1)) return pack(signedPack, (source) => unclamped(out, source, -limit, limit - 1));
+  if (size === 2 && clampedTo(0, 255)) return pack(X86.PACKUSWBrr, (source) => unclamped(out, source, 0, 255));
+  if (fn.flags(inst) & InstFlag.NoSignedWrap) return pack(signedPack, (source) => source);
+
+  // Lanes past the end of a short vector hold anything, but then the result's do too.
+  const fitsUnsigned = (source: Reg): boolean =>
+    (fn.flags(inst) & InstFlag.NoUnsignedWrap) !== 0 || fitsInBytes(fn, source, size, size / 2);
+  if (size === 2 || out.hasSse41) {
+    return pack(size === 2 ? X86.PACKUSWBrr : X86.PACKUSDWrr, (source) =>
+      fitsUnsigned(source) ? source : out.keepLow(source, size, size / 2),
+    );
+  }
+  return pack(signedPack, (source) => (isSmall(out, source) ? source : out.emit(X86.PSRADri, [out.emit(X86.PSLLDri, [source], 16)], 16)));
+}
+
+/** What `value` is a signed clamp of, or `NO_REG`. */
+function unclamped({ fn }: VectorEmitter, value: Reg, min: number, max: number): Reg {
+  const within = (bounded: Reg, opcode: Op, bound: number): Reg =>
+    fn.definingOpcode(bounded) === opcode && splatConstant(fn, sourceOf(fn, bounded, 2)) === bound ? sourceOf(fn, bounded, 1) : NO_REG;
+  const belowMax = within(value, Op.G_SMIN, max) || (min === 0 ? within(value, Op.G_UMIN, max) : NO_REG);
+  return within(belowMax, Op.G_SMAX, min) || within(within(value, Op.G_SMAX, min), Op.G_SMIN, max);
+}

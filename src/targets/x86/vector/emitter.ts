@@ -1,0 +1,68 @@
+/** Builds SSE instructions during selection. Each method gives a new register; those of vectors have no particular lane type. */
+import type { Selector } from '../../../codegen/select/selector.ts';
+import type { FeatureSet } from '../../../mc/features.ts';
+import type { Builder } from '../../../mir/builder.ts';
+import type { MachineFunction } from '../../../mir/function.ts';
+import { Op } from '../../../mir/opcodes.ts';
+import { type Reg, smallImm } from '../../../mir/operands.ts';
+import { Type } from '../../../mir/types.ts';
+import { Feature } from '../generated/features.ts';
+import { X86 } from '../generated/instructions.ts';
+import { inBytes, type Mask, maskOf, VECTOR_BYTES } from './masks.ts';
+import { ShufflePlanner } from './shuffle-plan.ts';
+import { Source, type Step } from './steps.ts';
+
+export class VectorEmitter {
+  readonly fn: MachineFunction;
+  readonly builder: Builder;
+  readonly hasSsse3: boolean;
+  readonly hasSse41: boolean;
+  private readonly planner: ShufflePlanner;
+
+  constructor(
+    readonly selector: Selector,
+    readonly features: FeatureSet,
+  ) {
+    this.fn = selector.fn;
+    this.builder = selector.builder;
+    this.hasSsse3 = features.has(Feature.SSSE3);
+    this.hasSse41 = features.has(Feature.SSE41);
+    this.planner = new ShufflePlanner(this.hasSsse3, this.hasSse41);
+  }
+
+  emit(opcode: X86, sources: readonly Reg[], immediate?: number, type = Type.V16S8): Reg {
+    const result = this.builder.define(opcode, type);
+    for (const source of sources) this.builder.add(source);
+    if (immediate !== undefined) this.builder.add(smallImm(immediate));
+    return result;
+  }
+
+  constant(bytes: ArrayLike<number>): Reg {
+    const result = this.builder.leaf(Op.G_CONSTANT_VECTOR, Type.V16S8, smallImm((bytes[0] << 24) >> 24));
+    for (let at = 1; at < VECTOR_BYTES; at++) this.fn.addOperand(this.fn.definition(result), smallImm((bytes[at] << 24) >> 24));
+    return result;
+  }
+
+  /** Keeps the lowest `used` bytes of each lane of `size` bytes. */
+  keepLow(value: Reg, size: number, used: number): Reg {
+    return this.emit(X86.PANDrr, [value, this.constant(maskOf(VECTOR_BYTES, (at) => (at % size < used ? 0xff : 0)))]);
+  }
+
+  /** The lanes may be of any size. */
+  shuffle(lanes: Mask, a: Reg, b: Reg = a): Reg {
+    const built = new Map<Step, Reg>();
+    const build = (step: Step): Reg => {
+      const { opcode } = step;
+      if (opcode === Source.First) return a;
+      if (opcode === Source.Second) return b;
+      if (opcode === Source.Constant) return this.constant(step.bytes as Mask);
+      // As a leaf, zero is shared with its other uses.
+      if (opcode === X86.V_SET0) return this.builder.constant(Type.V16S8, 0);
+      const result =
+        built.get(step) ?? this.emit(opcode, step.sources.map(build), step.immediate, opcode === X86.PEXTRWrri ? Type.S32 : Type.V16S8);
+      built.set(step, result);
+      return result;
+    };
+    return build(this.planner.find(inBytes(lanes)));
+  }
+}

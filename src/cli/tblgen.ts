@@ -1,4 +1,5 @@
 /** `tinsel tblgen`: reads a TableGen description, and prints its records or what a generator makes of them. */
+import { setFlagsFromString } from 'node:v8';
 import {
   readFileIfPresent,
   readSource,
@@ -65,6 +66,8 @@ export function main(args: readonly string[]): void {
   if (flags.d !== undefined && flags.o === STANDARD_STREAM) throw new CompileError("'-d' needs '-o'");
 
   const [input = STANDARD_STREAM] = command.args;
+  // Inlining the resolver's recursion takes the optimising compiler longer than the whole run.
+  setFlagsFromString('--no-turbo-inlining');
   const records = parseTableGen({
     source: readSource(input),
     includeDirectories: flags.I,

@@ -1,7 +1,7 @@
 /** The syntax and typing of the bang operators: one rule for each, which reads the operands and gives the folded result. */
 import type { Location } from '../../support/diagnostics.ts';
 import { castOperator, type Operator } from './operation.ts';
-import * as op from './operators.ts';
+import * as op from './operators/index.ts';
 import { errorAt } from './record.ts';
 import { ANY_RECORD, BIT, commonType, DAG, INT, STRING, type Type, UNTYPED } from './types.ts';
 import type { ValueParser } from './value-parser.ts';
@@ -67,16 +67,24 @@ class Call {
 
   variable(): string {
     this.separator();
-    const { lexer, record } = this.parser;
-    if (lexer.is('name') && record?.has(lexer.word)) this.fail(`cannot bind '${lexer.word}', which is a field`, lexer.location);
+    const { lexer, record, boundNames } = this.parser;
+    if (lexer.is('name') && (record?.has(lexer.word) || boundNames.has(lexer.word))) {
+      this.fail(`cannot bind '${lexer.word}', which a field or an enclosing operator already uses`, lexer.location);
+    }
     return lexer.expectName('a variable');
   }
 
   /** An operand in which the variables are visible. */
   body(variables: readonly VarValue[], hint?: Type): Value {
     return this.parser.inScope(undefined, () => {
-      for (const variable of variables) this.parser.scope.declare(variable.name, variable);
-      return this.where('a typed value', (type) => type !== UNTYPED, hint);
+      const { scope, boundNames } = this.parser;
+      for (const variable of variables) {
+        scope.declare(variable.name, variable);
+        boundNames.add(variable.name);
+      }
+      const body = this.where('a typed value', (type) => type !== UNTYPED, hint);
+      for (const { name } of variables) boundNames.delete(name);
+      return body;
     });
   }
 

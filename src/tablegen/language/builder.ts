@@ -37,7 +37,8 @@ export function qualified(template: TableRecord, name: string): string {
 
 /** What `NAME` stands for in a class or multiclass. */
 export function nameVariable(template: TableRecord): VarValue {
-  return new VarValue(qualified(template, 'NAME'), STRING);
+  template.nameVariable ??= new VarValue(qualified(template, 'NAME'), STRING);
+  return template.nameVariable;
 }
 
 /** Binds the parameters, and then `NAME`. */
@@ -117,8 +118,17 @@ export function resolveRecord(record: TableRecord, resolver: Resolver): void {
     record.openFields = open.length === 0 ? NO_FIELDS : open;
     if (record.checks.length > 0) record.checks = record.checks.map((check) => resolveCheck(check, resolver));
   } catch (error) {
-    throw locate(error, record.location, record.instantiationNotes());
+    throw attribute(error, record);
   }
+}
+
+/** An error that has a location comes from a record that `Class<arguments>` made on this record's behalf. */
+function attribute(error: unknown, record: TableRecord): unknown {
+  const { location } = record;
+  if (!(error instanceof CompileError && error.location)) return locate(error, location, record.instantiationNotes());
+  if (error.location === location || error.notes.some((note) => note.location === location)) return error;
+  const notes = [...error.notes, { message: 'needed by this record', location }, ...record.instantiationNotes()];
+  return new CompileError(error.message, error.location, notes);
 }
 
 export function copyFields(record: TableRecord, parent: TableRecord): void {

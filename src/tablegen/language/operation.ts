@@ -29,6 +29,11 @@ export interface Context {
 /** Gives undefined if the operands are not known well enough. Absent operands are `UNSET`; more than three travel as a list. */
 export type Fold = (a: Value, b: Value, c: Value, type: Type, context: Context) => Value | undefined;
 
+/** The error has no location: whoever asked for the fold knows which record or expression it belongs to. */
+export function fail(message: string): never {
+  throw new CompileError(message);
+}
+
 interface Traits {
   /** For an operator that is not written `!name(operands)`. */
   readonly print?: (a: Value, b: Value, c: Value) => string;
@@ -145,8 +150,8 @@ function foldCast(value: Value, _b: Value, _c: Value, type: Type, { record, fina
   } else if (type.kind === 'record' && value instanceof StringValue) {
     const keeper = (type.classes[0] ?? record)?.keeper;
     const found = keeper?.defs.get(value.value) ?? (final && namesItself(value.value, record) ? record : undefined);
-    if (!found && final) throw new CompileError(`no record is named '${value.value}'`);
-    if (found && !found.reference.type.isA(type)) throw new CompileError(`'${value.value}' is not of type ${type}`);
+    if (!found && final) fail(`no record is named '${value.value}'`);
+    if (found && !found.reference.type.isA(type)) fail(`'${value.value}' is not of type ${type}`);
     return found?.reference;
   }
   return value.convertTo(type);

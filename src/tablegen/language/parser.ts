@@ -4,7 +4,7 @@ import { type Assignment, assign, declareField, inherit, locate, nameVariable, q
 import { type Entry, Expander, forEachRecord, Loop, type Multiclass } from './expander.ts';
 import { Lexer } from './lexer.ts';
 import { AnonymousName } from './operation.ts';
-import { concatenate, IF, REPR } from './operators.ts';
+import { concatenate, IF, REPR } from './operators/index.ts';
 import type { TableGenOptions } from './options.ts';
 import { type Check, errorAt, RecordKeeper, TableRecord } from './record.ts';
 import { mentions } from './resolvers.ts';
@@ -127,7 +127,10 @@ class Parser {
       const defaultValue = stored(written, type);
       if (!defaultValue) throw errorAt(location, `'${shortName}' of type ${type} cannot hold ${written}, of type ${written.type}`);
       const name = qualified(template, shortName);
-      template.parameters = [...template.parameters, { name, shortName, type, defaultValue, location, isUsed: false }];
+      template.parameters = [
+        ...template.parameters,
+        { name, shortName, type, variable: new VarValue(name, type), defaultValue, location, isUsed: false },
+      ];
     } while (lexer.accept(','));
     lexer.expect('>', "or ',' after this template argument");
   }

@@ -3,7 +3,19 @@ import { CompileError, type Location, type Note, type Source } from '../../suppo
 import type { Variables } from './resolvers.ts';
 import { Ancestry, type Field, Layout } from './shapes.ts';
 import { BIT, type Type } from './types.ts';
-import { asInt, BitsValue, BitValue, DagValue, DefValue, ListValue, StringValue, UNSET, unquoted, type Value } from './values.ts';
+import {
+  asInt,
+  BitsValue,
+  BitValue,
+  DagValue,
+  DefValue,
+  ListValue,
+  StringValue,
+  UNSET,
+  unquoted,
+  type Value,
+  type VarValue,
+} from './values.ts';
 
 export interface IncludedSource extends Source {
   readonly includedFrom?: Location;
@@ -27,6 +39,7 @@ export interface Parameter {
   readonly name: string;
   readonly shortName: string;
   readonly type: Type;
+  readonly variable: VarValue;
   readonly defaultValue: Value;
   readonly location: Location;
   isUsed: boolean;
@@ -47,6 +60,7 @@ export class TableRecord {
   parameters: readonly Parameter[] = NONE;
   /** Of a class or multiclass: the names that a use of it binds. */
   variables: Variables | undefined = undefined;
+  nameVariable: VarValue | undefined = undefined;
   checks: readonly Check[] = NONE;
   instantiation: Instantiation | undefined = undefined;
   private ownReference: DefValue | undefined = undefined;

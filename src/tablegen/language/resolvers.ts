@@ -1,6 +1,6 @@
 /** The ways in which variables get their values. */
 import type { TableRecord } from './record.ts';
-import { ALL_NAMES, maskOfName, Resolver, UNSET, type Value, WAITS_FOR_FINAL } from './values.ts';
+import { ALL_NAMES, ListValue, maskOfName, Resolver, UNSET, type Value, VarValue, WAITS_FOR_FINAL } from './values.ts';
 
 /** The names that a `Substitution` binds. A class or loop makes this once, for all its uses. */
 export class Variables {
@@ -34,10 +34,12 @@ export class Substitution extends Resolver {
   }
 
   lookUp(name: string): Value | undefined {
+    const { names } = this.variables;
+    if (names.length === 1) return names[0] === name ? this.values[0] : undefined;
     const slot = this.variables.slots.get(name);
     if (slot === undefined) return undefined;
     const value = this.values[slot];
-    if ((value.mask & this.mask) === 0 || this.values.length === 1) return value;
+    if ((value.mask & this.mask) === 0) return value;
     this.resolved ??= new Array(this.values.length);
     if (this.resolved[slot] === undefined) {
       this.resolved[slot] = null;
@@ -118,6 +120,8 @@ class Search extends Resolver {
 /** Whether the variable, or with no name any variable, is free in the value. */
 export function mentions(value: Value, name?: string): boolean {
   if ((value.mask & ALL_NAMES) === 0) return false;
+  if (name === undefined && value instanceof ListValue)
+    return value.elements.some((element) => element instanceof VarValue || mentions(element));
   const search = new Search(name);
   search.resolve(value);
   return search.found;

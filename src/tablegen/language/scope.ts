@@ -33,7 +33,7 @@ function memberOf(owner: TableRecord, name: string): Value | undefined {
   for (const parameter of owner.parameters) {
     if (parameter.shortName !== name) continue;
     parameter.isUsed = true;
-    return new VarValue(parameter.name, parameter.type);
+    return parameter.variable;
   }
   return name === 'NAME' ? nameVariable(owner) : undefined;
 }

@@ -5,7 +5,7 @@ import { locate, type Reference } from './builder.ts';
 import { Instances } from './instances.ts';
 import type { Lexer } from './lexer.ts';
 import { castOperator, coerce, Operation } from './operation.ts';
-import { CLOSED_RANGE, closedRange, concatenate, fieldOperator, LIST_CONCAT, LIST_ELEMENT, LIST_SLICE } from './operators.ts';
+import { CLOSED_RANGE, closedRange, concatenate, fieldOperator, LIST_CONCAT, LIST_ELEMENT, LIST_SLICE } from './operators/index.ts';
 import { errorAt, type RecordKeeper, type TableRecord } from './record.ts';
 import { Scope } from './scope.ts';
 import { BIT, bitsType, commonType, DAG, INT, recordType, STRING, type Type, UNTYPED } from './types.ts';
@@ -32,6 +32,8 @@ export class ValueParser {
   /** The record being parsed. */
   record: TableRecord | undefined = undefined;
   readonly typeAliases = new Map<string, Type>();
+  /** The variables of the `!foreach`, `!filter` and `!foldl` that enclose this point. */
+  readonly boundNames = new Set<string>();
   private readonly instances = new Instances();
   private depth = 0;
 
@@ -198,7 +200,7 @@ export class ValueParser {
 
   private dag(): Value {
     const { lexer } = this;
-    if (!lexer.is('name') && !lexer.is('operator') && !lexer.is('?')) throw lexer.error("expected a dag's operator");
+    if (!lexer.is('name') && !lexer.is('operator') && !lexer.is('?') && !lexer.is('[')) throw lexer.error("expected a dag's operator");
     const operator = this.value();
     const operatorName = lexer.accept(':') ? this.dagName() : undefined;
     const args: Value[] = [];

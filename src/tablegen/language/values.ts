@@ -232,15 +232,16 @@ export class BitsValue extends Value {
     let resolvedSource: Value = UNSET;
     for (let index = 0; index < bits.length; index++) {
       const bit = bits[index];
-      if (bit === FALSE || bit === TRUE || bit === UNSET || (bit.mask & resolver.mask) === 0) continue;
+      if (bit === FALSE || bit === TRUE || bit === UNSET) continue;
       let resolved: Value;
       if (bit instanceof VarBitValue) {
         if (bit.source !== source) {
           source = bit.source;
-          resolvedSource = source.substitute(resolver);
+          resolvedSource = resolver.resolve(source);
         }
         resolved = resolvedSource === source ? bit : resolvedSource.bit(bit.index);
-      } else resolved = bit.substitute(resolver).bit(0);
+      } else if (bit.mask & resolver.mask) resolved = bit.substitute(resolver).bit(0);
+      else continue;
       if (resolved === bit || (resolved === UNSET && resolver.keepsUnsetBits)) continue;
       changed ??= bits.slice();
       changed[index] = resolved;

@@ -1,0 +1,4 @@
+#ifndef INCLUDED
+#define INCLUDED
+def Included;
+#endif

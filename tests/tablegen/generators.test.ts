@@ -2,7 +2,9 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { FeatureSet } from '../../src/mc/features.ts';
-import { generateTarget, TargetModel } from '../../src/tablegen/generators/target.ts';
+import { generateFeatures } from '../../src/tablegen/generators/features.ts';
+import { generateSyntax } from '../../src/tablegen/generators/syntax.ts';
+import { TargetModel } from '../../src/tablegen/generators/target.ts';
 import { parseTableGen } from '../../src/tablegen/language/index.ts';
 import { ROOT } from '../support/tools.ts';
 
@@ -33,8 +35,7 @@ function model(text = '') {
   return new TargetModel('Toy', parseTableGen({ source: { name: 'toy.td', bytes } }));
 }
 
-function exported(text, file, name) {
-  const source = generateTarget(model(text), ['FIRST', 'SECOND']).get(file);
+function exported(source, name) {
   return JSON.parse(new RegExp(`${name}.*? = (.*);`).exec(source)[1]);
 }
 
@@ -51,8 +52,8 @@ test('a register has the units of its parts, and their sub-registers by offset',
 
 test('each dialect takes its own alternative', () => {
   const text = instruction('let AsmString = "mov{w|} {$s, $d|$d, $s} \\\\{";');
-  expect(exported(text, 'syntax.ts', 'FIRST_SYNTAX')).toBe('movw `ab, `aa {');
-  expect(exported(text, 'syntax.ts', 'SECOND_SYNTAX')).toBe('mov `aa, `ab {');
+  expect(exported(source, 'FIRST_SYNTAX')).toBe('movw `ab, `aa { ');
+  expect(exported(source, 'SECOND_SYNTAX')).toBe('mov `aa, `ab { ');
 });
 
 test('a mistake in an instruction is reported', () => {
@@ -61,7 +62,7 @@ test('a mistake in an instruction is reported', () => {
 });
 
 test('a feature brings what it implies, and takes with it what implies it', () => {
-  const features = new FeatureSet(exported('', 'features.ts', 'FEATURE_TABLES'));
+  const features = new FeatureSet(exported(generateFeatures(model().records), 'FEATURE_TABLES'));
   const enabled = () => [0, 1, 2].map((feature) => features.has(feature));
   expect([features.addProcessor('bi'), features.addProcessor('big')]).toEqual([false, true]);
   expect(enabled()).toEqual([true, true, true]);

@@ -1,5 +1,6 @@
 /** Records as text, in the format of `llvm-tblgen -print-records`. */
 import type { RecordKeeper, TableRecord } from './record.ts';
+import type { Layout } from './shapes.ts';
 import { STRING, type Type } from './types.ts';
 import { StringValue, type Value } from './values.ts';
 
@@ -8,7 +9,13 @@ function declaration(type: Type, name: string, value: Value): string {
   return `${isCode ? 'code' : type.toString()} ${name} = ${value.toString()}`;
 }
 
-export function printRecord(record: TableRecord): string {
+/** The last record printed with some layout. The next one mostly has the same values, and reuses their lines. */
+interface Lines {
+  values: readonly Value[];
+  readonly lines: string[];
+}
+
+export function printRecord(record: TableRecord, last: Lines = { values: [], lines: [] }): string {
   const { parameters, superclasses, layout, values } = record;
   let head = record.name;
   if (parameters.length > 0) head += `<${parameters.map((each) => declaration(each.type, each.name, each.defaultValue)).join(', ')}>`;
@@ -16,9 +23,14 @@ export function printRecord(record: TableRecord): string {
   let body = '';
   for (let index = 0; index < values.length; index++) {
     const { type, name, mayBeUnresolved } = layout.field(index);
-    if (mayBeUnresolved) head += `  field ${declaration(type, name, values[index])};\n`;
-    else body += `  ${declaration(type, name, values[index])};\n`;
+    if (values[index] !== last.values[index]) {
+      // Joined, and so flat: a tree of pieces would be walked again for each record.
+      last.lines[index] = [mayBeUnresolved ? '  field ' : '  ', declaration(type, name, values[index]), ';\n'].join('');
+    }
+    if (mayBeUnresolved) head += last.lines[index];
+    else body += last.lines[index];
   }
+  last.values = values;
   return `${head}${body}}\n`;
 }
 
@@ -31,5 +43,10 @@ export function* printRecords(records: RecordKeeper): Generator<string> {
   yield '------------- Classes -----------------\n';
   for (const record of sortedByName(records.classes)) yield `class ${printRecord(record)}`;
   yield '------------- Defs -----------------\n';
-  for (const record of sortedByName(records.defs)) yield `def ${printRecord(record)}`;
+  const byLayout = new Map<Layout, Lines>();
+  for (const record of sortedByName(records.defs)) {
+    const last = byLayout.get(record.layout) ?? { values: [], lines: [] };
+    byLayout.set(record.layout, last);
+    yield `def ${printRecord(record, last)}`;
+  }
 }

@@ -24,12 +24,17 @@ function codeCache(code) {
   return script.createCachedData();
 }
 
+/** So that the launcher need not decode it. esbuild leaves other characters in comments and regular expressions. */
+function asAscii(code) {
+  return code.replace(/[\u0080-\uffff]/g, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`);
+}
+
 async function buildSubcommand(name) {
   const entry = `
     import { main } from './src/cli/${name}.ts';
     import { reportFailure } from './src/node/failure.ts';
     export const run = (args) => reportFailure('tinsel ${name}', () => main(args));`;
-  const code = `(function (module, require) {${await bundle(entry, { plugins: [withoutChildProcess] })}})`;
+  const code = `(function (module, require) {${asAscii(await bundle(entry, { plugins: [withoutChildProcess] }))}})`;
   writeFileSync(`dist/${name}.js`, code);
   writeFileSync(`dist/${name}.cache`, codeCache(code));
 }

@@ -18,7 +18,7 @@ function usage(): string {
 
 function launch(name: string, args: string[]): void {
   const filename = `${__dirname}/${name}.js`;
-  const script = new Script(readFileSync(filename, 'utf8'), { filename, cachedData: readFileSync(`${__dirname}/${name}.cache`) });
+  const script = new Script(readFileSync(filename, 'latin1'), { filename, cachedData: readFileSync(`${__dirname}/${name}.cache`) });
   const bundle: Bundle = {};
   script.runInThisContext()(bundle, require);
   bundle.exports?.run(args);

@@ -177,7 +177,7 @@ export class Calls {
 
   private canReuseFrame(plan: CallPlan, required: boolean, guaranteed: boolean): boolean {
     const { plan: own, resultAddress } = this.callee;
-    if (plan.convention.ownClobbers !== own.convention.ownClobbers) return false;
+    if (plan.clobbers !== own.clobbers || plan.convention.ownClobbers !== own.convention.ownClobbers) return false;
     if (resultAddress !== NO_REG && own.convention.structReturnRegister !== NO_REG && !required) {
       const passed = plan.structReturn >= 0 && !plan.resultsInMemory && this.caller.arguments.get(plan.structReturn) === resultAddress;
       if (!passed && !(own.resultsInMemory && plan.resultsInMemory)) return false;

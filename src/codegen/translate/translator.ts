@@ -25,6 +25,7 @@ import { translateInlineAsm } from './inline-asm.ts';
 import { IntrinsicCall } from './intrinsic-call.ts';
 import { Intrinsics } from './intrinsics.ts';
 import { MemoryAccesses } from './memory.ts';
+import { expandMemoryComparison } from './memory-comparisons.ts';
 import { Operations } from './operations.ts';
 import { Probabilities } from './probabilities.ts';
 import { StackProtector } from './stack-protector.ts';
@@ -140,9 +141,11 @@ export class Translator {
     if (callee >= 0) return false;
     const declaration = body.calledFunction(call);
     const { constants } = body.module;
-    if (declaration !== undefined && declaration.intrinsic !== '') this.intrinsics.translate(call, declaration);
-    else if (constants.kind(callee) !== ConstantKind.InlineAsm) return false;
-    else translateInlineAsm(this.context, this.values, call, constants.inlineAsm(callee));
+    if (declaration === undefined) {
+      if (constants.kind(callee) !== ConstantKind.InlineAsm) return false;
+      translateInlineAsm(this.context, this.values, call, constants.inlineAsm(callee));
+    } else if (declaration.intrinsic !== '') this.intrinsics.translate(call, declaration);
+    else return this.context.optimize && expandMemoryComparison(this.context, this.values, call, declaration);
     return true;
   }
 

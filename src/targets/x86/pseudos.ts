@@ -1,23 +1,21 @@
 /** Expands the pseudo-instructions that must stay whole until emission. */
 import type { Expansion } from '../../codegen/emit/rules.ts';
+import type { McInst } from '../../mc/inst.ts';
 import type { SymbolId } from '../../mc/symbols.ts';
-import { type Inst, NO_REG, smallImmValue } from '../../mir/operands.ts';
+import { type Inst, NO_REG, type Reg, smallImmValue } from '../../mir/operands.ts';
 import { X86 } from './generated/instructions.ts';
 import { X86Reg } from './generated/registers.ts';
 import { X86Variant } from './mc/relocations.ts';
 import { physical } from './select/addresses.ts';
+import { Condition } from './select/conditions.ts';
 
 export function expandPseudo(out: Expansion, inst: Inst): void {
   const { fn, code, mc } = out;
   switch (fn.opcode(inst)) {
     case X86.CMOV_XMM: {
       const skip = code.newLabels(1);
-      code.instruction(
-        mc
-          .start(X86.JCC)
-          .label(skip)
-          .imm(smallImmValue(fn.operand(inst, 3)) ^ 1),
-      );
+      const unless = smallImmValue(fn.operand(inst, 3)) ^ 1;
+      code.instruction(mc.start(X86.JCC).label(skip).imm(unless));
       code.instruction(mc.start(X86.MOVAPSrr).reg(fn.reg(inst, 0)).reg(fn.reg(inst, 2)));
       code.bind(skip);
       break;
@@ -25,23 +23,36 @@ export function expandPseudo(out: Expansion, inst: Inst): void {
     case X86.TLS_CALL64:
       expandTlsCall(out, inst);
       break;
+    case X86.PROBE_STACK32:
+    case X86.PROBE_STACK64:
+      expandProbes(out, inst, fn.opcode(inst) === X86.PROBE_STACK64);
+      break;
     case X86.UBSAN_TRAP: {
       const eax = physical(X86Reg.EAX);
-      code.instruction(
-        mc
-          .start(X86.UD1Lm)
-          .reg(eax)
-          .reg(eax)
-          .imm(1)
-          .reg(NO_REG)
-          .imm(smallImmValue(fn.operand(inst, 0)))
-          .reg(NO_REG),
-      );
+      const kind = smallImmValue(fn.operand(inst, 0));
+      code.instruction(withAddress(mc.start(X86.UD1Lm).reg(eax), eax, kind));
       break;
     }
     default:
       throw new Error(`${fn.machine.instructions.name(fn.opcode(inst))} has no expansion`);
   }
+}
+
+function withAddress(mc: McInst, base: Reg, displacement: number): McInst {
+  return mc.reg(base).imm(1).reg(NO_REG).imm(displacement).reg(NO_REG);
+}
+
+function expandProbes({ fn, code, mc }: Expansion, inst: Inst, is64Bit: boolean): void {
+  const sp = physical(is64Bit ? X86Reg.RSP : X86Reg.ESP);
+  const interval = fn.pool.immValue(fn.operand(inst, 1));
+  const subtract = is64Bit ? X86.SUB64ri32 : X86.SUB32ri;
+  const compare = is64Bit ? X86.CMP64rr : X86.CMP32rr;
+  const loop = code.newLabels(1);
+  code.bind(loop);
+  code.instruction(withAddress(mc.start(X86.OR32mi), sp, 0).imm(0));
+  code.instruction(mc.start(subtract).reg(sp).reg(sp).imm(interval));
+  code.instruction(mc.start(compare).reg(sp).reg(fn.reg(inst, 0)));
+  code.instruction(mc.start(X86.JCC).label(loop).imm(Condition.A));
 }
 
 /** The prefixes bring the general sequence to the sixteen bytes that a linker overwrites with a cheaper one. */

@@ -26,6 +26,10 @@ def TLS_CALL64 : PseudoInstruction<(outs), (ins i32imm:$symbol, variable_ops:$re
   let hasSideEffects = true;
 }
 
+// Moves the stack pointer down to `$limit` or just past it, touching the stack at each step so as not to skip a guard page.
+foreach w = longWidths in
+  def PROBE_STACK # w.Bits : PseudoInstruction<(outs), (ins w.RC:$limit, i32imm:$step)>, SideEffects, SetsFlags;
+
 def UBSAN_TRAP : PseudoInstruction<(outs), (ins i32imm:$kind)>, SideEffects;
 
 // These instructions keep their result's other lanes, and so wait for whatever last wrote it. The tie says what that was.

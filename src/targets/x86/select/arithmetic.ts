@@ -2,7 +2,7 @@
 import { sameValue } from '../../../codegen/select/leaves.ts';
 import { memoryBytes } from '../../../mir/memory.ts';
 import { InstFlag, Op } from '../../../mir/opcodes.ts';
-import { type Inst, NO_INST, type Reg } from '../../../mir/operands.ts';
+import { type Inst, NO_INST, NO_REG, type Reg } from '../../../mir/operands.ts';
 import { sizeInBytes, Type } from '../../../mir/types.ts';
 import { isPowerOfTwo, log2 } from '../../../support/math.ts';
 import { Feature } from '../generated/features.ts';
@@ -43,11 +43,7 @@ export function selectConstantProduct(emitter: Emitter, inst: Inst): boolean {
   const factor = fn.constantValue(fn.reg(inst, 2));
   if (!(factor > 1 && fitsImmediate(factor))) return false;
   const scaled = (source: Reg, by: number, into: Reg): Reg => {
-    if (isPowerOfTwo(by))
-      emitter
-        .start(Op.G_SHL, into)
-        .add(source)
-        .add(builder.constant(fn.type(into), log2(by)));
+    if (isPowerOfTwo(by)) emitter.emit(Op.G_SHL, into, source, builder.constant(fn.type(into), log2(by)));
     else {
       emitter.addresses.at(source, 0).plusIndex(source, by - 1);
       emitter.lea(into);
@@ -65,10 +61,7 @@ export function selectConstantProduct(emitter: Emitter, inst: Inst): boolean {
   else if (isPowerOfTwo(factor - 1) || (factor < 2 ** 30 && isPowerOfTwo(factor + 1))) {
     const adds = isPowerOfTwo(factor - 1);
     const near = scaled(value, adds ? factor - 1 : factor + 1, fn.newReg(fn.type(result)));
-    emitter
-      .start(adds ? Op.G_ADD : Op.G_SUB, result)
-      .add(near)
-      .add(value);
+    emitter.emit(adds ? Op.G_ADD : Op.G_SUB, result, near, value);
   } else return false;
   return true;
 }
@@ -82,14 +75,11 @@ export function selectVariableShift(emitter: Emitter, inst: Inst, opcode: Op): v
   if (opcode <= Op.G_ASHR && type >= Type.S32 && emitter.subtarget.features.has(Feature.BMI2)) {
     const left = is64 ? X86.SHLX64rr : X86.SHLX32rr;
     const right = opcode === Op.G_LSHR ? (is64 ? X86.SHRX64rr : X86.SHRX32rr) : is64 ? X86.SARX64rr : X86.SARX32rr;
-    emitter
-      .start(opcode === Op.G_SHL ? left : right, result)
-      .add(fn.reg(inst, 1))
-      .add(amount);
+    emitter.emit(opcode === Op.G_SHL ? left : right, result, fn.reg(inst, 1), amount);
     return;
   }
   emitter.builder.copy(physical(X86Reg.ECX), amount);
-  emitter.start(forType(SHIFTS_BY_CL[opcode] as ByWidth<X86>, type), result).add(fn.reg(inst, 1));
+  emitter.emit(forType(SHIFTS_BY_CL[opcode] as ByWidth<X86>, type), result, fn.reg(inst, 1));
 }
 
 /** Selects a division, a remainder or the high half of a product. One instruction gives two results, in RAX and RDX. */
@@ -115,7 +105,7 @@ export function selectWidening(emitter: Emitter, inst: Inst, opcode: Op): void {
   else if (!multiplies) builder.copy(high, builder.constant(type, 0));
   const product = signed ? (is64 ? X86.IMUL64r : X86.IMUL32r) : is64 ? X86.MUL64r : X86.MUL32r;
   const quotient = signed ? (is64 ? X86.IDIV64r : X86.IDIV32r) : is64 ? X86.DIV64r : X86.DIV32r;
-  emitter.start(multiplies ? product : quotient).add(fn.reg(inst, swaps ? 1 : 2));
+  emitter.emit(multiplies ? product : quotient, NO_REG, fn.reg(inst, swaps ? 1 : 2));
   builder.copy(fn.reg(inst, 0), wantsLow ? low : high);
   if (partner === NO_INST) return;
   builder.copy(fn.reg(partner, 0), wantsLow ? high : low);
@@ -139,7 +129,7 @@ export function selectFreeExtension(emitter: Emitter, inst: Inst): boolean {
   const result = fn.reg(inst, 0);
   const source = fn.reg(inst, 1);
   if (fn.type(result) > Type.S64 || !clearsHighBits(emitter, source)) return false;
-  if (fn.type(result) === Type.S64) emitter.start(Op.SUBREG_TO_REG, result).add(source);
+  if (fn.type(result) === Type.S64) emitter.emit(Op.SUBREG_TO_REG, result, source);
   else selector.replace(result, source);
   return true;
 }
@@ -183,6 +173,6 @@ export function selectSignChange(emitter: Emitter, inst: Inst, opcode: Op): void
   const mask = new Uint8Array(16).fill(opcode === Op.G_FNEG ? 0 : 0xff);
   mask[sizeInBytes(fn.type(result)) - 1] ^= 0x80;
   emitter.addresses.atConstant(mask);
-  emitter.start(opcode === Op.G_FNEG ? X86.XORPSrm : X86.ANDPSrm, result).add(fn.reg(inst, 1));
+  emitter.emit(opcode === Op.G_FNEG ? X86.XORPSrm : X86.ANDPSrm, result, fn.reg(inst, 1));
   emitter.addMemory(constantMemory(mask.length));
 }

@@ -18,7 +18,7 @@ function accessedType({ fn }: Emitter, inst: Inst): Type {
 }
 
 function exchange(emitter: Emitter, forms: ByWidth<X86>, access: Inst, old: Reg, value: Reg): void {
-  emitter.start(forType(forms, accessedType(emitter, access)), old).add(value);
+  emitter.emit(forType(forms, accessedType(emitter, access)), old, value);
   emitter.addAccess(access);
 }
 

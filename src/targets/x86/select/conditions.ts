@@ -144,7 +144,7 @@ export class Conditions {
     const is64 = type === Type.S64;
     if (opcode === Op.G_UMULO) {
       emitter.builder.copy(accumulator(type), a);
-      emitter.start(is64 ? X86.MUL64r : X86.MUL32r).add(b);
+      emitter.emit(is64 ? X86.MUL64r : X86.MUL32r, NO_REG, b);
       emitter.builder.copy(result, accumulator(type));
       return Condition.O;
     }
@@ -163,7 +163,7 @@ export class Conditions {
   materialize(result: Reg, condition: Condition): void {
     const { emitter, fn } = this;
     if (condition < Condition.EqualAndOrdered) {
-      emitter.start(X86.SETCCr, result).add(smallImm(condition));
+      emitter.emit(X86.SETCCr, result, smallImm(condition));
       return;
     }
     const inverted = condition & 1;
@@ -171,10 +171,7 @@ export class Conditions {
     const ordered = fn.newReg(Type.S8);
     this.materialize(equal, Condition.E ^ inverted);
     this.materialize(ordered, Condition.NP ^ inverted);
-    emitter
-      .start(inverted ? X86.OR8rr : X86.AND8rr, result)
-      .add(equal)
-      .add(ordered);
+    emitter.emit(inverted ? X86.OR8rr : X86.AND8rr, result, equal, ordered);
   }
 
   private arithmetic({ registers, immediate }: Forms, result: Reg, a: Reg, b: Reg): void {
@@ -200,7 +197,7 @@ export class Conditions {
     const opcode = this.fn.definingOpcode(carry);
     const isCarry = opcode === Op.G_UADDO || opcode === Op.G_USUBO || opcode === Op.G_UADDE || opcode === Op.G_USUBE;
     if (isCarry && this.canTakeOverflow(carry, reader)) this.takeOverflow(this.fn.definition(carry));
-    else this.emitter.start(X86.BT32ri8).add(carry).add(smallImm(0));
+    else this.emitter.emit(X86.BT32ri8, NO_REG, carry, smallImm(0));
   }
 
   private foldableLoad(value: Reg): Inst {
@@ -219,10 +216,7 @@ export class Conditions {
       const signed = isSignedPredicate(predicate);
       const wide = fn.newReg(Type.S32);
       emitter.withSource(signed ? X86.MOVSX32rr16 : X86.MOVZX32rr16, signed ? X86.MOVSX32rm16 : X86.MOVZX32rm16, wide, NO_REG, a);
-      emitter
-        .start(X86.CMP32ri)
-        .add(wide)
-        .add(smallImm(signed ? value : value & 0xffff));
+      emitter.emit(X86.CMP32ri, NO_REG, wide, smallImm(signed ? value : value & 0xffff));
     } else this.examine(CMP, CMP_MEMORY, a, b);
     return INTEGER_CONDITIONS[predicate - Predicate.EQ];
   }
@@ -260,7 +254,7 @@ export class Conditions {
       this.selector.erase(inst);
       return predicate <= Predicate.NE ? condition : predicate === Predicate.SLT ? Condition.S : Condition.NS;
     }
-    emitter.start(forType(TEST.registers, type)).add(value).add(value);
+    emitter.emit(forType(TEST.registers, type), NO_REG, value, value);
     return condition;
   }
 
@@ -297,11 +291,7 @@ export class Conditions {
     const byte = load === NO_INST ? 0 : lowestBit(bits) >> 3;
     const fitsByte = bits >>> (byte * 8) <= 0xff;
     const immediate = fitsByte ? smallImm(((bits >>> (byte * 8)) << 24) >> 24) : fn.pool.imm(bits | 0);
-    if (load === NO_INST)
-      emitter
-        .start(fitsByte ? X86.TEST8ri : X86.TEST32ri)
-        .add(value)
-        .add(immediate);
+    if (load === NO_INST) emitter.emit(fitsByte ? X86.TEST8ri : X86.TEST32ri, NO_REG, value, immediate);
     else if (fitsByte) {
       emitter.start(X86.TEST8mi);
       emitter.addAccess(load, byte).add(immediate);
@@ -317,17 +307,14 @@ export class Conditions {
     if (Math.abs(constant) >= 2 ** 32) {
       const bits = BigInt.asUintN(64, fn.bigConstantValue(mask));
       if ((bits & (bits - 1n)) !== 0n) return false;
-      emitter
-        .start(X86.BT64ri8)
-        .add(value)
-        .add(smallImm(bits.toString(2).length - 1));
+      emitter.emit(X86.BT64ri8, NO_REG, value, smallImm(bits.toString(2).length - 1));
       return true;
     }
     const shift = fn.definition(constant === 1 ? value : mask);
     if (fn.opcode(shift) !== (constant === 1 ? Op.G_LSHR : Op.G_SHL) || fn.useCount(fn.reg(shift, 0)) !== 1) return false;
     const amount = fn.reg(shift, 2);
     if (isLeaf(fn.definingOpcode(amount)) || (constant !== 1 && fn.constantValue(fn.reg(shift, 1)) !== 1)) return false;
-    emitter.start(is64 ? X86.BT64rr : X86.BT32rr).add(constant === 1 ? fn.reg(shift, 1) : value);
+    emitter.emit(is64 ? X86.BT64rr : X86.BT32rr, NO_REG, constant === 1 ? fn.reg(shift, 1) : value);
     emitter.builder.add(shiftAmount(fn, amount, is64));
     return true;
   }
@@ -341,9 +328,9 @@ export class Conditions {
     const onlyOrder = predicate === Predicate.ORD || predicate === Predicate.UNO;
     if (this.fn.type(a) === Type.F80) this.x87.compare(a, b, this.ownsOperands);
     else if (onlyOrder && this.fn.definingOpcode(b) === Op.G_FCONSTANT && everyLaneIs(this.fn, this.fn.definition(b), 0)) {
-      this.emitter.start(registerForm).add(a).add(a);
+      this.emitter.emit(registerForm, NO_REG, a, a);
     } else if (this.ownsOperands) this.emitter.withSource(registerForm, is64 ? X86.UCOMISDrm : X86.UCOMISSrm, NO_REG, a, b);
-    else this.emitter.start(registerForm).add(a).add(b);
+    else this.emitter.emit(registerForm, NO_REG, a, b);
     return isOrdered && condition >= Condition.EqualAndOrdered ? Condition.E + (condition & 1) : condition;
   }
 }

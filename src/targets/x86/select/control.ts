@@ -14,7 +14,7 @@ export function selectBranch(emitter: Emitter, conditions: Conditions, inst: Ins
   const condition = conditions.test(fn.reg(inst, 0), inst);
   let target = fn.operand(inst, 1);
   if (condition < Condition.EqualAndOrdered) {
-    emitter.start(X86.JCC).add(target).add(smallImm(condition));
+    emitter.emit(X86.JCC, NO_REG, target, smallImm(condition));
     return;
   }
   if (condition === Condition.EqualAndOrdered) {
@@ -23,8 +23,8 @@ export function selectBranch(emitter: Emitter, conditions: Conditions, inst: Ins
     target = fn.operand(otherwise, 0);
     fn.setOperand(otherwise, 0, ifEqual);
   }
-  emitter.start(X86.JCC).add(target).add(smallImm(Condition.NE));
-  emitter.start(X86.JCC).add(target).add(smallImm(Condition.P));
+  emitter.emit(X86.JCC, NO_REG, target, smallImm(Condition.NE));
+  emitter.emit(X86.JCC, NO_REG, target, smallImm(Condition.P));
 }
 
 export function selectTableJump(emitter: Emitter, inst: Inst): void {
@@ -46,7 +46,7 @@ export function selectTableJump(emitter: Emitter, inst: Inst): void {
   emitter.start(is64Bit ? X86.MOVSX64rm32 : X86.MOV32rm, distance);
   emitter.addMemory(constantMemory(4));
   const target = emitter.builder.binary(is64Bit ? X86.ADD64rr : X86.ADD32rr, distance, start);
-  emitter.start(is64Bit ? X86.JMP64r : X86.JMP32r).add(target);
+  emitter.emit(is64Bit ? X86.JMP64r : X86.JMP32r, NO_REG, target);
 }
 
 export function selectCall(emitter: Emitter, inst: Inst, isTail: boolean): void {

@@ -4,7 +4,7 @@ import type { Builder } from '../../../mir/builder.ts';
 import type { MachineFunction } from '../../../mir/function.ts';
 import { type Memory, MemoryFlag, memory, memoryBytes } from '../../../mir/memory.ts';
 import { Op } from '../../../mir/opcodes.ts';
-import { type Inst, NO_INST, NO_REG, type Reg } from '../../../mir/operands.ts';
+import { type Inst, NO_INST, NO_REG, type Operand, type Reg } from '../../../mir/operands.ts';
 import { sizeInBytes, Type } from '../../../mir/types.ts';
 import { X86 } from '../generated/instructions.ts';
 import { X86Reg } from '../generated/registers.ts';
@@ -54,6 +54,12 @@ export class Emitter {
     return result === NO_REG ? this.builder.start(opcode, 0) : this.builder.start(opcode, 1).add(result);
   }
 
+  /** Builds an instruction with one or two sources. */
+  emit(opcode: number, result: Reg, a: Operand, b: Operand = NO_REG): void {
+    const builder = this.start(opcode, result).add(a);
+    if (b !== NO_REG) builder.add(b);
+  }
+
   /** The whole load that defines `value`, if the root can do that load itself; else `NO_INST`. */
   foldableLoad(value: Reg): Inst {
     const { fn } = this;
@@ -89,8 +95,8 @@ export class Emitter {
   /** Builds `result = a op b`, with `b` as an immediate if it can be one. */
   withImmediate(registerForm: number, immediateForm: number, result: Reg, a: Reg, b: Reg): void {
     const value = this.fn.constantValue(b);
-    if (fitsImmediate(value)) this.start(immediateForm, result).add(a).add(this.fn.pool.imm(value));
-    else this.start(registerForm, result).add(a).add(b);
+    if (fitsImmediate(value)) this.emit(immediateForm, result, a, this.fn.pool.imm(value));
+    else this.emit(registerForm, result, a, b);
   }
 
   /** Sets `result` to the address last matched. */

@@ -4,7 +4,7 @@ import type { SelectionHooks, SelectionRules } from '../../../codegen/select/rul
 import type { Selector } from '../../../codegen/select/selector.ts';
 import { NO_CLASS, type RegClass } from '../../../mc/registers.ts';
 import { Op } from '../../../mir/opcodes.ts';
-import type { Inst } from '../../../mir/operands.ts';
+import { type Inst, NO_REG } from '../../../mir/operands.ts';
 import { isScalarInt, isVector, SIMPLE_TYPES, sizeInBits, Type } from '../../../mir/types.ts';
 import { X86 } from '../generated/instructions.ts';
 import { X86Class } from '../generated/registers.ts';
@@ -205,7 +205,7 @@ export class X86Hooks implements SelectionHooks {
         selectStackGuard(emitter, inst);
         return true;
       case Op.G_UBSANTRAP:
-        emitter.start(X86.UBSAN_TRAP).add(fn.operand(inst, 0));
+        emitter.emit(X86.UBSAN_TRAP, NO_REG, fn.operand(inst, 0));
         return true;
       default:
         return false;

@@ -16,14 +16,11 @@ export function selectGlobalValue(emitter: Emitter, inst: Inst): void {
   const offset = fn.pool.addressOffset(address);
   if (offset !== 0 && !addresses.isDirect(address, 0)) {
     const symbol = builder.leaf(Op.G_GLOBAL_VALUE, fn.type(result), fn.pool.readdress(address, 0, X86Variant.PLAIN));
-    emitter
-      .start(emitter.is64Bit ? X86.ADD64ri32 : X86.ADD32ri, result)
-      .add(symbol)
-      .add(fn.pool.imm(offset));
+    emitter.emit(emitter.is64Bit ? X86.ADD64ri32 : X86.ADD32ri, result, symbol, fn.pool.imm(offset));
   } else if (addresses.needsGot(address)) {
     addresses.atSymbol(address, X86Variant.GOTPCREL);
     emitter.loadPointer(result, MemoryFlag.Invariant);
-  } else if (emitter.subtarget.options.relocationModel === 'static' && offset >= 0) emitter.start(X86.MOV32ri, result).add(address);
+  } else if (emitter.subtarget.options.relocationModel === 'static' && offset >= 0) emitter.emit(X86.MOV32ri, result, address);
   else {
     addresses.atSymbol(address, X86Variant.PLAIN);
     emitter.lea(result);

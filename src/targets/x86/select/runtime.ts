@@ -1,4 +1,5 @@
 /** Selects what reaches into the running thread: its storage, its stack and its frames. */
+import { probeInterval } from '../../../codegen/frame/plan.ts';
 import { TlsModel } from '../../../mc/symbols.ts';
 import { FrameKind } from '../../../mir/frame.ts';
 import { MemoryFlag, memory, NO_MEMORY } from '../../../mir/memory.ts';
@@ -48,7 +49,7 @@ export function selectTlsAddress(emitter: Emitter, inst: Inst): void {
   if (model === TlsModel.InitialExec) {
     start = emitter.newPointer();
     addresses.atSymbol(symbol, X86Variant.GOTTPOFF);
-    emitter.start(X86.ADD64rm, start).add(base);
+    emitter.emit(X86.ADD64rm, start, base);
     emitter.addMemory(constantMemory(8));
   }
   builder.copy(result, builder.offset(start, offset));
@@ -63,8 +64,11 @@ export function selectStackAllocation(emitter: Emitter, inst: Inst): void {
   const top = builder.offset(builder.cast(Op.COPY, emitter.pointerType, stackPointer(emitter)), outgoingBytes);
   const start = builder.binary(Op.G_SUB, top, fn.reg(inst, 1));
   const mask = builder.constant(emitter.pointerType, -Math.max(stackAlignment, fn.pool.immValue(fn.operand(inst, 2))));
-  emitter.start(Op.G_AND, result).add(start).add(mask);
-  builder.copy(stackPointer(emitter), builder.offset(result, -alignTo(outgoingBytes, stackAlignment)));
+  emitter.emit(Op.G_AND, result, start, mask);
+  const bottom = builder.offset(result, -alignTo(outgoingBytes, stackAlignment));
+  const interval = probeInterval(emitter.selector.context);
+  if (interval > 0) emitter.emit(emitter.is64Bit ? X86.PROBE_STACK64 : X86.PROBE_STACK32, NO_REG, bottom, fn.pool.imm(interval));
+  builder.copy(stackPointer(emitter), bottom);
 }
 
 /** Selects `G_FRAME_ADDRESS` or `G_RETURN_ADDRESS`. Each frame pointer points at the caller's, with the return address above it. */

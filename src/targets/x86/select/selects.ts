@@ -63,17 +63,11 @@ function selectByFloatComparison(emitter: Emitter, inst: Inst): boolean {
     [predicate, ifTrue, ifFalse] = [inversePredicate(predicate), ifFalse, ifTrue];
   if (!MASK_PREDICATES.includes(predicate)) [predicate, a, b] = [swappedPredicate(predicate), b, a];
   if (predicate === Predicate.OLT && sameValue(fn, a, ifTrue) && sameValue(fn, b, ifFalse)) {
-    emitter
-      .start(isDouble ? X86.MINSDrr : X86.MINSSrr, result)
-      .add(a)
-      .add(b);
+    emitter.emit(isDouble ? X86.MINSDrr : X86.MINSSrr, result, a, b);
     return true;
   }
   if (predicate === Predicate.OLT && sameValue(fn, b, ifTrue) && sameValue(fn, a, ifFalse)) {
-    emitter
-      .start(isDouble ? X86.MAXSDrr : X86.MAXSSrr, result)
-      .add(b)
-      .add(a);
+    emitter.emit(isDouble ? X86.MAXSDrr : X86.MAXSSrr, result, b, a);
     return true;
   }
   if (!MASK_PREDICATES.includes(predicate)) return false;
@@ -81,6 +75,6 @@ function selectByFloatComparison(emitter: Emitter, inst: Inst): boolean {
   builder.add(smallImm(MASK_PREDICATES.indexOf(predicate)));
   const kept = builder.binary(X86.ANDPSrr, ifTrue, mask);
   const others = builder.binary(X86.ANDNPSrr, mask, ifFalse);
-  emitter.start(X86.ORPSrr, result).add(others).add(kept);
+  emitter.emit(X86.ORPSrr, result, others, kept);
   return true;
 }

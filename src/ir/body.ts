@@ -39,7 +39,10 @@ const enum Field {
   FirstImmediate,
   ImmediateCount,
   Profile,
-  /** A record takes `1 << Shift` words. */
+}
+
+/** A record takes `1 << Shift` words. */
+const enum Stride {
   Shift = 4,
 }
 
@@ -80,7 +83,7 @@ export class Body {
   /** Operands and immediates of all instructions so far. */
   operandTotal = 0;
   immediateTotal = 0;
-  private records = new Int32Array(1024 << Field.Shift);
+  private records = new Int32Array(1024 << Stride.Shift);
   private operands = new Int32Array(4096);
   private immediates = new Int32Array(1024);
   private blockStarts = new Int32Array(256);
@@ -119,37 +122,37 @@ export class Body {
 
   /** The type of any value, constants too; `VOID` for an instruction without a result. */
   type(value: Value): Type {
-    return value < 0 ? this.constants.type(value as Constant) : (this.records[(value << Field.Shift) + Field.Type] as Type);
+    return value < 0 ? this.constants.type(value as Constant) : (this.records[(value << Stride.Shift) + Field.Type] as Type);
   }
 
   opcode(value: Argument | Instruction): Opcode {
-    return this.records[(value << Field.Shift) + Field.Opcode];
+    return this.records[(value << Stride.Shift) + Field.Opcode];
   }
 
   /** The entry block, for an argument. */
   block(value: Argument | Instruction): BasicBlock {
-    return this.records[(value << Field.Shift) + Field.Block] as BasicBlock;
+    return this.records[(value << Stride.Shift) + Field.Block] as BasicBlock;
   }
 
   /** How many operands name this value. */
   useCount(value: Argument | Instruction): number {
-    return this.records[(value << Field.Shift) + Field.Uses];
+    return this.records[(value << Stride.Shift) + Field.Uses];
   }
 
   operandCount(inst: Instruction): number {
-    return this.records[(inst << Field.Shift) + Field.OperandCount];
+    return this.records[(inst << Stride.Shift) + Field.OperandCount];
   }
 
   operand(inst: Instruction, index: number): Value {
-    return this.operands[this.records[(inst << Field.Shift) + Field.FirstOperand] + index] as Value;
+    return this.operands[this.records[(inst << Stride.Shift) + Field.FirstOperand] + index] as Value;
   }
 
   immediateCount(inst: Instruction): number {
-    return this.records[(inst << Field.Shift) + Field.ImmediateCount];
+    return this.records[(inst << Stride.Shift) + Field.ImmediateCount];
   }
 
   immediate(inst: Instruction, index: number): number {
-    return this.immediates[this.records[(inst << Field.Shift) + Field.FirstImmediate] + index];
+    return this.immediates[this.records[(inst << Stride.Shift) + Field.FirstImmediate] + index];
   }
 
   incomingBlock(phi: Instruction, index: number): BasicBlock {
@@ -157,7 +160,7 @@ export class Body {
   }
 
   flags(inst: Instruction): InstFlag {
-    return this.records[(inst << Field.Shift) + Field.Flags];
+    return this.records[(inst << Stride.Shift) + Field.Flags];
   }
 
   hasFlag(inst: Instruction, flag: InstFlag): boolean {
@@ -170,7 +173,7 @@ export class Body {
 
   /** What `alloca` allocates, or what `getelementptr` steps over. */
   elementType(inst: Instruction): Type {
-    return this.records[(inst << Field.Shift) + Field.SecondType] as Type;
+    return this.records[(inst << Stride.Shift) + Field.SecondType] as Type;
   }
 
   /** In bytes. Never 0: the reader fills in the default. */
@@ -245,12 +248,12 @@ export class Body {
 
   /** `!dbg`, for `module.metadata.location`, or `NO_METADATA`. */
   debugLocation(inst: Instruction): MetadataId {
-    return this.records[(inst << Field.Shift) + Field.DebugLocation] as MetadataId;
+    return this.records[(inst << Stride.Shift) + Field.DebugLocation] as MetadataId;
   }
 
   /** From `!prof`: one weight for each successor of a terminator, or two for a `select`. */
   branchWeights(inst: Instruction): readonly number[] | undefined {
-    const profile = this.records[(inst << Field.Shift) + Field.Profile] as MetadataId;
+    const profile = this.records[(inst << Stride.Shift) + Field.Profile] as MetadataId;
     if (profile === NO_METADATA) return undefined;
     const weights = this.module.metadata.branchWeights(profile);
     return weights.length === (this.opcode(inst) === Opcode.Select ? 2 : this.successorCount(this.block(inst))) ? weights : undefined;
@@ -258,7 +261,7 @@ export class Body {
 
   /** For `module.location`. */
   sourceOffset(value: Argument | Instruction): number {
-    return this.records[(value << Field.Shift) + Field.Offset];
+    return this.records[(value << Stride.Shift) + Field.Offset];
   }
 
   /** An error to throw, located at the instruction. */
@@ -300,7 +303,7 @@ export class Body {
   }
 
   add(opcode: Opcode, type: Type, flags: InstFlag, detail: number, secondType: Type, offset: number): Instruction {
-    const at = this.valueCount << Field.Shift;
+    const at = this.valueCount << Stride.Shift;
     if (at === this.records.length) this.records = grown(this.records, 0);
     const records = this.records;
     records[at + Field.Opcode] = opcode;
@@ -330,23 +333,23 @@ export class Body {
   }
 
   addFlags(inst: Instruction, flags: InstFlag): void {
-    this.records[(inst << Field.Shift) + Field.Flags] |= flags;
+    this.records[(inst << Stride.Shift) + Field.Flags] |= flags;
   }
 
   setDebugLocation(inst: Instruction, location: MetadataId): void {
-    this.records[(inst << Field.Shift) + Field.DebugLocation] = location;
+    this.records[(inst << Stride.Shift) + Field.DebugLocation] = location;
   }
 
   setProfile(inst: Instruction, profile: MetadataId): void {
-    this.records[(inst << Field.Shift) + Field.Profile] = profile;
+    this.records[(inst << Stride.Shift) + Field.Profile] = profile;
   }
 
   countUse(value: Argument | Instruction): void {
-    this.records[(value << Field.Shift) + Field.Uses]++;
+    this.records[(value << Stride.Shift) + Field.Uses]++;
   }
 
   private detail(inst: Instruction): number {
-    return this.records[(inst << Field.Shift) + Field.Detail];
+    return this.records[(inst << Stride.Shift) + Field.Detail];
   }
 
   private matchingCallee(call: Instruction): IrFunction | undefined {

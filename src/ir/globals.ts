@@ -52,7 +52,8 @@ export const enum TlsModel {
   LocalExec,
 }
 
-export type ComdatSelection = 'any' | 'exactmatch' | 'largest' | 'nodeduplicate' | 'samesize';
+export const COMDAT_SELECTIONS = ['any', 'exactmatch', 'largest', 'nodeduplicate', 'samesize'] as const;
+export type ComdatSelection = (typeof COMDAT_SELECTIONS)[number];
 
 export interface Comdat {
   readonly name: string;
@@ -126,7 +127,7 @@ export class IrFunction extends GlobalBase {
   intrinsic = '';
   /** For `module.metadata.subprogram`. */
   subprogram: MetadataId = NO_METADATA;
-  /** The labels of the blocks whose address is taken, complete before any body loads. See `BlockAddress`. */
+  /** The labels of the blocks whose address is taken, complete once this function's body has loaded. See `BlockAddress`. */
   readonly addressedBlocks: string[] = [];
   /** Where the reader finds the body, or -1. */
   bodyOffset = -1;

@@ -35,6 +35,17 @@ export class MetadataNode {
   unit = NO_METADATA;
 }
 
+/** The codes of `DW_LANG_C89` and so on. */
+export const DWARF_LANGUAGES = new Map(
+  (
+    'C89 C Ada83 C_plus_plus Cobol74 Cobol85 Fortran77 Fortran90 Pascal83 Modula2 Java C99 Ada95 Fortran95 PLI ObjC ObjC_plus_plus UPC D ' +
+    'Python OpenCL Go Modula3 Haskell C_plus_plus_03 C_plus_plus_11 OCaml Rust C11 Swift Julia Dylan C_plus_plus_14 Fortran03 Fortran08 ' +
+    'RenderScript BLISS Kotlin Zig Crystal - C_plus_plus_17 C_plus_plus_20 C17 Fortran18 Ada2005 Ada2012 HIP Assembly'
+  )
+    .split(' ')
+    .map((name, index) => [name, index + 1]),
+);
+
 export interface MetadataReader {
   /** An empty tuple if there is no such node. */
   readNode(id: MetadataId): MetadataNode;

@@ -13,6 +13,8 @@ import {
   type GlobalVariable,
   type IrFunction,
 } from './globals.ts';
+import { Limit } from './limits.ts';
+import type { SyncScope } from './opcodes.ts';
 import { Metadata, type MetadataReader } from './metadata.ts';
 import { TypeTable } from './types.ts';
 
@@ -27,6 +29,7 @@ export class Module {
   readonly constants = new ConstantPool(this.types);
   readonly attributes = new AttributeTable();
   readonly metadata: Metadata;
+  /** If its `text` is empty, the driver sets the target's before it loads a body. */
   layout = new DataLayout(this.types, '');
   /** Each '' if absent. */
   triple = '';
@@ -72,6 +75,21 @@ export class Module {
   /** An error to throw, at a global's `offset` or an instruction's `sourceOffset`. */
   error(offset: number, message: string): CompileError {
     return new CompileError(message, this.location(offset));
+  }
+
+  setLayout(text: string, offset: number): void {
+    try {
+      this.layout = new DataLayout(this.types, text);
+    } catch (error) {
+      throw error instanceof CompileError ? this.error(offset, error.message) : error;
+    }
+  }
+
+  /** The `SyncScope` of this name. */
+  syncScope(name: string, offset: number): SyncScope {
+    const known = this.syncScopes.indexOf(name);
+    if (known < 0 && this.syncScopes.length === Limit.SyncScopes) throw this.error(offset, 'too many synchronisation scopes');
+    return known >= 0 ? known : this.syncScopes.push(name) - 1;
   }
 
   add(global: Global): void {

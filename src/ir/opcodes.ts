@@ -244,3 +244,10 @@ export const enum AtomicOperation {
 
 export const ATOMIC_OPERATION_NAMES =
   'xchg add sub and nand or xor max min umax umin fadd fsub fmax fmin uinc_wrap udec_wrap usub_cond usub_sat fmaximum fminimum'.split(' ');
+
+/** The flags that metadata attachments of these names stand for. */
+export const ATTACHED_FLAGS: ReadonlyMap<string, InstFlag> = new Map([
+  ['invariant.load', InstFlag.Invariant],
+  ['nontemporal', InstFlag.NonTemporal],
+  ['unpredictable', InstFlag.Unpredictable],
+]);

@@ -79,6 +79,8 @@ export class TypeTable {
   private readonly members: (readonly Type[] | undefined)[] = [];
   private readonly names = new Map<Type, string>();
   private readonly byNumber = new Map<number, Type>();
+  /** By element type: its arrays by length, and its vectors by negated length. */
+  private readonly sequences: (Map<number, Type> | undefined)[] = [];
   private readonly byText = new Map<string, Type>();
 
   constructor() {
@@ -180,11 +182,11 @@ export class TypeTable {
   }
 
   vector(element: Type, count: number): Type {
-    return this.intern(`<${count},${element}`, TypeKind.Vector, element, count, NO_MEMBERS, false);
+    return this.sequences[element]?.get(-count) ?? this.addSequence(-count, TypeKind.Vector, element, count);
   }
 
   array(element: Type, count: number): Type {
-    return this.intern(`[${count},${element}`, TypeKind.Array, element, count, NO_MEMBERS, false);
+    return this.sequences[element]?.get(count) ?? this.addSequence(count, TypeKind.Array, element, count);
   }
 
   struct(fields: readonly Type[], packed = false): Type {
@@ -237,6 +239,12 @@ export class TypeTable {
     return type;
   }
 
+  private addSequence(key: number, kind: TypeKind, element: Type, count: number): Type {
+    const type = this.add(kind, 0, element, count);
+    this.sequences[element] = (this.sequences[element] ?? new Map()).set(key, type);
+    return type;
+  }
+
   private intern(key: string, kind: TypeKind, element: Type, count: number, members: readonly Type[], mark: boolean): Type {
     let type = this.byText.get(key);
     if (type === undefined) {
@@ -264,6 +272,7 @@ export class TypeTable {
     this.scalars[type] = kind === TypeKind.Vector ? element : type;
     this.counts[type] = count;
     this.members.push(NO_MEMBERS);
+    this.sequences.push(undefined);
     return type;
   }
 }

@@ -6,7 +6,7 @@ import type { FileType } from '../codegen/emit/output.ts';
 import { MirFile, printMirFunction, printMirHeader } from '../codegen/mir-file.ts';
 import type { CodegenOptions, FramePointerPolicy, RelocationModel } from '../codegen/options.ts';
 import { verifyMachineCode } from '../codegen/verify.ts';
-import type { Module } from '../ir/module.ts';
+import { readModule } from '../ir/read.ts';
 import type { MachineFunction } from '../mir/function.ts';
 import { printFunction } from '../mir/printer.ts';
 import { readSource, refuseToOverwrite, STANDARD_STREAM, writeOutput, writeStandardError } from '../node/files.ts';
@@ -135,8 +135,4 @@ function timeReport(times: Times, total: number): string {
     ([name, time]) => `${time.toFixed(1).padStart(9)} ms ${((100 * time) / total).toFixed(1).padStart(6)}%  ${name}\n`,
   );
   return `Pass execution timing report\n${lines.join('')}`;
-}
-
-function readModule(source: Source): Module {
-  throw new CompileError(`${source.name}: there is no IR reader yet`);
 }

@@ -1,0 +1,10 @@
+/** Arguments to one call must fit on the stack. */
+const CHUNK = 8192;
+
+/** A string with one character for each byte. */
+export function byteString(bytes: Uint8Array): string {
+  if (bytes.length <= CHUNK) return Reflect.apply(String.fromCharCode, undefined, bytes);
+  let text = '';
+  for (let at = 0; at < bytes.length; at += CHUNK) text += byteString(bytes.subarray(at, at + CHUNK));
+  return text;
+}

@@ -5,6 +5,7 @@ import type { Context } from '../codegen/context.ts';
 import type { FileType } from '../codegen/emit/output.ts';
 import { MirFile, printMirFunction, printMirHeader } from '../codegen/mir-file.ts';
 import type { CodegenOptions, FramePointerPolicy, RelocationModel } from '../codegen/options.ts';
+import type { Target } from '../codegen/target.ts';
 import { verifyMachineCode } from '../codegen/verify.ts';
 import { readModule } from '../ir/read.ts';
 import type { MachineFunction } from '../mir/function.ts';
@@ -87,7 +88,7 @@ function compile(source: Source, flags: Flags, times: Times | undefined): Uint8A
     const passes = commaSeparated(runPass).filter((name) => name !== 'none');
     return machineIr(request, (take) => file.runPasses(request, passes, take));
   }
-  const module = readModule(source);
+  const module = readModule(source, (triple) => chooseTarget(flags, triple).dataLayout);
   const request = makeRequest(flags, module.triple, times);
   if (stopAfter !== undefined) return machineIr(request, (take) => compileUntil(module, request, stopAfter, take));
   return compileModule(module, request, filetype === 'asm' ? 'asm' : 'obj');
@@ -99,10 +100,14 @@ function machineIr(request: CompileRequest, produce: (take: (context: Context) =
   return pieces.join('');
 }
 
-function makeRequest(flags: Flags, ownTriple: string, times: Times | undefined): CompileRequest {
+function chooseTarget(flags: Flags, ownTriple: string): Target {
   const triple = flags.mtriple || ownTriple || DEFAULT_TRIPLE;
+  return findTarget(flags.march ? withArchitecture(triple, flags.march) : triple);
+}
+
+function makeRequest(flags: Flags, ownTriple: string, times: Times | undefined): CompileRequest {
   return {
-    target: findTarget(flags.march ? withArchitecture(triple, flags.march) : triple),
+    target: chooseTarget(flags, ownTriple),
     options: {
       optLevel: Number(flags.O) as CodegenOptions['optLevel'],
       relocationModel: flags.relocationModel,

@@ -4,6 +4,7 @@ import { type IrFunction, Linkage } from '../ir/globals.ts';
 import type { Module } from '../ir/module.ts';
 import type { Instruction } from '../ir/values.ts';
 import { MachineFunction, type Origins, Stage } from '../mir/function.ts';
+import { sizeInBits } from '../mir/types.ts';
 import { CompileError } from '../support/diagnostics.ts';
 import type { Context } from './context.ts';
 import { FunctionEmitter } from './emit/function.ts';
@@ -62,6 +63,9 @@ class ModuleCompiler {
     this.symbols = new GlobalSymbols(module, request.options);
     this.body = new Body(module);
     this.subtargets = new Subtargets(request);
+    if (module.layout.bigEndian || module.layout.pointerBits() !== sizeInBits(this.subtargets.default.pointerType)) {
+      throw module.error(0, `the data layout's byte order or pointer size is not that of ${request.target.triple}`);
+    }
   }
 
   compileFunctions(passCount: number, finish: (runner: PassRunner) => void): void {

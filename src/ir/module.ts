@@ -18,6 +18,9 @@ import type { SyncScope } from './opcodes.ts';
 import { Metadata, type MetadataReader } from './metadata.ts';
 import { TypeTable } from './types.ts';
 
+/** The data layout for a module that states none, given its triple or ''. */
+export type DefaultLayout = (triple: string) => string;
+
 /** What text and bitcode each provide. */
 export interface ModuleReader extends MetadataReader {
   /** Fills `body`, which has been reset for `fn`, and verifies it. */

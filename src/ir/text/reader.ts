@@ -3,7 +3,7 @@ import type { Source } from '../../support/diagnostics.ts';
 import type { Body } from '../body.ts';
 import type { IrFunction } from '../globals.ts';
 import type { MetadataId, MetadataNode } from '../metadata.ts';
-import { Module, type ModuleReader } from '../module.ts';
+import { type DefaultLayout, Module, type ModuleReader } from '../module.ts';
 import { BodyVerifier } from '../verify/body.ts';
 import { verifyModule } from '../verify/module.ts';
 import { BodyParser } from './body-parser.ts';
@@ -12,6 +12,7 @@ import { Parsers } from './parsers.ts';
 import { Token } from './tokens.ts';
 
 const BYTE_ORDER_MARK = [0xef, 0xbb, 0xbf];
+const HEADER_WORDS = ['source_filename', 'target', 'module'];
 
 export class TextReader implements ModuleReader {
   readonly module: Module;
@@ -28,9 +29,11 @@ export class TextReader implements ModuleReader {
     this.verifier = new BodyVerifier(this.module, this.parsers.rules);
   }
 
-  readModule(): Module {
+  readModule(defaultLayout: DefaultLayout): Module {
     const { lexer, types, constants, rules } = this.parsers;
     lexer.seek(BYTE_ORDER_MARK.every((byte, index) => lexer.bytes[index] === byte) ? BYTE_ORDER_MARK.length : 0);
+    while (HEADER_WORDS.includes(lexer.word() ?? '')) this.parseEntity();
+    if (this.module.layout.text === '') this.module.setLayout(defaultLayout(this.module.triple), 0);
     while (lexer.token !== Token.End) this.parseEntity();
     types.finish();
     constants.finish();

@@ -20,16 +20,17 @@ export enum X86Variant {
   GOTNTPOFF,
 }
 
+// biome-ignore-start lint/style/useLiteralEnumMembers: the bundler cannot count on from an imported value
 export const enum X86Fixup {
   /** Four bytes that the processor extends to eight. */
-  // biome-ignore lint/style/useLiteralEnumMembers: continues the shared kinds
   Signed32 = FixupKind.FirstTarget,
   /** The distance of a call or a jump. */
-  Branch32,
+  Branch32 = FixupKind.FirstTarget + 1,
   /** The displacement of an instruction that a linker may rewrite, without and with a REX prefix. */
-  Relaxable32,
-  RelaxableRex32,
+  Relaxable32 = FixupKind.FirstTarget + 2,
+  RelaxableRex32 = FixupKind.FirstTarget + 3,
 }
+// biome-ignore-end lint/style/useLiteralEnumMembers: as above
 
 type Relocations = Readonly<Partial<Record<X86Variant, number>>>;
 type RelocationsByKind = Readonly<Record<number, Relocations>>;

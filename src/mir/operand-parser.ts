@@ -49,10 +49,13 @@ export class OperandParser {
     const { scanner, fn } = this;
     const operand = this.register() ?? scanner.expected('a register');
     const reg = wholeReg(operand);
-    if (reg >= Regs.FirstVirtual && scanner.accept(':')) {
-      const type = this.type();
-      if (type === Type.None) fn.setRegClass(reg, this.regClass());
-      else fn.setType(reg, type);
+    if (reg < Regs.FirstVirtual || !scanner.accept(':')) return operand;
+    fn.setType(reg, this.type());
+    if (fn.type(reg) !== Type.None) return operand;
+    fn.setRegClass(reg, this.regClass());
+    if (scanner.accept('(')) {
+      fn.setType(reg, this.type() || scanner.expected('a type'));
+      scanner.expect(')');
     }
     return operand;
   }

@@ -150,8 +150,9 @@ class Printer {
     const name = this.operand(operand);
     if (!isVirtual(operand)) return name;
     const reg = wholeReg(operand);
-    if (fn.regClass(reg) !== NO_CLASS) return `${name}:${this.className(fn.regClass(reg))}`;
-    return fn.type(reg) === Type.None ? name : `${name}:${typeName(fn.type(reg))}`;
+    const type = fn.type(reg) === Type.None ? '' : typeName(fn.type(reg));
+    if (fn.regClass(reg) === NO_CLASS) return type ? `${name}:${type}` : name;
+    return `${name}:${this.className(fn.regClass(reg))}${type && fn.stage < Stage.Selected ? `(${type})` : ''}`;
   }
 
   private source(inst: Inst, operand: Operand): string {

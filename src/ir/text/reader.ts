@@ -32,7 +32,7 @@ export class TextReader implements ModuleReader {
   readModule(defaultLayout: DefaultLayout): Module {
     const { lexer, types, constants, rules } = this.parsers;
     lexer.seek(BYTE_ORDER_MARK.every((byte, index) => lexer.bytes[index] === byte) ? BYTE_ORDER_MARK.length : 0);
-    while (HEADER_WORDS.includes(lexer.word() ?? '')) this.parseEntity();
+    while (HEADER_WORDS.includes(lexer.word())) this.parseEntity();
     if (this.module.layout.text === '') this.module.setLayout(defaultLayout(this.module.triple), 0);
     while (lexer.token !== Token.End) this.parseEntity();
     types.finish();

@@ -2,9 +2,9 @@
 
 const PLAIN_NAME = /^[A-Za-z_.][\w.$]*$/;
 
-/** Assemblers agree on no spelling for control characters, and even in quotes read '.' as a place and '%x' as a register. */
-export function isSpellableSymbol(name: string): boolean {
-  return !/[^ -~\x80-\xff]|^%|^\.$/.test(name);
+/** Assemblers agree on no spelling for control characters. Even in quotes they read '.' as a place, '%x' as a register and '.Lx' as local. */
+export function isSpellableSymbol(name: string, isLocal: boolean): boolean {
+  return !/[^ -~\x80-\xff]|^%|^\.$/.test(name) && (isLocal || !name.startsWith('.L'));
 }
 
 /** Assemblers disagree on escapes in the names of sections and groups. */

@@ -65,7 +65,12 @@ export class DataWriter {
     if (types.kind(type) !== TypeKind.Array || !types.isInteger(types.element(type))) return 0;
     const size = types.bits(types.element(type)) / 8;
     if (size !== 1 && size !== 2 && size !== 4) return 0;
-    if (constants.kind(constant) !== ConstantKind.Data) return constants.isZero(constant) && types.count(type) === 1 ? size : 0;
+    if (constants.kind(constant) !== ConstantKind.Data) {
+      const last = types.count(type) - 1;
+      let at = 0;
+      while (at < last && constants.intValue(constants.element(constant, at))) at++;
+      return at === last && constants.isZero(constants.element(constant, at)) ? size : 0;
+    }
     const bytes = constants.data(constant);
     for (let at = bytes.indexOf(0); at >= 0; at = bytes.indexOf(0, at + 1)) {
       if (size === 1 || (at % size === 0 && bytes[at + 1] === 0 && bytes[at + size - 2] === 0 && bytes[at + size - 1] === 0)) {

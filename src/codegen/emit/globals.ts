@@ -1,6 +1,7 @@
 /** Writes a module's variables, aliases and indirect functions, and acts on the `llvm.*` lists. */
 import { ConstantKind } from '../../ir/constants.ts';
 import { type Global, type GlobalAlias, type GlobalIFunc, GlobalKind, type GlobalVariable, Linkage, TlsModel } from '../../ir/globals.ts';
+import { Limit } from '../../ir/limits.ts';
 import type { Module } from '../../ir/module.ts';
 import { TypeKind } from '../../ir/types.ts';
 import type { Constant } from '../../ir/values.ts';
@@ -28,7 +29,6 @@ export class GlobalWriter {
   readonly placement: Placement;
   private readonly evaluator: Evaluator;
   private readonly data: DataWriter;
-  private readonly aliasPlaces = new Map<Global, Place>();
   private storedBytes = 0;
   private zeroFillBytes = 0;
 
@@ -115,7 +115,6 @@ export class GlobalWriter {
     const alignment = placement.alignmentOf(variable);
     const contents = this.data.classify(initializer);
     if (linkage === Linkage.Common && variable.tlsModel === TlsModel.None && variable.section === '') {
-      if (contents !== Contents.Zeros) throw new CompileError('a common variable must be initialized with zeros');
       this.claim(size, true);
       streamer.common(symbol, Math.max(size, 1), alignment);
       return;
@@ -139,13 +138,8 @@ export class GlobalWriter {
 
   /** Each entry has a priority, a function, and perhaps a global without which the function must not run. */
   private writeInitializers(list: GlobalVariable, kind: SectionKind): void {
-    const { constants, types } = this.module;
-    const entries = this.entries(list);
-    const fields = types.fields(types.element(list.valueType));
-    if (fields.length !== 3 || !types.isInteger(fields[0]) || !types.isPointer(fields[1]) || !types.isPointer(fields[2])) {
-      throw new CompileError(`'@${list.name}' must be an array of { i32, ptr, ptr }`);
-    }
-    for (const entry of entries) {
+    const { constants } = this.module;
+    for (const entry of this.entries(list)) {
       const [priority, routine, key] = [0, 1, 2].map((field) => this.evaluator.evaluate(constants.element(entry, field)));
       if (!routine.symbol) break;
       if (key.symbol && !key.symbol.isDefinition) continue;
@@ -179,22 +173,15 @@ export class GlobalWriter {
 
   /** Follows a chain of aliases to its end. */
   private resolve(start: GlobalAlias | GlobalIFunc): Place {
-    const steps = new Map<Global, number>();
-    let place: Place | undefined;
-    for (let link = start; !place; ) {
-      if (steps.has(link)) throw new CompileError('aliases cannot form a cycle');
+    let offset = 0;
+    for (let link = start, steps = 0; steps <= Limit.Nesting; steps++) {
       const { global, base, addend, bits } = this.evaluator.evaluate(link.kind === GlobalKind.Alias ? link.aliasee : link.resolver);
-      const offset = Number(BigInt.asIntN(bits, addend));
-      if (!global || base || Math.abs(offset) >= MAX_ZERO_FILL_BYTES) throw new CompileError('an alias must point into a global');
-      steps.set(link, offset);
-      place = global.kind === GlobalKind.Alias ? this.aliasPlaces.get(global) : { global, offset: 0 };
-      if (global.kind === GlobalKind.Alias) link = global;
+      offset += Number(BigInt.asIntN(bits, addend));
+      if (!global || base || Math.abs(offset) >= MAX_ZERO_FILL_BYTES) break;
+      if (global.kind !== GlobalKind.Alias) return { global, offset };
+      link = global;
     }
-    for (const [link, offset] of [...steps].reverse()) {
-      place = { global: place.global, offset: place.offset + offset };
-      this.aliasPlaces.set(link, place);
-    }
-    return place;
+    throw new CompileError('an alias must point into a global');
   }
 }
 

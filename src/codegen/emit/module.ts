@@ -158,13 +158,16 @@ export class ModuleEmitter implements FunctionOutput {
     for (const target of targets) this.code.labelReference(size, target, isRelative ? symbol : undefined);
   }
 
-  private checkNames({ name, section, comdat, offset }: Global, fileType: FileType): void {
+  private checkNames({ name, section, comdat, offset, isLocal }: Global, fileType: FileType): void {
     if (section.includes('\0') || comdat?.name.includes('\0'))
       throw this.module.error(offset, 'the name of a section cannot hold a zero byte');
     if (fileType === 'obj') return;
     const symbol = symbolName(name);
     const namesSection = comdat || this.options.functionSections || this.options.dataSections;
-    if (!isSpellableSymbol(symbol) || !isSpellableSection(section + symbolName(comdat?.name ?? '') + (namesSection ? symbol : ''))) {
+    if (
+      !isSpellableSymbol(symbol, isLocal) ||
+      !isSpellableSection(section + symbolName(comdat?.name ?? '') + (namesSection ? symbol : ''))
+    ) {
       throw this.module.error(offset, 'assembly text cannot spell the name of this global or of its section; use -filetype=obj');
     }
   }

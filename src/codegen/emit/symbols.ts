@@ -65,11 +65,10 @@ export class GlobalSymbols {
 
   /** A symbol for each of `fn.addressedBlocks`. The function must define all of them. */
   addressedBlocks(fn: IrFunction): readonly McSymbol[] {
-    let symbols = this.blocks.get(fn);
-    if (!symbols) {
-      symbols = fn.addressedBlocks.map(() => this.table.temporary());
-      if (symbols.length > 0) this.blocks.set(fn, symbols);
-    }
+    const symbols = this.blocks.get(fn) ?? [];
+    // Loading the body adds the blocks that only it takes the address of.
+    while (symbols.length < fn.addressedBlocks.length) symbols.push(this.table.temporary());
+    if (symbols.length > 0) this.blocks.set(fn, symbols);
     return symbols;
   }
 

@@ -258,7 +258,19 @@ export class AddressMatcher {
   private matchBase(value: Reg): void {
     const inst = this.fn.definition(value);
     if (this.matchLeaf(inst)) this.absorbed++;
-    else this.base = value;
+    else this.base = this.forAccess && this.fn.opcode(inst) === Op.G_GLOBAL_VALUE ? this.withoutOffset(value, inst) : value;
+  }
+
+  /** Moves a symbol's offset into the displacement, so that all accesses to the symbol can share one register. */
+  private withoutOffset(value: Reg, leaf: Inst): Reg {
+    const { fn } = this;
+    const address = fn.operand(leaf, 1);
+    const offset = fn.pool.addressOffset(address);
+    if (offset === 0 || Math.abs(this.displacement + offset) >= MAX_DISPLACEMENT) return value;
+    const symbol = this.selector.builder.leaf(Op.G_GLOBAL_VALUE, fn.type(value), fn.pool.readdress(address, 0, X86Variant.PLAIN));
+    fn.setRegClass(symbol, fn.regClass(value));
+    this.displacement += offset;
+    return symbol;
   }
 
   private matchLeaf(inst: Inst): boolean {

@@ -1,0 +1,18 @@
+/** Compiles C programs through clang's IR, and compares what they print with what GCC's build prints. */
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { mustRun, ROOT, requireTool, runProgram, scratchFile } from '../support/tools.ts';
+
+test.for([
+  ['long-double.c', '-O0', 'x86-64'],
+  ['long-double.c', '-O2', 'x86-64'],
+  ['long-double.c', '-O2', 'core2'],
+  ['intrinsics.c', '-O0', 'x86-64-v2'],
+  ['intrinsics.c', '-O2', 'x86-64-v2'],
+])('%s at %s for %s', ([name, level, cpu], context) => {
+  const source = join(ROOT, 'tests/x86/programs', name);
+  const options = ['--target=x86_64-linux-gnu', level, `-march=${cpu}`, '-ffp-contract=off', '-fno-math-errno'];
+  const ir = mustRun([requireTool(context, 'clang'), ...options, '-S', '-emit-llvm', source, '-o', '-']);
+  const expected = runProgram(context, [source], { linkFlags: [`-march=${cpu}`] });
+  expect(runProgram(context, [scratchFile('program.ll', ir)], { flags: [level] })).toBe(expected);
+});

@@ -1,5 +1,4 @@
-import type { Inst, Reg } from '../mir/operands.ts';
-import { isVirtual } from '../mir/operands.ts';
+import { type Inst, isVirtual, type Reg } from '../mir/operands.ts';
 import { verifyFunction } from '../mir/verifier/index.ts';
 import type { Context } from './context.ts';
 
@@ -12,7 +11,12 @@ export function verifyMachineCode(context: Context): void {
     }
     return true;
   };
+  const { registers } = subtarget;
+  // Flags are reserved too, but do not always have a value. They are a class of their own, and calls destroy them.
+  const isFlags = (reg: Reg): boolean =>
+    registers.tables.classes.some(({ members }) => members.length === 1 && members[0] === reg) &&
+    subtarget.clobberSets[fn.ownClobbers].units.includes(registers.firstUnit(reg));
   const isReserved = (reg: Reg): boolean =>
-    subtarget.frames.reservedRegisters(context).some((reserved) => subtarget.registers.overlaps(reg, reserved));
+    !isFlags(reg) && subtarget.frames.reservedRegisters(context).some((reserved) => registers.overlaps(reg, reserved));
   verifyFunction(fn, { isLegal, isReserved });
 }

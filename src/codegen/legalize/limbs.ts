@@ -6,6 +6,9 @@ import { Form } from './layout.ts';
 import { signBit, times } from './pieces.ts';
 import { DONE, type Rewriter } from './rewriter.ts';
 
+/** A product's code grows with the square of this. */
+const MAX_PRODUCT_LIMBS = 512;
+
 /** The words of an operand, which may also be a legal integer of several. */
 function limbsOf(rw: Rewriter, reg: Reg): Reg[] {
   if (rw.form(reg) === Form.Limbs) return rw.pieces(reg);
@@ -126,6 +129,7 @@ function carryChain(rw: Rewriter, adds: boolean, a: readonly Reg[], b: readonly 
 function multiply(rw: Rewriter, a: readonly Reg[], b: readonly Reg[]): Reg[] {
   const { fn, builder } = rw;
   const count = a.length;
+  if (count > MAX_PRODUCT_LIMBS) throw fn.error(`a product of more than ${MAX_PRODUCT_LIMBS} words is not supported`);
   if (count === 2 && isSignExtension(rw, a) && isSignExtension(rw, b))
     return [builder.binary(Op.G_MUL, a[0], b[0]), builder.binary(Op.G_SMULH, a[0], b[0])];
   const isZero = (limb: Reg): boolean => fn.constantValue(limb) === 0;

@@ -88,6 +88,8 @@ class RegisterBank<string name> {
 class DAGOperand {
   // The target's printer for this operand.
   string PrintMethod = "operand";
+  // The target's encoder for this operand, if its bits are not simply a register's or a `FieldOperand`'s.
+  string EncoderMethod = "";
 }
 
 // Operators for a class's members. `(sequence "R%u", 0, 7)` counts inclusively, and `(decimate set, n)` takes every nth.
@@ -119,6 +121,15 @@ class Operand<ValueType type> : DAGOperand {
   ValueType Type = type;
   // The parts of a compound operand, such as an address.
   dag MIOperandInfo = (ops);
+}
+
+// An immediate that is encoded in `width` bits, without its `shift` low bits, which are clear.
+class FieldOperand<ValueType type, int width, bit isSigned = false, int shift = 0> : Operand<type> {
+  int Min = !if(isSigned, !mul(-1, !shl(1, !add(width, shift, -1))), 0);
+  int Max = !add(Min, !shl(!sub(!shl(1, width), 1), shift));
+  int Shift = shift;
+  // The target's encoder for a symbol or a label in its place.
+  string ReferenceMethod = "";
 }
 
 class RegisterOperand<RegisterClass regClass, string printMethod = "register"> : DAGOperand {

@@ -76,7 +76,30 @@ const FAMILIES: Readonly<Record<string, string>> = {
   n: 'get.dynamic.area.offset',
   'n metadata': 'read_register read_volatile_register',
   'void metadata n': 'write_register',
+  'n n p p i32': 'annotation',
+  'p p p p i32 p': 'ptr.annotation',
+  'i1 metadata': 'allow.runtime.check',
+  'i1 #i8': 'allow.ubsan.check',
+  VI: 'stepvector experimental.stepvector',
+  'w n n': 'get.active.lane.mask',
+  'w V V': 'vector.interleave2',
+  '{w,w} V': 'vector.deinterleave2',
+  // The metadata gives the rounding mode, where that matters, and how exceptions are treated.
+  'F F metadata|F F metadata metadata': constrained(
+    'sqrt floor ceil trunc rint nearbyint round roundeven sin cos tan asin acos atan sinh cosh tanh exp exp2 log log2 log10',
+  ),
+  'F F F metadata|F F F metadata metadata': constrained('fadd fsub fmul fdiv frem pow atan2 minnum maxnum minimum maximum'),
+  'F F F F metadata metadata': constrained('fma fmuladd'),
+  'F F n metadata metadata': constrained('powi ldexp'),
+  'J F metadata|J F metadata metadata': constrained('fptosi fptoui lround llround lrint llrint'),
+  'G F metadata metadata|G F metadata': constrained('fptrunc fpext'),
+  'G I metadata metadata': constrained('sitofp uitofp'),
+  'B F F metadata metadata': constrained('fcmp fcmps'),
 };
+
+function constrained(names: string): string {
+  return names.replace(/\w+/g, 'experimental.constrained.$&');
+}
 
 let patterns: Map<string, string> | undefined;
 
@@ -90,7 +113,10 @@ export function intrinsicPattern(intrinsic: string): string | undefined {
 export function intrinsicOf(name: string): string {
   if (!name.startsWith('llvm.')) return '';
   // The name of a struct, in a typed pointer's suffix, can hold anything.
-  const parts = name.slice(5).replace(/\.(v\d+)?(p\d+)+(a\d+)*sl?_.*$/s, '').split('.');
+  const parts = name
+    .slice(5)
+    .replace(/\.(v\d+)?(p\d+)+(a\d+)*sl?_.*$/s, '')
+    .split('.');
   while (parts.length > 1 && /^(([vap]|nxv)\d+)*([if]\d+|bf16|ppcf128|p\d+|f_.*f)$/.test(parts[parts.length - 1])) parts.pop();
   return parts.join('.') || name;
 }

@@ -70,7 +70,8 @@ define i32 @main() {
   ret i32 %status
 }`;
 
-const module = () => readModule({ name: 'made-up.ll', bytes: new TextEncoder().encode(SOURCE) });
+const module = () =>
+  readModule({ name: 'made-up.ll', bytes: new TextEncoder().encode(SOURCE) }, () => findTarget(DEFAULT_TRIPLE).dataLayout);
 
 function request(optLevel) {
   const x86 = findTarget(DEFAULT_TRIPLE);

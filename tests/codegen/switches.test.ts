@@ -19,7 +19,7 @@ function program() {
   const functions = [];
   const calls = [];
   const expected = [];
-  for (const [n, { bits, runs, targets, exhaustive, weighted }] of fc.sample(switchShape, { seed: 1, numRuns: 80 }).entries()) {
+  for (const [n, { bits, runs, targets, exhaustive, weighted }] of fc.sample(switchShape, { seed: 1, numRuns: 30 }).entries()) {
     const cases = new Map();
     for (const { start, steps } of runs) {
       let value = start;

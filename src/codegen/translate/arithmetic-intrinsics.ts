@@ -5,34 +5,16 @@ import type { Constant } from '../../ir/values.ts';
 import { Trait } from '../../mc/instructions.ts';
 import { isLeaf, MATH_FUNCTIONS, Op, Predicate } from '../../mir/opcodes.ts';
 import { type Reg, smallImm } from '../../mir/operands.ts';
-import { elementBits, intType, isFloat, laneCount, Type, withElement } from '../../mir/types.ts';
+import { elementBits, intType, Type, withElement } from '../../mir/types.ts';
 import type { Handler, IntrinsicCall } from './intrinsic-call.ts';
 
-const enum Kind {
-  Integer,
-  Float,
-}
-
-/** The first `count` arguments, which must have one type of that kind, and as many lanes as the result. */
-function operands(call: IntrinsicCall, count: number, kind: Kind): Reg[] {
-  const { fn } = call.builder;
-  const args: Reg[] = [];
-  for (let i = 0; i < count; i++) args.push(call.arg(i));
-  const type = fn.type(args[0]);
-  const results = call.resultTypes;
-  const fits = results.length > 0 && results.every((result) => laneCount(result) === laneCount(type));
-  if (!fits || isFloat(type) !== (kind === Kind.Float) || args.some((arg) => fn.type(arg) !== type))
-    throw call.error('has the wrong types');
-  return args;
-}
-
-/** An instruction whose first result has the type of its operands. */
-function uniform(opcode: Op, count: number, kind: Kind): Handler {
+/** One instruction, whose sources are the first `count` arguments. */
+function direct(opcode: Op, count: number): Handler {
   return (call) => {
     const { fn } = call.builder;
-    const args = operands(call, count, kind);
+    const args: Reg[] = [];
+    for (let i = 0; i < count; i++) args.push(call.arg(i));
     const results = call.emit(opcode, args);
-    if (fn.type(results[0]) !== fn.type(args[0])) throw call.error('has the wrong result type');
     if (fn.traits(call.builder.last) & Trait.Commutable && isLeaf(fn.definingOpcode(args[0]))) {
       fn.setOperand(call.builder.last, results.length, args[1]);
       fn.setOperand(call.builder.last, results.length + 1, args[0]);
@@ -41,23 +23,19 @@ function uniform(opcode: Op, count: number, kind: Kind): Handler {
   };
 }
 
-function converting(opcode: Op, count: number, kind: Kind): Handler {
-  return (call) => call.emit(opcode, operands(call, count, kind));
-}
-
 function counting(defined: Op, undefinedAtZero: Op): Handler {
-  return (call) => uniform(call.immediate(1) === 0 ? defined : undefinedAtZero, 1, Kind.Integer)(call);
+  return (call) => call.emit(call.immediate(1) === 0 ? defined : undefinedAtZero, [call.arg(0)]);
 }
 
 function funnel(shift: Op, rotation: Op): Handler {
   return (call) => {
-    const [high, low, amount] = operands(call, 3, Kind.Integer);
+    const [high, low, amount] = call.args();
     return high === low ? call.emit(rotation, [high, amount]) : call.emit(shift, [high, low, amount]);
   };
 }
 
 function math(call: IntrinsicCall, name: string): Reg {
-  const angle = operands(call, 1, Kind.Float)[0];
+  const angle = call.arg(0);
   const result = call.builder.define(Op.G_FMATH, call.builder.fn.type(angle));
   call.builder.add(smallImm(MATH_FUNCTIONS.indexOf(name))).add(angle);
   return result;
@@ -67,12 +45,13 @@ function math(call: IntrinsicCall, name: string): Reg {
 function fixedPoint(signed: boolean, divides: boolean, saturates: boolean): Handler {
   return (call) => {
     const { builder } = call;
-    const args = operands(call, 2, Kind.Integer);
+    const args = [call.arg(0), call.arg(1)];
     const type = builder.fn.type(args[0]);
     const bits = elementBits(type);
     const wide = withElement(type, intType(bits * 2));
     const [a, b] = args.map((arg) => builder.cast(signed ? Op.G_SEXT : Op.G_ZEXT, wide, arg));
     const scale = call.immediate(2);
+    if (scale < 0 || scale > bits) throw call.error('has a scale that exceeds its width');
     let exact: Reg;
     if (!divides) exact = builder.binaryConstant(signed ? Op.G_ASHR : Op.G_LSHR, builder.binary(Op.G_MUL, a, b), scale);
     else {
@@ -92,7 +71,7 @@ function fixedPoint(signed: boolean, divides: boolean, saturates: boolean): Hand
 }
 
 function compareFloats(call: IntrinsicCall): Reg {
-  const [a, b] = operands(call, 2, Kind.Float);
+  const [a, b] = call.args();
   const predicate = FLOAT_PREDICATE_NAMES.indexOf(call.text(2));
   if (predicate <= Predicate.FALSE || predicate >= Predicate.TRUE) throw call.error('has an unknown predicate');
   return call.builder.compare(predicate, a, b);
@@ -104,29 +83,22 @@ function isConstant(call: IntrinsicCall): Reg {
   return call.builder.constant(Type.S1, known ? -1 : 0);
 }
 
-/** Names by the number of operands, each with its opcode. */
-type Opcodes = readonly Readonly<Record<string, Op>>[];
-
+/** By the number of operands, from one. */
 // biome-ignore format: a table
-const INTEGER_OPCODES: Opcodes = [
-  { abs: Op.G_ABS, ctpop: Op.G_CTPOP, bswap: Op.G_BSWAP, bitreverse: Op.G_BITREVERSE },
+const OPCODES: readonly Readonly<Record<string, Op>>[] = [
   {
-    smin: Op.G_SMIN, smax: Op.G_SMAX, umin: Op.G_UMIN, umax: Op.G_UMAX,
+    abs: Op.G_ABS, ctpop: Op.G_CTPOP, bswap: Op.G_BSWAP, bitreverse: Op.G_BITREVERSE,
+    fabs: Op.G_FABS, sqrt: Op.G_FSQRT, floor: Op.G_FFLOOR, ceil: Op.G_FCEIL, trunc: Op.G_INTRINSIC_TRUNC, round: Op.G_INTRINSIC_ROUND,
+    roundeven: Op.G_INTRINSIC_ROUNDEVEN, rint: Op.G_FRINT, nearbyint: Op.G_FNEARBYINT, canonicalize: Op.G_FCANONICALIZE,
+    'arithmetic.fence': Op.G_FREEZE, 'fptosi.sat': Op.G_FPTOSI_SAT, 'fptoui.sat': Op.G_FPTOUI_SAT,
+    fptosi: Op.G_FPTOSI, fptoui: Op.G_FPTOUI, sitofp: Op.G_SITOFP, uitofp: Op.G_UITOFP, fpext: Op.G_FPEXT, fptrunc: Op.G_FPTRUNC,
+  },
+  {
+    smin: Op.G_SMIN, smax: Op.G_SMAX, umin: Op.G_UMIN, umax: Op.G_UMAX, scmp: Op.G_SCMP, ucmp: Op.G_UCMP,
     'uadd.sat': Op.G_UADDSAT, 'sadd.sat': Op.G_SADDSAT, 'usub.sat': Op.G_USUBSAT, 'ssub.sat': Op.G_SSUBSAT,
     'ushl.sat': Op.G_USHLSAT, 'sshl.sat': Op.G_SSHLSAT,
     'uadd.with.overflow': Op.G_UADDO, 'sadd.with.overflow': Op.G_SADDO, 'usub.with.overflow': Op.G_USUBO,
     'ssub.with.overflow': Op.G_SSUBO, 'umul.with.overflow': Op.G_UMULO, 'smul.with.overflow': Op.G_SMULO,
-  },
-];
-
-// biome-ignore format: a table
-const FLOAT_OPCODES: Opcodes = [
-  {
-    fabs: Op.G_FABS, sqrt: Op.G_FSQRT, floor: Op.G_FFLOOR, ceil: Op.G_FCEIL, trunc: Op.G_INTRINSIC_TRUNC, round: Op.G_INTRINSIC_ROUND,
-    roundeven: Op.G_INTRINSIC_ROUNDEVEN, rint: Op.G_FRINT, nearbyint: Op.G_FNEARBYINT, canonicalize: Op.G_FCANONICALIZE,
-    'arithmetic.fence': Op.G_FREEZE,
-  },
-  {
     copysign: Op.G_FCOPYSIGN, minnum: Op.G_FMINNUM, maxnum: Op.G_FMAXNUM, minimum: Op.G_FMINIMUM, maximum: Op.G_FMAXIMUM,
     minimumnum: Op.G_FMINIMUMNUM, maximumnum: Op.G_FMAXIMUMNUM,
     fadd: Op.G_FADD, fsub: Op.G_FSUB, fmul: Op.G_FMUL, fdiv: Op.G_FDIV, frem: Op.G_FREM,
@@ -139,20 +111,10 @@ const OTHERS: Readonly<Record<string, Handler>> = {
   cttz: counting(Op.G_CTTZ, Op.G_CTTZ_ZERO_UNDEF),
   fshl: funnel(Op.G_FSHL, Op.G_ROTL),
   fshr: funnel(Op.G_FSHR, Op.G_ROTR),
-  scmp: converting(Op.G_SCMP, 2, Kind.Integer),
-  ucmp: converting(Op.G_UCMP, 2, Kind.Integer),
-  'fptosi.sat': converting(Op.G_FPTOSI_SAT, 1, Kind.Float),
-  'fptoui.sat': converting(Op.G_FPTOUI_SAT, 1, Kind.Float),
-  fptosi: converting(Op.G_FPTOSI, 1, Kind.Float),
-  fptoui: converting(Op.G_FPTOUI, 1, Kind.Float),
-  fpext: converting(Op.G_FPEXT, 1, Kind.Float),
-  fptrunc: converting(Op.G_FPTRUNC, 1, Kind.Float),
-  sitofp: converting(Op.G_SITOFP, 1, Kind.Integer),
-  uitofp: converting(Op.G_UITOFP, 1, Kind.Integer),
   fcmp: compareFloats,
   fcmps: compareFloats,
   sincos: (call) => [math(call, 'sin'), math(call, 'cos')],
-  'is.fpclass': (call) => call.emit(Op.G_IS_FPCLASS, [...operands(call, 1, Kind.Float), smallImm(call.immediate(1) & 0x3ff)]),
+  'is.fpclass': (call) => call.emit(Op.G_IS_FPCLASS, [call.arg(0), smallImm(call.immediate(1) & 0x3ff)]),
   'convert.to.fp16': (call) => call.builder.bitcast(Type.S16, call.builder.cast(Op.G_FPTRUNC, Type.F16, call.arg(0))),
   'convert.from.fp16': (call) => call.builder.cast(Op.G_FPEXT, call.type, call.builder.bitcast(Type.F16, call.arg(0))),
   'is.constant': isConstant,
@@ -160,13 +122,23 @@ const OTHERS: Readonly<Record<string, Handler>> = {
   'allow.ubsan.check': (call) => call.builder.constant(Type.S1, -1),
 };
 
-/** A constrained operation is translated as the plain one. */
-export function arithmeticHandler(fullName: string): Handler | undefined {
-  const name = fullName.replace(/^constrained\./, '');
-  for (const [table, kind] of [[INTEGER_OPCODES, Kind.Integer] as const, [FLOAT_OPCODES, Kind.Float] as const]) {
-    const index = table.findIndex((opcodes) => Object.hasOwn(opcodes, name));
-    if (index >= 0) return uniform(table[index][name], index + 1, kind);
+/** The plain operation, held in its place among the calls that may change the rounding mode or read the exception flags. */
+function constrained(plain: Handler): Handler {
+  return (call) => {
+    call.pinsArguments = true;
+    const results = [plain(call)].flat();
+    call.pinsArguments = false;
+    return results.map((result) => call.pin(result));
+  };
+}
+
+export function arithmeticHandler(name: string): Handler | undefined {
+  if (name.startsWith('constrained.')) {
+    const plain = arithmeticHandler(name.slice('constrained.'.length));
+    return plain && constrained(plain);
   }
+  const index = OPCODES.findIndex((opcodes) => Object.hasOwn(opcodes, name));
+  if (index >= 0) return direct(OPCODES[index][name], index + 1);
   if (MATH_FUNCTIONS.includes(name)) return (call) => call.emit(Op.G_FMATH, [smallImm(MATH_FUNCTIONS.indexOf(name)), ...call.args()]);
   const fixed = /^([su])(mul|div)\.fix(\.sat)?$/.exec(name);
   if (fixed) return fixedPoint(fixed[1] === 's', fixed[2] === 'div', fixed[3] !== undefined);

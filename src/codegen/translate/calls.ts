@@ -12,7 +12,7 @@ import type { CallPlan } from '../calls/plan.ts';
 import { AbiFlag } from '../calls/signature.ts';
 import type { Context } from '../context.ts';
 import type { Blocks } from './blocks.ts';
-import { isAnnotation } from './intrinsics.ts';
+import { makesNoCode } from './intrinsics.ts';
 import { RARE_PROBABILITY } from './probabilities.ts';
 import { Signatures } from './signatures.ts';
 import type { StackProtector } from './stack-protector.ts';
@@ -140,7 +140,7 @@ export class Calls {
     const { body } = this.values;
     for (let inst = start as Instruction; ; inst++) {
       const opcode = body.opcode(inst);
-      const isIdle = opcode === Opcode.Call ? isAnnotation(body.calledFunction(inst)) : opcode === Opcode.Phi || opcode === Opcode.BitCast;
+      const isIdle = opcode === Opcode.Call ? makesNoCode(body.calledFunction(inst)) : opcode === Opcode.Phi || opcode === Opcode.BitCast;
       if (!isIdle) return inst;
     }
   }

@@ -1,11 +1,14 @@
-/** One call of an intrinsic, as its handler sees it. Intrinsics are rare enough to afford an object and arrays. */
+/** One call of an intrinsic, as its handler sees it. The IR verifier has checked the types of all but the target's own. */
 import type { Constant, Instruction, Value } from '../../ir/values.ts';
 import type { Builder } from '../../mir/builder.ts';
+import { MemoryFlag, memory } from '../../mir/memory.ts';
 import type { Op } from '../../mir/opcodes.ts';
 import type { Operand, Reg } from '../../mir/operands.ts';
-import { Type } from '../../mir/types.ts';
+import { sizeInBytes, Type } from '../../mir/types.ts';
 import type { CompileError } from '../../support/diagnostics.ts';
 import type { Callee } from '../calls/callee.ts';
+import { naturalAlignment } from '../calls/signature.ts';
+import { temporary } from '../calls/transfer.ts';
 import type { Context } from '../context.ts';
 import type { Exceptions } from './exceptions.ts';
 import type { MemoryAccesses } from './memory.ts';
@@ -19,6 +22,8 @@ export const NOTHING: readonly Reg[] = [];
 
 export class IntrinsicCall {
   inst = 0 as Instruction;
+  /** Whether arguments go through `pin`. */
+  pinsArguments = false;
   readonly builder: Builder;
 
   constructor(
@@ -46,13 +51,21 @@ export class IntrinsicCall {
   }
 
   value(index: number): Value {
-    if (index >= this.count) throw this.error('has too few arguments');
     return this.values.body.operand(this.inst, index);
   }
 
   arg(index: number): Reg {
-    if (this.values.typeOf(this.value(index)) === Type.None) throw this.error('has an argument of the wrong type');
-    return this.values.use(this.value(index));
+    const reg = this.values.use(this.value(index));
+    return this.pinsArguments ? this.pin(reg) : reg;
+  }
+
+  /** Passes a value through volatile memory. It is then needed here, and what uses the result can neither be folded nor run earlier. */
+  pin(value: Reg): Reg {
+    const type = this.builder.fn.type(value);
+    const slot = temporary(this.context, sizeInBytes(type), naturalAlignment(type));
+    const access = memory(sizeInBytes(type), naturalAlignment(type), MemoryFlag.Volatile);
+    this.builder.store(value, slot, access);
+    return this.builder.load(type, slot, access);
   }
 
   /** All arguments but metadata, aggregates and tokens. */
@@ -65,7 +78,7 @@ export class IntrinsicCall {
   /** The signed value of an argument that must be a constant integer. */
   immediate(index: number): number {
     const value = this.values.integer(this.value(index));
-    if (Number.isNaN(value)) throw this.error(`needs a constant as argument ${index + 1}`);
+    if (Number.isNaN(value)) throw this.error('has an argument out of range');
     return value;
   }
 

@@ -1,5 +1,6 @@
 /** Finds what translates each intrinsic, once for each declaration. What no table here knows goes to the target. */
 import type { IrFunction } from '../../ir/globals.ts';
+import { intrinsicPattern } from '../../ir/intrinsics.ts';
 import type { Instruction } from '../../ir/values.ts';
 import { arithmeticHandler } from './arithmetic-intrinsics.ts';
 import { type Handler, type IntrinsicCall, NOTHING } from './intrinsic-call.ts';
@@ -7,10 +8,7 @@ import { MEMORY_INTRINSICS } from './memory-intrinsics.ts';
 import { VECTOR_INTRINSICS } from './vector-intrinsics.ts';
 
 const ANNOTATIONS = new Set(
-  (
-    'lifetime.start lifetime.end assume dbg.declare dbg.value dbg.assign dbg.label dbg.addr experimental.noalias.scope.decl ' +
-    'invariant.end sideeffect donothing var.annotation codeview.annotation pseudoprobe fake.use va_end'
-  ).split(' '),
+  'lifetime.start lifetime.end assume invariant.end sideeffect donothing var.annotation pseudoprobe fake.use va_end'.split(' '),
 );
 
 const IDENTITIES = new Set(
@@ -20,14 +18,15 @@ const IDENTITIES = new Set(
   ).split(' '),
 );
 
-/** Whether `fn` is an intrinsic that makes no code and has no result. */
-export function isAnnotation(fn: IrFunction | undefined): boolean {
+/** Whether `fn` is an intrinsic that is only a hint. */
+export function makesNoCode(fn: IrFunction | undefined): boolean {
   return fn !== undefined && fn.intrinsic !== '' && ANNOTATIONS.has(fn.intrinsic);
 }
 
 function findHandler(name: string): Handler {
   if (ANNOTATIONS.has(name)) return () => NOTHING;
   if (IDENTITIES.has(name)) return (call) => call.arg(0);
+  if (intrinsicPattern(name) === undefined) return targetHandler(name);
   const stable = name.replace(/^experimental\./, '');
   const table = [MEMORY_INTRINSICS, VECTOR_INTRINSICS].find((handlers) => Object.hasOwn(handlers, stable));
   return table?.[stable] ?? arithmeticHandler(stable) ?? targetHandler(name);

@@ -12,7 +12,7 @@ import { sizeInBytes } from '../../mir/types.ts';
 import type { HelperCalls } from '../calls/helpers.ts';
 import type { Context } from '../context.ts';
 import type { Blocks } from './blocks.ts';
-import { isAnnotation } from './intrinsics.ts';
+import { makesNoCode } from './intrinsics.ts';
 import { RARE_PROBABILITY } from './probabilities.ts';
 
 const DEFAULT_BUFFER_BYTES = 8;
@@ -88,7 +88,7 @@ function needsProtection(body: Body): boolean {
 
 function exposesLocal(body: Body, inst: Instruction): boolean {
   const opcode = body.opcode(inst);
-  if (opcode === Opcode.Load || (opcode === Opcode.Call && isAnnotation(body.calledFunction(inst)))) return false;
+  if (opcode === Opcode.Load || (opcode === Opcode.Call && makesNoCode(body.calledFunction(inst)))) return false;
   for (let i = opcode === Opcode.Store ? 0 : body.operandCount(inst) - 1; i >= 0; i--) {
     const operand = body.operand(inst, i) as Instruction;
     if (operand >= 0 && body.opcode(operand) === Opcode.Alloca) return true;

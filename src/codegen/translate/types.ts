@@ -14,8 +14,6 @@ export interface Leaf {
 
 /** From `HALF` on. */
 const FLOATS = [Type.F16, Type.BF16, Type.F32, Type.F64, Type.F80, Type.F128];
-const MAX_LEAVES = 65536;
-const MAX_LANES = 65536;
 
 export class TypeLowering {
   /** Holds each answer plus one, so that zero means unknown. */
@@ -63,7 +61,6 @@ export class TypeLowering {
     if (types.isFloat(type)) return FLOATS[type - HALF];
     if (types.isInteger(type) || types.isPointer(type)) return intType(layout.sizeInBits(type));
     if (!types.isVector(type)) return Type.None;
-    if (types.count(type) > MAX_LANES) throw this.fn.error(`a vector may have at most ${MAX_LANES} elements`);
     return vectorType(types.count(type), this.lower(types.element(type)));
   }
 
@@ -76,7 +73,6 @@ export class TypeLowering {
       const member = types.member(type, i);
       const inner = this.leaves(member);
       if (isArray && inner.length === 0) break;
-      if (leaves.length + inner.length > MAX_LEAVES) throw this.fn.error(`an aggregate value may have at most ${MAX_LEAVES} elements`);
       const start = isArray ? i * layout.allocSize(member) : layout.fieldOffset(type, i);
       for (const leaf of inner) leaves.push({ type: leaf.type, irType: leaf.irType, offset: start + leaf.offset });
     }

@@ -13,9 +13,7 @@ import { temporary } from '../calls/transfer.ts';
 import { type Handler, type IntrinsicCall, NOTHING } from './intrinsic-call.ts';
 
 function reduce(call: IntrinsicCall, opcode: Op, vector: Reg, ...start: Reg[]): Reg {
-  const type = call.builder.fn.type(vector);
-  if (elementType(type) !== call.type) throw call.error('has the wrong result type');
-  if (isVector(type)) return call.emit(Op.G_VECREDUCE, [smallImm(opcode), vector, ...start])[0];
+  if (isVector(call.builder.fn.type(vector))) return call.emit(Op.G_VECREDUCE, [smallImm(opcode), vector, ...start])[0];
   return start.length === 0 ? vector : call.builder.binary(opcode, start[0], vector);
 }
 
@@ -67,7 +65,6 @@ function maskedLanes(call: IntrinsicCall, addressing: Addressing, type: Type, po
   const bytes = sizeInBytes(elementType(type));
   if (elementBits(type) % 8 !== 0) throw call.error('needs elements that are whole bytes');
   if (call.accesses.addressSpace(call.value(pointerAt)) !== 0) throw call.error('is supported only in address space 0');
-  if (laneCount(builder.fn.type(mask)) !== laneCount(type)) throw call.error('has a mask of the wrong length');
   const alignment = Math.min(call.count === 4 ? call.immediate(pointerAt + 1) || 1 : call.alignment(pointerAt), 16);
   const access = memoryPart(memory(0, alignment), bytes, bytes);
   const scratch = temporary(call.context, bytes, Math.min(nextPowerOfTwo(bytes), 16));

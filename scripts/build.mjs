@@ -1,5 +1,5 @@
 // Builds dist/: generates each target's tables, bundles the launcher and each subcommand, and compiles the bundles for V8's cache.
-import { chmodSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { chmodSync, copyFileSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { setFlagsFromString } from 'node:v8';
 import { Script } from 'node:vm';
 import { bundle, root } from './bundle.mjs';
@@ -48,6 +48,8 @@ process.chdir(root);
 try {
   await generateTables();
   mkdirSync('dist', { recursive: true });
+  // The bundles hold commander's code.
+  copyFileSync('node_modules/commander/LICENSE', 'dist/commander-LICENSE.txt');
   const subcommands = Object.keys(JSON.parse(readFileSync('src/cli/subcommands.json', 'utf8')));
   await Promise.all([buildLauncher(), ...subcommands.map(buildSubcommand)]);
 } catch (error) {

@@ -1,10 +1,12 @@
 /** The passes that take a function from generic machine IR to its final form, in order. Translation comes before them. */
 import { Stage } from '../mir/function.ts';
 import { Allocator } from './allocate/allocator.ts';
+import { Combiner } from './combine/combiner.ts';
 import type { Context, Pass } from './context.ts';
 import { FrameLowering } from './frame/lowering.ts';
 import { BlockPlacement } from './layout/placement.ts';
 import { Legalizer } from './legalize/legalizer.ts';
+import { ConstantHoisting } from './loops/hoist.ts';
 import { SlotPromotion } from './promote/promotion.ts';
 import { BankSelector } from './select/banks.ts';
 import { InstructionSelector } from './select/selector.ts';
@@ -24,9 +26,11 @@ export const TRANSLATOR = 'irtranslator';
 export const PASSES: readonly PassRow[] = [
   { name: 'mem2reg', optional: true, leaves: Stage.Generic, create: (context) => new SlotPromotion(context) },
   { name: 'legalizer', leaves: Stage.Legal, create: (context) => new Legalizer(context) },
+  { name: 'combiner', optional: true, leaves: Stage.Legal, create: (context) => new Combiner(context) },
   { name: 'regbankselect', leaves: Stage.Legal, create: (context) => new BankSelector(context) },
   { name: 'instruction-select', leaves: Stage.Selected, create: (context) => new InstructionSelector(context) },
 
+  { name: 'hoist-constants', optional: true, leaves: Stage.Selected, create: (context) => new ConstantHoisting(context) },
   { name: 'regalloc', leaves: Stage.Allocated, create: (context) => new Allocator(context) },
   { name: 'prologepilog', leaves: Stage.Framed, create: (context) => new FrameLowering(context) },
   { name: 'peephole', optional: true, leaves: Stage.Framed, create: (context) => ({ run: () => context.subtarget.peephole(context.fn) }) },

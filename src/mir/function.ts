@@ -150,6 +150,13 @@ export class MachineFunction extends Code {
     return this.defCount(inst) === 0 || isPhysical(this.operand(inst, 0)) || !isPlainAccess(this.memory(inst));
   }
 
+  /** Whether two instructions have the same opcode, and the same operands from index `first` on. */
+  hasSameOperands(a: Inst, b: Inst, first: number): boolean {
+    if (this.opcode(a) !== this.opcode(b) || this.operandCount(a) !== this.operandCount(b)) return false;
+    for (let i = this.operandCount(a) - 1; i >= first; i--) if (!this.pool.isSame(this.operand(a, i), this.operand(b, i))) return false;
+    return true;
+  }
+
   hasUsedResult(inst: Inst): boolean {
     for (let i = this.defCount(inst) - 1; i >= 0; i--) if (this.useCount(this.reg(inst, i)) > 0) return true;
     return false;

@@ -346,6 +346,8 @@ export const enum InstFlag {
   NoUnwind = 1 << 7,
   /** A `G_MEMCPY` or `G_MEMSET` that must not become a call. */
   AlwaysInline = 1 << 8,
+  /** The allocator may repeat it anywhere in place of a spill. */
+  Recomputable = 1 << 9,
 }
 
 export function isLeaf(opcode: number): boolean {

@@ -99,6 +99,17 @@ export class Pool {
     return this.addressField(address, AddressField.Variant);
   }
 
+  /** Whether two operands mean the same, though each may have its own entry here. */
+  isSame(a: Operand, b: Operand): boolean {
+    if (a === b) return true;
+    const kind = operandKind(a);
+    if (kind !== operandKind(b)) return false;
+    if (kind === OperandKind.WideImm) return this.bigImmValue(a) === this.bigImmValue(b);
+    if (kind !== OperandKind.Address) return false;
+    for (let field = 0; field < AddressField.Count; field++) if (this.addressField(a, field) !== this.addressField(b, field)) return false;
+    return true;
+  }
+
   /** The address of read-only data with these bytes. */
   constant(bytes: Uint8Array, alignment: number): Operand {
     const key = `${alignment}:${bytes.join()}`;

@@ -5,7 +5,7 @@ import { FastAllocator } from './fast.ts';
 import { GreedyAllocator } from './greedy.ts';
 import { Homes } from './homes.ts';
 import { OrderCache } from './orders.ts';
-import { propagateCopies } from './values.ts';
+import { prepareValues } from './values.ts';
 
 export class Allocator implements Pass {
   private readonly orders = new OrderCache();
@@ -23,7 +23,7 @@ export class Allocator implements Pass {
     const orders = this.orders.get(subtarget.registers, subtarget.frames.reservedRegisters(context));
     const checker = context.verify ? new AllocationChecker(fn, orders) : undefined;
     homes.reset(subtarget.frames.stackAlignment);
-    propagateCopies(fn);
+    prepareValues(fn);
     if (context.optimize) {
       this.greedy ??= new GreedyAllocator(context, homes);
       this.greedy.allocate(orders);

@@ -3,16 +3,17 @@ import { type Shape, Trait } from '../../mc/instructions.ts';
 import { NO_CLASS, type RegClass } from '../../mc/registers.ts';
 import type { MachineFunction } from '../../mir/function.ts';
 import { MemoryFlag, memoryFlags } from '../../mir/memory.ts';
-import { Op } from '../../mir/opcodes.ts';
+import { InstFlag, Op } from '../../mir/opcodes.ts';
 import { type Inst, isVirtual, NO_BLOCK, NO_INST, NO_REG, type Reg, subRegisterIndex } from '../../mir/operands.ts';
 
-/** Removes the copies between virtual registers that can be one register, and the phis that have one source. */
-export function propagateCopies(fn: MachineFunction): void {
+/** Removes the copies between virtual registers that can be one register, and the phis that have one source. Marks what can be recomputed. */
+export function prepareValues(fn: MachineFunction): void {
   const { graph } = fn;
   for (let block = graph.firstBlock(); block !== NO_BLOCK; block = graph.blockAfter(block)) {
     for (let inst = fn.firstInst(block); inst !== NO_INST; inst = fn.instAfter(inst)) {
       const opcode = fn.opcode(inst);
       if (opcode === Op.COPY || opcode === Op.SUBREG_TO_REG || (opcode === Op.PHI && fn.operandCount(inst) === 2)) propagate(fn, inst);
+      else if (canRecompute(fn, inst)) fn.setFlags(inst, InstFlag.Recomputable);
     }
   }
   fn.resolveAll();
@@ -43,12 +44,16 @@ export function isRepeatable(fn: MachineFunction, inst: Inst): boolean {
   return shape !== undefined && shape.defCount === 1 && shape.implicitDefs.length + shape.implicitUses.length === 0;
 }
 
-/** Whether the instruction that defines `reg` can be repeated anywhere. */
-export function isRematerializable(fn: MachineFunction, reg: Reg): boolean {
-  const definition = fn.definition(reg);
-  if (!isRepeatable(fn, definition)) return false;
-  for (let i = fn.operandCount(definition) - 1; i > 0; i--) if (isVirtual(fn.operand(definition, i))) return false;
+/** Whether `inst` defines a virtual register, reads none, and can be repeated anywhere. */
+export function canRecompute(fn: MachineFunction, inst: Inst): boolean {
+  if (!isRepeatable(fn, inst) || !isVirtual(fn.operand(inst, 0))) return false;
+  for (let i = fn.operandCount(inst) - 1; i > 0; i--) if (isVirtual(fn.operand(inst, i))) return false;
   return true;
+}
+
+/** What `prepareValues` found, which stays true as registers replace the operands. */
+export function isRematerializable(fn: MachineFunction, reg: Reg): boolean {
+  return (fn.flags(fn.definition(reg)) & InstFlag.Recomputable) !== 0;
 }
 
 /** Whether the one result of `inst` may be tied to either of its first two sources. */

@@ -6,16 +6,19 @@ import { EpochMap } from '../../support/arrays.ts';
 import type { Context, Pass } from '../context.ts';
 import { closeBlock, threadJumps } from './branches.ts';
 import { BlockOrder } from './order.ts';
+import { TailMerger } from './tails.ts';
 
 /** A loop is aligned if it runs this often for each call. */
 const HOT_LOOP = 2;
 
 export class BlockPlacement implements Pass {
   private readonly order: BlockOrder;
+  private readonly tails: TailMerger;
   private readonly seenLoops = new EpochMap<number>(0);
 
   constructor(private readonly context: Context) {
     this.order = new BlockOrder(context.fn.graph, context.flow);
+    this.tails = new TailMerger(context);
   }
 
   run(): void {
@@ -29,6 +32,8 @@ export class BlockPlacement implements Pass {
     const { fn, flow, optimizeForSize } = this.context;
     const { graph } = fn;
     const { blocks } = this.order;
+    flow.update();
+    this.tails.run();
     threadJumps(fn);
     flow.invalidate();
     flow.update();

@@ -38,6 +38,14 @@ function integerOperations(e) {
     ...['smin', 'smax', 'umin', 'umax', 'uadd.sat', 'ssub.sat'].map((name) => [e, (t) => `%r = ${call(t, name, '%a', '%b')}`]),
     [e, (t) => `%r = ${call(t, 'abs', '%a, i1 false')}`],
     [e, (t, k) => `%x = and ${t(e)} %a, ${k(() => 127)}\n%r = mul ${t(e)} %x, ${k((lane) => 120 - lane)}`],
+    ...[3, 7, 100].map((by) => [e, (t, k) => `%r = mul ${t(e)} %a, ${k(() => by)}`]),
+    // Sums and shifts that just fit, or just overflow, a narrower multiplication.
+    ...[1, 2].map((by) => [
+      e,
+      (t, k) =>
+        `%x = lshr ${t(e)} %a, ${k(() => bits / 2 + by)}\n%y = shl ${t(e)} %x, ${k(() => 1)}\n%z = add ${t(e)} %y, %x\n` +
+        `%w = mul ${t(e)} %y, ${k(() => 100)}\n%v = mul ${t(e)} %z, %x\n%r = xor ${t(e)} %w, %v`,
+    ]),
     ...['udiv', 'sdiv'].map((op) => [e, (t, k) => `%r = ${op} ${t(e)} %a, ${k(() => 7)}`]),
     ...['shl', 'lshr', 'ashr'].flatMap((op) => [
       ...[() => 1, () => bits - 1, (lane) => (lane * 3) % bits, (lane) => lane % 2].map((by) => [

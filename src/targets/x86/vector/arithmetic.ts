@@ -2,13 +2,13 @@
 import { InstFlag, Op, Predicate } from '../../../mir/opcodes.ts';
 import { type Inst, NO_REG, type Reg, smallImmValue } from '../../../mir/operands.ts';
 import { elementBits, Type } from '../../../mir/types.ts';
-import { log2 } from '../../../support/math.ts';
+import { isPowerOfTwo, log2 } from '../../../support/math.ts';
 import { Feature } from '../generated/features.ts';
 import { X86 } from '../generated/instructions.ts';
 import type { VectorEmitter } from './emitter.ts';
 import { laneAtBottom } from './lanes.ts';
 import { Lane, maskOf, VECTOR_BYTES } from './masks.ts';
-import { constantBytes, fitsInBytes, sourceOf, splatConstant, splatLane } from './values.ts';
+import { activeBits, sourceOf, splatConstant, splatLane } from './values.ts';
 
 /** By opcode from `G_SHL`, then by lanes of 2, 4 and 8 bytes. */
 const SHIFTS_BY_IMMEDIATE = [
@@ -51,10 +51,12 @@ export function selectMultiply(out: VectorEmitter, inst: Inst): Reg {
       return out.emit(X86.PMULLWrr, [a, b]);
     case Type.V4S32:
       if (isSmall(out, a) && isSmall(out, b)) return out.emit(X86.PMADDWDrr, [a, b]);
-      return out.hasSse41 ? out.emit(X86.PMULLDrr, [a, b]) : wideProducts(out, X86.PMULUDQrr, a, b, 0);
+      return shiftedProduct(out, a, b) || (out.hasSse41 ? out.emit(X86.PMULLDrr, [a, b]) : wideProducts(out, X86.PMULUDQrr, a, b, 0));
     default: {
+      const shifted = shiftedProduct(out, a, b);
+      if (shifted !== NO_REG) return shifted;
       const crossed = (x: Reg, y: Reg): Reg[] =>
-        fitsInBytes(fn, x, 8, 4) ? [] : [out.emit(X86.PMULUDQrr, [out.shuffle(ODD_DWORDS, x), y])];
+        activeBits(fn, x, 8) <= 32 ? [] : [out.emit(X86.PMULUDQrr, [out.shuffle(ODD_DWORDS, x), y])];
       const terms = [...crossed(a, b), ...crossed(b, a)];
       const low = out.emit(X86.PMULUDQrr, [a, b]);
       if (terms.length === 0) return low;
@@ -66,8 +68,16 @@ export function selectMultiply(out: VectorEmitter, inst: Inst): Reg {
 
 /** Whether every doubleword is below 2^15, so that pmaddwd multiplies it. */
 function isSmall({ fn }: VectorEmitter, value: Reg): boolean {
-  const bytes = constantBytes(fn, value);
-  return bytes ? bytes.every((byte, at) => at % 4 === 0 || byte < (at % 4 === 1 ? 0x80 : 1)) : fitsInBytes(fn, value, 4, 1);
+  return activeBits(fn, value, 4) < 16;
+}
+
+/** A product with a constant next to a power of two, as a shift and a sum. Otherwise `NO_REG`. */
+function shiftedProduct({ fn, builder }: VectorEmitter, a: Reg, b: Reg): Reg {
+  const factor = splatConstant(fn, b);
+  const rest = factor > 1 && factor < 2 ** 30 ? [0, 1, -1].find((near) => isPowerOfTwo(factor - near)) : undefined;
+  if (rest === undefined) return NO_REG;
+  const shifted = builder.binaryConstant(Op.G_SHL, a, log2(factor - rest));
+  return rest === 0 ? shifted : builder.binary(rest > 0 ? Op.G_ADD : Op.G_SUB, shifted, a);
 }
 
 /** The low (0) or high (1) half of each product of doublewords. */
@@ -108,10 +118,7 @@ export function selectTruncation(out: VectorEmitter, inst: Inst): Reg {
   const sources = [fn.reg(inst, 1), fn.reg(inst, 2)];
   const size = elementBits(fn.type(sources[0])) / 8;
   if (size === 8) return out.shuffle([0, 2, 4, 6], sources[0], sources[1]);
-  const pack = (opcode: X86, prepare: (source: Reg) => Reg): Reg => {
-    const first = prepare(sources[0]);
-    return out.emit(opcode, [first, sources[1] === sources[0] ? first : prepare(sources[1])]);
-  };
+  const pack = (opcode: X86, prepare: (source: Reg) => Reg): Reg => packed(out, opcode, sources[0], sources[1], prepare);
   const signedPack = size === 2 ? X86.PACKSSWBrr : X86.PACKSSDWrr;
   const limit = 2 ** (4 * size - 1);
   const clampedTo = (min: number, max: number): boolean => sources.every((source) => unclamped(out, source, min, max) !== NO_REG);
@@ -119,15 +126,29 @@ export function selectTruncation(out: VectorEmitter, inst: Inst): Reg {
   if (size === 2 && clampedTo(0, 255)) return pack(X86.PACKUSWBrr, (source) => unclamped(out, source, 0, 255));
   if (fn.flags(inst) & InstFlag.NoSignedWrap) return pack(signedPack, (source) => source);
 
+  if (
+    size === 2 &&
+    sources.every((source) => fn.definingOpcode(source) === Op.G_TRUNC_CONCAT && fn.flags(fn.definition(source)) === InstFlag.None)
+  ) {
+    // From doublewords to bytes, one mask serves both steps.
+    const lowByte = (source: Reg): Reg => (activeBits(fn, source, 4) <= 8 ? source : out.keepLow(source, 4, 1));
+    return pack(X86.PACKUSWBrr, (words) => packed(out, X86.PACKSSDWrr, sourceOf(fn, words, 1), sourceOf(fn, words, 2), lowByte));
+  }
+
   // Lanes past the end of a short vector hold anything, but then the result's do too.
   const fitsUnsigned = (source: Reg): boolean =>
-    (fn.flags(inst) & InstFlag.NoUnsignedWrap) !== 0 || fitsInBytes(fn, source, size, size / 2);
+    (fn.flags(inst) & InstFlag.NoUnsignedWrap) !== 0 || activeBits(fn, source, size) <= 4 * size;
   if (size === 2 || out.hasSse41) {
     return pack(size === 2 ? X86.PACKUSWBrr : X86.PACKUSDWrr, (source) =>
       fitsUnsigned(source) ? source : out.keepLow(source, size, size / 2),
     );
   }
   return pack(signedPack, (source) => (isSmall(out, source) ? source : out.emit(X86.PSRADri, [out.emit(X86.PSLLDri, [source], 16)], 16)));
+}
+
+function packed(out: VectorEmitter, opcode: X86, a: Reg, b: Reg, prepare: (source: Reg) => Reg): Reg {
+  const first = prepare(a);
+  return out.emit(opcode, [first, b === a ? first : prepare(b)]);
 }
 
 /** What `value` is a signed clamp of, or `NO_REG`. */

@@ -5,12 +5,22 @@ import type { Builder } from '../../../mir/builder.ts';
 import type { MachineFunction } from '../../../mir/function.ts';
 import { Op } from '../../../mir/opcodes.ts';
 import { type Reg, smallImm } from '../../../mir/operands.ts';
-import { Type } from '../../../mir/types.ts';
+import { isFloat, Type } from '../../../mir/types.ts';
 import { Feature } from '../generated/features.ts';
 import { X86 } from '../generated/instructions.ts';
 import { inBytes, type Mask, maskOf, VECTOR_BYTES } from './masks.ts';
 import { ShufflePlanner } from './shuffle-plan.ts';
 import { Source, type Step } from './steps.ts';
+
+/** The same shuffles in the floating-point unit, to and from which some processors take a cycle to move a value. */
+const FLOAT_TWINS: Partial<Record<X86, X86>> = {
+  [X86.PUNPCKLDQrr]: X86.UNPCKLPSrr,
+  [X86.PUNPCKHDQrr]: X86.UNPCKHPSrr,
+  [X86.PUNPCKLQDQrr]: X86.MOVLHPSrr,
+  [X86.PUNPCKHQDQrr]: X86.UNPCKHPDrr,
+  [X86.PANDrr]: X86.ANDPSrr,
+  [X86.PORrr]: X86.ORPSrr,
+};
 
 export class VectorEmitter {
   readonly fn: MachineFunction;
@@ -50,6 +60,7 @@ export class VectorEmitter {
 
   /** The lanes may be of any size. */
   shuffle(lanes: Mask, a: Reg, b: Reg = a): Reg {
+    const movesFloats = isFloat(this.fn.type(this.fn.reg(this.selector.root, 0)));
     const built = new Map<Step, Reg>();
     const build = (step: Step): Reg => {
       const { opcode } = step;
@@ -59,7 +70,13 @@ export class VectorEmitter {
       // As a leaf, zero is shared with its other uses.
       if (opcode === X86.V_SET0) return this.builder.constant(Type.V16S8, 0);
       const result =
-        built.get(step) ?? this.emit(opcode, step.sources.map(build), step.immediate, opcode === X86.PEXTRWrri ? Type.S32 : Type.V16S8);
+        built.get(step) ??
+        this.emit(
+          (movesFloats && FLOAT_TWINS[opcode]) || opcode,
+          step.sources.map(build),
+          step.immediate,
+          opcode === X86.PEXTRWrri ? Type.S32 : Type.V16S8,
+        );
       built.set(step, result);
       return result;
     };

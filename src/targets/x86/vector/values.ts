@@ -6,7 +6,7 @@ import { type Inst, NO_REG, type Reg, smallImmValue } from '../../../mir/operand
 import { elementBits, isVector } from '../../../mir/types.ts';
 import { inBytes, Lane, lanesRead, type Mask, maskOf, VECTOR_BYTES } from './masks.ts';
 
-const MAX_DEPTH = 5;
+const MAX_DEPTH = 6;
 
 export function withoutCasts(fn: MachineFunction, value: Reg): Reg {
   let source = value;
@@ -61,39 +61,39 @@ export function definedOrNone(fn: MachineFunction, value: Reg): Reg {
   return fn.definingOpcode(value) === Op.G_IMPLICIT_DEF ? NO_REG : value;
 }
 
-/** A bit for each byte that is surely zero. */
-function zeroBytes(fn: MachineFunction, value: Reg, depth: number): number {
-  const bitsWhere = (holds: (at: number) => boolean): number =>
-    maskOf(VECTOR_BYTES, (at) => Number(holds(at)) << at).reduce((a, b) => a | b);
+/** How many low bits of each lane of `size` bytes may be set. */
+export function activeBits(fn: MachineFunction, value: Reg, size: number, depth = 0): number {
+  const all = 8 * size;
+  const highest = (bitsAt: (at: number) => number): number =>
+    Math.max(...maskOf(VECTOR_BYTES, (at) => bitsAt(at) && 8 * (at % size) + bitsAt(at)));
   const bytes = constantBytes(fn, value);
-  if (bytes) return bitsWhere((at) => bytes[at] === 0);
-  if (depth === MAX_DEPTH) return 0;
+  if (bytes) return highest((at) => 32 - Math.clz32(bytes[at]));
+  if (depth === MAX_DEPTH) return all;
   const source = withoutCasts(fn, value);
-  const of = (index: number): number => zeroBytes(fn, sourceOf(fn, source, index), depth + 1);
-  switch (fn.definingOpcode(source)) {
-    case Op.G_AND:
-      return of(1) | of(2);
-    case Op.G_OR:
-    case Op.G_XOR:
-      return of(1) & of(2);
+  const opcode = fn.definingOpcode(source);
+  const of = (index: number, laneSize = size): number => activeBits(fn, sourceOf(fn, source, index), laneSize, depth + 1);
+  if (opcode === Op.G_AND) return Math.min(of(1), of(2));
+  if (opcode === Op.G_OR || opcode === Op.G_XOR) return Math.max(of(1), of(2));
+  if (opcode === Op.G_SHUFFLE_VECTOR) {
+    // Each byte is taken to be as wide as the widest at its place in a lane of its input.
+    const mask = inBytes(shuffleLanes(fn, fn.definition(source)));
+    const laneSize = elementBits(fn.type(source)) / 8;
+    const inputs = [of(1, laneSize), of(2, laneSize)];
+    return highest((at) => (mask[at] < 0 ? 8 : Math.max(0, Math.min(8, inputs[mask[at] >> 4] - 8 * (at % laneSize)))));
+  }
+  if (elementBits(fn.type(source)) !== all) return all;
+  switch (opcode) {
+    case Op.G_ADD:
+      return Math.min(all, Math.max(of(1), of(2)) + 1);
+    case Op.G_MUL:
+      return Math.min(all, of(1) + of(2));
+    case Op.G_SHL:
     case Op.G_LSHR: {
-      const bits = elementBits(fn.type(source));
       const amount = splatConstant(fn, sourceOf(fn, source, 2));
-      return bitsWhere((at) => (at * 8) % bits >= bits - amount);
-    }
-    case Op.G_SHUFFLE_VECTOR: {
-      const zeros = of(1) | (of(2) << VECTOR_BYTES);
-      const mask = inBytes(shuffleLanes(fn, fn.definition(source)));
-      return bitsWhere((at) => mask[at] >= 0 && ((zeros >> mask[at]) & 1) !== 0);
+      if (!(amount >= 0 && amount < all)) return all;
+      return opcode === Op.G_SHL ? Math.min(all, of(1) + amount) : Math.max(0, of(1) - amount);
     }
     default:
-      return 0;
+      return all;
   }
-}
-
-/** Whether each lane of `size` bytes surely has only zeros above its lowest `used`. */
-export function fitsInBytes(fn: MachineFunction, value: Reg, size: number, used: number): boolean {
-  const zeros = zeroBytes(fn, value, 0);
-  for (let at = 0; at < VECTOR_BYTES; at++) if (at % size >= used && ((zeros >> at) & 1) === 0) return false;
-  return true;
 }

@@ -60,7 +60,7 @@ export interface Streamer extends CodeStreamer {
 
   /** Asks for a line table, which `start` will name. */
   beginLineTable(version: number, start: McSymbol): void;
-  /** Files are numbered from 1, in this order. */
+  /** Files are numbered from 1, in this order, and each has another path. */
   sourceFile(file: SourceFile): void;
   /** The source of the instructions that follow. */
   sourceLine(file: number, line: number, column: number, flags: RowFlag): void;

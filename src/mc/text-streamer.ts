@@ -1,7 +1,8 @@
 /** Makes assembly text that both llvm-mc and GNU as accept. The assembler relaxes branches and builds the unwind and line tables. */
-import { RowFlag, type SourceFile } from '../object/dwarf/lines.ts';
+import { pathOf, RowFlag, type SourceFile } from '../object/dwarf/lines.ts';
 import { Cfi, PointerEncoding } from '../object/frames.ts';
 import { type Section, SectionKind } from '../object/sections.ts';
+import { byteString } from '../support/byte-strings.ts';
 import { ByteWriter } from '../support/byte-writer.ts';
 import type { InstructionPrinter, McBackend, Names } from './backend.ts';
 import type { ObjectFormat } from './format.ts';
@@ -122,7 +123,7 @@ export class TextStreamer implements Streamer, Names {
     for (let at = 0; at < bytes.length; at += step) {
       const part = bytes.subarray(at, at + step);
       if (unit > 1) this.data(unit, numbers(part, unit));
-      else this.string(String.fromCharCode(...part));
+      else this.string(byteString(part));
     }
   }
 
@@ -184,11 +185,11 @@ export class TextStreamer implements Streamer, Names {
     this.lineTableStart = start;
   }
 
-  sourceFile({ directory, name }: SourceFile): void {
-    const path = directory === '' || name.startsWith('/') ? name : `${directory}/${name}`;
+  sourceFile(file: SourceFile): void {
+    const path = pathOf(file);
     this.line(`.file\t${++this.fileCount} ${quoteString(path)}`);
     // Naming a file 0 asks the assembler for DWARF 5. It comes second, or llvm-mc would take file 1 for a repetition and drop it.
-    if (this.fileCount === 1 && this.dwarfVersion >= 5) this.line(`.file\t0 ${quoteString(directory)} ${quoteString(path)}`);
+    if (this.fileCount === 1 && this.dwarfVersion >= 5) this.line(`.file\t0 ${quoteString(file.directory)} ${quoteString(path)}`);
   }
 
   sourceLine(file: number, line: number, column: number, flags: RowFlag): void {

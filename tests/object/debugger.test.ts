@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { buildProgram, mustRun, requireTool, scratchFile } from '../support/tools.ts';
+import { buildProgram, mustRun, requireTool, scratchFile, TINSEL } from '../support/tools.ts';
 
 const SOURCE = `volatile int sink;
 __attribute__((noinline)) int leaf(int x) {
@@ -31,6 +31,10 @@ test.for([
   const [clang, gdb, dwarfdump] = ['clang', 'gdb', 'llvm-dwarfdump'].map((name) => requireTool(context, name));
   const source = scratchFile('calls.c', SOURCE);
   mustRun([clang, '--target=x86_64-linux-gnu', level, `-gdwarf-${version}`, '-S', '-emit-llvm', source, '-o', `${source}.ll`]);
+  if (fileType === 'asm')
+    mustRun([clang, '-c', '--target=x86_64-linux-gnu', '-x', 'assembler', '-', '-o', `${source}.o`], {
+      input: mustRun([...TINSEL, 'llc', level, `${source}.ll`, '-o', '-']),
+    });
   const [program, ...emulated] = buildProgram(context, [`${source}.ll`], { flags: [level, `-filetype=${fileType}`] });
   if (emulated.length > 0) context.skip('gdb needs a program that runs natively');
   mustRun([dwarfdump, '--verify', program]);

@@ -6,6 +6,10 @@ export interface SourceFile {
   readonly name: string;
 }
 
+export function pathOf({ directory, name }: SourceFile): string {
+  return directory === '' || name.startsWith('/') ? name : `${directory}/${name}`;
+}
+
 export const enum RowFlag {
   None = 0,
   /** A debugger may stop here for this line. */

@@ -1,11 +1,11 @@
 /** Numbers source files, and adds a row to the line table wherever the source position changes. */
 import type { DebugFile, DebugLocation, Subprogram } from '../../../ir/metadata.ts';
 import type { Streamer } from '../../../mc/streamer.ts';
-import { RowFlag } from '../../../object/dwarf/lines.ts';
+import { pathOf, RowFlag } from '../../../object/dwarf/lines.ts';
 
 export class LineRows {
   private readonly fileNumbers = new Map<DebugFile, number>();
-  /** Files that differ only in their checksums share a number. */
+  /** Assemblers refuse a second number for one path. */
   private readonly pathNumbers = new Map<string, number>();
   private file = 0;
   private line = 0;
@@ -20,7 +20,7 @@ export class LineRows {
     let number = this.fileNumbers.get(file);
     if (number !== undefined) return number;
     const source = { directory: terminated(file.directory), name: terminated(file.name) || '<unknown>' };
-    const path = `${source.directory}\0${source.name}`;
+    const path = pathOf(source);
     number = this.pathNumbers.get(path);
     if (number === undefined) {
       number = this.pathNumbers.size + 1;

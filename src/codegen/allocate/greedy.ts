@@ -135,8 +135,9 @@ export class GreedyAllocator {
       if (index < 0 || fn.operand(inst, index) === fn.operand(inst, result)) continue;
       const source = fn.reg(inst, index);
       const from = isVirtual(source) ? this.webs.of(source) : source;
-      schedule.add(schedule.beforeInst(position, Step.Tie), from, fn.reg(inst, result), shape.classes[result] as RegClass);
+      // The source moves in its own class, which may be wider than the result's.
       fn.setOperand(inst, index, operandIn(fn, inst, shape, index, fn.reg(inst, result)));
+      schedule.add(schedule.beforeInst(position, Step.Tie), from, fn.reg(inst, index), shape.classes[index] as RegClass);
     }
   }
 

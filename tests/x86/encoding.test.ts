@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { type Label, McInst } from '../../src/mc/inst.ts';
 import { FIRST_TARGET_OPCODE, InstructionInfo, Trait } from '../../src/mc/instructions.ts';
@@ -12,7 +13,7 @@ import { REGISTER_TABLES, X86Class, X86Reg } from '../../src/targets/x86/generat
 import { X86Backend } from '../../src/targets/x86/mc/backend.ts';
 import { Immediate, OpcodeBits, OperandBits, RegisterBits, Row } from '../../src/targets/x86/mc/encoding.ts';
 import { X86Variant } from '../../src/targets/x86/mc/relocations.ts';
-import { mustRun, requireTool } from '../support/tools.ts';
+import { mustRun, requireTool, run, scratchFolder } from '../support/tools.ts';
 
 const instructions = new InstructionInfo(INSTRUCTION_TABLES);
 const names = { symbol: () => 'target', label: () => '.Ltarget' };
@@ -65,8 +66,8 @@ function sample(opcode, is64Bit, pick) {
   return inst;
 }
 
-test.for([true, false])('every instruction has the bytes that llvm-mc gives its text (64-bit: %s)', (is64Bit, context) => {
-  const llvmMc = requireTool(context, 'llvm-mc');
+/** Several samples of each instruction, with their text and bytes. */
+function allCases(is64Bit) {
   const backend = new X86Backend(is64Bit);
   const printer = backend.createPrinter();
   let seed = 1;
@@ -84,6 +85,22 @@ test.for([true, false])('every instruction has the bytes that llvm-mc gives its 
       cases.push({ name, text: printer.print(inst, names), bytes: encode(backend, inst).bytes });
     }
   }
+  return cases;
+}
+
+test.for([true, false])('GNU as accepts the text of every instruction (64-bit: %s)', (is64Bit, context) => {
+  const assembler = requireTool(context, 'x86_64-linux-gnu-as');
+  const input = `${allCases(is64Bit)
+    .map(({ text }) => text)
+    .join('\n')}\n.Ltarget:\n`;
+  const { status, stderr } = run([assembler, is64Bit ? '--64' : '--32', '-o', join(scratchFolder(), 'all.o')], { input });
+  expect(stderr.split('\n').filter((line) => line.includes('Error'))).toEqual([]);
+  expect(status).toBe(0);
+});
+
+test.for([true, false])('every instruction has the bytes that llvm-mc gives its text (64-bit: %s)', (is64Bit, context) => {
+  const llvmMc = requireTool(context, 'llvm-mc');
+  const cases = allCases(is64Bit);
   const input = cases.map(({ text }) => `${text}\n`).join('');
   const output = mustRun([llvmMc, `-triple=${is64Bit ? 'x86_64' : 'i386'}`, '-show-encoding'], { input });
   const expected = [...output.matchAll(/encoding: \[(.*)\]/g)].map(([, list]) => list.split(',').map((byte) => Number(byte) || 0));

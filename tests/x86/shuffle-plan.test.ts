@@ -83,7 +83,7 @@ test.for([
   const planner = new ShufflePlanner(ssse3, sse41);
   const holds = (lanes) => {
     const mask = inBytes(lanes);
-    const result = evaluate(planner.find(mask));
+    const result = evaluate(planner.plan(mask));
     return mask.every((byte, at) => byte === Lane.Undefined || result[at] === (byte === Lane.Zero ? 0 : inputByte(byte)));
   };
   fc.assert(fc.property(masks, holds), { seed: 1, numRuns: 1500 });
@@ -100,5 +100,5 @@ test.for([
   ['bytes swapped in pairs', bytes((at) => at ^ 1), 3],
   ['doublewords from both inputs', [0, 5, 2, 3], 2],
 ])('SSE2 does %s in few instructions', ([, lanes, most]) => {
-  expect(length(new ShufflePlanner(false, false).find(inBytes(lanes)))).toBeLessThanOrEqual(most);
+  expect(length(new ShufflePlanner(false, false).plan(inBytes(lanes)))).toBeLessThanOrEqual(most);
 });

@@ -91,7 +91,8 @@ function floatOperations(e) {
     [
       'i32',
       (t) =>
-        `%c = fcmp ord ${t(e)} %a, %a\n%x = select ${t('i1')} %c, ${t(e)} %a, ${t(e)} zeroinitializer\n%r = fptosi ${t(e)} %x to ${t('i32')}`,
+        `%c = fcmp ord ${t(e)} %a, %a\n%x = select ${t('i1')} %c, ${t(e)} %a, ${t(e)} zeroinitializer\n` +
+        `%r = fptosi ${t(e)} %x to ${t('i32')}`,
     ],
   ];
 }

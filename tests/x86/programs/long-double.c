@@ -12,7 +12,9 @@ APART long double deep(long double a, long double b) {
   return a - (b * 2 - (a * 3 - (b * 4 - (a * 5 - (b * 6 - (a * 7 - (b * 8 - (a * 9 - (b * 10 - a / 11)))))))));
 }
 APART long double chosen(long double a, long double b) { return a < b ? a : b + 1; }
-APART int compared(long double a, long double b) { return (a < b) | (a <= b) << 1 | (a == b) << 2 | (a != b) << 3 | (a > b) << 4 | !(a >= b) << 5; }
+APART int compared(long double a, long double b) {
+  return (a < b) | (a <= b) << 1 | (a == b) << 2 | (a != b) << 3 | (a > b) << 4 | !(a >= b) << 5;
+}
 APART long double complex pair(long double a, long double b) { return __builtin_complex(a, b); }
 APART long double mixed(float f, double d, int i, long l, unsigned long u, short s) { return (long double)f + d - i + l - u + s; }
 APART long double sum(const long double *from, int count) {

@@ -93,7 +93,8 @@ foreach p = [ScalarSingle, ScalarDouble] in let Map = 1, Predicates = [p.Needs] 
     def MOV # p.Name # rm : I<0x10, RM, (outs p.RC:$dst), (ins p.Mem:$load), "mov" # p.Lower>;
     def MOV # p.Name # mr : I<0x11, MR, (outs), (ins p.Mem:$store, p.RC:$src), "mov" # p.Lower>;
 
-    foreach n = 0...5 in def !toupper(floatOperations[n]) # p.Name # rr_Int : KeepsLanes<floatOpcodes[n], !tolower(floatOperations[n]) # p.Lower>;
+    foreach n = 0...5 in
+      def !toupper(floatOperations[n]) # p.Name # rr_Int : KeepsLanes<floatOpcodes[n], !tolower(floatOperations[n]) # p.Lower>;
     def SQRT # p.Name # r_Int : KeepsLanes<0x51, "sqrt" # p.Lower>;
     def CMP # p.Name # rri_Int : KeepsLanes<0xC2, "cmp" # p.Lower, VR128, (ins u8imm:$imm)>;
 

@@ -80,6 +80,6 @@ export class VectorEmitter {
       built.set(step, result);
       return result;
     };
-    return build(this.planner.find(inBytes(lanes)));
+    return build(this.planner.plan(inBytes(lanes)));
   }
 }

@@ -24,6 +24,9 @@ const ZERO_EXTENSIONS: readonly (readonly [from: number, to: number, opcode: X86
   [4, 8, X86.PMOVZXDQrr],
 ];
 
+/** Up to this cost the slowest search seldom finds better. */
+const NOT_WORTH_SEARCHING = 16;
+
 function isSecond(byte: number): boolean {
   return byte >= VECTOR_BYTES;
 }
@@ -34,6 +37,7 @@ function cleared(value: Step, mask: Mask): Step {
 }
 
 export class ShufflePlanner {
+  /** The plans that start from the inputs themselves. */
   private readonly known = new Map<string, Step>();
 
   constructor(
@@ -42,17 +46,15 @@ export class ShufflePlanner {
   ) {}
 
   /** `mask` has an entry for each byte. */
-  find(mask: Mask): Step {
-    const key = mask.join();
-    let plan = this.known.get(key);
-    if (!plan) {
-      plan = this.plan(mask, FIRST, SECOND);
-      this.known.set(key, plan);
-    }
+  plan(mask: Mask, a: Step = FIRST, b: Step = SECOND): Step {
+    if (a.cost + b.cost > 0) return this.search(mask, a, b);
+    const key = String.fromCharCode(a.opcode, b.opcode, ...mask.map((byte) => byte - Lane.Zero));
+    const plan = this.known.get(key) ?? this.search(mask, a, b);
+    this.known.set(key, plan);
     return plan;
   }
 
-  private plan(mask: Mask, a: Step, b: Step = a): Step {
+  private search(mask: Mask, a: Step, b: Step): Step {
     const usesA = mask.some((byte) => byte >= 0 && !isSecond(byte));
     const usesB = mask.some(isSecond);
     const zeroes = mask.includes(Lane.Zero);
@@ -80,7 +82,8 @@ export class ShufflePlanner {
     if (direct && direct.cost <= a.cost + 2) return direct;
     if (this.hasSsse3) return byteShuffle(mask, a);
     if (words) return cheapest(direct, wordShuffle(words, a));
-    return cheapest(this.unpackedFirst(mask, a, a), this.packed(mask, a, a), this.byParity(mask, a), byDistance(mask, a));
+    const simple = cheapest(this.unpackedFirst(mask, a, a), this.packed(mask, a, a), byDistance(mask, a));
+    return simple.cost - a.cost <= NOT_WORTH_SEARCHING ? simple : cheapest(simple, this.byParity(mask, a));
   }
 
   private withZeros(mask: Mask, a: Step): Step {
@@ -102,8 +105,10 @@ export class ShufflePlanner {
     const dwords = inLanes(mask, 4);
     if (dwords) return dwordShuffle(dwords, a, b);
     const words = inLanes(mask, 2);
+    const interleaved = this.interleaved(mask, a, b);
+    if (interleaved && interleaved.cost - a.cost - b.cost <= 4) return interleaved;
     return cheapest(
-      this.interleaved(mask, a, b),
+      interleaved,
       this.unpackedFirst(mask, a, b),
       this.blended(mask, a, b),
       this.united(mask, a, b),

@@ -9,6 +9,7 @@ import { memoryBytes } from '../../mir/memory.ts';
 import { Op } from '../../mir/opcodes.ts';
 import { type Inst, isVirtual, NO_BLOCK, NO_INST, NO_REG, type Reg, smallImmValue } from '../../mir/operands.ts';
 import { elementBits, isScalarInt } from '../../mir/types.ts';
+import { log2 } from '../../support/math.ts';
 import type { Context, Pass } from '../context.ts';
 import { Expressions } from './expressions.ts';
 import { Widths } from './widths.ts';
@@ -63,9 +64,11 @@ export class Combiner implements Pass {
         const source = fn.reg(inst, 1);
         return this.widths.signed(source) <= bits || this.extendLoadInPlace(source, Op.G_SEXTLOAD, bits) ? source : NO_REG;
       }
+      case Op.G_MUL:
+        this.splitProduct(inst);
+        return this.reuse(inst);
       case Op.G_ADD:
       case Op.G_SUB:
-      case Op.G_MUL:
       case Op.G_SHL:
       case Op.G_UMULH:
       case Op.G_SMULH:
@@ -89,6 +92,10 @@ export class Combiner implements Pass {
     if (widths.unsigned(source) < bits) fn.setOpcode(inst, Op.G_ZEXT);
     const signed = fn.opcode(inst) === Op.G_SEXT;
     switch (fn.opcode(definition)) {
+      case Op.G_CONSTANT: {
+        const value = fn.constantValue(source);
+        return bits > 32 ? NO_REG : this.builder.constant(fn.type(fn.reg(inst, 0)), signed || value >= 0 ? value : value + 2 ** bits);
+      }
       case Op.G_TRUNC: {
         const whole = fn.reg(definition, 1);
         return (signed ? widths.signed(whole) : widths.unsigned(whole)) <= bits ? this.takeFrom(inst, whole) : NO_REG;
@@ -155,6 +162,25 @@ export class Combiner implements Pass {
     fn.setOpcode(load, opcode);
     this.widths.note(load);
     return true;
+  }
+
+  /** Makes `x * 24` into `(x * 3) << 3`: a shifted addition, and a shift that an address can absorb. */
+  private splitProduct(product: Inst): void {
+    const { fn, builder } = this;
+    const factor = fn.constantValue(fn.reg(product, 2));
+    const scale = factor & -factor;
+    const odd = factor / scale;
+    if (scale < 2 || scale > 8 || (odd !== 3 && odd !== 5 && odd !== 9)) return;
+    let part = builder.before(product).binaryConstant(Op.G_MUL, fn.reg(product, 1), odd);
+    const earlier = this.reuse(builder.last);
+    if (earlier === NO_REG) this.widths.note(builder.last);
+    else {
+      fn.erase(builder.last);
+      part = earlier;
+    }
+    fn.setOpcode(product, Op.G_SHL);
+    fn.setOperand(product, 1, part);
+    fn.setOperand(product, 2, builder.constant(fn.type(part), log2(scale)));
   }
 
   /** Only a product, or a sum with one, is worth keeping in a register from block to block. */

@@ -51,7 +51,7 @@ export interface SectionRequest {
 
 export class Section {
   alignment = 1;
-  readonly contents = new ByteWriter(0);
+  readonly contents: ByteWriter;
   /** The size of a section without contents. */
   zeroFillSize = 0;
   /** Tells apart sections of one name; 0 for the first. */
@@ -68,7 +68,10 @@ export class Section {
     readonly group: SectionGroup | undefined,
     readonly isCode: boolean,
     readonly isZeroFill: boolean,
-  ) {}
+  ) {
+    // Most sections hold one function or one variable, and a buffer of up to 64 bytes is far cheaper to make.
+    this.contents = new ByteWriter(isCode ? 256 : 64);
+  }
 
   get size(): number {
     return this.isZeroFill ? this.zeroFillSize : this.contents.length;

@@ -18,7 +18,6 @@ export class GlobalSymbols {
   private readonly shared: boolean;
   private readonly definitions: (McSymbol | undefined)[];
   private readonly references: (McSymbol | undefined)[];
-  private readonly owners = new Map<McSymbol, Global>();
   private readonly blocks = new Map<IrFunction, McSymbol[]>();
 
   constructor(
@@ -94,7 +93,14 @@ export class GlobalSymbols {
 
   private makeDefinition(global: Global): McSymbol {
     const symbol = global.linkage === Linkage.Private ? this.makePrivate(global) : this.makeNamed(global);
-    symbol.isDefinition = !global.isDeclaration && global.linkage !== Linkage.AvailableExternally;
+    this.definitions[global.index] = symbol;
+    const isDefinition = !global.isDeclaration && global.linkage !== Linkage.AvailableExternally;
+    // '@f' and '@"\01f"' are one symbol, which its definition describes.
+    if (symbol.isDefinition && !symbol.temporary) {
+      if (isDefinition) throw this.module.error(global.offset, `symbol '${symbol.name}' is already defined`);
+      return symbol;
+    }
+    symbol.isDefinition = isDefinition;
     symbol.binding = bindingOf(global);
     symbol.visibility = VISIBILITIES[global.visibility];
     // The address of an indirect function is known only to the loader.
@@ -103,7 +109,6 @@ export class GlobalSymbols {
     symbol.kind = this.kindOf(global);
     if (global.kind === GlobalKind.Function) symbol.nonLazyBind = global.attributes.has(Attr.NonLazyBind);
     else if (global.kind === GlobalKind.Variable) symbol.alignment = global.alignment || this.module.layout.alignment(global.valueType);
-    this.definitions[global.index] = symbol;
     return symbol;
   }
 
@@ -114,12 +119,7 @@ export class GlobalSymbols {
   private makeNamed(global: Global): McSymbol {
     const name = symbolName(global.name);
     if (name === '' || name.includes('\0')) throw this.module.error(global.offset, 'a symbol name cannot be empty or hold a zero byte');
-    const symbol = this.table.named(name);
-    const other = this.owners.get(symbol);
-    if (other && !other.isDeclaration && !global.isDeclaration)
-      throw this.module.error(global.offset, `symbol '${name}' is already defined`);
-    this.owners.set(symbol, global);
-    return symbol;
+    return this.table.named(name);
   }
 
   private kindOf(global: Global): SymbolKind {

@@ -112,7 +112,8 @@ export class ElfFormat implements ObjectFormat {
 
     // Sections' own symbols are numbered after the others.
     const indexes = new Int32Array(all.length + sections.length);
-    this.chooseSymbols(fixups, indexes);
+    const relocationCounts = new Int32Array(sections.length);
+    this.chooseSymbols(fixups, indexes, relocationCounts);
     for (const symbol of all) if (!symbol.temporary && (symbol.section || commons.has(symbol))) indexes[symbol.id] = NEEDED;
 
     const addLocal = (name: string, type: ElfSymbolType, place: Section | SectionIndex.Absolute): number =>
@@ -131,12 +132,13 @@ export class ElfFormat implements ObjectFormat {
     this.addSymbols(writer, indexes, commons, true);
     this.addSymbols(writer, indexes, commons, false);
     for (const [group, symbol] of namedGroups) signatures.set(group, indexes[symbol.id]);
+    writer.layOut(relocationCounts, signatures);
     this.addRelocations(writer, fixups, indexes);
-    return writer.finish(signatures);
+    return writer.finish();
   }
 
   /** Makes references to local symbols refer to their sections where that means the same, and marks what relocations need. */
-  private chooseSymbols(fixups: Fixups, indexes: Int32Array): void {
+  private chooseSymbols(fixups: Fixups, indexes: Int32Array, relocationCounts: Int32Array): void {
     const { all } = this.symbols;
     const { explicitAddends } = this.backend.elf;
     for (let fixup = 0; fixup < fixups.length; fixup++) {
@@ -154,6 +156,7 @@ export class ElfFormat implements ObjectFormat {
         }
       }
       indexes[id] = NEEDED;
+      relocationCounts[fixups.section(fixup)]++;
     }
   }
 

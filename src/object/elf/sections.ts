@@ -1,5 +1,5 @@
 /** The ELF section for each kind of contents, by the names that linker scripts expect. */
-import { DEFAULT_PRIORITY, Section, SectionKind, type SectionRequest } from '../sections.ts';
+import { DEFAULT_PRIORITY, Section, type SectionGroup, SectionKind, type SectionRequest } from '../sections.ts';
 import { SectionFlag, SectionType } from './constants.ts';
 
 type Convention = readonly [name: string, type: SectionType, flags: SectionFlag];
@@ -35,56 +35,48 @@ const PREDEFINED = [BY_KIND[SectionKind.Text], BY_KIND[SectionKind.Data], BY_KIN
 
 export class ElfSections {
   readonly all: Section[] = [];
-  private readonly byKey = new Map<string, Section>();
-  private readonly takenNames = new Set<string>();
+  private readonly byGroup = new Map<SectionGroup | undefined, Map<string, Section[]>>();
   private uniqueIds = 0;
 
   constructor(private readonly unwindSectionType: number) {}
 
   get(request: SectionRequest): Section {
     const { kind, name, group, entrySize = 0 } = request;
-    let [, type, flags] = BY_KIND[kind];
+    const type = BY_KIND[kind][1];
+    let flags = BY_KIND[kind][2];
     if (group) flags |= SectionFlag.Group;
     if (request.retain) flags |= SectionFlag.Retain;
     if (name === undefined || kind === SectionKind.Debug) {
-      return this.intern(
-        standardName(request),
-        kind === SectionKind.UnwindTable ? this.unwindSectionType : type,
-        flags,
-        entrySize,
-        request,
-      );
+      return this.intern(standardName(request), kind === SectionKind.UnwindTable ? this.unwindSectionType : type, flags, entrySize, group);
     }
     const implied = BY_NAME.find(([stem]) => name === stem || name.startsWith(`${stem}.`));
-    return this.intern(name, implied?.[1] ?? SectionType.ProgramBits, flags | (implied?.[2] ?? 0), entrySize, request);
+    return this.intern(name, implied?.[1] ?? SectionType.ProgramBits, flags | (implied?.[2] ?? 0), entrySize, group);
   }
 
   /** Its presence tells the linker that the stack need not be executable. */
   stackNote(): Section {
-    return this.intern('.note.GNU-stack', SectionType.ProgramBits, SectionFlag.None, 0, { kind: SectionKind.Debug });
+    return this.intern('.note.GNU-stack', SectionType.ProgramBits, SectionFlag.None, 0, undefined);
   }
 
-  private intern(name: string, type: number, flags: number, entrySize: number, { group }: SectionRequest): Section {
-    const fullName = group ? `${name}\0${group.signature}` : name;
-    const key = `${type},${flags},${entrySize},${fullName}`;
-    let section = this.byKey.get(key);
-    if (!section) {
-      section = new Section(
-        this.all.length,
-        name,
-        type,
-        flags,
-        entrySize,
-        group,
-        (flags & SectionFlag.Execute) !== 0,
-        type === SectionType.NoBits,
-      );
-      const taken = this.takenNames.has(fullName) || PREDEFINED.some((known) => known[0] === fullName && known[2] !== flags);
-      if (taken) section.uniqueId = ++this.uniqueIds;
-      else this.takenNames.add(fullName);
-      this.byKey.set(key, section);
-      this.all.push(section);
-    }
+  private intern(name: string, type: number, flags: number, entrySize: number, group: SectionGroup | undefined): Section {
+    const byName = this.byGroup.get(group) ?? new Map<string, Section[]>();
+    if (byName.size === 0) this.byGroup.set(group, byName);
+    const namesakes = byName.get(name);
+    const known = namesakes?.find((other) => other.type === type && other.flags === flags && other.entrySize === entrySize);
+    if (known) return known;
+    const section = new Section(
+      this.all.length,
+      name,
+      type,
+      flags,
+      entrySize,
+      group,
+      (flags & SectionFlag.Execute) !== 0,
+      type === SectionType.NoBits,
+    );
+    if (namesakes || (!group && PREDEFINED.some((usual) => usual[0] === name && usual[2] !== flags))) section.uniqueId = ++this.uniqueIds;
+    byName.set(name, namesakes ? [...namesakes, section] : [section]);
+    this.all.push(section);
     return section;
   }
 }

@@ -1,5 +1,5 @@
 /**
- * Writes a little-endian relocatable ELF file of either class. Add the symbols, locals first, then the relocations, then finish.
+ * Writes a little-endian relocatable ELF file of either class. Add the symbols, locals first; lay out; add the relocations; finish.
  * The section table holds the groups, the sections in order of their ids, their relocations, and the symbol and string tables.
  */
 import { ByteWriter } from '../../support/byte-writer.ts';
@@ -19,19 +19,11 @@ export interface ElfHeader {
 /** Where a symbol is: in a section, or in one of the special places. */
 export type ElfPlace = Section | SectionIndex.Undefined | SectionIndex.Absolute | SectionIndex.Common;
 
-interface TableEntry {
-  readonly name: number;
-  readonly type: number;
-  readonly flags: number;
-  readonly contents: ByteWriter | undefined;
-  readonly size: number;
-  link: number;
-  info: number;
-  readonly alignment: number;
-  readonly entrySize: number;
-  offset: number;
-}
-
+/** By the size of a word: the size of the file's header, and of an entry in the section table. */
+const HEADER_BYTES = { 4: 52, 8: 64 };
+const ENTRY_BYTES = { 4: 40, 8: 64 };
+const LITTLE_ENDIAN = 1;
+const VERSION = 1;
 const RELOCATABLE = 1;
 const GROUP_COMDAT = 1;
 /** Linkers place contents by the header's alignment, so padding in the file need not follow a large one. */
@@ -44,11 +36,17 @@ export class ElfWriter {
   private readonly extendedIndexes: ByteWriter | undefined;
   private symbolCount = 0;
   private localCount = 0;
-  private readonly relocations: (ByteWriter | undefined)[];
+  private readonly relocationBytes: number;
+  /** By section, in the file. */
+  private readonly contentOffsets: Uint32Array;
+  private readonly nextRelocations: Uint32Array;
   /** The indexes of each group's members. */
   private readonly members = new Map<SectionGroup, number[]>();
   private readonly firstSection: number;
-  private readonly table: TableEntry[] = [];
+  private readonly table = new ByteWriter(4096);
+  /** Where the contents laid out so far end. */
+  private end = 0;
+  private readonly out = new ByteWriter(0);
 
   constructor(
     private readonly header: ElfHeader,
@@ -56,7 +54,9 @@ export class ElfWriter {
   ) {
     for (const { group } of sections) if (group) this.members.set(group, []);
     this.firstSection = 1 + this.members.size;
-    this.relocations = new Array(sections.length).fill(undefined);
+    this.relocationBytes = header.wordBytes * (header.explicitAddends ? 3 : 2);
+    this.contentOffsets = new Uint32Array(sections.length);
+    this.nextRelocations = new Uint32Array(sections.length);
     this.extendedIndexes = this.firstSection + sections.length > SectionIndex.FirstReserved ? new ByteWriter() : undefined;
     this.strings.u8(0);
     this.addSymbol('', ElfBinding.Local, ElfSymbolType.None, ElfVisibility.Default, SectionIndex.Undefined, 0, 0);
@@ -92,148 +92,151 @@ export class ElfWriter {
     return this.symbolCount++;
   }
 
-  /** Without explicit addends, the caller puts the addend in the section's contents. */
-  addRelocation(section: Section, offset: number, type: number, symbol: number, addendLow: number, addendHigh: number): void {
-    const out = this.relocations[section.id] ?? this.startRelocations(section);
-    const wide = this.header.wordBytes === 8;
-    const at = out.length;
-    out.reserve(24);
-    out.patch32(at, offset);
-    if (wide) {
-      out.patch32(at + 8, type);
-      out.patch32(at + 12, symbol);
-    } else out.patch32(at + 4, (symbol << 8) | type);
-    out.length += wide ? 16 : 8;
-    if (!this.header.explicitAddends) return;
-    out.u32(addendLow);
-    if (wide) out.u32(addendHigh);
-  }
-
-  /** `signatures` has the symbol of each group. */
-  finish(signatures: ReadonlyMap<SectionGroup, number>): Uint8Array {
+  /** `relocationCounts` is by section, and `signatures` has the symbol of each group. */
+  layOut(relocationCounts: Int32Array, signatures: ReadonlyMap<SectionGroup, number>): void {
     const { wordBytes, explicitAddends } = this.header;
-    const relocated = this.sections.filter((section) => this.relocations[section.id]);
-    const firstRelocations = this.firstSection + this.sections.length;
+    const { sections, members } = this;
+    const relocated = sections.filter((section) => relocationCounts[section.id] > 0);
+    const firstRelocations = this.firstSection + sections.length;
     const symbolTable = firstRelocations + relocated.length;
-    for (const { group, id } of this.sections) if (group) this.members.get(group)?.push(this.firstSection + id);
-    relocated.forEach(({ group }, i) => void (group && this.members.get(group)?.push(firstRelocations + i)));
+    sections.forEach(({ group }, i) => void (group && members.get(group)?.push(this.firstSection + i)));
+    relocated.forEach(({ group }, i) => void (group && members.get(group)?.push(firstRelocations + i)));
 
-    this.addEntry(0, 0, SectionFlag.None, undefined, 0, 0);
-    const groupName = this.members.size > 0 ? this.addString('.group') : 0;
-    for (const [group, members] of this.members) {
-      const contents = new ByteWriter(4 + 4 * members.length);
-      contents.u32(group.deduplicate ? GROUP_COMDAT : 0);
-      for (const member of members) contents.u32(member);
-      this.addEntry(groupName, SectionType.Group, SectionFlag.None, contents, 4, 4, symbolTable, signatures.get(group));
-    }
+    this.end = HEADER_BYTES[wordBytes];
+    this.table.fill(ENTRY_BYTES[wordBytes]);
+    const groupName = members.size > 0 ? this.addString('.group') : 0;
+    members.forEach((indexes, group) => {
+      this.addEntry(groupName, SectionType.Group, SectionFlag.None, 4 + 4 * indexes.length, 4, 4, symbolTable, signatures.get(group));
+    });
 
     // A section's name is the tail of the name of its relocations.
     const prefix = explicitAddends ? '.rela' : '.rel';
-    const names = this.sections.map((section) => this.addString(prefix + section.name));
-    for (const section of this.sections) {
-      const { id, type, flags, alignment, entrySize } = section;
-      const contents = section.isZeroFill ? undefined : section.contents;
-      this.table.push({
-        name: names[id] + prefix.length,
-        type,
-        flags,
-        contents,
-        size: section.size,
-        link: 0,
-        info: 0,
-        alignment,
-        entrySize,
-        offset: 0,
-      });
-    }
+    const names = sections.map(({ id, name, type, flags, size, alignment, entrySize }) => {
+      if (relocationCounts[id] > 0) this.strings.latin1(prefix);
+      const index = this.addString(name);
+      this.contentOffsets[id] = this.addEntry(index, type, flags, size, alignment, entrySize);
+      return index;
+    });
+    const type = explicitAddends ? SectionType.Rela : SectionType.Rel;
     for (const { id, flags } of relocated) {
-      const [type, words] = explicitAddends ? [SectionType.Rela, 3] : [SectionType.Rel, 2];
+      const size = relocationCounts[id] * this.relocationBytes;
       const ownFlags = SectionFlag.InfoLink | (flags & SectionFlag.Group);
-      this.addEntry(names[id], type, ownFlags, this.relocations[id], wordBytes, words * wordBytes, symbolTable, this.firstSection + id);
+      const name = names[id] - prefix.length;
+      this.nextRelocations[id] = this.addEntry(
+        name,
+        type,
+        ownFlags,
+        size,
+        wordBytes,
+        this.relocationBytes,
+        symbolTable,
+        this.firstSection + id,
+      );
     }
 
-    const [symbolsName, symbolBytes] = [this.addString('.symtab'), 8 + 2 * wordBytes];
-    const indexesName = this.extendedIndexes ? this.addString('.symtab_shndx') : 0;
+    const { symbols, strings, extendedIndexes } = this;
     const stringTable = symbolTable + 1;
-    this.addEntry(
-      symbolsName,
-      SectionType.SymbolTable,
-      SectionFlag.None,
-      this.symbols,
-      wordBytes,
-      symbolBytes,
-      stringTable,
-      this.localCount,
+    const [symbolsName, stringsName] = [this.addString('.symtab'), this.addString('.strtab')];
+    const indexesName = extendedIndexes ? this.addString('.symtab_shndx') : 0;
+    const parts = new Map<ByteWriter, number>();
+    const symbolBytes = 8 + 2 * wordBytes;
+    parts.set(
+      symbols,
+      this.addEntry(symbolsName, SectionType.SymbolTable, 0, symbols.length, wordBytes, symbolBytes, stringTable, this.localCount),
     );
-    this.addEntry(this.addString('.strtab'), SectionType.StringTable, SectionFlag.None, this.strings, 1, 0);
-    if (this.extendedIndexes)
-      this.addEntry(indexesName, SectionType.SymbolSectionIndexes, SectionFlag.None, this.extendedIndexes, 4, 4, symbolTable);
-    return this.writeFile(stringTable);
+    parts.set(strings, this.addEntry(stringsName, SectionType.StringTable, 0, strings.length, 1, 0));
+    if (extendedIndexes) {
+      parts.set(
+        extendedIndexes,
+        this.addEntry(indexesName, SectionType.SymbolSectionIndexes, 0, extendedIndexes.length, 4, 4, symbolTable),
+      );
+    }
+    const tableOffset = alignTo(this.end, wordBytes);
+    parts.set(this.table, tableOffset);
+
+    const { out } = this;
+    out.reserve(tableOffset + this.table.length);
+    this.writeHeader(tableOffset, stringTable);
+    members.forEach((indexes, group) => {
+      out.u32(group.deduplicate ? GROUP_COMDAT : 0);
+      for (const index of indexes) out.u32(index);
+    });
+    for (const [part, offset] of parts) out.buffer.set(part.view(), offset);
+    out.length = tableOffset + this.table.length;
   }
 
-  private writeFile(stringTable: number): Uint8Array {
-    const { table, header } = this;
-    const { wordBytes } = header;
-    const [headerBytes, entryBytes] = wordBytes === 8 ? [64, 64] : [52, 40];
-    let end = headerBytes;
-    for (const entry of table) {
-      if (entry.type === 0) continue;
-      entry.offset = alignTo(end, Math.min(entry.alignment, MAX_FILE_ALIGNMENT));
-      if (entry.contents) end = entry.offset + entry.size;
-    }
-    const tableOffset = alignTo(end, wordBytes);
-    // Counts that overflow the header's fields go in the table's first entry.
-    const countFits = table.length < SectionIndex.FirstReserved;
-    const indexFits = stringTable < SectionIndex.FirstReserved;
-    table[0] = { ...table[0], size: countFits ? 0 : table.length, link: indexFits ? 0 : stringTable };
+  /** Without explicit addends, the caller puts the addend in the section's contents. */
+  addRelocation(section: Section, offset: number, type: number, symbol: number, addendLow: number, addendHigh: number): void {
+    const { out, header } = this;
+    const at = this.nextRelocations[section.id];
+    this.nextRelocations[section.id] = at + this.relocationBytes;
+    out.patch32(at, offset);
+    if (header.wordBytes === 8) {
+      out.patch32(at + 8, type);
+      out.patch32(at + 12, symbol);
+    } else out.patch32(at + 4, (symbol << 8) | type);
+    if (!header.explicitAddends) return;
+    out.patch32(at + 2 * header.wordBytes, addendLow);
+    if (header.wordBytes === 8) out.patch32(at + 20, addendHigh);
+  }
 
-    const out = new ByteWriter(tableOffset + table.length * entryBytes);
-    out.latin1('\x7fELF');
-    for (const byte of [wordBytes / 4, 1, 1, header.osAbi, header.abiVersion]) out.u8(byte);
-    out.align(16);
-    out.u16(RELOCATABLE);
-    out.u16(header.machine);
-    out.u32(1);
-    out.fill(2 * wordBytes);
-    out.integer(wordBytes, tableOffset);
-    out.u32(header.flags);
-    for (const half of [headerBytes, 0, 0, entryBytes, countFits ? table.length : 0, indexFits ? stringTable : SectionIndex.Extended])
-      out.u16(half);
-
-    out.length = tableOffset;
-    for (const entry of table) {
-      if (entry.contents) out.buffer.set(entry.contents.view(), entry.offset);
-      out.u32(entry.name);
-      out.u32(entry.type);
-      out.integer(wordBytes, entry.flags);
-      out.integer(wordBytes, 0);
-      out.integer(wordBytes, entry.offset);
-      out.integer(wordBytes, entry.size);
-      out.u32(entry.link);
-      out.u32(entry.info);
-      out.integer(wordBytes, entry.alignment);
-      out.integer(wordBytes, entry.entrySize);
-    }
+  finish(): Uint8Array {
+    const { out, contentOffsets } = this;
+    for (const { id, contents } of this.sections) if (contents.length > 0) out.buffer.set(contents.view(), contentOffsets[id]);
     return out.view();
   }
 
+  private writeHeader(tableOffset: number, stringTable: number): void {
+    const { out, table, header } = this;
+    const { wordBytes } = header;
+    // Numbers that overflow the header's fields go in the size and the link of the table's first entry.
+    const count = table.length / ENTRY_BYTES[wordBytes];
+    const [countFits, indexFits] = [count < SectionIndex.FirstReserved, stringTable < SectionIndex.FirstReserved];
+    if (!countFits) table.patch32(8 + 3 * wordBytes, count);
+    if (!indexFits) table.patch32(8 + 4 * wordBytes, stringTable);
+
+    out.latin1('\x7fELF');
+    for (const byte of [wordBytes / 4, LITTLE_ENDIAN, VERSION, header.osAbi, header.abiVersion]) out.u8(byte);
+    out.align(16);
+    out.u16(RELOCATABLE);
+    out.u16(header.machine);
+    out.u32(VERSION);
+    out.fill(2 * wordBytes);
+    out.integer(wordBytes, tableOffset);
+    out.u32(header.flags);
+    out.u16(HEADER_BYTES[wordBytes]);
+    out.u32(0);
+    out.u16(ENTRY_BYTES[wordBytes]);
+    out.u16(countFits ? count : 0);
+    out.u16(indexFits ? stringTable : SectionIndex.Extended);
+  }
+
+  /** Adds an entry to the section table, and returns the offset of its contents. */
   private addEntry(
     name: number,
     type: number,
     flags: number,
-    contents: ByteWriter | undefined,
+    size: number,
     alignment: number,
     entrySize: number,
     link = 0,
     info = 0,
-  ): void {
-    this.table.push({ name, type, flags, contents, size: contents?.length ?? 0, link, info, alignment, entrySize, offset: 0 });
-  }
-
-  private startRelocations(section: Section): ByteWriter {
-    const out = new ByteWriter(48);
-    this.relocations[section.id] = out;
-    return out;
+  ): number {
+    const { table } = this;
+    const { wordBytes } = this.header;
+    const offset = alignTo(this.end, Math.min(alignment, MAX_FILE_ALIGNMENT));
+    if (type !== SectionType.NoBits) this.end = offset + size;
+    table.u32(name);
+    table.u32(type);
+    table.integer(wordBytes, flags);
+    table.integer(wordBytes, 0);
+    table.integer(wordBytes, offset);
+    table.integer(wordBytes, size);
+    table.u32(link);
+    table.u32(info);
+    table.integer(wordBytes, alignment);
+    table.integer(wordBytes, entrySize);
+    return offset;
   }
 
   private addString(text: string): number {

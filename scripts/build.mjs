@@ -17,9 +17,9 @@ const withoutChildProcess = {
 };
 
 /** Bytecode for every function in `code`. V8 takes a cache only under the flags that it was saved with, so they are put back first. */
-function codeCache(code) {
+function codeCache(code, filename) {
   setFlagsFromString('--no-lazy');
-  const script = new Script(code);
+  const script = new Script(code, { filename });
   setFlagsFromString('--lazy');
   return script.createCachedData();
 }
@@ -36,7 +36,7 @@ async function buildSubcommand(name) {
     export const run = (args) => reportFailure('tinsel ${name}', () => main(args));`;
   const code = `(function (module, require) {${asAscii(await bundle(entry, { plugins: [withoutChildProcess] }))}})`;
   writeFileSync(`dist/${name}.js`, code);
-  writeFileSync(`dist/${name}.cache`, codeCache(code));
+  writeFileSync(`dist/${name}.cache`, codeCache(code, `dist/${name}.js`));
 }
 
 async function buildLauncher() {

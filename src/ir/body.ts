@@ -246,6 +246,20 @@ export class Body {
     );
   }
 
+  /** Whether a call of `callee` says nothing about its values that the declaration does not. */
+  callsAsDeclared(call: Instruction, callee: IrFunction): boolean {
+    if (callee.valueType !== this.signature(call) || callee.callingConvention !== this.callingConvention(call)) return false;
+    const declared = callee.parameterAttributes;
+    if (declared.length !== this.argumentCount(call)) return false;
+    const first = this.records[(call << Field.Shift) + Field.FirstImmediate];
+    for (let i = 0; i < declared.length; i++) {
+      const own = this.immediates[first + CallImmediate.FirstArgument + i];
+      if (own !== 0 && own !== declared[i].id) return false;
+    }
+    const own = this.immediates[first + CallImmediate.Return];
+    return own === 0 || own === callee.returnAttributes.id;
+  }
+
   /** `!dbg`, for `module.metadata.location`, or `NO_METADATA`. */
   debugLocation(inst: Instruction): MetadataId {
     return this.records[(inst << Stride.Shift) + Field.DebugLocation] as MetadataId;

@@ -84,12 +84,14 @@ export class Assignment {
   readonly presets: (TypedRegister & { readonly value: number })[] = [];
   /** The results lie on a stack of registers, from which the caller must take them even if it has no use for them. */
   mustBeRead = false;
-  private readonly taken: Reg[] = [];
+  private readonly takenUnits: number[] = [];
 
   constructor(private readonly registers: RegisterInfo) {}
 
   isFree(reg: Reg): boolean {
-    return !this.taken.some((other) => this.registers.overlaps(reg, other));
+    const { unitStart, unitList } = this.registers;
+    for (let i = unitStart[reg]; i < unitStart[reg + 1]; i++) if (this.takenUnits.includes(unitList[i])) return false;
+    return true;
   }
 
   /** Those of `candidates` that nothing overlaps yet. */
@@ -97,15 +99,19 @@ export class Assignment {
     return candidates.filter((reg) => this.isFree(reg));
   }
 
-  reserve(registers: readonly Reg[]): void {
-    this.taken.push(...registers);
+  reserve(reg: Reg): void {
+    const { unitStart, unitList } = this.registers;
+    for (let i = unitStart[reg]; i < unitStart[reg + 1]; i++) this.takenUnits.push(unitList[i]);
   }
 
   /** The first free register of `candidates`, which fills any hole that alignment left; or `NO_REG`. */
   take(candidates: readonly Reg[]): Reg {
-    const reg = candidates.find((candidate) => this.isFree(candidate)) ?? NO_REG;
-    if (reg !== NO_REG) this.taken.push(reg);
-    return reg;
+    for (let i = 0; i < candidates.length; i++) {
+      if (!this.isFree(candidates[i])) continue;
+      this.reserve(candidates[i]);
+      return candidates[i];
+    }
+    return NO_REG;
   }
 
   /** The first `count` free neighbours in `candidates` that start at a multiple of `step`; or undefined. */
@@ -113,7 +119,7 @@ export class Assignment {
     for (let start = 0; start + count <= candidates.length; start += step) {
       const block = candidates.slice(start, start + count);
       if (this.free(block).length < count) continue;
-      this.reserve(block);
+      for (const reg of block) this.reserve(reg);
       return block;
     }
     return undefined;

@@ -131,10 +131,12 @@ export class Operations {
 
   private number(type: Type, value: number): Reg {
     if (value < 0 || value >= SHARED_OFFSETS || type !== this.context.subtarget.pointerType) return this.builder.constant(type, value);
-    let reg = this.offsets.get(value);
+    // Sizes come as floating-point numbers, which would slow down every other user of these methods.
+    const small = value | 0;
+    let reg = this.offsets.get(small);
     if (reg === NO_REG) {
-      reg = this.builder.constant(type, value);
-      this.offsets.set(value, reg);
+      reg = this.builder.constant(type, small);
+      this.offsets.set(small, reg);
     }
     return reg;
   }
@@ -183,11 +185,12 @@ export class Operations {
       const index = this.operand(user, i);
       const known = index < 0 ? this.uniformInteger(index as Constant) : Number.NaN;
       if (i > 1 && types.kind(stepped) === TypeKind.Struct) {
-        offset += layout.fieldOffset(stepped, known);
-        stepped = types.member(stepped, known);
+        offset += layout.fieldOffset(stepped, known | 0);
+        stepped = types.member(stepped, known | 0);
         continue;
       }
       if (i > 1) stepped = types.element(stepped);
+      if (known === 0) continue;
       const stride = layout.allocSize(stepped);
       if (Math.abs(known * stride) < MAX_FOLDED_OFFSET) offset += known * stride;
       else if (stride !== 0) {

@@ -56,6 +56,10 @@ interface Parameter {
 
 export class Signatures {
   private readonly roots = new Map<Subtarget, PlanNode>();
+  /** The subtarget of the last function that was entered, to which the next two belong. */
+  private subtarget: Subtarget | undefined = undefined;
+  private root = new PlanNode();
+  private readonly byFunction = new Map<IrFunction, CallPlan>();
   private readonly flagsBySet = new Map<AttributeSet, AbiFlag>();
 
   constructor(
@@ -65,6 +69,28 @@ export class Signatures {
   ) {}
 
   ofFunction(fn: IrFunction): CallPlan {
+    if (this.subtarget !== this.context.subtarget) this.changeSubtarget();
+    let plan = this.byFunction.get(fn);
+    if (plan === undefined) {
+      plan = this.findFunction(fn);
+      this.byFunction.set(fn, plan);
+    }
+    return plan;
+  }
+
+  ofCall(body: Body, call: Instruction): CallPlan {
+    const callee = body.calledFunction(call);
+    return callee !== undefined && body.callsAsDeclared(call, callee) ? this.ofFunction(callee) : this.findCall(body, call);
+  }
+
+  private changeSubtarget(): void {
+    this.subtarget = this.context.subtarget;
+    this.root = this.roots.get(this.subtarget) ?? new PlanNode();
+    this.roots.set(this.subtarget, this.root);
+    this.byFunction.clear();
+  }
+
+  private findFunction(fn: IrFunction): CallPlan {
     const { valueType, callingConvention, returnAttributes, parameterAttributes } = fn;
     let node = this.start(valueType, callingConvention, returnAttributes);
     for (let i = 0; i < parameterAttributes.length; i++) node = this.step(node, i, parameterAttributes[i]);
@@ -74,7 +100,7 @@ export class Signatures {
     return node.plan;
   }
 
-  ofCall(body: Body, call: Instruction): CallPlan {
+  private findCall(body: Body, call: Instruction): CallPlan {
     const signature = body.signature(call);
     const named = this.module.types.count(signature);
     const count = body.argumentCount(call);
@@ -96,13 +122,7 @@ export class Signatures {
   }
 
   private start(signature: IrType, convention: CallingConvention, returnAttributes: AttributeSet): PlanNode {
-    const { subtarget } = this.context;
-    let root = this.roots.get(subtarget);
-    if (!root) {
-      root = new PlanNode();
-      this.roots.set(subtarget, root);
-    }
-    return this.step(root.child(signature * 1024 + convention), -1, returnAttributes);
+    return this.step(this.root.child(signature * 1024 + convention), -1, returnAttributes);
   }
 
   /** Positions are negative keys, and so differ from the types of variadic arguments. */

@@ -105,11 +105,12 @@ class SystemV implements Convention {
     const type = isInteger ? integerRegisterType(piece, 32) : piece;
     const extension = isInteger ? extensionOf(value) : Extension.Any;
     const staysOnStack = type === Type.F80 || (variadic && sizeInBits(type) > 128);
-    const parts = Array.from({ length: split.count }, () => {
+    const parts: Part[] = [];
+    while (parts.length < split.count) {
       const reg = staysOnStack ? NO_REG : args.take(isInteger ? integers : VECTOR_ARGUMENTS);
       const slotBytes = Math.max(nextPowerOfTwo(sizeInBytes(type)), 8);
-      return reg === NO_REG ? args.onStack(type, extension, slotBytes, slotBytes) : inRegister(sized(reg, type), type, extension);
-    });
+      parts.push(reg === NO_REG ? args.onStack(type, extension, slotBytes, slotBytes) : inRegister(sized(reg, type), type, extension));
+    }
     args.pass(value, split, parts);
   }
 }

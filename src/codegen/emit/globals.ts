@@ -7,7 +7,7 @@ import { TypeKind } from '../../ir/types.ts';
 import type { Constant } from '../../ir/values.ts';
 import type { ObjectFormat } from '../../mc/format.ts';
 import type { Streamer } from '../../mc/streamer.ts';
-import { type McSymbol, SymbolKind } from '../../mc/symbols.ts';
+import { Binding, type McSymbol, SymbolKind } from '../../mc/symbols.ts';
 import { DEFAULT_PRIORITY, type Section, SectionKind } from '../../object/sections.ts';
 import { CompileError } from '../../support/diagnostics.ts';
 import type { CodegenOptions } from '../options.ts';
@@ -119,6 +119,8 @@ export class GlobalWriter {
       streamer.common(symbol, Math.max(size, 1), alignment);
       return;
     }
+    // Only plain variables can be left to the linker. A weak definition is the nearest thing.
+    if (linkage === Linkage.Common) symbol.binding = Binding.Weak;
     const section = placement.ofVariable(variable, contents, size, alignment);
     if (section.isZeroFill && contents !== Contents.Zeros) throw new CompileError(`section '${section.name}' can hold only zeros`);
     this.enter(section, alignment, size, variable);

@@ -31,7 +31,7 @@ const BY_NAME: readonly Convention[] = [
 ];
 
 /** An assembler has these before it reads a line, so a namesake with other flags must be marked as distinct. */
-const PREDEFINED = [BY_KIND[SectionKind.Text], BY_KIND[SectionKind.Data], BY_KIND[SectionKind.ZeroFill]];
+const PREDEFINED = [SectionKind.Text, SectionKind.ReadOnly, SectionKind.Data, SectionKind.ZeroFill].map((kind) => BY_KIND[kind]);
 
 export class ElfSections {
   readonly all: Section[] = [];

@@ -48,6 +48,8 @@ define void @rare() cold {
 ; ALL-DAG: {{0+}}4 O *COM* {{0+}}20 tentative
 ; APART: .comm tentative,4,32
 @tentative = common global i32 0, align 32
+; SHARED-DAG: w .tbss {{0+}}4 thread_tentative
+@thread_tentative = common thread_local global i32 0
 
 ; Two kinds of contents under one name get a section each, so that neither has the other's permissions.
 ; ALL-DAG: O mine {{0+}}4 read_only

@@ -333,7 +333,8 @@ export class Code {
   }
 
   private growRegs(): void {
-    if (this.regLimit > Regs.Mask) throw new RangeError('too many virtual registers');
+    // The tables double, and every register that they have room for must fit in an operand.
+    if (2 * this.types.length > Regs.Mask) throw new RangeError('too many virtual registers');
     this.types = grown(this.types, 0);
     this.classes = grown(this.classes, 0);
     this.definitions = grown(this.definitions, 0);

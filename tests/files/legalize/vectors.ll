@@ -48,3 +48,12 @@ define float @variable_index(<4 x float> %v, i64 %i) {
   %r = extractelement <4 x float> %v, i64 %i
   ret float %r
 }
+
+; The amounts of the upper register are all undefined.
+; CHECK-LABEL: function @undefined_amounts
+; CHECK: G_RET
+define <4 x i64> @undefined_amounts(<4 x i64> %a, <2 x i64> %b) {
+  %amounts = shufflevector <2 x i64> %b, <2 x i64> poison, <4 x i32> <i32 0, i32 1, i32 poison, i32 poison>
+  %r = lshr <4 x i64> %a, %amounts
+  ret <4 x i64> %r
+}

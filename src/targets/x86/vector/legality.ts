@@ -79,6 +79,7 @@ const legalizeShift: Hook = (rewriter, inst) => {
   const opcode = fn.opcode(inst);
   const [value, amount] = [fn.reg(inst, 1), fn.reg(inst, 2)];
   const type = fn.type(value);
+  if (rewriter.isUndefined(amount)) return replaced(rewriter, inst, value);
   const constant = splatConstant(fn, amount);
   const isUniform = !Number.isNaN(constant) || splatLane(fn, amount) >= 0;
   if (opcode === Op.G_ASHR && (type === Type.V16S8 || type === Type.V2S64))

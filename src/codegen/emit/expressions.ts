@@ -193,7 +193,9 @@ function plain(value: bigint, bits: number): Evaluated {
 }
 
 function sum(left: Evaluated, right: Evaluated, bits: number): Evaluated {
-  if ([left, right].some((term) => (term.symbol || term.base) && term.bits < bits)) throw tooComplex();
+  if (isExtended(left, bits) || isExtended(right, bits)) throw tooComplex();
+  const addend = left.addend + right.addend;
+  if (left.symbol && !right.symbol && !right.base) return { ...left, addend: BigInt.asIntN(bits, addend) };
   const added = [left.symbol, right.symbol].filter((symbol) => symbol !== undefined);
   const subtracted = [left.base, right.base].filter((base) => {
     const match = base ? added.indexOf(base) : -1;
@@ -201,10 +203,13 @@ function sum(left: Evaluated, right: Evaluated, bits: number): Evaluated {
     return base && match < 0;
   });
   if (added.length > 1 || subtracted.length > 1) throw tooComplex();
-  const addend = left.addend + right.addend;
   if (added.length + subtracted.length === 0) return plain(addend, bits);
   const global = added[0] === left.symbol ? left.global : right.global;
   return { symbol: added[0], global, base: subtracted[0], addend: BigInt.asIntN(bits, addend), bits };
+}
+
+function isExtended(term: Evaluated, bits: number): boolean {
+  return (term.symbol ?? term.base) !== undefined && term.bits < bits;
 }
 
 function tooComplex(): CompileError {

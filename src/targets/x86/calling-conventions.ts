@@ -59,7 +59,7 @@ class SystemV implements Convention {
 
   assignResults(signature: Signature, results: Assignment): boolean {
     for (const value of signature.results) {
-      const split = splitValue(value.type, Type.S64, this.features);
+      const split = splitValue(value, Type.S64, this.features);
       const parts: Part[] = [];
       for (let i = 0; i < split.count; i++) {
         parts.push(resultPart(split.piece, extensionOf(value), results));
@@ -93,7 +93,7 @@ class SystemV implements Convention {
       args.pass(value, unsplit(value.type), [part], Mode.Block);
       return;
     }
-    const split = splitValue(value.type, Type.S64, this.features);
+    const split = splitValue(value, Type.S64, this.features);
     const isLoneI128 = value.type === Type.S128 && !(value.flags & (AbiFlag.InArray | AbiFlag.InStruct | AbiFlag.OneLane));
     let integers = value.flags & AbiFlag.Nest ? [X86Reg.R10 as number as Reg] : INTEGER_ARGUMENTS;
     if (isLoneI128 && args.free(integers).length < 2) {

@@ -1,5 +1,6 @@
 /** How x86's conventions cut a value into pieces that each fit a register. The rules, quirks included, are those of llc. */
 import { type Split, unsplit } from '../../codegen/calls/assignment.ts';
+import { AbiFlag, type AbiValue } from '../../codegen/calls/signature.ts';
 import type { FeatureSet } from '../../mc/features.ts';
 import {
   elementBits,
@@ -21,18 +22,23 @@ import { Feature } from './generated/features.ts';
 
 const LANE_TYPES = [Type.S8, Type.S16, Type.S32, Type.S64, Type.F16, Type.BF16, Type.F32, Type.F64];
 
-export function splitValue(type: Type, wordType: Type, features: FeatureSet): Split {
+export function splitValue({ type, flags }: AbiValue, wordType: Type, features: FeatureSet): Split {
   if ((isFloat(type) || isVector(type)) && (!features.has(Feature.SSE2) || features.has(Feature.SoftFloat))) {
     throw new CompileError(`passing a value of type ${typeName(type)} needs SSE2`);
   }
   if (isVector(type) && features.has(Feature.AVX512F) && nextPowerOfTwo(laneCount(type)) * Math.max(elementBits(type), 8) > 256) {
     throw new CompileError(`a value of type ${typeName(type)} travels in AVX-512 registers, which are not supported`);
   }
-  const inVectors = isVector(type) ? splitIntoVectors(type, features.has(Feature.AVX) ? 256 : 128) : undefined;
+  const inVectors =
+    isVector(type) || (flags & AbiFlag.OneLane && isHalf(type)) ? splitIntoVectors(type, features.has(Feature.AVX) ? 256 : 128) : undefined;
   if (inVectors) return inVectors;
   const words = isFloat(type) ? 1 : Math.ceil(elementBits(type) / sizeInBits(wordType));
   if (words === 1) return { whole: type, piece: elementType(type), count: laneCount(type) };
   return { whole: withElement(type, intType(words * sizeInBits(wordType))), piece: wordType, count: laneCount(type) * words };
+}
+
+function isHalf(type: Type): boolean {
+  return type === Type.F16 || type === Type.BF16;
 }
 
 /** Undefined if the vector travels lane by lane. */
@@ -44,10 +50,13 @@ function splitIntoVectors(type: Type, registerBits: number): Split | undefined {
     const wider = [8, 16, 32, 64].find((bits) => bits > elementBits(type) && fillsRegister(lanes * bits));
     return wider === undefined ? undefined : unsplit(vectorType(lanes, intType(wider)));
   }
-  const isHalf = element === Type.F16 || element === Type.BF16;
   const padded = nextPowerOfTwo(lanes) * elementBits(type);
-  if (!isPowerOfTwo(lanes) && !fillsRegister(padded) && !(isHalf && lanes < 8)) return undefined;
+  if (!isPowerOfTwo(lanes) && !fillsRegister(padded) && !(isHalf(element) && lanes < 8)) return undefined;
   const bits = Math.max(padded, 128);
   const pieceBits = Math.min(bits, registerBits);
-  return { whole: vectorOfSize(bits, element), piece: vectorOfSize(pieceBits, isHalf ? Type.S16 : element), count: bits / pieceBits };
+  return {
+    whole: vectorOfSize(bits, element),
+    piece: vectorOfSize(pieceBits, isHalf(element) ? Type.S16 : element),
+    count: bits / pieceBits,
+  };
 }

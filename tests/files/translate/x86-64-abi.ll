@@ -39,6 +39,12 @@ define <2 x float> @short_vectors_are_padded(<2 x float> %v) {
   ret <2 x float> %v
 }
 
+; CHECK-LABEL: function @one_half_is_still_a_vector
+; CHECK: %stack.1: incoming, size 16, align 16, offset 16
+define void @one_half_is_still_a_vector([8 x float] %registers, half %first, <1 x half> %second) {
+  ret void
+}
+
 ; CHECK-LABEL: function @too_many_results
 ; CHECK: %0:s64 = COPY $rdi
 ; CHECK-NEXT: %1:s64 = COPY $rsi

@@ -4,51 +4,36 @@
  */
 import { FIRST_TARGET_OPCODE } from '../../mc/instructions.ts';
 import type { MachineFunction } from '../../mir/function.ts';
-import { isLeaf, Op } from '../../mir/opcodes.ts';
-import {
-  type Block,
-  type Edge,
-  type Inst,
-  isVirtual,
-  NO_BLOCK,
-  NO_EDGE,
-  NO_INST,
-  NO_REG,
-  type Operand,
-  OperandKind,
-  operandKind,
-  type Reg,
-  smallImm,
-} from '../../mir/operands.ts';
+import { isLeaf } from '../../mir/opcodes.ts';
+import { type Inst, isVirtual, NO_BLOCK, NO_REG, type Operand, OperandKind, operandKind, type Reg, smallImm } from '../../mir/operands.ts';
 import { elementBits, laneCount, sizeInBytes } from '../../mir/types.ts';
 import { IntList } from '../../support/arrays.ts';
 
 /** Bounds both the search and the registers that sharing ties up. */
 const MAX_SHARED = 12;
 
-export class Leaves {
+/** A register with the value of `leaf`, defined right before `user`. */
+export function copyLeafBefore(fn: MachineFunction, user: Inst, leaf: Inst): Reg {
+  const value = fn.reg(leaf, 0);
+  const result = fn.newReg(fn.type(value), fn.regClass(value));
+  fn.currentOrigin = fn.origin(user);
+  fn.insertBefore(user, fn.clone(leaf, result));
+  fn.addUses(result, 1);
+  return result;
+}
+
+export class SharedLeaves {
   /** Pairs of a costly leaf and the register of its copy, since the last call or the end of the block. */
   private readonly shared = new IntList();
 
   constructor(private readonly fn: MachineFunction) {}
 
-  stopSharing(): void {
+  clear(): void {
     this.shared.clear();
   }
 
-  /** A register with the value of `leaf`, defined right before `user`. */
+  /** Like `copyLeafBefore`, but moves up the copy that a later instruction of the block has, if there is one. */
   copyBefore(user: Inst, leaf: Inst): Reg {
-    const { fn } = this;
-    const value = fn.reg(leaf, 0);
-    const result = fn.newReg(fn.type(value), fn.regClass(value));
-    fn.currentOrigin = fn.origin(user);
-    fn.insertBefore(user, fn.clone(leaf, result));
-    fn.addUses(result, 1);
-    return result;
-  }
-
-  /** Like `copyBefore`, but moves up the copy that a later instruction of the block has, if there is one. */
-  shareBefore(user: Inst, leaf: Inst): Reg {
     const { fn, shared } = this;
     for (let i = 0; i < shared.length; i += 2) {
       const copy = shared.get(i + 1) as Reg;
@@ -60,44 +45,10 @@ export class Leaves {
       return copy;
     }
     if (shared.length === MAX_SHARED * 2) shared.clear();
-    const copy = this.copyBefore(user, leaf);
+    const copy = copyLeafBefore(fn, user, leaf);
     shared.push(leaf);
     shared.push(copy);
     return copy;
-  }
-
-  /** Copies the leaves that phis read to the ends of the predecessors, before any block is selected. */
-  copyForPhis(): void {
-    const { fn } = this;
-    const { graph } = fn;
-    for (let block = graph.firstBlock(); block !== NO_BLOCK; block = graph.blockAfter(block)) {
-      if (fn.opcode(fn.firstInst(block)) !== Op.PHI) continue;
-      let index = 1;
-      for (let edge = graph.firstIn(block); edge !== NO_EDGE; index++) {
-        const next = graph.nextIn(edge);
-        this.copyOnEdge(edge, block, index);
-        edge = next;
-      }
-    }
-  }
-
-  private copyOnEdge(edge: Edge, block: Block, index: number): void {
-    const { fn } = this;
-    let place = NO_INST;
-    for (let phi = fn.firstInst(block); fn.opcode(phi) === Op.PHI; phi = fn.instAfter(phi)) {
-      const leaf = fn.definition(fn.reg(phi, index));
-      if (!isLeaf(fn.opcode(leaf))) continue;
-      if (place === NO_INST) place = this.placeOnEdge(edge);
-      fn.setOperand(phi, index, this.copyBefore(place, leaf));
-    }
-  }
-
-  private placeOnEdge(edge: Edge): Inst {
-    const { fn } = this;
-    const from = fn.graph.from(edge);
-    // Otherwise every trip through a jump table would load the constants of all its cases.
-    if (fn.opcode(fn.lastInst(from)) === Op.G_BRJT) return fn.lastInst(fn.splitEdge(edge));
-    return fn.firstExit(from);
   }
 }
 

@@ -9,19 +9,17 @@ import { FIRST_TARGET_OPCODE, type Shape, Trait } from '../../mc/instructions.ts
 import { NO_CLASS, type RegClass } from '../../mc/registers.ts';
 import type { Builder } from '../../mir/builder.ts';
 import type { MachineFunction } from '../../mir/function.ts';
-import { isPlainAccess } from '../../mir/memory.ts';
 import { isLeaf, Op } from '../../mir/opcodes.ts';
 import { type Block, type Inst, isVirtual, NO_BLOCK, NO_INST, NO_REG, type Reg, subRegisterIndex, wholeReg } from '../../mir/operands.ts';
 import { isVector, typeName } from '../../mir/types.ts';
 import type { Context, Pass } from '../context.ts';
 import type { Subtarget } from '../target.ts';
 import { assignClassesByType } from './banks.ts';
-import { Leaves, standsAlone } from './leaves.ts';
+import { copyLeafBefore, SharedLeaves, standsAlone } from './leaves.ts';
 import { MAX_RENDERED, Matcher } from './matcher.ts';
+import { canDelayLoad, MAX_DISTANCE } from './motion.ts';
+import { preparePhis } from './phis.ts';
 import type { SelectionHooks } from './rules.ts';
-
-/** How many instructions a load, or another instruction, may move past to join its user. */
-const MAX_DISTANCE = 24;
 
 export class InstructionSelector implements Pass {
   private readonly selectors = [new Map<Subtarget, Selector>(), new Map<Subtarget, Selector>()];
@@ -51,7 +49,7 @@ export class Selector {
   /** The operands that complex patterns give. */
   readonly rendered = new Int32Array(MAX_RENDERED);
   private readonly subtarget: Subtarget;
-  private readonly leaves: Leaves;
+  private readonly sharedLeaves: SharedLeaves;
   private readonly hooks: SelectionHooks;
   private readonly matcher: Matcher;
 
@@ -59,14 +57,14 @@ export class Selector {
     this.fn = context.fn;
     this.builder = context.builder;
     this.subtarget = context.subtarget;
-    this.leaves = new Leaves(context.fn);
+    this.sharedLeaves = new SharedLeaves(context.fn);
     this.hooks = context.subtarget.selection.createHooks(this);
     this.matcher = new Matcher(this, this.hooks.patterns, context.optimizeForSize);
   }
 
   run(): void {
     const { fn } = this;
-    this.leaves.copyForPhis();
+    preparePhis(fn, this.context.optimize);
     fn.countUses();
     this.hooks.startFunction();
     for (let block = fn.graph.lastBlock(); block !== NO_BLOCK; block = fn.graph.blockBefore(block)) this.selectBlock(block);
@@ -81,30 +79,7 @@ export class Selector {
     if (fn.useCount(fn.reg(inst, 0)) !== 1 || fn.blockOf(inst) !== fn.blockOf(this.root)) return false;
     const traits = fn.traits(inst);
     if (traits & (Trait.MayStore | Trait.SideEffects)) return false;
-    if (!(traits & Trait.MayLoad)) return true;
-    if (!isPlainAccess(fn.memory(inst))) return false;
-    let between = fn.instAfter(inst);
-    for (let distance = 0; distance < MAX_DISTANCE && between !== NO_INST; distance++, between = fn.instAfter(between)) {
-      if (between === this.root) return true;
-      if (fn.traits(between) & (Trait.MayStore | Trait.SideEffects | Trait.Call)) return false;
-    }
-    return false;
-  }
-
-  /** Whether `inst`, which touches no memory, can move down to the root: nothing between them reads its results but `reader`. */
-  canSink(inst: Inst, reader: Inst): boolean {
-    const { fn } = this;
-    if (fn.blockOf(inst) !== fn.blockOf(this.root)) return false;
-    let between = fn.instAfter(inst);
-    for (let distance = 0; distance < MAX_DISTANCE && between !== NO_INST; distance++, between = fn.instAfter(between)) {
-      if (between === this.root) return true;
-      if (fn.traits(between) & Trait.Call) return false;
-      for (let i = between === reader ? -1 : fn.operandCount(between) - 1; i >= fn.defCount(between); i--) {
-        const operand = fn.operand(between, i);
-        if (isVirtual(operand) && fn.definition(wholeReg(operand)) === inst) return false;
-      }
-    }
-    return false;
+    return !(traits & Trait.MayLoad) || canDelayLoad(fn, inst, this.root);
   }
 
   /** Erases an instruction that is dead, or whose results a hook has defined anew. */
@@ -132,7 +107,7 @@ export class Selector {
     const leaf = fn.definition(value);
     if (!isLeaf(fn.opcode(leaf)) || fn.blockOf(leaf) !== NO_BLOCK) return value;
     this.classOf(value);
-    const copy = this.leaves.copyBefore(this.root, leaf);
+    const copy = copyLeafBefore(fn, this.root, leaf);
     fn.addUses(copy, -1);
     return copy;
   }
@@ -155,7 +130,7 @@ export class Selector {
 
   private selectBlock(block: Block): void {
     const { fn } = this;
-    this.leaves.stopSharing();
+    this.sharedLeaves.clear();
     for (let inst = fn.lastInst(block); inst !== NO_INST; inst = fn.instBefore(inst)) {
       const opcode = fn.opcode(inst);
       if (opcode >= FIRST_TARGET_OPCODE) this.finish(inst, opcode);
@@ -202,11 +177,9 @@ export class Selector {
       case Op.G_IMPLICIT_DEF:
         fn.setOpcode(inst, Op.IMPLICIT_DEF);
         return true;
-      case Op.G_FREEZE: {
-        const undefinedSource = fn.definingOpcode(source) === Op.G_IMPLICIT_DEF;
-        this.replace(result, undefinedSource ? this.builder.constant(fn.type(result), 0) : source);
+      case Op.G_FREEZE:
+        this.replace(result, isUndefined(fn, source) ? this.builder.constant(fn.type(result), 0) : source);
         return true;
-      }
       case Op.G_TRUNC:
       case Op.G_ANYEXT:
         if (isVector(fn.type(result))) return false;
@@ -232,7 +205,7 @@ export class Selector {
 
   private finish(inst: Inst, opcode: number): void {
     if (opcode < FIRST_TARGET_OPCODE) return;
-    if (this.fn.traits(inst) & Trait.Call) this.leaves.stopSharing();
+    if (this.fn.traits(inst) & Trait.Call) this.sharedLeaves.clear();
     this.hooks.refine(inst, opcode);
     this.constrainOperands(inst, this.subtarget.instructions.shape(this.fn.opcode(inst)));
   }
@@ -244,7 +217,7 @@ export class Selector {
     if (!isVirtual(source)) return;
     const leaf = fn.definition(wholeReg(source));
     if (!isLeaf(fn.opcode(leaf)) || fn.blockOf(leaf) !== NO_BLOCK) return;
-    const value = this.leaves.copyBefore(copy, leaf);
+    const value = copyLeafBefore(fn, copy, leaf);
     fn.setOperand(copy, 1, value);
     const destination = fn.reg(copy, 0);
     if (isVirtual(destination)) return;
@@ -275,7 +248,9 @@ export class Selector {
   }
 
   private registerForLeaf(user: Inst, leaf: Inst): Reg {
-    return this.context.optimize && this.hooks.isCostly(leaf) ? this.leaves.shareBefore(user, leaf) : this.leaves.copyBefore(user, leaf);
+    return this.context.optimize && this.hooks.isCostly(leaf)
+      ? this.sharedLeaves.copyBefore(user, leaf)
+      : copyLeafBefore(this.fn, user, leaf);
   }
 
   /** A result's class grows to the width that the instruction writes. Classes with nothing in common take a copy. */
@@ -307,4 +282,15 @@ export class Selector {
     if (fn.regClass(reg) === NO_CLASS) fn.setRegClass(reg, this.subtarget.selection.classByType[fn.type(reg)]);
     return fn.regClass(reg);
   }
+}
+
+/** Whether `value` is an undefined leaf, or what becomes one once copies are gone. Each of its uses could see other bits. */
+function isUndefined(fn: MachineFunction, value: Reg): boolean {
+  let inst = fn.definition(value);
+  for (let depth = 0; depth < MAX_DISTANCE && fn.operandCount(inst) === 2; depth++) {
+    const opcode = fn.opcode(inst);
+    if (opcode !== Op.COPY && opcode !== Op.PHI && opcode !== Op.G_TRUNC && opcode !== Op.G_ANYEXT && opcode !== Op.G_BITCAST) break;
+    inst = fn.definition(fn.reg(inst, 1));
+  }
+  return fn.opcode(inst) === Op.G_IMPLICIT_DEF;
 }

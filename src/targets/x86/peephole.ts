@@ -17,6 +17,7 @@ export function x86Peephole(fn: MachineFunction, is64Bit: boolean): void {
     for (let inst = fn.lastInst(block); inst !== NO_INST; inst = fn.instBefore(inst)) {
       if (fn.opcode(inst) < FIRST_TARGET_OPCODE) continue;
       if (!flagsLive) improve(fn, inst, is64Bit);
+      breakFalseDependency(fn, inst);
       const { implicitDefs, implicitUses } = fn.machine.instructions.shape(fn.opcode(inst));
       // A shift by CL leaves the flags alone if the count is 0, but nothing relies on that.
       flagsLive = implicitUses.includes(X86Reg.EFLAGS) || (flagsLive && !implicitDefs.includes(X86Reg.EFLAGS));
@@ -40,12 +41,58 @@ function improve(fn: MachineFunction, inst: Inst, is64Bit: boolean): void {
     case X86.ADD32ri:
     case X86.SHL32ri:
       mergeIntoLea(fn, inst, is64Bit ? X86.LEA64_32r : X86.LEA32r, is64Bit ? GR64 : GR32);
+      useIncrement(fn, inst, X86.ADD32ri, X86.INC32r, X86.DEC32r);
       break;
     case X86.ADD64rr:
     case X86.ADD64ri32:
     case X86.SHL64ri:
       mergeIntoLea(fn, inst, X86.LEA64r, GR64);
+      useIncrement(fn, inst, X86.ADD64ri32, X86.INC64r, X86.DEC64r);
       break;
+    case X86.ADD32mi:
+      useIncrement(fn, inst, X86.ADD32mi, X86.INC32m, X86.DEC32m);
+      break;
+  }
+}
+
+/** Shortens `inst` if it is `add`, of 1 or -1. */
+function useIncrement(fn: MachineFunction, inst: Inst, add: X86, increment: X86, decrement: X86): void {
+  const last = fn.operandCount(inst) - 1;
+  const amount = fn.operand(inst, last);
+  if (fn.opcode(inst) !== add || (amount !== smallImm(1) && amount !== smallImm(-1))) return;
+  fn.setOpcode(inst, amount === smallImm(1) ? increment : decrement);
+  fn.truncateOperands(inst, last);
+}
+
+/** These instructions keep their result's other lanes, and so wait for whatever last wrote it, unless that just cleared it. */
+function breakFalseDependency(fn: MachineFunction, inst: Inst): void {
+  switch (fn.opcode(inst)) {
+    case X86.CVTSI2SSrr:
+    case X86.CVTSI2SSrm:
+    case X86.CVTSI2SDrr:
+    case X86.CVTSI2SDrm:
+    case X86.CVTSI642SSrr:
+    case X86.CVTSI642SSrm:
+    case X86.CVTSI642SDrr:
+    case X86.CVTSI642SDrm:
+    case X86.CVTSS2SDrr:
+    case X86.CVTSS2SDrm:
+    case X86.CVTSD2SSrr:
+    case X86.CVTSD2SSrm:
+    case X86.SQRTSSr:
+    case X86.SQRTSSm:
+    case X86.SQRTSDr:
+    case X86.SQRTSDm:
+    case X86.ROUNDSSri:
+    case X86.ROUNDSSmi:
+    case X86.ROUNDSDri:
+    case X86.ROUNDSDmi: {
+      if (fn.operand(inst, 1) === fn.operand(inst, 0)) return;
+      fn.currentOrigin = fn.origin(inst);
+      const clear = fn.create(X86.V_SET0, 1);
+      fn.addOperand(clear, fn.operand(inst, 0));
+      fn.insertBefore(inst, clear);
+    }
   }
 }
 

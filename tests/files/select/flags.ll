@@ -81,3 +81,15 @@ define double @minimum(double %a, double %b) {
   %result = select i1 %less, double %a, double %b
   ret double %result
 }
+
+; CHECK-LABEL: one_comparison:
+; CHECK: cmpq
+; CHECK-NOT: cmp
+; CHECK: retq
+define i64 @one_comparison(i64 %a, i64 %b, i64 %c, i64 %d) {
+  %less = icmp slt i64 %a, %b
+  %first = select i1 %less, i64 %a, i64 %b
+  %second = select i1 %less, i64 %c, i64 %d
+  %result = xor i64 %first, %second
+  ret i64 %result
+}

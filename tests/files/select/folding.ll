@@ -74,3 +74,27 @@ define i64 @masked_shift(i64 %a, i64 %n) {
   %result = shl i64 %a, %amount
   ret i64 %result
 }
+
+; CHECK-LABEL: steps_after_the_store:
+; CHECK: movb $1, ([[POINTER:%[a-z0-9]+]])
+; CHECK-NEXT: incq [[POINTER]]
+define void @steps_after_the_store(ptr %start, ptr %end) {
+entry:
+  br label %loop
+loop:
+  %p = phi ptr [%start, %entry], [%next, %loop]
+  %next = getelementptr i8, ptr %p, i64 1
+  store i8 1, ptr %p
+  %done = icmp eq ptr %next, %end
+  br i1 %done, label %exit, label %loop
+exit:
+  ret void
+}
+
+; CHECK-LABEL: converts_without_waiting:
+; CHECK: xorps %xmm0, %xmm0
+; CHECK-NEXT: cvtsi2sd{{l?}} %edi, %xmm0
+define double @converts_without_waiting(i32 %a) {
+  %result = sitofp i32 %a to double
+  ret double %result
+}

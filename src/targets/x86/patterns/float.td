@@ -1,13 +1,14 @@
 // Scalar floating point in SSE registers.
 
-class FloatType<Precision p, ValueType type, Instruction zero> {
+// `two` is the bit pattern of 2.0.
+class FloatType<Precision p, ValueType type, string two> {
   string Name = p.Name;
   ValueType VT = type;
-  Instruction Zero = zero;
+  SDPatternOperator Two = FPImmLeaf<type, "return BigImm === " # two # "n;">;
 }
 
-def Float32 : FloatType<ScalarSingle, f32, FsFLD0SS>;
-def Float64 : FloatType<ScalarDouble, f64, FsFLD0SD>;
+def Float32 : FloatType<ScalarSingle, f32, "0x40000000">;
+def Float64 : FloatType<ScalarDouble, f64, "0x4000000000000000">;
 
 multiclass FloatBinaryPatterns<FloatType t, SDNode op, string name> {
   def : Pat<(op t.VT:$a, t.VT:$b), (Named<name # t.Name # "rr">.I $a, $b)>;
@@ -27,18 +28,21 @@ foreach t = [Float32, Float64] in {
   defm : FloatBinaryPatterns<t, fsub, "SUB">;
   defm : FloatBinaryPatterns<t, fmul, "MUL">;
   defm : FloatBinaryPatterns<t, fdiv, "DIV">;
-  def : Pat<(fsqrt t.VT:$a), (Named<"SQRT" # t.Name # "_InPlace">.I $a)>;
+  def : Pat<(fmul t.VT:$a, (t.Two)), (Named<"ADD" # t.Name # "rr">.I $a, $a)>;
+  def : Pat<(fsqrt t.VT:$a), (Named<"SQRT" # t.Name # "r">.I $a)>;
   foreach n = 0...5 in
-    def : Pat<(roundings[n] t.VT:$a), (Named<"ROUND" # t.Name # "_InPlace">.I $a, roundingModes[n])>, Requires<[HasSSE41]>;
+    def : Pat<(roundings[n] t.VT:$a), (Named<"ROUND" # t.Name # "ri">.I $a, roundingModes[n])>, Requires<[HasSSE41]>;
 
   foreach w = words in {
-    def : Pat<(t.VT (sint_to_fp w.VT:$a)), (Named<"CVTSI" # w.N # "2" # t.Name # "_Over">.I (t.Zero), $a)>;
-    def : Pat<(w.VT (fp_to_sint t.VT:$a)), (Named<"CVTT" # t.Name # !if(!eq(w.N, "64"), "2SI64rr", "2SIrr")>.I $a)>;
+    defvar si = !if(!eq(w.N, "64"), "SI64", "SI");
+    def : Pat<(t.VT (sint_to_fp w.VT:$a)), (Named<"CVT" # si # "2" # t.Name # "rr">.I $a)>;
+    def : Pat<(t.VT (sint_to_fp (w.VT (load addr:$p)))), (Named<"CVT" # si # "2" # t.Name # "rm">.I addr:$p)>;
+    def : Pat<(w.VT (fp_to_sint t.VT:$a)), (Named<"CVTT" # t.Name # "2" # si # "rr">.I $a)>;
   }
 }
 
-def : Pat<(f64 (fpextend f32:$a)), (CVTSS2SD_InPlace $a)>;
-def : Pat<(f32 (fpround f64:$a)), (CVTSD2SS_InPlace $a)>;
+def : Pat<(f64 (fpextend f32:$a)), (CVTSS2SDrr $a)>;
+def : Pat<(f32 (fpround f64:$a)), (CVTSD2SSrr $a)>;
 
 def asSigned32 : SDNodeXForm<fpimm, [{ return Imm | 0; }]>;
 def zeroF64 : FPImmLeaf<f64, [{ return Imm === 0; }]>;

@@ -39,6 +39,8 @@ def weak_atomic_store : PatFrag<(ops node:$value, node:$address), (atomic_store 
 }
 
 class LoadOf<ValueType memory> : PatFrag<(ops node:$address), (anyload node:$address)> { let MemoryVT = memory; }
+class ZeroExtendingLoadOf<ValueType memory> : LoadOf<memory> { let IsZeroExtLoad = true; }
+class SignExtendingLoadOf<ValueType memory> : LoadOf<memory> { let IsSignExtLoad = true; }
 class StoreOf<ValueType memory> : PatFrags<(ops node:$value, node:$address),
                                            [(st node:$value, node:$address), (weak_atomic_store node:$value, node:$address)]> {
   let MemoryVT = memory;
@@ -55,8 +57,8 @@ foreach m = [Int8, Int16, Int32] in {
   }
   foreach t = integers in if !gt(t.VT.Size, m.VT.Size) then {
     defvar signExtend = "MOVSX" # t.Wide;
-    def : Pat<(t.VT (!cast<PatFrag>("zextloadi" # m.N) addr:$p)), (zeroExtending addr:$p)>;
-    def : Pat<(t.VT (!cast<PatFrag>("sextloadi" # m.N) addr:$p)), (Named<signExtend # "rm" # m.N>.I addr:$p)>;
+    def : Pat<(t.VT (ZeroExtendingLoadOf<m.VT> addr:$p)), (zeroExtending addr:$p)>;
+    def : Pat<(t.VT (SignExtendingLoadOf<m.VT> addr:$p)), (Named<signExtend # "rm" # m.N>.I addr:$p)>;
     def : Pat<(t.VT (zext (m.VT (load addr:$p)))), (zeroExtending addr:$p)>;
     def : Pat<(t.VT (sext (m.VT (load addr:$p)))), (Named<signExtend # "rm" # m.N>.I addr:$p)>;
     def : Pat<(t.VT (zext m.VT:$a)), (Named<!if(!eq(m.N, "32"), "MOV32rr", "MOVZX32rr" # m.N)>.I $a)>;
@@ -92,6 +94,7 @@ let AddedComplexity = 30 in {
   foreach t = integers in {
     def : Pat<(not t.VT:$a), (Named<"NOT" # t.Wide # "r">.I $a)>;
     def : Pat<(ineg t.VT:$a), (Named<"NEG" # t.Wide # "r">.I $a)>;
+    def : Pat<(add t.VT:$a, (ineg t.VT:$b)), (Named<"SUB" # t.Wide # "rr">.I $a, $b)>;
     def : Pat<(shl t.VT:$a, 1), (Named<"ADD" # t.Wide # "rr">.I $a, $a)>;
   }
   foreach t = words in {

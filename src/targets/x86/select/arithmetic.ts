@@ -144,10 +144,11 @@ function clearsHighBits(emitter: Emitter, value: Reg): boolean {
     case Op.G_ZEXTLOAD:
     case Op.G_ZEXT:
       return true;
+    case Op.G_AND:
+      return fn.type(value) === Type.S32 || fn.constantValue(fn.reg(inst, 2)) >= 0;
     case Op.G_ADD:
     case Op.G_SUB:
     case Op.G_MUL:
-    case Op.G_AND:
     case Op.G_OR:
     case Op.G_XOR:
     case Op.G_SHL:

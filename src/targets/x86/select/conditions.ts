@@ -2,8 +2,10 @@
  * Puts a boolean in the flags, for a branch, a conditional move or a `setcc` that follows at once.
  * Flags are never kept: each user computes the comparison again, whichever block it is in.
  */
-import { everyLaneIs } from '../../../codegen/select/leaves.ts';
+import { everyLaneIs, sameValue } from '../../../codegen/select/leaves.ts';
+import { canSink } from '../../../codegen/select/motion.ts';
 import type { Selector } from '../../../codegen/select/selector.ts';
+import { Trait } from '../../../mc/instructions.ts';
 import type { MachineFunction } from '../../../mir/function.ts';
 import { memoryPart } from '../../../mir/memory.ts';
 import { InstFlag, isLeaf, isSignedPredicate, Op, Predicate, swappedPredicate } from '../../../mir/opcodes.ts';
@@ -63,6 +65,8 @@ const FLOAT_CONDITIONS: Partial<Record<Predicate, Condition>> = {
   [Predicate.ORD]: Condition.NP,
   [Predicate.UNO]: Condition.P,
 };
+
+const MAX_FLAG_DISTANCE = 4;
 
 interface Forms {
   readonly registers: ByWidth<X86>;
@@ -159,6 +163,21 @@ export class Conditions {
     return opcode === Op.G_SADDO || opcode === Op.G_SSUBO ? Condition.O : Condition.B;
   }
 
+  /**
+   * Call once the flags are set for a root that will keep them. If the same comparison comes right after the root, that one goes,
+   * as between the two conditional moves of a minimum and its index.
+   */
+  serveNextUser(): void {
+    const { fn, selector } = this;
+    const comparison = selector.builder.last;
+    if (!selector.context.optimize || fn.defCount(comparison) > 0 || fn.traits(comparison) & Trait.MayLoad) return;
+    let next = fn.instAfter(selector.root);
+    for (let distance = 0; distance < MAX_FLAG_DISTANCE && keepsFlags(fn.opcode(next)); distance++) next = fn.instAfter(next);
+    if (fn.opcode(next) !== fn.opcode(comparison)) return;
+    for (let i = 0; i < fn.operandCount(next); i++) if (!sameValue(fn, fn.operand(next, i), fn.operand(comparison, i))) return;
+    selector.erase(next);
+  }
+
   /** Makes `result` 1 if the condition holds, and else 0. */
   materialize(result: Reg, condition: Condition): void {
     const { emitter, fn } = this;
@@ -184,7 +203,7 @@ export class Conditions {
     const inst = fn.definition(flag);
     const opcode = fn.opcode(inst);
     if (opcode < Op.G_UADDO || opcode > Op.G_USUBE || fn.reg(inst, 1) !== flag) return false;
-    return fn.useCount(flag) === 1 && this.selector.canSink(inst, reader);
+    return fn.useCount(flag) === 1 && canSink(fn, inst, this.selector.root, reader);
   }
 
   private takeOverflow(inst: Inst): Condition {
@@ -265,7 +284,7 @@ export class Conditions {
     const left = fn.definingOpcode(fn.reg(inst, 1));
     const right = fn.reg(inst, 2);
     const isPlain = fitsImmediate(fn.constantValue(right)) || (left !== Op.G_LOAD && fn.definingOpcode(right) !== Op.G_LOAD);
-    return isPlain && !isLeaf(left) && selector.canSink(inst, comparison);
+    return isPlain && !isLeaf(left) && canSink(fn, inst, selector.root, comparison);
   }
 
   /** Compares `a & b` with zero. */
@@ -333,6 +352,10 @@ export class Conditions {
     else this.emitter.emit(registerForm, NO_REG, a, b);
     return isOrdered && condition >= Condition.EqualAndOrdered ? Condition.E + (condition & 1) : condition;
   }
+}
+
+function keepsFlags(opcode: number): boolean {
+  return opcode === X86.MOV32ri || opcode === X86.MOV64ri32 || opcode === X86.MOVZX32rr8;
 }
 
 /** A value whose low bits are those of `amount`. The processor ignores all but five of them, or six for a 64-bit operand. */

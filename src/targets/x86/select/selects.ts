@@ -28,6 +28,7 @@ export function selectChoice(emitter: Emitter, conditions: Conditions, inst: Ins
   const ifTrue = selector.inRegister(fn.reg(inst, 2));
   const ifFalse = selector.inRegister(fn.reg(inst, 3));
   const condition = conditions.test(fn.reg(inst, 1), inst);
+  conditions.serveNextUser();
   const opcode = !isScalarInt(type) ? X86.CMOV_XMM : type === Type.S64 ? X86.CMOV64rr : X86.CMOV32rr;
   if (condition >= Condition.EqualAndOrdered) {
     const ifEqual = condition === Condition.EqualAndOrdered ? ifTrue : ifFalse;

@@ -10,6 +10,7 @@ import { Feature } from './generated/features.ts';
 import { X86 } from './generated/instructions.ts';
 import { X86Reg } from './generated/registers.ts';
 import { physical } from './select/addresses.ts';
+import { stateIntrinsic } from './state-intrinsics.ts';
 
 type Instructions = Readonly<Record<string, X86>>;
 
@@ -73,12 +74,12 @@ const COMPARISONS: Readonly<Record<string, Predicate>> = {
 /** The hardware's numbers for the conditions equal, below and above. */
 const TEST_CONDITIONS: Readonly<Record<string, number>> = { ptestz: 4, ptestc: 2, ptestnzc: 7 };
 
-export function x86Intrinsics(features: FeatureSet): TranslationRules['intrinsic'] {
+export function x86Intrinsics(features: FeatureSet, pointerType: Type): TranslationRules['intrinsic'] {
   let table: ReturnType<typeof families> | undefined;
   return (builder, name, args, resultTypes) => {
     const [, family, rest] = /^x86\.(s+e\d*)\.(.+)$/.exec(name) ?? [];
     table ??= families();
-    if (!Object.hasOwn(table, family)) return undefined;
+    if (!Object.hasOwn(table, family)) return stateIntrinsic(builder, name, pointerType);
     const [feature, instructions] = table[family];
     const comparison = /^u?comi(eq|lt|le|gt|ge|neq)\.s[sd]$/.exec(rest);
     if (comparison && args.length === 2) return [compareLowLanes(builder, COMPARISONS[comparison[1]], args)];

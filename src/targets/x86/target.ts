@@ -38,7 +38,7 @@ export function createX86Target(triple: string): Target {
       instructions,
       pointerType: is64Bit ? Type.S64 : Type.S32,
       clobberSets,
-      translation: { ...x86AsmConstraints(is64Bit), intrinsic: x86Intrinsics(features) },
+      translation: { ...x86AsmConstraints(is64Bit), intrinsic: x86Intrinsics(features, is64Bit ? Type.S64 : Type.S32) },
       calls: x86CallRules(features),
       legality: x86Legality(is64Bit, features),
       selection: x86Selection(),

@@ -15,7 +15,7 @@ import { X86Reg } from '../generated/registers.ts';
 import { X86Variant } from '../mc/relocations.ts';
 import type { X86Subtarget } from '../subtarget.ts';
 
-const enum Segment {
+export const enum Segment {
   /** The address spaces by which IR asks for a segment. */
   GS = 256,
   FS,

@@ -53,7 +53,7 @@ def UD1Lm : SizedI<W32, 0xB9, RM, (outs), (ins GR32:$src, anymem:$address), "ud1
 def DATA16_PREFIX : Bare<0x66, "data16">, Requires<[In64BitMode]>;
 def REX64_PREFIX : Bare<0x48, "rex64">, Requires<[In64BitMode]>;
 
-let Defs = [EAX, EDX] in def RDTSC : Bare<0x31, "rdtsc">, TB, SideEffects;
+let Defs = [EAX, EDX] in def RDTSC : Bare<0x31, "rdtsc">, TB;
 let Defs = [EAX, ECX, EDX] in def RDTSCP : Bare<0x01, "rdtscp", Fixed<0xF9>>, TB;
 let Defs = [EAX, EDX], Uses = [ECX] in def XGETBV : Bare<0x01, "xgetbv", Fixed<0xD0>>, TB;
 let Defs = [EAX, EBX, ECX, EDX], Uses = [EAX, ECX] in def CPUID : Bare<0xA2, "cpuid">, TB;

@@ -251,12 +251,11 @@ export class Body {
     if (callee.valueType !== this.signature(call) || callee.callingConvention !== this.callingConvention(call)) return false;
     const declared = callee.parameterAttributes;
     if (declared.length !== this.argumentCount(call)) return false;
-    const first = this.records[(call << Field.Shift) + Field.FirstImmediate];
     for (let i = 0; i < declared.length; i++) {
-      const own = this.immediates[first + CallImmediate.FirstArgument + i];
+      const own = this.immediate(call, CallImmediate.FirstArgument + i);
       if (own !== 0 && own !== declared[i].id) return false;
     }
-    const own = this.immediates[first + CallImmediate.Return];
+    const own = this.immediate(call, CallImmediate.Return);
     return own === 0 || own === callee.returnAttributes.id;
   }
 

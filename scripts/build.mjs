@@ -3,6 +3,7 @@ import { chmodSync, copyFileSync, mkdirSync, readFileSync, writeFileSync } from 
 import { setFlagsFromString } from 'node:v8';
 import { Script } from 'node:vm';
 import { bundle, root } from './bundle.mjs';
+import { inlining } from './inline.mjs';
 import { generateTables } from './tables.mjs';
 
 /** commander loads child_process for a feature that we do not use, and that takes milliseconds at every start. */
@@ -29,12 +30,12 @@ function asAscii(code) {
   return code.replace(/[\u0080-\uffff]/g, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`);
 }
 
-async function buildSubcommand(name) {
+async function buildSubcommand(name, plugins) {
   const entry = `
     import { main } from './src/cli/${name}.ts';
     import { reportFailure } from './src/node/failure.ts';
     export const run = (args) => reportFailure('tinsel ${name}', () => main(args));`;
-  const code = `(function (module, require) {${asAscii(await bundle(entry, { plugins: [withoutChildProcess] }))}})`;
+  const code = `(function (module, require) {${asAscii(await bundle(entry, { plugins }))}})`;
   writeFileSync(`dist/${name}.js`, code);
   writeFileSync(`dist/${name}.cache`, codeCache(code, `dist/${name}.js`));
 }
@@ -51,7 +52,8 @@ try {
   // The bundles hold commander's code.
   copyFileSync('node_modules/commander/LICENSE', 'dist/commander-LICENSE.txt');
   const subcommands = Object.keys(JSON.parse(readFileSync('src/cli/subcommands.json', 'utf8')));
-  await Promise.all([buildLauncher(), ...subcommands.map(buildSubcommand)]);
+  const plugins = process.argv.includes('--no-inline') ? [withoutChildProcess] : [withoutChildProcess, inlining(root)];
+  await Promise.all([buildLauncher(), ...subcommands.map((name) => buildSubcommand(name, plugins))]);
 } catch (error) {
   // esbuild has printed its own errors.
   if (!error.errors) console.error(error.format?.() ?? error);

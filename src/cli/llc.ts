@@ -11,6 +11,7 @@ import { readModule } from '../ir/read.ts';
 import type { MachineFunction } from '../mir/function.ts';
 import { printFunction } from '../mir/printer.ts';
 import { readSource, refuseToOverwrite, STANDARD_STREAM, writeOutput, writeStandardError } from '../node/files.ts';
+import { tuneForShortRun } from '../node/tuning.ts';
 import { CompileError, type Source } from '../support/diagnostics.ts';
 import { DEFAULT_TRIPLE, findTarget, withArchitecture } from '../targets/index.ts';
 import { collect, newCommand, parseArguments } from './command.ts';
@@ -71,7 +72,9 @@ export function main(args: string[]): void {
   if (output !== undefined) refuseToOverwrite(input, output);
   const times: Times | undefined = flags.timePasses ? new Map() : undefined;
   const start = times ? performance.now() : 0;
-  const result = compile(readSource(input), flags, times);
+  const source = readSource(input);
+  tuneForShortRun(source.bytes.length);
+  const result = compile(source, flags, times);
   if (output !== undefined) writeOutput(output, result);
   if (times) writeStandardError(timeReport(times, performance.now() - start));
 }

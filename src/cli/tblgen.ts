@@ -1,5 +1,5 @@
 /** `tinsel tblgen`: reads a TableGen description, and prints its records or what a generator makes of them. */
-import { setFlagsFromString } from 'node:v8';
+
 import {
   readFileIfPresent,
   readSource,
@@ -9,6 +9,7 @@ import {
   writeStandardError,
   writeStandardOutput,
 } from '../node/files.ts';
+import { tuneForShortRun } from '../node/tuning.ts';
 import { CompileError } from '../support/diagnostics.ts';
 import { dumpJson, parseTableGen, printRecords, type RecordKeeper } from '../tablegen/language/index.ts';
 import { collect, newCommand, parseArguments } from './command.ts';
@@ -66,8 +67,7 @@ export function main(args: readonly string[]): void {
   if (flags.d !== undefined && flags.o === STANDARD_STREAM) throw new CompileError("'-d' needs '-o'");
 
   const [input = STANDARD_STREAM] = command.args;
-  // Inlining the resolver's recursion takes the optimising compiler longer than the whole run.
-  setFlagsFromString('--no-turbo-inlining');
+  tuneForShortRun();
   const records = parseTableGen({
     source: readSource(input),
     includeDirectories: flags.I,

@@ -1,0 +1,278 @@
+// Replaces calls of tiny methods and functions with their bodies, before bundling.
+//
+// The source reads its typed arrays through accessors. V8 inlines those only in its top tier, which a run of under a second
+// reaches late and pays dearly for; below that tier an accessor costs several times the load that it wraps. The type checker
+// says what each call refers to. The receiver and the arguments go into temporaries first, so the order of evaluation is kept.
+import { SyntaxKind as Kind } from 'typescript/ast';
+import { API } from 'typescript/sync';
+
+/** A body with more syntax nodes than this, counting those of the calls that it inlines in its turn, stays a call. */
+const MAX_NODES = 80;
+/** Only these folders are hot. */
+const HOT = /\/src\/(?!tablegen|cli|node)(?!.*\/(generated|generators)\/)/;
+
+const FUNCTIONS = new Set([
+  Kind.FunctionDeclaration,
+  Kind.FunctionExpression,
+  Kind.ArrowFunction,
+  Kind.MethodDeclaration,
+  Kind.Constructor,
+  Kind.GetAccessor,
+  Kind.SetAccessor,
+]);
+const SIMPLE = new Set([Kind.Identifier, Kind.ThisKeyword, Kind.NumericLiteral, Kind.TrueKeyword, Kind.FalseKeyword]);
+const GLOBALS = new Set(['Array', 'BigInt', 'Boolean', 'JSON', 'Math', 'Number', 'Object', 'Reflect', 'String', 'undefined']);
+
+function* descendants(node) {
+  for (const child of node.childrenIter()) {
+    yield child;
+    yield* descendants(child);
+  }
+}
+
+function withoutCast(node) {
+  return node.kind === Kind.AsExpression || node.kind === Kind.ParenthesizedExpression ? withoutCast(node.expression) : node;
+}
+
+/** What `node` assigns to or steps, if anything. */
+function assigned(node) {
+  if (node.kind === Kind.BinaryExpression) {
+    return node.operatorToken.kind >= Kind.FirstAssignment && node.operatorToken.kind <= Kind.LastAssignment ? node.left : undefined;
+  }
+  return node.operator === Kind.PlusPlusToken || node.operator === Kind.MinusMinusToken ? node.operand : undefined;
+}
+
+function isVariable(node) {
+  return node.kind === Kind.Identifier && !(node.parent.kind === Kind.PropertyAccessExpression && node.parent.name === node);
+}
+
+/** The syntax nodes of `node` that run: those of types do not. */
+function* running(node) {
+  yield node;
+  for (const child of node.kind === Kind.AsExpression ? [node.expression] : node.childrenIter()) yield* running(child);
+}
+
+/** Whether the statements fit in one expression: constants, effects, conditions on those, and results. */
+function isStraight(statement) {
+  switch (statement.kind) {
+    case Kind.ExpressionStatement:
+      return true;
+    case Kind.VariableStatement:
+      return statement.declarationList.declarations.every(({ name, initializer }) => name.kind === Kind.Identifier && initializer);
+    case Kind.IfStatement:
+      return !statement.elseStatement && (statement.thenStatement.kind === Kind.ExpressionStatement || isResult(statement.thenStatement));
+    default:
+      return isResult(statement);
+  }
+}
+
+function isResult(statement) {
+  return statement.kind === Kind.ReturnStatement && statement.expression !== undefined;
+}
+
+function isNumericConstant(node) {
+  if (node.kind !== Kind.VariableDeclaration || node.parent.parent.parent?.kind !== Kind.SourceFile || !node.initializer) return false;
+  return /^const\b/.test(node.parent.getText()) && /^-?[\d.][\da-fx.]*$/.test(withoutCast(node.initializer).getText());
+}
+
+function isInType({ parent }) {
+  return parent.kind === Kind.TypeQuery || parent.kind === Kind.ImportSpecifier || parent.kind === Kind.ExportSpecifier;
+}
+
+/** For each name, its one declaration, through any import. */
+function declarationsOf(project, names) {
+  const known = new Map([[undefined, undefined]]);
+  return project.checker.getSymbolAtLocation(names).map((symbol) => {
+    if (!known.has(symbol)) {
+      const imported = symbol.declarations[0]?.kind === Kind.ImportSpecifier;
+      const { declarations } = imported ? project.checker.getAliasedSymbol(symbol) : symbol;
+      known.set(symbol, declarations.length === 1 ? declarations[0].resolve(project) : undefined);
+    }
+    return known.get(symbol);
+  });
+}
+
+class Inliner {
+  numbers = new Map();
+  callees = new Map();
+  sizes = new Map();
+  /** By file: the names that inlined bodies need from it, and the imports that it needs for the bodies inlined there. */
+  exports = new Map();
+  imports = new Map();
+
+  constructor(project) {
+    this.files = project.program
+      .getSourceFileNames()
+      .filter((name) => HOT.test(name) && !name.includes('node_modules'))
+      .map((name) => project.program.getSourceFile(name));
+    const nodes = this.files.flatMap((file) => [...descendants(file)]);
+    // A method that a subclass redefines has more than one body.
+    const redefined = new Set(
+      nodes
+        .filter((node) => node.kind === Kind.MethodDeclaration && node.modifiers?.some(({ kind }) => kind === Kind.OverrideKeyword))
+        .map((node) => node.name.text),
+    );
+    const candidates = new Set(nodes.filter((node) => this.isCandidate(node) && !redefined.has(node.name.text)));
+    const names = new Set([...candidates].map((node) => node.name.text));
+    const nameOf = ({ expression }) => (expression.kind === Kind.PropertyAccessExpression ? expression.name : expression);
+    const calls = nodes.filter((node) => node.kind === Kind.CallExpression && names.has(nameOf(node).text) && this.isPlainCall(node));
+    declarationsOf(project, calls.map(nameOf)).forEach((callee, index) => {
+      if (candidates.has(callee) && callee.parameters.length === calls[index].arguments.length) this.callees.set(calls[index], callee);
+    });
+    // In the bundle a constant is a variable, which must be loaded.
+    const constants = new Set(nodes.filter(isNumericConstant));
+    const constantNames = new Set([...constants].map(({ name }) => name.text));
+    const reads = nodes.filter((node) => isVariable(node) && constantNames.has(node.text) && node.parent.name !== node && !isInType(node));
+    declarationsOf(project, reads).forEach((constant, index) => {
+      if (constants.has(constant)) this.numbers.set(reads[index], `(${withoutCast(constant.initializer).getText()})`);
+    });
+  }
+
+  isCandidate(node) {
+    const isMethod = node.kind === Kind.MethodDeclaration && node.parent.kind === Kind.ClassDeclaration;
+    const isFunction = node.kind === Kind.FunctionDeclaration && node.parent.kind === Kind.SourceFile;
+    if ((!isMethod && !isFunction) || !node.body || node.asteriskToken || node.body.statements.length === 0) return false;
+    if (node.modifiers?.some(({ kind }) => kind === Kind.AsyncKeyword || kind === Kind.StaticKeyword)) return false;
+    if (node.parameters.some(({ name, dotDotDotToken, initializer }) => name.kind !== Kind.Identifier || dotDotDotToken || initializer))
+      return false;
+    const unfit = (part) =>
+      FUNCTIONS.has(part.kind) ||
+      [Kind.ObjectLiteralExpression, Kind.NewExpression, Kind.SuperKeyword, Kind.PrivateIdentifier, Kind.TemplateExpression].includes(
+        part.kind,
+      ) ||
+      assigned(part)?.kind === Kind.Identifier;
+    return node.body.statements.every(isStraight) && ![...descendants(node.body)].some(unfit);
+  }
+
+  isPlainCall(call) {
+    for (let link = call; link.expression; link = link.expression)
+      if (link.questionDotToken || link.kind === Kind.SuperKeyword) return false;
+    return call.expression.expression?.kind !== Kind.SuperKeyword && call.arguments.every(({ kind }) => kind !== Kind.SpreadElement);
+  }
+
+  size(callee) {
+    if (!this.sizes.has(callee)) {
+      // A body that calls back into one that is being measured has no size, and so is never inlined.
+      this.sizes.set(callee, Number.NaN);
+      let size = 0;
+      for (const node of running(callee.body)) {
+        const inner = this.callees.has(node) ? this.size(this.callees.get(node)) : 1;
+        size += inner > MAX_NODES ? 1 : inner;
+      }
+      this.sizes.set(callee, size);
+    }
+    return this.sizes.get(callee);
+  }
+
+  inlines(node) {
+    return this.callees.has(node) && this.size(this.callees.get(node)) <= MAX_NODES;
+  }
+
+  /**
+   * The text of `node` with its calls inlined. `scope` has the temporaries of the function that the text ends up in, and is
+   * undefined where none can be declared. `bindings` has the text of each name of the body being inlined, if there is one.
+   */
+  print(node, scope, bindings) {
+    const file = node.getSourceFile();
+    if (scope && this.inlines(node)) return this.printCall(node, scope, bindings);
+    if (this.numbers.has(node)) return this.numbers.get(node);
+    if (bindings) {
+      if (node.kind === Kind.AsExpression) return this.print(node.expression, scope, bindings);
+      if (node.kind === Kind.ThisKeyword) return bindings.get('this');
+      if (isVariable(node)) return bindings.get(node.text) ?? this.reach(node.text, file, scope.file);
+    }
+    const isBody = node.kind === Kind.Block && FUNCTIONS.has(node.parent.kind);
+    const own = isBody ? { file, used: 0, count: 0 } : FUNCTIONS.has(node.kind) || node.kind === Kind.ClassDeclaration ? undefined : scope;
+    let text = '';
+    let at = node.kind === Kind.SourceFile ? 0 : node.getStart();
+    node.forEachChild((child) => {
+      text += file.text.slice(at, child.getStart()) + this.print(child, own, bindings);
+      at = child.end;
+    });
+    text += file.text.slice(at, node.end);
+    if (!isBody || own.count === 0) return text;
+    return `${text.slice(0, -1)};var ${Array.from({ length: own.count }, (_, index) => `$${index}`)};}`;
+  }
+
+  printCall(call, scope, outer) {
+    const callee = this.callees.get(call);
+    const isMethod = callee.kind === Kind.MethodDeclaration;
+    const names = [...(isMethod ? ['this'] : []), ...callee.parameters.map(({ name }) => name.text)];
+    const values = [...(isMethod ? [call.expression.expression] : []), ...call.arguments];
+    const assigns = values.some((value) => [...running(value)].some((part) => assigned(part)?.kind === Kind.Identifier));
+    const used = scope.used;
+    const bindings = new Map();
+    const steps = [];
+    values.forEach((value, index) => {
+      const text = this.print(value, scope, outer);
+      const isSimple = SIMPLE.has(withoutCast(value).kind) || isEnumMember(value);
+      bindings.set(names[index], isSimple && !assigns ? `(${text})` : this.keep(text, scope, steps));
+    });
+    const text = this.printStatements([...callee.body.statements], scope, bindings, steps);
+    scope.used = used;
+    return text;
+  }
+
+  printStatements([statement, ...rest], scope, bindings, steps) {
+    const print = (node) => this.print(node, scope, bindings);
+    const finish = (result) => `(${[...steps, result].join(', ')})`;
+    if (!statement) return finish('void 0');
+    if (isResult(statement)) return finish(print(statement.expression));
+    if (statement.kind === Kind.VariableStatement) {
+      for (const { name, initializer } of statement.declarationList.declarations)
+        bindings.set(name.text, this.keep(print(initializer), scope, steps));
+    } else if (statement.kind === Kind.ExpressionStatement) steps.push(print(statement.expression));
+    else {
+      const [condition, then] = [print(statement.expression), print(statement.thenStatement.expression)];
+      if (isResult(statement.thenStatement))
+        return finish(`(${condition}) ? (${then}) : ${this.printStatements(rest, scope, bindings, [])}`);
+      steps.push(`(${condition}) && (${then})`);
+    }
+    return this.printStatements(rest, scope, bindings, steps);
+  }
+
+  keep(text, scope, steps) {
+    const name = `$${scope.used++}`;
+    scope.count = Math.max(scope.count, scope.used);
+    steps.push(`${name} = ${text}`);
+    return name;
+  }
+
+  /** A name in `user` for what `name` means at the top level of `home`. No local can hide it. */
+  reach(name, home, user) {
+    if (GLOBALS.has(name)) return name;
+    const alias = `${name}$${this.files.indexOf(home)}`;
+    const add = (table, file, line) => table.set(file, (table.get(file) ?? new Set()).add(line));
+    add(this.exports, home, `export { ${name} as ${alias} };`);
+    add(this.imports, user, `import { ${alias} } from ${JSON.stringify(home.fileName)};`);
+    return alias;
+  }
+
+  run() {
+    const texts = this.files.map((file) => this.print(file, undefined, undefined));
+    const links = (file) => [...(this.imports.get(file) ?? []), ...(this.exports.get(file) ?? [])].join('\n');
+    return new Map(this.files.map((file, index) => [file.fileName, `${texts[index]}\n${links(file)}`]));
+  }
+}
+
+/** By the project's naming, `Upper.Name` is a member of an enum. */
+function isEnumMember(node) {
+  const value = withoutCast(node);
+  return value.kind === Kind.PropertyAccessExpression && /^[A-Z]\w*\.[A-Z]\w*$/.test(value.getText());
+}
+
+/** An esbuild plugin that serves the hot sources with their calls inlined. */
+export function inlining(root) {
+  const api = new API({ cwd: root });
+  try {
+    const [project] = api.createSnapshot({ openProjects: [`${root}tsconfig.json`] }).getProjects();
+    const sources = new Inliner(project).run();
+    return {
+      name: 'inline',
+      setup: (build) =>
+        build.onLoad({ filter: /\.ts$/ }, ({ path }) => (sources.has(path) ? { contents: sources.get(path), loader: 'ts' } : undefined)),
+    };
+  } finally {
+    api.close();
+  }
+}

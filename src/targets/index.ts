@@ -6,7 +6,7 @@ import { createX86Target } from './x86/target.ts';
 export const DEFAULT_TRIPLE = 'x86_64-unknown-linux-gnu';
 
 /** By the name that `-march` takes: the first part of its triples. */
-const ARCHITECTURES: Readonly<Record<string, string>> = { 'x86-64': 'x86_64' };
+const ARCHITECTURES: Readonly<Record<string, string>> = { 'x86-64': 'x86_64', x86: 'i686' };
 
 /** `triple` with the architecture that `-march` names. */
 export function withArchitecture(triple: string, march: string): string {
@@ -17,7 +17,7 @@ export function withArchitecture(triple: string, march: string): string {
 }
 
 export function findTarget(triple: string): Target {
-  if (/^(x86_64|amd64)(-(unknown|pc|none|linux|gnu|musl|elf|alpine|redhat|suse|freebsd[\d.]*)?)*$/.test(triple))
-    return createX86Target(triple);
-  throw new CompileError(`unsupported target triple '${triple}'; Tinsel compiles for x86_64-linux-gnu`);
+  if (/^(x86_64|amd64|i[3-6]86)(-(unknown|pc|none|linux|gnu|musl|elf|alpine|redhat|suse|freebsd[\d.]*)?)*$/.test(triple))
+    return createX86Target(triple, !triple.startsWith('i'));
+  throw new CompileError(`unsupported target triple '${triple}'; Tinsel compiles for x86_64-linux-gnu and i686-linux-gnu`);
 }

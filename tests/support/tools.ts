@@ -72,6 +72,7 @@ export function mustRun(command: readonly string[], options?: SpawnSyncOptions):
 /** By target: its triple, the prefix of its GNU tools, Node's name for it, and its emulator. */
 const TARGETS = {
   x86_64: { triple: 'x86_64-linux-gnu', gnu: 'x86_64-linux-gnu', arch: 'x64', qemu: 'qemu-x86_64' },
+  i386: { triple: 'i686-linux-gnu', gnu: 'i686-linux-gnu', arch: 'ia32', qemu: 'qemu-i386' },
 };
 
 export type TargetName = keyof typeof TARGETS;

@@ -2,6 +2,8 @@
 import type { CallingConvention } from '../../ir/calling-conventions.ts';
 import type { Reg } from '../../mc/registers.ts';
 import type { Builder } from '../../mir/builder.ts';
+import type { MachineFunction } from '../../mir/function.ts';
+import type { Operand } from '../../mir/operands.ts';
 import type { Type } from '../../mir/types.ts';
 import type { Assignment, TypedRegister } from './assignment.ts';
 import type { Signature } from './signature.ts';
@@ -46,4 +48,6 @@ export interface CallRules {
   readonly exceptionSelector: TypedRegister;
   /** The function that `resume` calls. */
   readonly resumeFunction: string;
+  /** Whether a tail call with these arguments can reach `callee`, if that is ever in doubt. With `must`, a call will not do instead. */
+  canJumpTo?(fn: MachineFunction, args: Assignment, callee: Operand, must: boolean): boolean;
 }

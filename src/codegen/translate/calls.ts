@@ -106,7 +106,8 @@ export class Calls {
     if (!required && !guaranteed) {
       if (!context.optimize || this.protector.isActive || body.function.attributes.string('disable-tail-calls') === 'true') return false;
     }
-    if (!this.returnsAfter(call, plan) || !this.canReuseFrame(plan, required, guaranteed)) {
+    const reaches = context.subtarget.calls.canJumpTo?.(context.fn, plan.arguments, target, required || guaranteed) ?? true;
+    if (!reaches || !this.returnsAfter(call, plan) || !this.canReuseFrame(plan, required, guaranteed)) {
       if (required) throw context.fn.error("this 'musttail' call cannot be made a tail call");
       return false;
     }

@@ -15,7 +15,7 @@ import { splitValue } from './value-splits.ts';
 import { INTEGER_ARGUMENTS, SYSTEM_V_LISTS, VECTOR_ARGUMENTS } from './variadic.ts';
 
 const INTEGER_RESULTS = [X86Reg.RAX, X86Reg.RDX, X86Reg.RCX] as number[] as Reg[];
-const X87_RESULTS = [X86Reg.ST0, X86Reg.ST1] as number[] as Reg[];
+export const X87_RESULTS = [X86Reg.ST0, X86Reg.ST1] as number[] as Reg[];
 const RAX = X86Reg.RAX as number as Reg;
 
 /** Indexes the result of `x86ClobberSets`. */
@@ -26,7 +26,7 @@ export const enum X86Clobbers {
   Cold,
 }
 
-export function x86ClobberSets(registers: RegisterInfo): ClobberSet[] {
+export function x86ClobberSets(registers: RegisterInfo, is64Bit: boolean): ClobberSet[] {
   const run = (first: X86Reg, count: number): number[] => Array.from({ length: count }, (_, i) => first + i);
   const always = [X86Reg.EFLAGS, ...run(X86Reg.ST0, 8)];
   const vectors = run(X86Reg.YMM0, 16);
@@ -34,6 +34,7 @@ export function x86ClobberSets(registers: RegisterInfo): ClobberSet[] {
     name,
     units: Int32Array.from(new Set([...always, ...members].flatMap((reg) => registers.tables.units[reg]))),
   });
+  if (!is64Bit) return [set('c', [...INTEGER_RESULTS, ...vectors.slice(0, 8)])];
   return [
     set('c', [X86Reg.RAX, X86Reg.R10, X86Reg.R11, ...INTEGER_ARGUMENTS, ...vectors]),
     set('preserve_most', [X86Reg.R11, ...vectors]),
@@ -58,17 +59,7 @@ class SystemV implements Convention {
   }
 
   assignResults(signature: Signature, results: Assignment): boolean {
-    for (const value of signature.results) {
-      const split = splitValue(value, Type.S64, this.features);
-      const parts: Part[] = [];
-      for (let i = 0; i < split.count; i++) {
-        parts.push(resultPart(split.piece, extensionOf(value), results));
-        if (parts[i].reg === NO_REG) return false;
-      }
-      results.pass(value, split, parts);
-    }
-    results.mustBeRead = !results.isFree(X87_RESULTS[0]);
-    return true;
+    return assignResults(signature, results, Type.S64, this.features, (value, piece) => resultPart(piece, extensionOf(value), results));
   }
 
   assignArguments(signature: Signature, args: Assignment): void {
@@ -115,18 +106,40 @@ class SystemV implements Convention {
   }
 }
 
-function integerRegisterType(type: Type, leastBits: number): Type {
+export function integerRegisterType(type: Type, leastBits: number): Type {
   return intType(Math.max(nextPowerOfTwo(sizeInBits(type)), leastBits));
 }
 
-/** Its register is `NO_REG` if none is left. */
-function resultPart(piece: Type, extension: Extension, results: Assignment): Part {
-  if (isScalarInt(piece)) {
-    // A result of 8 or 16 bits is not extended, whatever its attributes say, and one of 1 bit only to 8.
-    const type = integerRegisterType(piece, extension === Extension.Any || piece <= Type.S16 ? 8 : 32);
-    const reg = results.take(INTEGER_RESULTS);
-    return inRegister(reg && sized(reg, type), type, extension);
+/** False once `place` answers with a part whose register is `NO_REG`. */
+export function assignResults(
+  signature: Signature,
+  results: Assignment,
+  wordType: Type,
+  features: FeatureSet,
+  place: (value: AbiValue, piece: Type) => Part,
+): boolean {
+  for (const value of signature.results) {
+    const split = splitValue(value, wordType, features);
+    const parts: Part[] = [];
+    for (let i = 0; i < split.count; i++) {
+      parts.push(place(value, split.piece));
+      if (parts[i].reg === NO_REG) return false;
+    }
+    results.pass(value, split, parts);
   }
+  results.mustBeRead = !results.isFree(X87_RESULTS[0]);
+  return true;
+}
+
+/** A result of 8 or 16 bits is not extended, whatever its attributes say, and one of 1 bit only to 8. */
+export function integerResult(piece: Type, extension: Extension, results: Assignment): Part {
+  const type = integerRegisterType(piece, extension === Extension.Any || piece <= Type.S16 ? 8 : 32);
+  const reg = results.take(INTEGER_RESULTS);
+  return inRegister(reg && sized(reg, type), type, extension);
+}
+
+function resultPart(piece: Type, extension: Extension, results: Assignment): Part {
+  if (isScalarInt(piece)) return integerResult(piece, extension, results);
   const vectorCount = piece === Type.F80 ? 0 : isVector(piece) || sizeInBits(piece) === 16 ? 4 : 2;
   const reg = results.take(VECTOR_ARGUMENTS.slice(0, vectorCount));
   if (reg !== NO_REG) return inRegister(sized(reg, piece), piece);

@@ -13,16 +13,18 @@ const WITHOUT_EFFECT =
 
 export function x86Features(is64Bit: boolean, cpu: string, changes: string): FeatureSet {
   const features = new FeatureSet(FEATURE_TABLES);
-  if (!features.addProcessor(cpu || 'generic')) {
+  if (!features.addProcessor(cpu === '' || cpu === 'generic' ? 'x86-64' : cpu)) {
     throw new CompileError(`unknown processor '${cpu}'; the choices include x86-64, x86-64-v2, x86-64-v3, skylake and znver3`);
   }
-  if (is64Bit) for (const feature of [Feature.Mode64, Feature.SSE2, Feature.CMOV]) features.enable(feature);
+  if (is64Bit) for (const feature of [Feature.Mode64, Feature.SSE2]) features.enable(feature);
   for (const name of features.apply(changes)) {
     if (!new RegExp(`^(${WITHOUT_EFFECT})$`).test(name)) throw new CompileError(`unknown or unsupported feature '${name}'`);
   }
+  // Every processor with SSE2 has conditional moves.
+  features.enable(Feature.CMOV);
   if (features.has(Feature.Mode64) !== is64Bit) throw new CompileError("the triple chooses the mode, not the feature '64bit-mode'");
   if (!features.has(Feature.SSE2) || !features.has(Feature.X87) || features.has(Feature.SoftFloat)) {
-    throw new CompileError('code without SSE2 or x87 floating point is not supported');
+    throw new CompileError(`code without SSE2 or x87 floating point is not supported${is64Bit ? '' : '; ask for pentium4 or later'}`);
   }
   return features;
 }

@@ -112,7 +112,7 @@ export class X86Frames implements FrameRules {
       X86Reg.GS,
       ...registers.classTable(X86Class.RST as number as RegClass).members,
     ];
-    const never = [...(always as Reg[]), ...[...generals, ...vectors].filter((reg) => !exists(reg))];
+    const never = always as Reg[];
     this.reserved = [never, [...never, this.bp], [...never, this.bp, this.base]];
     this.saveable = [...generals, ...vectors].filter(exists);
     this.marks = new Uint8Array(registers.unitCount);
@@ -203,8 +203,15 @@ export class X86Frames implements FrameRules {
     this.cfi(builder, Cfi.DefCfaOffset, sp, word);
   }
 
+  /** How far the stack pointer is below the first stack argument in the body; undefined if the unwinder goes by the frame pointer. */
+  get stackPointerDepth(): number | undefined {
+    return this.hasFramePointer ? undefined : this.pushDepth + this.allocated;
+  }
+
   emitStackRestore(builder: Builder, bytes: number): void {
+    this.noteDepth(builder, this.pushDepth + this.allocated - bytes);
     this.adjustStack(builder, -bytes);
+    this.noteDepth(builder, this.pushDepth + this.allocated);
   }
 
   resolveFrameOperand({ fn }: Builder, inst: Inst, index: number): void {

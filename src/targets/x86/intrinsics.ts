@@ -98,7 +98,7 @@ export function x86Intrinsics(features: FeatureSet, pointerType: Type): Translat
       case X86.LDDQUrm:
         return build(builder, opcode, resultTypes, [args[0], smallImm(1), NO_REG, smallImm(0), NO_REG]);
       case X86.MASKMOVDQU:
-        return build(builder, opcode, resultTypes, inRegister(X86Reg.RDI));
+        return build(builder, opcode, resultTypes, inRegister(pointerType === Type.S64 ? X86Reg.RDI : X86Reg.EDI));
       case X86.BLENDVPSrr0:
       case X86.BLENDVPDrr0:
       case X86.PBLENDVBrr0:

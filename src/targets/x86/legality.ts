@@ -4,6 +4,7 @@ import type { FeatureSet } from '../../mc/features.ts';
 import { AtomicOperation, Op } from '../../mir/opcodes.ts';
 import { Type } from '../../mir/types.ts';
 import { Feature } from './generated/features.ts';
+import { addI386Rules } from './i386/legality.ts';
 import { addVectorRules, VECTORS } from './vector/legality.ts';
 import { addX87Rules } from './x87.ts';
 
@@ -50,6 +51,7 @@ export function x86Legality(is64Bit: boolean, features: FeatureSet): LegalityRul
   allowBitcasts([Type.F128], VECTORS);
   if (is64Bit) allowBitcasts([Type.S64], [Type.F64]);
   addVectorRules(rules, features);
-  addX87Rules(rules, words);
+  addX87Rules(rules, words, is64Bit ? [Type.F80] : [...SSE_FLOATS, Type.F80]);
+  if (!is64Bit) addI386Rules(rules, features);
   return rules;
 }

@@ -3,13 +3,15 @@ import type { Expansion } from '../../codegen/emit/rules.ts';
 import type { McInst } from '../../mc/inst.ts';
 import type { SymbolId } from '../../mc/symbols.ts';
 import { type Inst, NO_REG, type Reg, smallImmValue } from '../../mir/operands.ts';
+import { Cfi } from '../../object/frames.ts';
+import type { X86Frames } from './frames.ts';
 import { X86 } from './generated/instructions.ts';
 import { X86Reg } from './generated/registers.ts';
 import { X86Variant } from './mc/relocations.ts';
 import { physical } from './select/addresses.ts';
 import { Condition } from './select/conditions.ts';
 
-export function expandPseudo(out: Expansion, inst: Inst): void {
+export function expandPseudo(out: Expansion, inst: Inst, frames: X86Frames): void {
   const { fn, code, mc } = out;
   switch (fn.opcode(inst)) {
     case X86.CMOV_XMM: {
@@ -22,6 +24,12 @@ export function expandPseudo(out: Expansion, inst: Inst): void {
     }
     case X86.TLS_CALL64:
       expandTlsCall(out, inst);
+      break;
+    case X86.TLS_CALL32:
+      expandTlsCall32(out, inst);
+      break;
+    case X86.GOT_BASE32:
+      expandGotBase(out, fn.reg(inst, 0), frames.stackPointerDepth);
       break;
     case X86.PROBE_STACK32:
     case X86.PROBE_STACK64:
@@ -65,4 +73,25 @@ function expandTlsCall({ fn, code, mc }: Expansion, inst: Inst): void {
   code.instruction(mc.symbol(fn.pool.addressTarget(address) as SymbolId, 0, variant).reg(NO_REG));
   if (isPadded) for (const prefix of [X86.DATA16_PREFIX, X86.DATA16_PREFIX, X86.REX64_PREFIX]) code.instruction(mc.start(prefix));
   code.instruction(mc.start(X86.CALL64pcrel32).symbol(fn.symbols.named('__tls_get_addr').id, 0, X86Variant.PLT));
+}
+
+/** Linkers know the general sequence by its EBX as an index, and the local one by EBX as a base. */
+function expandTlsCall32({ fn, code, mc }: Expansion, inst: Inst): void {
+  const address = fn.operand(inst, 0);
+  const variant = fn.pool.addressVariant(address);
+  const [base, index] = variant === X86Variant.TLSGD ? [NO_REG, physical(X86Reg.EBX)] : [physical(X86Reg.EBX), NO_REG];
+  mc.start(X86.LEA32r).reg(physical(X86Reg.EAX)).reg(base).imm(1).reg(index);
+  code.instruction(mc.symbol(fn.pool.addressTarget(address) as SymbolId, 0, variant).reg(NO_REG));
+  code.instruction(mc.start(X86.CALLpcrel32).symbol(fn.symbols.named('___tls_get_addr').id, 0, X86Variant.PLT));
+}
+
+/** The symbol stands for the GOT's distance from the addition, which is one byte past the address that the call pushed. */
+function expandGotBase({ fn, code, mc }: Expansion, result: Reg, depth: number | undefined): void {
+  const next = code.newLabels(1);
+  code.instruction(mc.start(X86.CALLpcrel32).label(next));
+  if (depth !== undefined) code.cfi(Cfi.DefCfaOffset, 0, depth + 4);
+  code.bind(next);
+  code.instruction(mc.start(X86.POP32r).reg(result));
+  if (depth !== undefined) code.cfi(Cfi.DefCfaOffset, 0, depth);
+  code.instruction(mc.start(X86.ADD32ri).reg(result).reg(result).symbol(fn.symbols.named('_GLOBAL_OFFSET_TABLE_').id, 1, X86Variant.GOTPC));
 }

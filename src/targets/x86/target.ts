@@ -13,6 +13,8 @@ import { X86Frames } from './frames.ts';
 import { Feature } from './generated/features.ts';
 import { INSTRUCTION_TABLES } from './generated/instructions.ts';
 import { REGISTER_TABLES } from './generated/registers.ts';
+import { i386CallRules } from './i386/calling-conventions.ts';
+import { i386Registers } from './i386/registers.ts';
 import { x86Intrinsics } from './intrinsics.ts';
 import { x86Legality } from './legality.ts';
 import { X86Backend } from './mc/backend.ts';
@@ -22,14 +24,15 @@ import { expandPseudo } from './pseudos.ts';
 import { x86Selection } from './select/hooks.ts';
 import type { X86Subtarget } from './subtarget.ts';
 
-export function createX86Target(triple: string): Target {
-  const is64Bit = true;
-  const registers = new RegisterInfo(REGISTER_TABLES);
+export function createX86Target(triple: string, is64Bit: boolean): Target {
+  const registers = new RegisterInfo(is64Bit ? REGISTER_TABLES : i386Registers());
   const instructions = new InstructionInfo(INSTRUCTION_TABLES);
-  const clobberSets = x86ClobberSets(registers);
+  const clobberSets = x86ClobberSets(registers, is64Bit);
 
   function createSubtarget(cpu: string, changes: string, options: CodegenOptions): X86Subtarget {
     const features = x86Features(is64Bit, cpu, changes);
+    const isPic = options.relocationModel === 'pic';
+    const frames = new X86Frames(registers, is64Bit, features.has(Feature.AVX));
     const subtarget: Partial<X86Subtarget> = {
       options,
       features,
@@ -39,12 +42,15 @@ export function createX86Target(triple: string): Target {
       pointerType: is64Bit ? Type.S64 : Type.S32,
       clobberSets,
       translation: { ...x86AsmConstraints(is64Bit), intrinsic: x86Intrinsics(features, is64Bit ? Type.S64 : Type.S32) },
-      calls: x86CallRules(features),
+      calls: is64Bit ? x86CallRules(features) : i386CallRules(features, isPic),
       legality: x86Legality(is64Bit, features),
       selection: x86Selection(),
-      emission: { jumpTableKind: options.relocationModel === 'pic' ? JumpTableKind.Relative : JumpTableKind.Absolute, expandPseudo },
+      emission: {
+        jumpTableKind: isPic ? JumpTableKind.Relative : JumpTableKind.Absolute,
+        expandPseudo: (out, inst) => expandPseudo(out, inst, frames),
+      },
       allocation: new X86AllocationRules(is64Bit, features.has(Feature.AVX)),
-      frames: new X86Frames(registers, is64Bit, features.has(Feature.AVX)),
+      frames,
       branches: X86_BRANCHES,
       peephole: (fn) => x86Peephole(fn, is64Bit),
     };
@@ -53,7 +59,9 @@ export function createX86Target(triple: string): Target {
 
   return {
     triple,
-    dataLayout: 'e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128',
+    dataLayout: !is64Bit
+      ? 'e-m:e-p:32:32-p270:32:32-p271:32:32-p272:64:64-i128:128-f64:32:64-f80:32-n8:16:32-S128'
+      : 'e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128',
     backend: new X86Backend(is64Bit),
     createSubtarget,
   };

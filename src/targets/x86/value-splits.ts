@@ -32,7 +32,8 @@ export function splitValue({ type, flags }: AbiValue, wordType: Type, features: 
   const inVectors =
     isVector(type) || (flags & AbiFlag.OneLane && isHalf(type)) ? splitIntoVectors(type, features.has(Feature.AVX) ? 256 : 128) : undefined;
   if (inVectors) return inVectors;
-  const words = isFloat(type) ? 1 : Math.ceil(elementBits(type) / sizeInBits(wordType));
+  const isWhole = isFloat(type) && (elementType(type) !== Type.F128 || wordType === Type.S64);
+  const words = isWhole ? 1 : Math.ceil(elementBits(type) / sizeInBits(wordType));
   if (words === 1) return { whole: type, piece: elementType(type), count: laneCount(type) };
   return { whole: withElement(type, intType(words * sizeInBits(wordType))), piece: wordType, count: laneCount(type) * words };
 }

@@ -5,14 +5,16 @@
  */
 import { Action, type Hook, type LegalityRules } from '../../codegen/legalize/rules.ts';
 import { constantBytes } from '../../codegen/select/leaves.ts';
+import type { Builder } from '../../mir/builder.ts';
 import { FrameKind } from '../../mir/frame.ts';
-import { memory, memoryPart } from '../../mir/memory.ts';
+import { type Memory, memory, memoryPart } from '../../mir/memory.ts';
 import { Op } from '../../mir/opcodes.ts';
-import { type FrameObject, frameOperand, type Inst, isPhysical, NO_INST, NO_REG, type Reg, smallImm } from '../../mir/operands.ts';
-import { sizeInBytes, Type } from '../../mir/types.ts';
+import { type FrameObject, frameOperand, type Inst, isPhysical, NO_INST, type Reg, smallImm } from '../../mir/operands.ts';
+import { isScalarInt, sizeInBytes, Type } from '../../mir/types.ts';
 import { Feature } from './generated/features.ts';
 import { X86 } from './generated/instructions.ts';
 import { X86Reg } from './generated/registers.ts';
+import { addAddress } from './moves.ts';
 import { physical } from './select/addresses.ts';
 import { constantMemory, type Emitter } from './select/emitter.ts';
 import { replaced } from './vector/legality.ts';
@@ -27,14 +29,15 @@ const MAX_NESTING = 16;
 /** In the control word: round towards zero. */
 const TRUNCATE = 0xc00;
 
-export function addX87Rules(rules: LegalityRules, words: readonly Type[]): void {
+/** `resultTypes` are those that a function may return on the x87 stack. */
+export function addX87Rules(rules: LegalityRules, words: readonly Type[], resultTypes: readonly Type[]): void {
   rules.legal([Op.G_FADD, Op.G_FSUB, Op.G_FMUL, Op.G_FDIV, Op.G_FSQRT, Op.G_FNEG, Op.G_FABS, Op.G_FCMP, Op.G_SELECT], [Type.F80]);
   rules.legal([Op.G_FPEXT], [Type.F80], [Type.F32, Type.F64]);
   rules.legal([Op.G_FPTRUNC], [Type.F32, Type.F64], [Type.F80]);
   rules.legal([Op.G_SITOFP], [Type.F80], words);
   rules.legal([Op.G_FPTOSI], words, [Type.F80]);
-  rules.set(copyThroughMemory, [Op.COPY], [Type.F80]);
-  rules.set(copyThroughMemory, [Op.COPY], [Type.None], [Type.F80]);
+  rules.set(copyThroughMemory, [Op.COPY], resultTypes);
+  rules.set(copyThroughMemory, [Op.COPY], [Type.None], resultTypes);
 }
 
 /** Results travel on the x87 stack. Copies to it and from it both come in the order ST0, ST1. */
@@ -43,17 +46,9 @@ const copyThroughMemory: Hook = (rewriter, inst) => {
   const [to, from] = [fn.reg(inst, 0), fn.reg(inst, 1)];
   const reg: number = isPhysical(to) ? to : from;
   if (reg !== X86Reg.ST0 && reg !== X86Reg.ST1) return Action.Legal;
-  const { address, access } = rewriter.stackSlot(Type.F80);
-  if (isPhysical(to)) builder.store(from, address, access);
-  builder.start(isPhysical(to) ? X86.LD_F80m : X86.ST_FP80m, 0);
-  builder
-    .add(fn.operand(fn.definition(address), 1))
-    .add(smallImm(1))
-    .add(NO_REG)
-    .add(smallImm(0))
-    .add(NO_REG);
-  fn.setMemory(builder.last, access);
-  if (!isPhysical(to)) return replaced(rewriter, inst, builder.load(Type.F80, address, access));
+  const temporary = new StackTemporary(builder);
+  if (!isPhysical(to)) return replaced(rewriter, inst, temporary.pop(fn.type(to), rewriter.pointerType));
+  temporary.push(from, rewriter.pointerType);
   if (reg === X86Reg.ST1) builder.start(X86.XCH_F, 0).add(to);
   // The return lists the register, so something must define it.
   builder.start(Op.IMPLICIT_DEF, 1).add(to);
@@ -84,6 +79,64 @@ function transferOf(type: Type): Transfer {
   }
 }
 
+/** The memory through which values enter and leave the x87 stack. Only the methods that take a pointer type build generic instructions. */
+export class StackTemporary {
+  private readonly object: FrameObject;
+
+  constructor(private readonly builder: Builder) {
+    this.object = builder.fn.frame.add(FrameKind.Local, SLOT_BYTES, LOW_BYTES);
+  }
+
+  /** Builds an instruction without results, as far as its address. */
+  access(opcode: X86, bytes: number, offset = 0): Builder {
+    this.builder.start(opcode, 0);
+    return this.addTo(offset, bytes);
+  }
+
+  /** Gives the instruction last started the address of some of the bytes. */
+  addTo(offset: number, bytes: number): Builder {
+    const { builder } = this;
+    addAddress(builder.fn, builder.last, frameOperand(this.object), offset);
+    builder.fn.setMemory(builder.last, temporaryPart(offset, bytes));
+    return builder;
+  }
+
+  push(value: Reg, pointerType: Type): void {
+    const { builder } = this;
+    const type = builder.fn.type(value);
+    builder.store(value, builder.frameIndex(pointerType, this.object), temporaryPart(0, sizeInBytes(type)));
+    this.access(transferOf(type).push, sizeInBytes(type));
+  }
+
+  pop(type: Type, pointerType: Type): Reg {
+    this.access(transferOf(type).pop, sizeInBytes(type));
+    return this.load(type, pointerType);
+  }
+
+  load(type: Type, pointerType: Type): Reg {
+    return this.builder.load(type, this.builder.frameIndex(pointerType, this.object), temporaryPart(0, sizeInBytes(type)));
+  }
+
+  /** Before SSE3, truncating takes a change of the rounding mode. The old and new control words go above the integer. */
+  popTruncated(type: Type, hasSse3: boolean): void {
+    if (hasSse3) {
+      this.access(type === Type.S64 ? X86.ISTT_FP64m : X86.ISTT_FP32m, sizeInBytes(type));
+      return;
+    }
+    this.access(X86.FNSTCW16m, 2, LOW_BYTES);
+    const old = this.builder.define(X86.MOVZX32rm16, Type.S32);
+    const truncating = this.addTo(LOW_BYTES, 2).binary(X86.OR32ri, old, smallImm(TRUNCATE));
+    this.access(X86.MOV16mr, 2, LOW_BYTES + 2).add(truncating);
+    this.access(X86.FLDCW16m, 2, LOW_BYTES + 2);
+    this.access(transferOf(type).pop, sizeInBytes(type));
+    this.access(X86.FLDCW16m, 2, LOW_BYTES);
+  }
+}
+
+function temporaryPart(offset: number, bytes: number): Memory {
+  return memoryPart(memory(SLOT_BYTES, LOW_BYTES), offset, bytes);
+}
+
 /** Those of two sources take ST(1) op ST(0). */
 const OPERATIONS: Partial<Record<Op, X86>> = {
   [Op.G_FADD]: X86.ADD_FPrST0,
@@ -100,14 +153,14 @@ function isComputedOnStack(opcode: Op): boolean {
 }
 
 export class X87Selector {
-  private temporary: FrameObject | undefined = undefined;
+  private ownTemporary: StackTemporary | undefined = undefined;
   /** The values that the root loads or computes for itself. */
   private readonly takenIn = new Set<Reg>();
 
   constructor(private readonly emitter: Emitter) {}
 
   startFunction(): void {
-    this.temporary = undefined;
+    this.ownTemporary = undefined;
   }
 
   /** Takes an instruction whose first or second operand is an `f80`, comparisons and selections aside. */
@@ -121,8 +174,7 @@ export class X87Selector {
     else if (opcode === Op.G_FPTRUNC || opcode === Op.G_FPTOSI) {
       this.takeIn(fn.reg(inst, 1), 0, 0);
       this.push(fn.reg(inst, 1));
-      if (opcode === Op.G_FPTOSI) this.popInteger(result);
-      else this.pop(result);
+      this.pop(result);
     } else if (isComputedOnStack(opcode)) {
       this.takeIn(result, 0, 0);
       this.push(result);
@@ -168,11 +220,8 @@ export class X87Selector {
       emitter.start(push);
       emitter.addMemory(memoryPart(constantMemory(4), 0, sizeInBytes(type)));
     } else {
-      emitter.start(save);
-      this.addTemporary(0, type === Type.F80 ? SLOT_BYTES : sizeInBytes(type));
-      emitter.builder.add(value);
-      emitter.start(push);
-      this.addTemporary(0, sizeInBytes(type));
+      this.temporary.access(save, type === Type.F80 ? SLOT_BYTES : sizeInBytes(type)).add(value);
+      this.temporary.access(push, sizeInBytes(type));
     }
   }
 
@@ -189,39 +238,16 @@ export class X87Selector {
     }
   }
 
-  private pop(result: Reg, opcode = transferOf(this.emitter.fn.type(result)).pop): void {
-    const { emitter } = this;
+  private pop(result: Reg): void {
+    const { emitter, temporary } = this;
     const type = emitter.fn.type(result);
-    emitter.start(opcode);
-    this.addTemporary(0, sizeInBytes(type));
-    if (type === Type.F80) this.loadInParts(result, (offset, bytes) => this.addTemporary(offset, bytes));
+    if (isScalarInt(type)) temporary.popTruncated(type, emitter.subtarget.features.has(Feature.SSE3));
+    else temporary.access(transferOf(type).pop, sizeInBytes(type));
+    if (type === Type.F80) this.loadInParts(result, (offset, bytes) => temporary.addTo(offset, bytes));
     else {
       emitter.start(transferOf(type).restore, result);
-      this.addTemporary(0, sizeInBytes(type));
+      temporary.addTo(0, sizeInBytes(type));
     }
-  }
-
-  /** Before SSE3, truncating takes a change of the rounding mode. The old and new control words go above the integer. */
-  private popInteger(result: Reg): void {
-    const { emitter } = this;
-    const { fn, builder } = emitter;
-    if (emitter.subtarget.features.has(Feature.SSE3)) {
-      this.pop(result, fn.type(result) === Type.S64 ? X86.ISTT_FP64m : X86.ISTT_FP32m);
-      return;
-    }
-    const onControlWord = (opcode: X86, offset: number, value: Reg = NO_REG): void => {
-      emitter.start(opcode, value);
-      this.addTemporary(LOW_BYTES + offset, 2);
-    };
-    const old = fn.newReg(Type.S32);
-    onControlWord(X86.FNSTCW16m, 0);
-    onControlWord(X86.MOVZX32rm16, 0, old);
-    const truncating = builder.binary(X86.OR32ri, old, smallImm(TRUNCATE));
-    onControlWord(X86.MOV16mr, 2);
-    builder.add(truncating);
-    onControlWord(X86.FLDCW16m, 2);
-    this.pop(result);
-    onControlWord(X86.FLDCW16m, 0);
   }
 
   /** Reads no byte past the ten, and in the pieces in which the processor stores them. */
@@ -261,11 +287,8 @@ export class X87Selector {
     fn.setMemory(emitter.builder.last, memoryPart(fn.memory(access), offset, bytes));
   }
 
-  private addTemporary(offset: number, bytes: number): void {
-    const { emitter } = this;
-    const whole = memory(SLOT_BYTES, LOW_BYTES);
-    this.temporary ??= emitter.fn.frame.add(FrameKind.Local, SLOT_BYTES, LOW_BYTES);
-    emitter.addresses.at(frameOperand(this.temporary), offset);
-    emitter.addMemory(memoryPart(whole, offset, bytes));
+  private get temporary(): StackTemporary {
+    this.ownTemporary ??= new StackTemporary(this.emitter.builder);
+    return this.ownTemporary;
   }
 }

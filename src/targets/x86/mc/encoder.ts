@@ -132,7 +132,10 @@ export function encodeInstruction(inst: McInst, out: ByteWriter, fixups: FixupSi
     const isKnown = inst.kinds[immediateAt] === McOperandKind.Imm;
     write32(bytes, at, isKnown ? values[immediateAt] : 0);
     if (immediateBytes === 8) write32(bytes, at + 4, isKnown ? inst.extras[immediateAt] : 0);
-    if (!isKnown) fixups.fixup(at, IMMEDIATE_FIXUPS[immediate], inst, immediateAt, 0);
+    if (!isKnown) {
+      const bias = inst.variants[immediateAt] === X86Variant.GOTPC ? at - out.length : 0;
+      fixups.fixup(at, IMMEDIATE_FIXUPS[immediate], inst, immediateAt, bias);
+    }
   }
   out.length = at + immediateBytes;
 }

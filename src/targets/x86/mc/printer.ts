@@ -61,6 +61,6 @@ function reference(inst: McInst, at: number, names: Names): string {
   const addend = inst.extras[at];
   // A leading dollar would make the name an immediate.
   let text = name.startsWith('$') ? `(${name})` : name;
-  if (variant !== X86Variant.PLAIN) text += `@${X86Variant[variant]}`;
+  if (variant !== X86Variant.PLAIN && variant !== X86Variant.GOTPC) text += `@${X86Variant[variant]}`;
   return addend === 0 ? text : `${text}${addend > 0 ? '+' : ''}${addend}`;
 }

@@ -18,6 +18,8 @@ export enum X86Variant {
   NTPOFF,
   INDNTPOFF,
   GOTNTPOFF,
+  /** Has no spelling: the name `_GLOBAL_OFFSET_TABLE_` alone asks for it. It counts from the start of its instruction. */
+  GOTPC,
 }
 
 // biome-ignore-start lint/style/useLiteralEnumMembers: the bundler cannot count on from an imported value
@@ -76,6 +78,7 @@ function relocations32(): RelocationsByKind {
       [X86Variant.PLAIN]: 1,
       [X86Variant.GOT]: 3,
       [X86Variant.GOTOFF]: 9,
+      [X86Variant.GOTPC]: 10,
       [X86Variant.INDNTPOFF]: 15,
       [X86Variant.GOTNTPOFF]: 16,
       [X86Variant.NTPOFF]: 17,

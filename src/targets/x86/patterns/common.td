@@ -20,11 +20,13 @@ def CMOV_XMM : PseudoInstruction<(outs FR32:$dst), (ins FR32:$old, FR32:$src, cc
 }
 
 // Calls __tls_get_addr with the very bytes that linkers recognise. The operand's variant says which model.
-def TLS_CALL64 : PseudoInstruction<(outs), (ins i32imm:$symbol, variable_ops:$rest)> {
-  let Defs = [EFLAGS];
-  let isCall = true;
-  let hasSideEffects = true;
-}
+foreach w = longWidths in
+  def TLS_CALL # w.Bits : PseudoInstruction<(outs), (ins i32imm:$symbol, variable_ops:$rest)>, SideEffects, SetsFlags {
+    let isCall = true;
+  }
+
+// The address of the GOT in 32-bit mode, where only a call can tell where the code is.
+def GOT_BASE32 : PseudoInstruction<(outs GR32:$dst), (ins)>, SetsFlags { let Uses = [ESP]; }
 
 // Moves the stack pointer down to `$limit` or just past it, touching the stack at each step so as not to skip a guard page.
 foreach w = longWidths in

@@ -11,6 +11,7 @@ import type { MachineFunction } from '../../../mir/function.ts';
 import { addressSpace } from '../../../mir/memory.ts';
 import { InstFlag, isLeaf, Op } from '../../../mir/opcodes.ts';
 import { type Inst, NO_REG, type Operand, type Reg, smallImm } from '../../../mir/operands.ts';
+import { Type } from '../../../mir/types.ts';
 import { X86Reg } from '../generated/registers.ts';
 import { X86Variant } from '../mc/relocations.ts';
 import type { X86Subtarget } from '../subtarget.ts';
@@ -33,7 +34,15 @@ export function physical(reg: X86Reg): Reg {
   return reg as number as Reg;
 }
 
+/** The segment register that an address space asks for, or `NO_REG`. */
+export function segmentOf(space: number): Reg {
+  if (space === Segment.GS) return physical(X86Reg.GS);
+  return space === Segment.FS ? physical(X86Reg.FS) : space === Segment.SS ? physical(X86Reg.SS) : NO_REG;
+}
+
 export class AddressMatcher {
+  /** In 32-bit position-independent code, the address of the GOT, from which all symbols are reached. Else `NO_REG`. */
+  gotBase = NO_REG;
   private base: Operand = NO_REG;
   private index = NO_REG;
   private scale = 1;
@@ -49,6 +58,7 @@ export class AddressMatcher {
   private readonly uses: AddressUses;
   private readonly is64Bit: boolean;
   private readonly isPic: boolean;
+  private readonly directVariant: X86Variant;
 
   constructor(
     private readonly selector: Selector,
@@ -58,10 +68,22 @@ export class AddressMatcher {
     this.uses = new AddressUses(selector.fn);
     this.is64Bit = subtarget.is64Bit;
     this.isPic = subtarget.options.relocationModel === 'pic';
+    this.directVariant = this.isPic && !this.is64Bit ? X86Variant.GOTOFF : X86Variant.PLAIN;
   }
 
   startFunction(): void {
     this.uses.analyze(this.selector.context.optimize);
+    if (this.isPic && !this.is64Bit) this.defineGotBase();
+  }
+
+  /** An undefined value stands in for it. The selector drops that if nothing has come to use it, and else asks a hook about it. */
+  private defineGotBase(): void {
+    const { fn } = this;
+    const entry = fn.graph.firstBlock();
+    fn.currentOrigin = -1;
+    this.gotBase = this.selector.builder.undef(Type.S32);
+    fn.setRegClass(this.gotBase, this.subtarget.selection.classByType[Type.S32]);
+    fn.insert(entry, fn.firstInst(entry), fn.definition(this.gotBase));
   }
 
   // For patterns.
@@ -124,9 +146,13 @@ export class AddressMatcher {
 
   /** What an address operand names, less its offset if that is for the caller to add, as after a load from the GOT. */
   atSymbol(address: Operand, variant: X86Variant): this {
-    if (!this.is64Bit && this.isPic) throw this.fn.error('position-independent code for i386 is not supported', this.selector.root);
-    this.at(this.is64Bit ? physical(X86Reg.RIP) : NO_REG, variant === X86Variant.PLAIN ? this.fn.pool.addressOffset(address) : 0);
-    return this.plusSymbol(address, variant);
+    this.at(this.is64Bit ? physical(X86Reg.RIP) : this.gotBase, variant === X86Variant.PLAIN ? this.fn.pool.addressOffset(address) : 0);
+    return this.plusSymbol(address, variant === X86Variant.PLAIN ? this.directVariant : variant);
+  }
+
+  /** The GOT's entry for a symbol. */
+  atGotEntry(address: Operand): this {
+    return this.atSymbol(address, this.is64Bit ? X86Variant.GOTPCREL : X86Variant.GOT);
   }
 
   plusSymbol(address: Operand, variant: X86Variant): this {
@@ -187,9 +213,7 @@ export class AddressMatcher {
 
   private chooseSegment(space: number, access: Inst, address: Reg): void {
     if (this.fn.type(address) !== this.subtarget.pointerType) throw this.fn.error(`cannot access address space ${space}`, access);
-    if (space === Segment.GS) this.segment = physical(X86Reg.GS);
-    else if (space === Segment.FS) this.segment = physical(X86Reg.FS);
-    else if (space === Segment.SS) this.segment = physical(X86Reg.SS);
+    this.segment = segmentOf(space);
   }
 
   private match(value: Reg, definition: Inst): void {
@@ -287,9 +311,9 @@ export class AddressMatcher {
         return true;
       }
       case Op.G_GLOBAL_VALUE:
-        if (!this.isDirect(operand, this.displacement) || (this.isPic && (this.index !== NO_REG || !this.is64Bit))) return false;
-        if (this.is64Bit && this.index === NO_REG) this.base = physical(X86Reg.RIP);
-        this.plusSymbol(operand, X86Variant.PLAIN).plus(fn.pool.addressOffset(operand));
+        if (!this.isDirect(operand, this.displacement) || (this.isPic && this.is64Bit && this.index !== NO_REG)) return false;
+        this.base = this.is64Bit && this.index === NO_REG ? physical(X86Reg.RIP) : this.gotBase;
+        this.plusSymbol(operand, this.directVariant).plus(fn.pool.addressOffset(operand));
         return true;
       case Op.G_TLS_ADDRESS:
         if (!this.forAccess || this.segment !== NO_REG || this.symbolOf(operand).tlsModel !== TlsModel.LocalExec) return false;

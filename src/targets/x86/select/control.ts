@@ -1,9 +1,12 @@
 /** Selects branches, calls and returns. */
 import { JumpTableKind } from '../../../codegen/emit/output.ts';
+import { MemoryFlag } from '../../../mir/memory.ts';
 import { type Inst, isVirtual, NO_INST, NO_REG, type Reg, smallImm, smallImmValue } from '../../../mir/operands.ts';
 import { sizeInBytes } from '../../../mir/types.ts';
 import { X86 } from '../generated/instructions.ts';
+import { X86Reg } from '../generated/registers.ts';
 import { X86Variant } from '../mc/relocations.ts';
+import { physical } from './addresses.ts';
 import { Condition, type Conditions } from './conditions.ts';
 import { constantMemory, type Emitter } from './emitter.ts';
 
@@ -66,15 +69,29 @@ export function selectCall(emitter: Emitter, inst: Inst, isTail: boolean): void 
   }
   const { dsoLocal, nonLazyBind } = addresses.symbolOf(callee);
   if (!dsoLocal && fn.pool.addressOffset(callee) !== 0) throw fn.error('cannot call at an offset from a symbol of another module', inst);
-  if (!dsoLocal && nonLazyBind && is64Bit) {
-    addresses.atSymbol(callee, X86Variant.GOTPCREL);
-    emitter.start(inMemory);
-    emitter.addMemory(constantMemory(8));
+  const needsGot = addresses.needsGot(callee);
+  if (needsGot && isTail && !is64Bit) {
+    const target = emitter.newPointer();
+    addresses.atGotEntry(callee);
+    emitter.loadPointer(target, MemoryFlag.Invariant);
+    emitter.start(X86.TAILJMPr).add(target);
     addCallOperands(emitter, inst);
-    return;
+  } else if (needsGot && nonLazyBind) {
+    addresses.atGotEntry(callee);
+    emitter.start(inMemory);
+    emitter.addMemory(constantMemory(sizeInBytes(emitter.pointerType)));
+    addCallOperands(emitter, inst);
+  } else {
+    fn.setOpcode(inst, isTail ? (is64Bit ? X86.TAILJMPd64 : X86.TAILJMPd) : is64Bit ? X86.CALL64pcrel32 : X86.CALLpcrel32);
+    if (needsGot) fn.setOperand(inst, 0, fn.pool.readdress(callee, 0, X86Variant.PLT));
+    if (needsGot && !is64Bit) passGotBase(emitter, inst);
   }
-  fn.setOpcode(inst, isTail ? (is64Bit ? X86.TAILJMPd64 : X86.TAILJMPd) : is64Bit ? X86.CALL64pcrel32 : X86.CALLpcrel32);
-  if (addresses.needsGot(callee)) fn.setOperand(inst, 0, fn.pool.readdress(callee, 0, X86Variant.PLT));
+}
+
+/** In 32-bit mode, a stub of the PLT finds the GOT in EBX. */
+export function passGotBase({ fn, builder, addresses }: Emitter, call: Inst): void {
+  builder.before(call).copy(physical(X86Reg.EBX), addresses.gotBase);
+  fn.addOperand(call, physical(X86Reg.EBX));
 }
 
 function addCallOperands({ fn, builder }: Emitter, call: Inst): void {

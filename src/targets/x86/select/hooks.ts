@@ -25,7 +25,7 @@ import { selectAtomicUpdate, selectCompareExchange, selectFence, selectOrderedSt
 import { Conditions } from './conditions.ts';
 import { selectBranch, selectCall, selectReturn, selectTableJump } from './control.ts';
 import { Emitter } from './emitter.ts';
-import { isCostlyLeaf, selectGlobalValue, selectXmmConstant } from './leaves.ts';
+import { isCostlyLeaf, selectGlobalValue, selectGotBase, selectXmmConstant } from './leaves.ts';
 import { selectFrameWalk, selectPrefetch, selectStackAllocation, selectStackGuard, selectTlsAddress, stackPointer } from './runtime.ts';
 import { selectChoice } from './selects.ts';
 
@@ -84,6 +84,8 @@ export class X86Hooks implements SelectionHooks {
         return selectConstantProduct(this.emitter, inst);
       case Op.G_ZEXT:
         return selectFreeExtension(this.emitter, inst);
+      case Op.G_IMPLICIT_DEF:
+        return selectGotBase(this.emitter, inst);
       default:
         return false;
     }

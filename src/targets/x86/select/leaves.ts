@@ -18,13 +18,21 @@ export function selectGlobalValue(emitter: Emitter, inst: Inst): void {
     const symbol = builder.leaf(Op.G_GLOBAL_VALUE, fn.type(result), fn.pool.readdress(address, 0, X86Variant.PLAIN));
     emitter.emit(emitter.is64Bit ? X86.ADD64ri32 : X86.ADD32ri, result, symbol, fn.pool.imm(offset));
   } else if (addresses.needsGot(address)) {
-    addresses.atSymbol(address, X86Variant.GOTPCREL);
+    addresses.atGotEntry(address);
     emitter.loadPointer(result, MemoryFlag.Invariant);
   } else if (emitter.subtarget.options.relocationModel === 'static' && offset >= 0) emitter.emit(X86.MOV32ri, result, address);
   else {
     addresses.atSymbol(address, X86Variant.PLAIN);
     emitter.lea(result);
   }
+}
+
+/** Takes the `G_IMPLICIT_DEF` that stands in for the address of the GOT. */
+export function selectGotBase(emitter: Emitter, inst: Inst): boolean {
+  const { gotBase } = emitter.addresses;
+  if (emitter.fn.reg(inst, 0) !== gotBase) return false;
+  emitter.start(X86.GOT_BASE32, gotBase);
+  return true;
 }
 
 /** Takes a `G_FCONSTANT` or a `G_CONSTANT_VECTOR` that lives in an XMM register. */

@@ -13,7 +13,8 @@ import { X86 } from '../generated/instructions.ts';
 import { X86Reg } from '../generated/registers.ts';
 import { X86Variant } from '../mc/relocations.ts';
 import { physical } from './addresses.ts';
-import { constantMemory, type Emitter } from './emitter.ts';
+import { passGotBase } from './control.ts';
+import { accumulator, constantMemory, type Emitter } from './emitter.ts';
 
 /** By locality. */
 const PREFETCHES = [X86.PREFETCHNTA, X86.PREFETCHT2, X86.PREFETCHT1, X86.PREFETCHT0];
@@ -23,24 +24,28 @@ export function stackPointer({ is64Bit }: Emitter): Reg {
 }
 
 export function selectTlsAddress(emitter: Emitter, inst: Inst): void {
-  const { fn, builder, addresses } = emitter;
+  const { fn, builder, addresses, is64Bit } = emitter;
   const result = fn.reg(inst, 0);
   const symbol = fn.operand(inst, 1);
   const offset = fn.pool.addressOffset(symbol);
   const model = addresses.symbolOf(symbol).tlsModel;
-  if (!emitter.is64Bit && model !== TlsModel.LocalExec)
-    throw fn.error('i386 supports only the local-exec model of thread-local storage', inst);
   const base = emitter.newPointer();
   if (model === TlsModel.LocalExec || model === TlsModel.InitialExec) {
     addresses.at(NO_REG, 0).inThread();
     emitter.loadPointer(base, MemoryFlag.None);
   } else {
-    const request = fn.pool.readdress(symbol, 0, model === TlsModel.LocalDynamic ? X86Variant.TLSLD : X86Variant.TLSGD);
-    emitter.start(X86.TLS_CALL64).add(request).add(packOperand(OperandKind.Clobbers, X86Clobbers.C)).add(smallImm(0));
-    builder.copy(base, physical(X86Reg.RAX));
+    const variant = model === TlsModel.GeneralDynamic ? X86Variant.TLSGD : is64Bit ? X86Variant.TLSLD : X86Variant.TLSLDM;
+    const request = fn.pool.readdress(symbol, 0, variant);
+    emitter
+      .start(is64Bit ? X86.TLS_CALL64 : X86.TLS_CALL32)
+      .add(request)
+      .add(packOperand(OperandKind.Clobbers, X86Clobbers.C))
+      .add(smallImm(0));
+    if (!is64Bit) passGotBase(emitter, builder.last);
+    builder.before(inst).copy(base, accumulator(emitter.pointerType));
   }
   if (model === TlsModel.LocalExec || model === TlsModel.LocalDynamic) {
-    const variant = model === TlsModel.LocalDynamic ? X86Variant.DTPOFF : emitter.is64Bit ? X86Variant.TPOFF : X86Variant.NTPOFF;
+    const variant = model === TlsModel.LocalDynamic ? X86Variant.DTPOFF : is64Bit ? X86Variant.TPOFF : X86Variant.NTPOFF;
     addresses.at(base, offset).plusSymbol(symbol, variant);
     emitter.lea(result);
     return;
@@ -48,9 +53,9 @@ export function selectTlsAddress(emitter: Emitter, inst: Inst): void {
   let start = base;
   if (model === TlsModel.InitialExec) {
     start = emitter.newPointer();
-    addresses.atSymbol(symbol, X86Variant.GOTTPOFF);
-    emitter.emit(X86.ADD64rm, start, base);
-    emitter.addMemory(constantMemory(8));
+    addresses.atSymbol(symbol, is64Bit ? X86Variant.GOTTPOFF : addresses.gotBase === NO_REG ? X86Variant.INDNTPOFF : X86Variant.GOTNTPOFF);
+    emitter.emit(is64Bit ? X86.ADD64rm : X86.ADD32rm, start, base);
+    emitter.addMemory(constantMemory(sizeInBytes(emitter.pointerType)));
   }
   builder.copy(result, builder.offset(start, offset));
 }

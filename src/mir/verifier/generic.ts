@@ -68,7 +68,7 @@ function defineArithmetic(define: Define): void {
   define([...range(Op.G_FADD, Op.G_FREM), Op.G_FCOPYSIGN, ...range(Op.G_FMINNUM, Op.G_FMAXIMUMNUM)], 'v=vv', floats);
   define([Op.G_FNEG, Op.G_FABS, Op.G_FSQRT, ...range(Op.G_FFLOOR, Op.G_FCANONICALIZE)], 'v=v', floats);
   define([Op.G_FMA, Op.G_FMULADD], 'v=vvv', floats);
-  define([Op.G_FMATH], 'v+=iv+', ({ types }) => types.every((type) => sameLanes(type, types[0])));
+  define([Op.G_FMATH], 'v+=iv+', ({ types }) => types.every((type) => sameLanes(type, types[0]) || isScalarInt(type)));
   define([Op.G_IS_FPCLASS], 'v=vi', ({ types: [d, a] }) => isFloat(a) && isBooleanFor(d, a));
   define([Op.G_ICMP], 'v=ivv', ({ types: [d, a, b] }) => a === b && isInteger(a) && isBooleanFor(d, a));
   define([Op.G_FCMP], 'v=ivv', ({ types: [d, a, b] }) => a === b && isFloat(a) && isBooleanFor(d, a));

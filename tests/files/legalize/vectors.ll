@@ -57,3 +57,14 @@ define <4 x i64> @undefined_amounts(<4 x i64> %a, <2 x i64> %b) {
   %r = lshr <4 x i64> %a, %amounts
   ret <4 x i64> %r
 }
+
+; One exponent serves every lane.
+; CHECK-LABEL: function @powers
+; CHECK-COUNT-2: G_CALL @__powisf2
+; CHECK-NOT: G_CALL
+define <2 x float> @powers(<2 x float> %a, i32 %n) {
+  %r = call <2 x float> @llvm.powi.v2f32.i32(<2 x float> %a, i32 %n)
+  ret <2 x float> %r
+}
+
+declare <2 x float> @llvm.powi.v2f32.i32(<2 x float>, i32)

@@ -166,11 +166,12 @@ export class RandomFunction {
   }
 
   private operation(bits: number, depth: number): Value {
-    const choice = this.random(14);
+    const choice = this.random(15);
     if (choice === 0) return this.resize(this.expression(this.pick(WIDTHS), depth), bits);
     if (choice === 1) return this.resize(this.condition(depth), bits);
     if (choice === 2) return this.branch(this.operand(bits, depth), this.operand(bits, depth), this.condition(depth));
     if (choice === 3) return this.choose(this.operand(bits, depth), this.operand(bits, depth), this.condition(depth));
+    if (choice === 14 && bits > 8) return this.assemble(bits);
     const a = this.expression(bits, depth);
     if (choice <= 5) return this.shift(a, depth);
     if (choice === 6) return this.divide(a, depth);
@@ -208,6 +209,31 @@ export class RandomFunction {
     return this.random(2) === 0 ? this.pick(parts)() : this.binary('xor', this.pick(parts)(), this.pick(parts)());
   }
 
+  /** An integer made of bytes, which are mostly adjacent and in one order or the other. */
+  private assemble(bits: number): Value {
+    const [start, count, reversed] = [this.address(), this.pick([2, 4, 8].filter((bytes) => bytes <= bits / 8)), this.random(2) === 0];
+    const parts = Array.from({ length: count }, (_, index) => {
+      const offset = this.random(20) === 0 ? this.random(8) : reversed ? count - 1 - index : index;
+      const address = this.define(64, `getelementptr i8, ptr ${start.text}, i64 ${offset}`, [start], ([base]) => base + BigInt(offset));
+      const byte = this.load(8, address);
+      if (this.random(20) === 0) this.store(this.constant(8), address);
+      const wide = this.define(bits, `zext i8 ${byte.text} to i${bits}`, [byte], ([x]) => x);
+      return this.binary('shl', wide, this.constant(bits, BigInt(index * 8)), (x, n) => x << n);
+    });
+    return parts.reduce((whole, part) => this.binary('or', whole, part));
+  }
+
+  /** Counts in memory, and tests the new count. */
+  private countDown(): Value {
+    const [bits, address] = [this.pick(WIDTHS), this.address()];
+    if (this.random(2) === 0) this.store(this.constant(bits, BigInt(this.random(3))), address);
+    const count = this.binary('add', this.load(bits, address), this.constant(bits, this.pick([-1n, -2n, 1n])));
+    this.store(count, this.random(8) === 0 ? this.address() : address);
+    if (this.random(4) === 0) this.pool.push(this.load(bits, address));
+    const order = this.pick(['eq', 'slt', 'sgt']);
+    return this.define(1, `icmp ${order} i${bits} ${count.text}, 0`, [count], ([x]) => ORDERS[order.slice(-2)](signed(bits, x), 0n));
+  }
+
   /** Carries between limbs, and the high halves of products. */
   private wide(a: Value, depth: number): Value {
     const bits = this.pick([128, 128, 192]);
@@ -231,10 +257,11 @@ export class RandomFunction {
   }
 
   private condition(depth: number): Value {
-    const choice = this.random(12);
+    const choice = this.random(13);
     if (choice === 0 && this.booleans.length > 0) return this.pick(this.booleans);
     if (choice === 1) return this.binary('xor', this.condition(depth), this.constant(1, 1n));
     if (choice === 2 && depth > 0) return this.binary(this.pick(['and', 'or']), this.condition(depth - 1), this.condition(depth - 1));
+    if (choice === 12) return this.countDown();
     if (choice === 3) return this.resize(this.expression(8, depth), 1);
     const condition = choice === 4 ? this.overflow(depth) : choice === 5 ? this.compareFloats() : this.compare(depth);
     this.booleans.push(condition);
@@ -328,7 +355,11 @@ export class RandomFunction {
     const [bits, address, form] = [this.pick(WIDTHS), this.address(), this.random(4)];
     const modified = (old: Value) =>
       form === 1 ? this.shift(old, 0) : this.binary(this.pick(Object.keys(ARITHMETIC)), old, this.operand(bits, 1));
-    const value = form === 0 ? this.operand(bits, 1) : modified(this.load(bits, address));
+    this.store(form === 0 ? this.operand(bits, 1) : modified(this.load(bits, address)), address);
+  }
+
+  private store(value: Value, address: Value): void {
+    const { bits } = value;
     this.lines.push(`  store i${bits} ${value.text}, ptr ${address.text}, align 1`);
     this.steps.push((values, memory) => {
       const bytes = Buffer.from(BigUint64Array.of(read(values, value)).buffer, 0, bits / 8);

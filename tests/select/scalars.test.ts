@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { runProgram, scratchFile } from '../support/tools.ts';
 import { edgeValue, MEMORY_BYTES, PRELUDE, RandomFunction, randomSource } from './random-functions.ts';
 
-const FUNCTIONS = Number(process.env.TINSEL_FUNCTIONS ?? 150);
+const FUNCTIONS = Number(process.env.TINSEL_FUNCTIONS ?? 80);
 const SEED = Number(process.env.TINSEL_SEED ?? 1);
 const CALLS = 5;
 

@@ -29,6 +29,15 @@ export function canSink(fn: MachineFunction, inst: Inst, place: Inst, reader: In
   return false;
 }
 
+/** The nearest instruction before `place` that touches memory or has side effects, or `NO_INST`. */
+export function accessBefore(fn: MachineFunction, place: Inst): Inst {
+  let inst = fn.instBefore(place);
+  for (let distance = 0; distance < MAX_DISTANCE && inst !== NO_INST; distance++, inst = fn.instBefore(inst)) {
+    if (fn.traits(inst) & (Trait.MayLoad | Trait.MayStore | Trait.SideEffects | Trait.Call)) return inst;
+  }
+  return NO_INST;
+}
+
 export function readsResultOf(fn: MachineFunction, reader: Inst, inst: Inst): boolean {
   for (let i = fn.operandCount(reader) - 1; i >= fn.defCount(reader); i--) {
     const operand = fn.operand(reader, i);

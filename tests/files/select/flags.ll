@@ -93,3 +93,19 @@ define i64 @one_comparison(i64 %a, i64 %b, i64 %c, i64 %d) {
   %result = xor i64 %first, %second
   ret i64 %result
 }
+
+; CHECK-LABEL: releases_a_reference:
+; CHECK: {{addl \$-1,|decl}} (%rdi)
+; CHECK-NEXT: j{{n?}}e
+define void @releases_a_reference(ptr %count) {
+  %old = load i32, ptr %count
+  %new = add i32 %old, -1
+  store i32 %new, ptr %count
+  %last = icmp eq i32 %new, 0
+  br i1 %last, label %free, label %done
+free:
+  call void @taken()
+  br label %done
+done:
+  ret void
+}

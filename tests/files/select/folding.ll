@@ -98,3 +98,17 @@ define double @converts_without_waiting(i32 %a) {
   %result = sitofp i32 %a to double
   ret double %result
 }
+
+; CHECK-LABEL: big_endian:
+; CHECK: movzwl (%rdi), %eax
+; CHECK-NEXT: bswapl %eax
+define i32 @big_endian(ptr %p) {
+  %q = getelementptr i8, ptr %p, i64 1
+  %first = load i8, ptr %p
+  %second = load i8, ptr %q
+  %high = zext i8 %first to i32
+  %low = zext i8 %second to i32
+  %shifted = shl i32 %high, 8
+  %result = or i32 %shifted, %low
+  ret i32 %result
+}

@@ -119,6 +119,11 @@ defm : ShiftPatterns<sra, "SAR">;
 defm : ShiftPatterns<rotl, "ROL">;
 defm : ShiftPatterns<rotr, "ROR">;
 
+foreach t = words in foreach m = [Int8, Int16, Int32] in if !gt(t.VT.Size, m.VT.Size) then {
+  defvar unused = !sub(t.VT.Size, m.VT.Size);
+  def : Pat<(sra (shl t.VT:$a, unused), unused), (Named<"MOVSX" # t.N # "rr" # m.N>.I $a)>;
+}
+
 foreach t = words in {
   defvar n = t.N;
   def : Pat<(mul t.VT:$a, t.VT:$b), (Named<"IMUL" # n # "rr">.I $a, $b)>;

@@ -3,14 +3,14 @@
  * Flags are never kept: each user computes the comparison again, whichever block it is in.
  */
 import { everyLaneIs, sameValue } from '../../../codegen/select/leaves.ts';
-import { canSink } from '../../../codegen/select/motion.ts';
+import { accessBefore, canDelayLoad, canSink } from '../../../codegen/select/motion.ts';
 import type { Selector } from '../../../codegen/select/selector.ts';
 import { Trait } from '../../../mc/instructions.ts';
 import type { MachineFunction } from '../../../mir/function.ts';
-import { memoryPart } from '../../../mir/memory.ts';
+import { memoryBytes, memoryPart } from '../../../mir/memory.ts';
 import { InstFlag, isLeaf, isSignedPredicate, Op, Predicate, swappedPredicate } from '../../../mir/opcodes.ts';
 import { type Inst, NO_INST, NO_REG, type Reg, smallImm, smallImmValue } from '../../../mir/operands.ts';
-import { Type } from '../../../mir/types.ts';
+import { sizeInBytes, Type } from '../../../mir/types.ts';
 import { lowestBit } from '../../../support/math.ts';
 import { X86 } from '../generated/instructions.ts';
 import type { X87Selector } from '../x87.ts';
@@ -89,6 +89,7 @@ const SUB = forms([X86.SUB8rr, X86.SUB16rr, X86.SUB32rr, X86.SUB64rr], [X86.SUB8
 const AND = forms([X86.AND8rr, X86.AND16rr, X86.AND32rr, X86.AND64rr], [X86.AND8ri, X86.AND16ri, X86.AND32ri, X86.AND64ri32]);
 const ADC = forms([X86.ADC8rr, X86.ADC16rr, X86.ADC32rr, X86.ADC64rr], [X86.ADC8ri, X86.ADC16ri, X86.ADC32ri, X86.ADC64ri32]);
 const SBB = forms([X86.SBB8rr, X86.SBB16rr, X86.SBB32rr, X86.SBB64rr], [X86.SBB8ri, X86.SBB16ri, X86.SBB32ri, X86.SBB64ri32]);
+const ADD_TO_MEMORY: ByWidth<X86> = [X86.ADD8mi, X86.ADD16mi, X86.ADD32mi, X86.ADD64mi32];
 
 export class Conditions {
   private readonly fn: MachineFunction;
@@ -268,23 +269,43 @@ export class Conditions {
     }
     const isArithmetic = opcode === Op.G_ADD || opcode === Op.G_SUB || opcode === Op.G_AND;
     const needsOnlyResult = predicate <= Predicate.NE || predicate === Predicate.SLT || predicate === Predicate.SGE;
-    if (isArithmetic && needsOnlyResult && type >= Type.S32 && this.canTakeArithmetic(inst, comparison)) {
-      this.arithmetic(opcode === Op.G_ADD ? ADD : opcode === Op.G_SUB ? SUB : AND, value, fn.reg(inst, 1), fn.reg(inst, 2));
-      this.selector.erase(inst);
+    const takesOver = isArithmetic && needsOnlyResult && comparison !== NO_INST && this.ownsOperands && this.selector.context.optimize;
+    if (takesOver && (this.takeUpdate(inst) || this.takeArithmetic(inst, comparison))) {
       return predicate <= Predicate.NE ? condition : predicate === Predicate.SLT ? Condition.S : Condition.NS;
     }
     emitter.emit(forType(TEST.registers, type), NO_REG, value, value);
     return condition;
   }
 
-  /** An operand that a pattern would fold is worth more than the `test` that this saves. */
-  private canTakeArithmetic(inst: Inst, comparison: Inst): boolean {
+  /** Moves `inst` down to the root, for its flags. An operand that a pattern would fold is worth more than the `test` that this saves. */
+  private takeArithmetic(inst: Inst, comparison: Inst): boolean {
     const { fn, selector } = this;
-    if (comparison === NO_INST || !this.ownsOperands || !selector.context.optimize) return false;
-    const left = fn.definingOpcode(fn.reg(inst, 1));
-    const right = fn.reg(inst, 2);
-    const isPlain = fitsImmediate(fn.constantValue(right)) || (left !== Op.G_LOAD && fn.definingOpcode(right) !== Op.G_LOAD);
-    return isPlain && !isLeaf(left) && canSink(fn, inst, selector.root, comparison);
+    const opcode = fn.opcode(inst);
+    const a = fn.reg(inst, 1);
+    const b = fn.reg(inst, 2);
+    const foldsLoad = !fitsImmediate(fn.constantValue(b)) && (fn.definingOpcode(a) === Op.G_LOAD || fn.definingOpcode(b) === Op.G_LOAD);
+    if (foldsLoad || fn.type(a) < Type.S32 || isLeaf(fn.definingOpcode(a)) || !canSink(fn, inst, selector.root, comparison)) return false;
+    this.arithmetic(opcode === Op.G_ADD ? ADD : opcode === Op.G_SUB ? SUB : AND, fn.reg(inst, 0), a, b);
+    selector.erase(inst);
+    return true;
+  }
+
+  /** Does `--*count` in memory, if the sum is only stored back and compared, and that store is the last access before the root. */
+  private takeUpdate(sum: Inst): boolean {
+    const { fn, emitter, selector } = this;
+    const result = fn.reg(sum, 0);
+    const load = fn.definition(fn.reg(sum, 1));
+    const amount = fn.constantValue(fn.reg(sum, 2));
+    if (fn.opcode(sum) !== Op.G_ADD || !fitsImmediate(amount) || fn.useCount(result) !== 2) return false;
+    if (fn.opcode(load) !== Op.G_LOAD || fn.useCount(fn.reg(load, 0)) !== 1) return false;
+    const store = accessBefore(fn, selector.root);
+    if (fn.opcode(store) !== Op.G_STORE || fn.reg(store, 0) !== result || fn.memory(store) !== fn.memory(load)) return false;
+    const isWhole = memoryBytes(fn.memory(load)) === sizeInBytes(fn.type(result));
+    if (!isWhole || !sameValue(fn, fn.operand(store, 1), fn.operand(load, 1)) || !canDelayLoad(fn, load, store)) return false;
+    emitter.start(forType(ADD_TO_MEMORY, fn.type(result)));
+    emitter.addAccess(store).add(fn.pool.imm(amount));
+    selector.erase(store);
+    return true;
   }
 
   /** Compares `a & b` with zero. */

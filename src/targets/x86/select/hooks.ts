@@ -1,4 +1,5 @@
 /** Sends each instruction that x86's patterns do not cover to its hook. */
+import { ByteLoads } from '../../../codegen/select/byte-loads.ts';
 import type { PatternSet } from '../../../codegen/select/match-table.ts';
 import type { SelectionHooks, SelectionRules } from '../../../codegen/select/rules.ts';
 import type { Selector } from '../../../codegen/select/selector.ts';
@@ -48,6 +49,7 @@ export class X86Hooks implements SelectionHooks {
   readonly emitter: Emitter;
   readonly addresses: AddressMatcher;
   readonly conditions: Conditions;
+  private readonly byteLoads: ByteLoads;
   private readonly vectors: VectorSelector;
   private readonly x87: X87Selector;
 
@@ -59,6 +61,7 @@ export class X86Hooks implements SelectionHooks {
     this.addresses = this.emitter.addresses;
     this.vectors = new VectorSelector(this.emitter);
     this.x87 = new X87Selector(this.emitter);
+    this.byteLoads = new ByteLoads(selector);
     this.conditions = new Conditions(this.emitter, this.x87);
   }
 
@@ -78,8 +81,9 @@ export class X86Hooks implements SelectionHooks {
   selectBeforePatterns(inst: Inst, opcode: number): boolean {
     switch (opcode) {
       case Op.G_ADD:
-      case Op.G_OR:
         return selectSum(this.emitter, inst, opcode);
+      case Op.G_OR:
+        return this.byteLoads.select(inst) || selectSum(this.emitter, inst, opcode);
       case Op.G_MUL:
         return selectConstantProduct(this.emitter, inst);
       case Op.G_ZEXT:

@@ -125,7 +125,7 @@ export class IrFunction extends GlobalBase {
   prologueData = NO_CONSTANT;
   /** For `llvm.*`, the name without that prefix and without type suffixes ('memcpy', 'sadd.with.overflow'); else ''. */
   intrinsic = '';
-  /** For `module.metadata.subprogram`. */
+  /** For `module.metadata.subprogram`. Known once the body has loaded. */
   subprogram: MetadataId = NO_METADATA;
   /** The labels of the blocks whose address is taken, complete once this function's body has loaded. See `BlockAddress`. */
   readonly addressedBlocks: string[] = [];

@@ -1,6 +1,8 @@
 /** Bounds on input, far above real use. Past them a reader refuses at once, where it would otherwise exhaust the stack or memory. */
 export const enum Limit {
   FileBytes = 1 << 30,
+  /** Positions in bitcode count bits. */
+  BitcodeBytes = 255 << 20,
   /** Of types in types, and of constants in constants. */
   Nesting = 256,
   IntegerBits = 1 << 16,

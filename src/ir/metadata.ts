@@ -153,6 +153,12 @@ export class Metadata {
     });
   }
 
+  /** The constant that stands for a metadata argument of an intrinsic. */
+  argument(operand: MetadataOperand): Constant {
+    const text = typeof operand === 'object' ? this.node(operand.node).operands[0] : operand;
+    return this.constants.makeMetadata(typeof text === 'string' ? text : '');
+  }
+
   /** The unsigned value of an operand that is an integer. */
   integer(operand: MetadataOperand): number | undefined {
     if (typeof operand !== 'number' || this.constants.kind(operand) !== ConstantKind.Int) return undefined;

@@ -14,8 +14,8 @@ import {
   type IrFunction,
 } from './globals.ts';
 import { Limit } from './limits.ts';
-import type { SyncScope } from './opcodes.ts';
 import { Metadata, type MetadataReader } from './metadata.ts';
+import type { SyncScope } from './opcodes.ts';
 import { TypeTable } from './types.ts';
 
 /** The data layout for a module that states none, given its triple or ''. */

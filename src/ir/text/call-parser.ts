@@ -44,7 +44,12 @@ export class CallParser {
       if (global?.kind === GlobalKind.Function) fn = global;
       lexer.next();
     } else if (!lexer.accept(Token.Local)) callee = this.parseConstantCallee(addressSpace);
-    const intrinsic = fn !== undefined ? fn.intrinsic : callee === NO_CONSTANT && calleeToken === Token.Global ? this.undeclared(calleeKey, calleeOffset) : '';
+    const intrinsic =
+      fn !== undefined
+        ? fn.intrinsic
+        : callee === NO_CONSTANT && calleeToken === Token.Global
+          ? this.undeclared(calleeKey, calleeOffset)
+          : '';
     if (opcode === Opcode.Call && isAnnotation(intrinsic)) {
       lexer.skipGroup();
       attributes.parseWithGroups();
@@ -59,7 +64,8 @@ export class CallParser {
     body.patchImmediate(attributesPosition, attributes.parseWithGroups().id);
     if (lexer.token === Token.LeftBracket) this.skipBundles(intrinsic);
     const signature = module.types.kind(written) === TypeKind.Function ? written : this.signatureOf(written, fn?.valueType ?? NO_TYPE);
-    if (calleeToken === Token.Local) body.addOperand(operands.locals.use(body, module.types.pointer(addressSpace), calleeKey, calleeOffset));
+    if (calleeToken === Token.Local)
+      body.addOperand(operands.locals.use(body, module.types.pointer(addressSpace), calleeKey, calleeOffset));
     else body.addOperand(callee !== NO_CONSTANT ? callee : this.declareIntrinsic(calleeKey, signature, calleeOffset));
     if (opcode !== Opcode.Call) this.parseSuccessors(opcode);
     operands.finish(opcode, module.types.returnType(signature), flags, convention, signature);
@@ -84,20 +90,23 @@ export class CallParser {
 
   private parseMetadataArgument(): Constant {
     const { lexer, parsers } = this;
-    let operand = parsers.metadata.parseOperand();
-    if (typeof operand === 'object') {
-      const resume = lexer.start;
-      operand = parsers.metadata.readNode(operand.node).operands[0];
-      lexer.seek(resume);
-    }
-    return parsers.module.constants.makeMetadata(typeof operand === 'string' ? operand : '');
+    const operand = parsers.metadata.parseOperand();
+    const resume = lexer.start;
+    const argument = parsers.module.metadata.argument(operand);
+    lexer.seek(resume);
+    return argument;
   }
 
   /** The signature that the arguments imply. It is mostly `likely`, which spares a look-up. */
   private signatureOf(result: Type, likely: Type): Type {
     const { argumentTypes } = this;
     const types = this.parsers.module.types;
-    if (likely !== NO_TYPE && types.returnType(likely) === result && types.count(likely) === argumentTypes.length && !types.isVariadic(likely)) {
+    if (
+      likely !== NO_TYPE &&
+      types.returnType(likely) === result &&
+      types.count(likely) === argumentTypes.length &&
+      !types.isVariadic(likely)
+    ) {
       const parameters = types.parameters(likely);
       let same = 0;
       while (same < parameters.length && parameters[same] === argumentTypes.get(same)) same++;
@@ -111,10 +120,19 @@ export class CallParser {
   private parseConstantCallee(addressSpace: number): Constant {
     const { lexer, parsers } = this;
     if (!lexer.acceptWord('asm')) return parsers.constants.parse(parsers.module.types.pointer(addressSpace), 0);
-    const [sideEffects, alignStack, intelDialect, canUnwind] = ['sideeffect', 'alignstack', 'inteldialect', 'unwind'].map((word) => lexer.acceptWord(word));
+    const [sideEffects, alignStack, intelDialect, canUnwind] = ['sideeffect', 'alignstack', 'inteldialect', 'unwind'].map((word) =>
+      lexer.acceptWord(word),
+    );
     const template = lexer.expectString();
     lexer.expect(Token.Comma);
-    return parsers.module.constants.makeInlineAsm({ template, constraints: lexer.expectString(), sideEffects, alignStack, intelDialect, canUnwind });
+    return parsers.module.constants.makeInlineAsm({
+      template,
+      constraints: lexer.expectString(),
+      sideEffects,
+      alignStack,
+      intelDialect,
+      canUnwind,
+    });
   }
 
   /** Only an intrinsic may be called without a declaration. */

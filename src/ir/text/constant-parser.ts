@@ -144,7 +144,8 @@ export class ConstantParser {
     const { lexer, constants, rules } = this;
     const { token, start } = lexer;
     if (depth > Limit.Nesting) throw lexer.error(`constants nest more than ${Limit.Nesting} deep`);
-    if (type !== TOKEN && (type < HALF || this.types.kind(type) === TypeKind.Function)) throw rules.error(start, 'no constant has the type %', type);
+    if (type !== TOKEN && (type < HALF || this.types.kind(type) === TypeKind.Function))
+      throw rules.error(start, 'no constant has the type %', type);
     let constant: Constant;
     if (token === Token.Undef || token === Token.Poison || token === Token.ZeroInitializer) {
       lexer.next();
@@ -192,7 +193,8 @@ export class ConstantParser {
       return constants.splat(rules.vectorType(constants.type(element), types.lanes(type) || 1, at), element);
     }
     const wrapper = lexer.acceptOneOf(['dso_local_equivalent', 'no_cfi']);
-    if (wrapper >= 0) return constants.wrapGlobal(wrapper === 0 ? ConstantKind.DsoLocalEquivalent : ConstantKind.NoCfi, this.parseGlobal(type));
+    if (wrapper >= 0)
+      return constants.wrapGlobal(wrapper === 0 ? ConstantKind.DsoLocalEquivalent : ConstantKind.NoCfi, this.parseGlobal(type));
     if (lexer.word() === 'ptrauth') throw lexer.error('signed pointers are not supported');
     return this.parseNumber(type);
   }
@@ -213,7 +215,8 @@ export class ConstantParser {
     if (this.pending) this.blockAddresses.push(address);
     else if (~address.constant >= this.moduleConstants) {
       // The other function may have been compiled already, without a symbol for the block.
-      if (owner !== this.currentFunction?.address) throw lexer.error("the address of another function's block is not supported here", offset);
+      if (owner !== this.currentFunction?.address)
+        throw lexer.error("the address of another function's block is not supported here", offset);
       this.bindBlockAddress(address);
     }
     return address.constant;

@@ -25,7 +25,9 @@ import { BodySkipper } from './skip.ts';
 import { Token } from './tokens.ts';
 
 /** In the order of `Linkage`. */
-const LINKAGES = 'external private internal available_externally linkonce linkonce_odr weak weak_odr common appending extern_weak'.split(' ');
+const LINKAGES = 'external private internal available_externally linkonce linkonce_odr weak weak_odr common appending extern_weak'.split(
+  ' ',
+);
 const PREEMPTIONS = ['dso_preemptable', 'dso_local'];
 const VISIBILITIES = ['default', 'hidden', 'protected'];
 const DLL_STORAGES = ['', 'dllimport', 'dllexport'];
@@ -97,21 +99,28 @@ export class GlobalParser {
     let addressSpace = parsers.types.parseAddressSpace(0);
     const externallyInitialized = lexer.acceptWord('externally_initialized');
     const word = lexer.word();
-    if (lexer.acceptOneOf(['global', 'constant', 'alias', 'ifunc']) < 0) throw lexer.error("expected 'global', 'constant', 'alias' or 'ifunc'");
+    if (lexer.acceptOneOf(['global', 'constant', 'alias', 'ifunc']) < 0)
+      throw lexer.error("expected 'global', 'constant', 'alias' or 'ifunc'");
     const type = parsers.types.parse();
     let global: Global;
     if (word === 'global' || word === 'constant') {
       global = new GlobalVariable(this.nameOf(key, start), type, parsers.constants.define(key, addressSpace, start), start);
       global.isConstant = word === 'constant';
       global.externallyInitialized = externallyInitialized;
-      if (prefix.linkage !== Linkage.External && prefix.linkage !== Linkage.ExternWeak) global.initializer = parsers.constants.parse(type, 0);
+      if (prefix.linkage !== Linkage.External && prefix.linkage !== Linkage.ExternWeak)
+        global.initializer = parsers.constants.parse(type, 0);
     } else {
       lexer.expect(Token.Comma);
       const target = lexer.token === Token.Opcode ? parsers.constants.parseExpression(0) : parsers.constants.parseTyped();
       const targetType = this.module.constants.type(target);
       if (!this.module.types.isPointer(targetType)) throw parsers.rules.error(start, 'expected a pointer, not %', targetType);
       addressSpace = this.module.types.addressSpace(targetType);
-      global = new (word === 'alias' ? GlobalAlias : GlobalIFunc)(this.nameOf(key, start), type, parsers.constants.define(key, addressSpace, start), start);
+      global = new (word === 'alias' ? GlobalAlias : GlobalIFunc)(
+        this.nameOf(key, start),
+        type,
+        parsers.constants.define(key, addressSpace, start),
+        start,
+      );
       if (global.kind === GlobalKind.Alias) global.aliasee = target;
       else global.resolver = target;
     }
@@ -137,7 +146,13 @@ export class GlobalParser {
     const signature = this.parseParameters(result, attributes, keys);
     const unnamedAddress = Math.max(lexer.acceptOneOf(UNNAMED_ADDRESSES), UnnamedAddress.None);
     const addressSpace = parsers.types.parseAddressSpace(module.layout.programAddressSpace);
-    const fn = new IrFunction(this.nameOf(key, start), signature, parsers.constants.define(key, addressSpace, start), start, module.attributes.empty);
+    const fn = new IrFunction(
+      this.nameOf(key, start),
+      signature,
+      parsers.constants.define(key, addressSpace, start),
+      start,
+      module.attributes.empty,
+    );
     fn.callingConvention = convention;
     fn.returnAttributes = returnAttributes;
     fn.parameterAttributes = attributes;
@@ -151,7 +166,8 @@ export class GlobalParser {
       const node = parsers.metadata.parseReference();
       if (isDebug) fn.subprogram = node;
     }
-    if (lexer.token !== Token.LeftBrace) throw lexer.error(lexer.token === Token.Word ? `unknown attribute '${lexer.word()}'` : "expected '{'");
+    if (lexer.token !== Token.LeftBrace)
+      throw lexer.error(lexer.token === Token.Word ? `unknown attribute '${lexer.word()}'` : "expected '{'");
     fn.bodyOffset = lexer.start;
     this.parameterKeys.set(fn, keys);
     const end = this.skipper.skip(lexer.start);
@@ -222,7 +238,8 @@ export class GlobalParser {
       } else if (!lexer.accept(Token.Comma)) break;
       else if (lexer.accept(Token.MetadataName)) parsers.metadata.parseReference();
       else if (global.kind === GlobalKind.Variable && lexer.acceptWord('code_model')) global.codeModel = lexer.expectString();
-      else if (!this.parsePlacement(global) && lexer.acceptOneOf(SANITIZER_MARKS) < 0) throw lexer.error('this property is unknown or not supported');
+      else if (!this.parsePlacement(global) && lexer.acceptOneOf(SANITIZER_MARKS) < 0)
+        throw lexer.error('this property is unknown or not supported');
     }
     while (global.kind === GlobalKind.Variable && this.parseAttributes(global));
   }

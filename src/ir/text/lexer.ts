@@ -264,7 +264,11 @@ export class Lexer {
   }
 
   keyOf(text: string): number {
-    return this.nameKey(Uint8Array.from(text, (character) => character.charCodeAt(0)), 0, text.length);
+    return this.nameKey(
+      Uint8Array.from(text, (character) => character.charCodeAt(0)),
+      0,
+      text.length,
+    );
   }
 
   error(message: string, offset = this.start): CompileError {

@@ -71,7 +71,8 @@ export class TypeParser {
     if (depth > Limit.Nesting) throw lexer.error(`types nest more than ${Limit.Nesting} deep`);
     let type: Type;
     if (token === Token.Local || token === Token.Type || token === Token.IntegerType) {
-      type = token === Token.Local ? this.lookUp(value, start) : token === Token.Type ? (value as Type) : this.rules.integerType(value, start);
+      type =
+        token === Token.Local ? this.lookUp(value, start) : token === Token.Type ? (value as Type) : this.rules.integerType(value, start);
       lexer.next();
     } else type = this.parseComposite(depth + 1);
     return lexer.token > Token.AddressSpace ? type : this.parseSuffixes(type, depth);

@@ -66,7 +66,8 @@ export class BodyVerifier {
   private verifyDominance(body: Body, value: Instruction, user: Instruction, block: BasicBlock): void {
     if (value < body.parameterCount) return;
     const home = body.block(value);
-    const dominates = body.opcode(value) === Opcode.Invoke ? this.normalEdgeDominates(body, home, block) : body.dominators.dominates(home, block);
+    const dominates =
+      body.opcode(value) === Opcode.Invoke ? this.normalEdgeDominates(body, home, block) : body.dominators.dominates(home, block);
     if ((dominates && home !== block) || !body.dominators.isReachable(block)) return;
     throw body.error(user, `the definition of '%${body.names.valueName(value)}' does not dominate this use`);
   }
@@ -121,7 +122,8 @@ export class BodyVerifier {
     else if (opcode === Opcode.Store) this.verifyAccess(body, inst, body.type(body.operand(inst, 1)), first);
     else if (opcode === Opcode.Call) this.calls.verify(body, inst);
     else if (opcode === Opcode.CondBr) rules.expect(first, I1, at);
-    else if (opcode === Opcode.ICmp || opcode === Opcode.FCmp) rules.compare(opcode, body.predicate(inst), first, body.type(body.operand(inst, 1)), at);
+    else if (opcode === Opcode.ICmp || opcode === Opcode.FCmp)
+      rules.compare(opcode, body.predicate(inst), first, body.type(body.operand(inst, 1)), at);
     else if (isBinary(opcode)) rules.binary(opcode, first, body.type(body.operand(inst, 1)), at);
     else if (isCast(opcode)) rules.cast(opcode, first, type, at);
     else this.verifyRareInstruction(body, inst, first, at);

@@ -65,7 +65,12 @@ export class CallVerifier {
   private verifyIntrinsic(body: Body, call: Instruction, fn: IrFunction): void {
     const constants = this.module.constants;
     if (body.signature(call) !== fn.valueType) {
-      throw this.rules.error(body.sourceOffset(call), 'this intrinsic is declared as %, but called as %', fn.valueType, body.signature(call));
+      throw this.rules.error(
+        body.sourceOffset(call),
+        'this intrinsic is declared as %, but called as %',
+        fn.valueType,
+        body.signature(call),
+      );
     }
     let mask = this.constantArguments.get(fn.index);
     if (mask < 0) mask = this.verifyDeclaration(fn);
@@ -108,7 +113,10 @@ export class CallVerifier {
     if (body.opcode((call + 1) as Instruction) === Opcode.BitCast && body.operand((call + 1) as Instruction, 0) === call) result++;
     const ret = (result + 1) as Instruction;
     const returned = body.opcode(ret) === Opcode.Ret && body.operandCount(ret) > 0 ? body.operand(ret, 0) : result;
-    if (body.opcode(ret) !== Opcode.Ret || (returned !== result && !(returned < 0 && this.module.constants.isUndefined(returned as Constant)))) {
+    if (
+      body.opcode(ret) !== Opcode.Ret ||
+      (returned !== result && !(returned < 0 && this.module.constants.isUndefined(returned as Constant)))
+    ) {
       throw body.error(call, 'a musttail call must be followed by a ret of its result');
     }
     const convention = body.callingConvention(call);

@@ -23,7 +23,8 @@ export function verifyModule(module: Module, rules: TypeRules): void {
 function verifyLinkage(module: Module, global: Global): void {
   const { linkage, offset } = global;
   if (global.isDeclaration) {
-    if (linkage !== Linkage.External && linkage !== Linkage.ExternWeak) throw module.error(offset, 'a declaration is external or extern_weak');
+    if (linkage !== Linkage.External && linkage !== Linkage.ExternWeak)
+      throw module.error(offset, 'a declaration is external or extern_weak');
   } else if (linkage === Linkage.ExternWeak) throw module.error(offset, 'a definition cannot be extern_weak');
   if (global.kind !== GlobalKind.Variable && (linkage === Linkage.Common || linkage === Linkage.Appending)) {
     throw module.error(offset, 'only a variable can be common or appending');
@@ -81,7 +82,8 @@ function verifyAlias(module: Module, rules: TypeRules, alias: GlobalAlias): void
   for (let steps = 0; steps < pending.length; steps++) {
     if (steps > Limit.Nesting) throw module.error(alias.offset, `this alias leads to itself, or through more than ${Limit.Nesting} steps`);
     const constant = pending[steps];
-    if (constants.kind(constant) === ConstantKind.Expression) pending.push(...constants.expression(constant).operands.slice(0, Limit.Nesting));
+    if (constants.kind(constant) === ConstantKind.Expression)
+      pending.push(...constants.expression(constant).operands.slice(0, Limit.Nesting));
     else if (constants.kind(constant) === ConstantKind.Global) {
       const target = constants.global(constant);
       if (target.isDeclaration) throw module.error(alias.offset, 'an alias must lead to a definition');

@@ -90,7 +90,8 @@ export class TypeRules {
   value(type: Type, at: number): void {
     if (type === TOKEN) return;
     this.sized(type, at);
-    if (this.scalarCounts[type] > Limit.Elements) throw this.error(at, `% has more than ${Limit.Elements} elements to hold as one value`, type);
+    if (this.scalarCounts[type] > Limit.Elements)
+      throw this.error(at, `% has more than ${Limit.Elements} elements to hold as one value`, type);
   }
 
   binary(opcode: Opcode, left: Type, right: Type, at: number): void {
@@ -149,7 +150,8 @@ export class TypeRules {
 
   extractedType(aggregate: Type, index: number, at: number): Type {
     const types = this.types;
-    if (!types.isAggregate(aggregate) || index < 0 || index >= types.count(aggregate)) throw this.error(at, `% has no member ${index}`, aggregate);
+    if (!types.isAggregate(aggregate) || index < 0 || index >= types.count(aggregate))
+      throw this.error(at, `% has no member ${index}`, aggregate);
     return types.member(aggregate, index);
   }
 
@@ -273,7 +275,8 @@ export class TypeRules {
       this.depths = grown(this.depths, types.size);
       this.scalarCounts = grown(this.scalarCounts, types.size);
     }
-    if (level + this.depths[type] > Limit.Nesting) throw this.error(at, `% contains itself, or lies more than ${Limit.Nesting} types deep`, type);
+    if (level + this.depths[type] > Limit.Nesting)
+      throw this.error(at, `% contains itself, or lies more than ${Limit.Nesting} types deep`, type);
     if (this.depths[type] !== 0) return;
     const kind = types.kind(type);
     if (type < HALF || kind === TypeKind.Function || types.isOpaque(type)) throw this.error(at, '% has no size', type);

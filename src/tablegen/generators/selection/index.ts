@@ -28,6 +28,7 @@ export function generateSelection(target: TargetModel): string {
   const code = (list: readonly TableRecord[], field: string): string[] => list.map((record) => record.string(field));
   const conditions = table.features.items.map((list) => `return (${code(list, 'CondString').join(') && (')});`);
   const matchers = code(table.complexPatterns.items, 'SelectFunc').map((name) => `return s.${name}(value, at);`);
+  const instructionTests = code(table.instructionPredicates.items, 'GISelPredicateCode');
   const immediate = { fn: 'MachineFunction', operand: 'Operand' };
   return sourceFile(`import { entryTable, type PatternSet } from '${SOURCE_ROOT}/codegen/select/match-table.ts';
 import type { MachineFunction } from '${SOURCE_ROOT}/mir/function.ts';
@@ -42,7 +43,7 @@ export class Patterns implements PatternSet {
   constructor(readonly hooks: ${setup.string('Hooks')}) {}
 ${method('hasFeatures', { optimizeForSize: 'boolean' }, 'boolean', conditions)}
 ${method('testImmediate', immediate, 'boolean', code(table.immediatePredicates.items, 'ImmediateCode'))}
-${method('testInstruction', { fn: 'MachineFunction', inst: 'Inst' }, 'boolean', code(table.instructionPredicates.items, 'GISelPredicateCode'))}
+${method('testInstruction', { fn: 'MachineFunction', inst: 'Inst' }, 'boolean', instructionTests)}
 ${method('matchComplex', { value: 'Reg', at: 'number' }, 'boolean', matchers)}
 ${method('transform', immediate, 'number | bigint', code(table.transforms.items, 'XFormFunction'))}
 }`);

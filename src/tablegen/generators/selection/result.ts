@@ -47,6 +47,7 @@ export class ResultImporter {
 
   constructor(private readonly source: SourceImporter) {
     this.renderedCount = source.renderedCount;
+    if (this.renderedCount > MAX_RENDERED) throw new Unsupported('its complex patterns give too many operands');
   }
 
   importRoot(result: Node, hasResult: boolean): void {
@@ -76,6 +77,8 @@ export class ResultImporter {
     }
     const outputs = operandList(instruction, 'OutOperandList');
     if (result && outputs.length === 0) throw new Unsupported(`'${instruction.name}' has no result`);
+    const operandCount = operandList(instruction, 'InOperandList').flatMap(({ record }) => flatten(record)).length + outputs.length;
+    if (operandCount > MAX_RENDERED) throw new Unsupported(`'${instruction.name}' has more than ${MAX_RENDERED} operands`);
     const results = outputs.map(({ record }, index) => (index === 0 && result ? result : this.temporary(record, [])));
     const sources = this.renderSources(node, instruction);
     const accesses = instruction.optionalBit('mayLoad') || instruction.optionalBit('mayStore');
@@ -126,7 +129,7 @@ export class ResultImporter {
     const binding = this.source.bindings.get(name);
     if (!binding) throw new Unsupported(name ? `the source has no $${name}` : `'${node.record?.name}' cannot be an operand of the result`);
     const transform = explicit ?? ownTransform(node);
-    if (transform && (wantsRegister || binding.kind === 'complex')) throw new Unsupported(`'${transform.name}' transforms only immediates`);
+    if (transform && (wantsRegister || binding.kind === 'complex')) throw new Unsupported(`'${transform.name}' takes only immediates`);
     if (binding.kind === 'complex') return step(MatchOp.ComplexRenderer, binding.at, binding.count);
     if (wantsRegister) {
       if (binding.kind === 'immediate') throw new Unsupported(`$${name} is a timm, which is never put in a register`);

@@ -1,5 +1,6 @@
 /**
- * Writes DWARF entries for units, functions and inlined calls, with their address ranges. All units share one line table.
+ * Writes DWARF entries for functions and inlined calls, with their address ranges. Assembly text has one line table, and a table
+ * belongs to one unit, so a module's units are merged into the first.
  * A function's ranges are written when it ends, while its labels last; the entries wait for the end of the module.
  */
 import type { IrFunction } from '../../../ir/globals.ts';
@@ -34,6 +35,7 @@ interface FunctionEntry extends Readonly<Range> {
 }
 
 interface UnitEntry {
+  readonly source: CompileUnit;
   readonly start: McSymbol;
   readonly functions: FunctionEntry[];
   readonly ranges: Range[];
@@ -46,7 +48,7 @@ export class DebugWriter {
   private readonly version: number;
   private readonly rows: LineRows;
   private readonly lineTable: McSymbol;
-  private readonly units = new Map<CompileUnit, UnitEntry>();
+  private unit: UnitEntry | undefined = undefined;
   private readonly rangeLists = new Map<InlinedCall, McSymbol>();
   private rangeSection: Section | undefined = undefined;
   private rangeSectionEnd: McSymbol | undefined = undefined;
@@ -79,12 +81,12 @@ export class DebugWriter {
     this.current = undefined;
     if (!this.describes(fn)) return;
     const subprogram = module.metadata.subprogram(fn.subprogram);
-    const unit = this.units.get(subprogram.unit) ?? this.addUnit(subprogram.unit);
+    const unit = this.unit ?? this.startUnit(subprogram.unit);
     const [start, end] = [this.symbols.temporary(), this.symbols.temporary()];
     const startLabel = streamer.newLabels(1);
     this.current = { start, end, subprogram, isExternal: !fn.isLocal, startLabel, inlined: new InlineTree(module, streamer, fn.offset) };
     unit.functions.push(this.current);
-    if (previous?.subprogram.unit === subprogram.unit && section === this.currentSection) unit.ranges[unit.ranges.length - 1].end = end;
+    if (previous && section === this.currentSection) unit.ranges[unit.ranges.length - 1].end = end;
     else unit.ranges.push({ start, end });
     this.currentSection = section;
     this.location = NO_METADATA;
@@ -116,29 +118,29 @@ export class DebugWriter {
   }
 
   finish(): void {
-    if (this.units.size === 0) return;
-    const { streamer } = this;
+    const { streamer, unit } = this;
+    if (!unit) return;
     const abbreviations = this.symbols.temporary();
     streamer.switchSection(this.section('debug_abbrev'));
     streamer.define(abbreviations.id);
     streamer.bytes(abbreviationTable(), 1);
     streamer.switchSection(this.section('debug_info'));
-    for (const [unit, entry] of this.units) this.writeUnit(unit, entry, abbreviations);
+    this.writeUnit(unit, abbreviations);
     this.enterRanges();
-    for (const unit of this.units.values()) this.writeUnitRanges(unit);
+    this.writeUnitRanges(unit);
     if (this.rangeSectionEnd) streamer.define(this.rangeSectionEnd.id);
   }
 
-  private addUnit(unit: CompileUnit): UnitEntry {
+  private startUnit(source: CompileUnit): UnitEntry {
     const { symbols } = this;
-    if (this.units.size === 0) this.streamer.beginLineTable(this.version, this.lineTable);
-    this.rows.fileNumber(unit.file);
-    const entry: UnitEntry = { start: symbols.temporary(), functions: [], ranges: [], rangeList: symbols.temporary(), origins: new Map() };
-    this.units.set(unit, entry);
-    return entry;
+    this.streamer.beginLineTable(this.version, this.lineTable);
+    this.rows.fileNumber(source.file);
+    this.unit = { source, start: symbols.temporary(), functions: [], ranges: [], rangeList: symbols.temporary(), origins: new Map() };
+    return this.unit;
   }
 
-  private writeUnit(unit: CompileUnit, entry: UnitEntry, abbreviations: McSymbol): void {
+  private writeUnit(entry: UnitEntry, abbreviations: McSymbol): void {
+    const unit = entry.source;
     const { streamer, pointerBytes } = this;
     streamer.define(entry.start.id);
     const end = this.writeLength();

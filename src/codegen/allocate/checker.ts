@@ -18,6 +18,7 @@ import {
   NO_BLOCK,
   NO_EDGE,
   NO_INST,
+  NO_REG,
   type Operand,
   OperandKind,
   operandKind,
@@ -28,7 +29,7 @@ import {
   wholeReg,
 } from '../../mir/operands.ts';
 import { printInst } from '../../mir/printer.ts';
-import { type Contents, EMPTY, type Name, SymbolicState } from './checker-state.ts';
+import { type Contents, type Name, SymbolicState } from './checker-state.ts';
 import type { AllocationOrders } from './orders.ts';
 import { isRepeatable } from './values.ts';
 
@@ -53,6 +54,7 @@ export class AllocationChecker {
   private readonly phis = new Map<Block, Original[]>();
   private readonly values = new Map<Reg, Value>();
   private readonly widths = new Map<Reg, number>();
+  private readonly ownContents: Contents[] = [];
   private state = new SymbolicState();
   /** Failures count only once the states have settled. */
   private settled = false;
@@ -71,7 +73,7 @@ export class AllocationChecker {
     const entries = new Map<Block, number>();
     const blocks = this.blocks();
     // States only shrink, so one whose size is unchanged is unchanged.
-    for (let changed = true; changed; ) {
+    for (let changed = blocks.length > 1; changed; ) {
       changed = false;
       for (const block of blocks) {
         if (!this.enter(block, exits) || entries.get(block) === this.state.size()) continue;
@@ -91,7 +93,9 @@ export class AllocationChecker {
   }
 
   private operandsOf(inst: Inst): Operand[] {
-    return Array.from({ length: this.fn.operandCount(inst) }, (_, i) => this.fn.operand(inst, i));
+    const operands: Operand[] = [];
+    for (let i = 0; i < this.fn.operandCount(inst); i++) operands.push(this.fn.operand(inst, i));
+    return operands;
   }
 
   private note(block: Block, inst: Inst): void {
@@ -113,9 +117,10 @@ export class AllocationChecker {
   private recomputedName(inst: Inst): Name | undefined {
     const { fn } = this;
     if (fn.opcode(inst) === Op.IMPLICIT_DEF) return UNDEFINED;
+    if (!isRepeatable(fn, inst)) return undefined;
     const sources = this.operandsOf(inst).slice(1);
     const readsValue = sources.some((source) => isVirtual(source) || (isPhysical(source) && !this.orders.isReserved(source as Reg)));
-    return isRepeatable(fn, inst) && !readsValue ? `${fn.opcode(inst)}:${sources}` : undefined;
+    return readsValue ? undefined : `${fn.opcode(inst)}:${sources}`;
   }
 
   /** Sets the state at the start of `block`. False if no path to it has been run yet. */
@@ -124,7 +129,7 @@ export class AllocationChecker {
     let state: SymbolicState | undefined;
     if (block === graph.firstBlock()) {
       state = new SymbolicState();
-      for (let unit = 0; unit < machine.registers.unitCount; unit++) state.set(unit, ownContents(unit));
+      for (let unit = 0; unit < machine.registers.unitCount; unit++) state.set(unit, this.own(unit));
     }
     for (let edge = graph.firstIn(block), index = 1; edge !== NO_EDGE; edge = graph.nextIn(edge), index++) {
       const arriving = exits.get(graph.from(edge))?.copy();
@@ -159,7 +164,7 @@ export class AllocationChecker {
     if (isCopy(opcode)) this.write(first, this.read(second, Math.min(this.width(first as Reg), this.width(second as Reg))));
     else if (opcode === Op.RELOAD) this.write(first, this.read(second, this.classBytes(smallImmValue(fn.operand(inst, 2)) as RegClass)));
     else if (opcode === Op.SPILL) this.write(second, this.read(first, this.classBytes(smallImmValue(fn.operand(inst, 2)) as RegClass)));
-    else this.write(first, new Map([[this.recomputedName(inst) ?? this.fail(inst, 'was added, but is no move'), ALL_BYTES]]));
+    else this.write(first, only(this.recomputedName(inst) ?? this.fail(inst, 'was added, but is no move')));
     return opcode === Op.SPILL ? second : first;
   }
 
@@ -170,37 +175,54 @@ export class AllocationChecker {
       this.complain(inst, 'does not copy its value');
     }
     if (isPhysical(result)) this.addOwn(result as Reg);
-    else if (!isVirtual(source) || subRegisterIndex(source) !== 0) this.write(target, new Map([[result, ALL_BYTES]]));
+    else if (!isVirtual(source) || subRegisterIndex(source) !== 0) this.write(target, only(result));
   }
 
-  private runOriginal(inst: Inst, { opcode, defCount, operands, shape }: Original): void {
+  private runOriginal(inst: Inst, original: Original): void {
     const { fn } = this;
-    const now = this.operandsOf(inst);
+    const { defCount, operands, shape } = original;
+    if (this.settled) this.checkOperands(inst, original);
+    for (const operand of operands) {
+      if (operandKind(operand) !== OperandKind.Clobbers) continue;
+      for (const unit of fn.machine.clobberSets[payloadOf(operand)].units) this.state.set(unit, this.own(unit));
+    }
+    if (shape) for (const reg of shape.implicitDefs) this.setOwn(reg as Reg);
+    for (let i = 0; i < defCount; i++) {
+      if (isPhysical(operands[i])) this.setOwn(operands[i] as Reg);
+      else
+        this.write(
+          fn.defCount(inst) === defCount ? fn.operand(inst, i) : this.foldedSlot(inst, original),
+          only(this.valueOf(operands[i]).name),
+        );
+    }
+  }
+
+  /** The spill slot that took the place of a register, or `NO_REG`. */
+  private foldedSlot(inst: Inst, { operands }: Original): Operand {
+    return this.operandsOf(inst).find((operand) => operandKind(operand) === OperandKind.Frame && !operands.includes(operand)) ?? NO_REG;
+  }
+
+  private checkOperands(inst: Inst, original: Original): void {
+    const { fn } = this;
+    const { opcode, defCount, operands, shape } = original;
+    if (!shape) return;
     const unmoved = fn.opcode(inst) === opcode && !(fn.traits(inst) & Trait.Commutable);
-    const slot = now.find((operand) => operandKind(operand) === OperandKind.Frame && !operands.includes(operand));
     for (let i = defCount; i < operands.length; i++) {
       if (isPhysical(operands[i])) this.expectOwn(inst, operands[i] as Reg);
       if (!isVirtual(operands[i])) continue;
-      const bytes = shape && shape.classes[i] >= 0 ? this.classBytes(shape.classes[i] as RegClass) : ALL_BYTES;
-      const places = unmoved ? [now[i]] : now.slice(fn.defCount(inst)).filter((place) => isPhysical(place) || place === slot);
-      if (!places.some((place) => this.holds(place, operands[i], bytes))) this.complain(inst, `does not see the value of operand ${i}`);
+      const bytes = shape.classes[i] >= 0 ? this.classBytes(shape.classes[i] as RegClass) : ALL_BYTES;
+      const places = unmoved
+        ? [fn.operand(inst, i)]
+        : [...this.operandsOf(inst).slice(fn.defCount(inst)).filter(isPhysical), this.foldedSlot(inst, original)];
+      if (!places.some((place) => place !== NO_REG && this.holds(place, operands[i], bytes)))
+        this.fail(inst, `does not see the value of operand ${i}`);
     }
-    for (const reg of shape?.implicitUses ?? []) this.expectOwn(inst, reg as Reg);
-    for (const clobbers of operands.filter((operand) => operandKind(operand) === OperandKind.Clobbers)) {
-      for (const unit of fn.machine.clobberSets[payloadOf(clobbers)].units) this.state.set(unit, ownContents(unit));
-    }
-    for (const reg of [...(shape?.implicitDefs ?? []), ...operands.slice(0, defCount).filter(isPhysical)] as Reg[]) {
-      this.write(reg, EMPTY);
-      this.addOwn(reg);
-    }
+    for (const reg of shape.implicitUses) this.expectOwn(inst, reg as Reg);
     for (let i = 0; i < defCount; i++) {
-      if (!isVirtual(operands[i])) continue;
-      const target = fn.defCount(inst) === defCount ? now[i] : (slot as Operand);
-      const early = shape && (shape.earlyClobbers >> i) & 1;
+      if (!((shape.earlyClobbers >> i) & 1)) continue;
       const overlaps = (place: Operand, at: number): boolean =>
-        at !== i && at !== shape?.tiedUses[i] && isPhysical(place) && fn.machine.registers.overlaps(place as Reg, target as Reg);
-      if (early && now.some(overlaps)) this.complain(inst, `writes result ${i} early, over another operand`);
-      this.write(target, new Map([[this.valueOf(operands[i]).name, ALL_BYTES]]));
+        at !== i && at !== shape.tiedUses[i] && isPhysical(place) && fn.machine.registers.overlaps(place as Reg, fn.reg(inst, i));
+      if (this.operandsOf(inst).some(overlaps)) this.fail(inst, `writes result ${i} early, over another operand`);
     }
   }
 
@@ -211,7 +233,7 @@ export class AllocationChecker {
   private holds(place: Operand, operand: Operand, bytes: number): boolean {
     const value = this.valueOf(operand);
     if (value.name === UNDEFINED || this.state.isUndefined(value.name)) return true;
-    return (this.read(place, ALL_BYTES).get(value.name) ?? 0) >= Math.min(bytes, value.bytes);
+    return this.bytesHeld(place, value.name) >= Math.min(bytes, value.bytes);
   }
 
   private expectOwn(inst: Inst, reg: Reg): void {
@@ -220,9 +242,19 @@ export class AllocationChecker {
       this.complain(inst, 'reads a physical register that was overwritten');
   }
 
+  /** A unit's own number names what the code left in it. */
+  private own(unit: number): Contents {
+    this.ownContents[unit] ??= only(unit);
+    return this.ownContents[unit];
+  }
+
+  private setOwn(reg: Reg): void {
+    for (const unit of this.fn.machine.registers.tables.units[reg]) this.state.set(unit, this.own(unit));
+  }
+
   private addOwn(reg: Reg): void {
     for (const unit of this.fn.machine.registers.tables.units[reg])
-      this.state.set(unit, new Map([...this.state.get(unit), [unit, ALL_BYTES]]));
+      this.state.set(unit, new Map(this.state.get(unit)).set(unit, ALL_BYTES));
   }
 
   /** Units count up from 0, and slots down from -1. */
@@ -230,14 +262,20 @@ export class AllocationChecker {
     return isPhysical(place) ? this.fn.machine.registers.tables.units[place] : [-1 - payloadOf(place)];
   }
 
-  /** What the low `bytes` of a place hold. A value that is missing from a later unit is whole only up to there. */
-  private read(place: Operand, bytes: number): Contents {
+  /** A value that is missing from a later unit is whole only up to there. */
+  private bytesHeld(place: Operand, name: Name): number {
     const cells = this.cells(place);
-    const contents = new Map<Name, number>();
-    for (const [name, held] of this.state.get(cells[0])) {
-      const missing = cells.findIndex((cell) => !this.state.get(cell).has(name));
-      contents.set(name, Math.min(held, bytes, missing < 0 ? ALL_BYTES : (this.width(place as Reg) * missing) / cells.length));
+    for (let i = 1; i < cells.length; i++) {
+      if (!this.state.get(cells[i]).has(name))
+        return Math.min(this.state.get(cells[0]).get(name) ?? 0, (this.width(place as Reg) * i) / cells.length);
     }
+    return this.state.get(cells[0]).get(name) ?? 0;
+  }
+
+  /** What the low `bytes` of a place hold. */
+  private read(place: Operand, bytes: number): Contents {
+    const contents = new Map<Name, number>();
+    for (const name of this.state.get(this.cells(place)[0]).keys()) contents.set(name, Math.min(bytes, this.bytesHeld(place, name)));
     return contents;
   }
 
@@ -270,7 +308,6 @@ function isCopy(opcode: number): boolean {
   return opcode === Op.COPY || opcode === Op.SUBREG_TO_REG;
 }
 
-/** A unit's own number names what the code left in it. */
-function ownContents(unit: number): Contents {
-  return new Map([[unit, ALL_BYTES]]);
+function only(name: Name): Contents {
+  return new Map<Name, number>().set(name, ALL_BYTES);
 }

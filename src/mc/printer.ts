@@ -1,7 +1,8 @@
 /** Prints any target's instructions from the templates that its description gives, with a printer for each kind of operand. */
 import type { InstructionPrinter, Names } from './backend.ts';
-import type { McInst } from './inst.ts';
+import { type Label, type McInst, McOperandKind } from './inst.ts';
 import { FIRST_TARGET_OPCODE } from './instructions.ts';
+import type { SymbolId } from './symbols.ts';
 
 /**
  * A dialect's syntax is one string with a line for each opcode. Where an operand goes, a line has this mark and two
@@ -51,4 +52,14 @@ export class TablePrinter implements InstructionPrinter {
     this.templates[row] = { start, slots };
     return { start, slots };
   }
+}
+
+/** The name of an operand that is a symbol or a label. */
+export function referenceName(inst: McInst, index: number, names: Names): string {
+  const target = inst.values[index];
+  return inst.kinds[index] === McOperandKind.Label ? names.label(target as Label) : names.symbol(target as SymbolId);
+}
+
+export function withAddend(text: string, addend: number): string {
+  return addend === 0 ? text : `${text}${addend > 0 ? '+' : ''}${addend}`;
 }

@@ -68,6 +68,17 @@ export class Pool {
     return operandKind(operand) === OperandKind.Imm ? BigInt(smallImmValue(operand)) : this.wideImms[payloadOf(operand)];
   }
 
+  /** These two give the signed halves of an immediate's low 64 bits. */
+  lowWord(operand: Operand): number {
+    const near = this.immValue(operand);
+    return Number.isSafeInteger(near) ? near | 0 : Number(BigInt.asIntN(32, this.bigImmValue(operand)));
+  }
+
+  highWord(operand: Operand): number {
+    const near = this.immValue(operand);
+    return Number.isSafeInteger(near) ? Math.floor(near / 2 ** 32) : Number(BigInt.asIntN(32, this.bigImmValue(operand) >> 32n));
+  }
+
   /** `offset` must fit in 32 bits. */
   address(kind: AddressKind, target: number, offset = 0, variant: Variant = PLAIN): Operand {
     const at = this.addresses.length;

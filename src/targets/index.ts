@@ -1,12 +1,14 @@
 /** Finds the target that a triple names. */
+
 import type { Target } from '../codegen/target.ts';
 import { CompileError } from '../support/diagnostics.ts';
+import { createA64Target } from './aarch64/target.ts';
 import { createX86Target } from './x86/target.ts';
 
 export const DEFAULT_TRIPLE = 'x86_64-unknown-linux-gnu';
 
 /** By the name that `-march` takes: the first part of its triples. */
-const ARCHITECTURES: Readonly<Record<string, string>> = { 'x86-64': 'x86_64', x86: 'i686' };
+const ARCHITECTURES: Readonly<Record<string, string>> = { 'x86-64': 'x86_64', x86: 'i686', aarch64: 'aarch64', arm64: 'arm64' };
 
 /** `triple` with the architecture that `-march` names. */
 export function withArchitecture(triple: string, march: string): string {
@@ -19,5 +21,9 @@ export function withArchitecture(triple: string, march: string): string {
 export function findTarget(triple: string): Target {
   if (/^(x86_64|amd64|i[3-6]86)(-(unknown|pc|none|linux|gnu|musl|elf|alpine|redhat|suse|freebsd[\d.]*)?)*$/.test(triple))
     return createX86Target(triple, !triple.startsWith('i'));
-  throw new CompileError(`unsupported target triple '${triple}'; Tinsel compiles for x86_64-linux-gnu and i686-linux-gnu`);
+  if (/^(aarch64|arm64)(-(unknown|pc|none|linux|gnu|musl|elf|alpine|redhat|suse|freebsd[\d.]*)?)*$/.test(triple))
+    return createA64Target(triple);
+  throw new CompileError(
+    `unsupported target triple '${triple}'; Tinsel compiles for x86_64-linux-gnu, i686-linux-gnu and aarch64-linux-gnu`,
+  );
 }

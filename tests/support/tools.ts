@@ -73,6 +73,7 @@ export function mustRun(command: readonly string[], options?: SpawnSyncOptions):
 const TARGETS = {
   x86_64: { triple: 'x86_64-linux-gnu', gnu: 'x86_64-linux-gnu', arch: 'x64', qemu: 'qemu-x86_64' },
   i386: { triple: 'i686-linux-gnu', gnu: 'i686-linux-gnu', arch: 'ia32', qemu: 'qemu-i386' },
+  aarch64: { triple: 'aarch64-linux-gnu', gnu: 'aarch64-linux-gnu', arch: 'arm64', qemu: 'qemu-aarch64' },
 };
 
 export type TargetName = keyof typeof TARGETS;

@@ -3,7 +3,7 @@
  * no code. A value is first widened to its `whole` type, then cut into equal pieces, and each piece is carried by one part.
  */
 import { NO_REG, type Reg, type RegisterInfo } from '../../mc/registers.ts';
-import { sizeInBytes, type Type } from '../../mir/types.ts';
+import { elementBits, elementType, intType, isFloat, laneCount, sizeInBits, sizeInBytes, Type, withElement } from '../../mir/types.ts';
 import { alignTo } from '../../support/math.ts';
 import { AbiFlag, type AbiValue } from './signature.ts';
 
@@ -60,6 +60,14 @@ export interface TypedRegister {
 
 export function unsplit(type: Type): Split {
   return { whole: type, piece: type, count: 1 };
+}
+
+/** Lane by lane, with an integer that is wider than a word in several. So is an `f128` where words have 32 bits. */
+export function splitIntoWords(type: Type, wordType: Type): Split {
+  const isWhole = isFloat(type) && (elementType(type) !== Type.F128 || wordType === Type.S64);
+  const words = isWhole ? 1 : Math.ceil(elementBits(type) / sizeInBits(wordType));
+  if (words === 1) return { whole: type, piece: elementType(type), count: laneCount(type) };
+  return { whole: withElement(type, intType(words * sizeInBits(wordType))), piece: wordType, count: laneCount(type) * words };
 }
 
 export function extensionOf(value: AbiValue): Extension {

@@ -79,3 +79,13 @@ export function wholeAccess(type: Type, alignment: number): Memory {
 export function resultAccess(signature: Signature, result: AbiValue): Memory {
   return memoryPart(memory(0, signature.resultAlignment), result.offset, sizeInBytes(result.type));
 }
+
+/** These two reach a naturally aligned field, as of a `va_list`. */
+export function loadField(builder: Builder, base: Reg, offset: number, type: Type): Reg {
+  return builder.load(type, builder.offset(base, offset), memory(sizeInBytes(type), sizeInBytes(type)));
+}
+
+export function storeField(builder: Builder, base: Reg, offset: number, value: Reg): void {
+  const bytes = sizeInBytes(builder.fn.type(value));
+  builder.store(value, builder.offset(base, offset), memory(bytes, bytes));
+}

@@ -79,11 +79,9 @@ export class FunctionEmitter implements Expansion {
       case OperandKind.Address:
         this.mc.symbol(this.symbolOf(operand), this.fn.pool.addressOffset(operand), this.fn.pool.addressVariant(operand));
         break;
-      case OperandKind.WideImm: {
-        const value = this.fn.pool.bigImmValue(operand);
-        this.mc.imm(Number(BigInt.asIntN(32, value)), Number(BigInt.asIntN(32, value >> 32n)));
+      case OperandKind.WideImm:
+        this.mc.imm(this.fn.pool.lowWord(operand), this.fn.pool.highWord(operand));
         break;
-      }
       default:
         throw new Error('an operand has no encoding');
     }

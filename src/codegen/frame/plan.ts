@@ -1,8 +1,22 @@
 /** What every target needs to know in order to lay out a frame. */
+
 import { Trait } from '../../mc/instructions.ts';
+import type { Builder } from '../../mir/builder.ts';
 import { type Frame, FrameKind } from '../../mir/frame.ts';
 import type { MachineFunction } from '../../mir/function.ts';
-import { type FrameObject, type Inst, isPhysical, NO_BLOCK, NO_INST, OperandKind, operandKind, type Reg } from '../../mir/operands.ts';
+import { Op } from '../../mir/opcodes.ts';
+import {
+  type FrameObject,
+  type Inst,
+  isPhysical,
+  NO_BLOCK,
+  NO_INST,
+  OperandKind,
+  operandKind,
+  type Reg,
+  smallImm,
+} from '../../mir/operands.ts';
+import type { Cfi } from '../../object/frames.ts';
 import { alignTo } from '../../support/math.ts';
 import type { Context } from '../context.ts';
 
@@ -106,4 +120,8 @@ function placeObjects(frame: Frame, start: number, small: boolean): number {
 function placeObject(frame: Frame, object: FrameObject, from: number): number {
   frame.setOffset(object, alignTo(from, frame.alignment(object)));
   return frame.offset(object) + frame.size(object);
+}
+
+export function emitCfi(builder: Builder, operation: Cfi, dwarfNumber: number, offset: number): void {
+  builder.start(Op.CFI, 0).add(smallImm(operation)).add(smallImm(dwarfNumber)).add(builder.fn.pool.imm(offset));
 }

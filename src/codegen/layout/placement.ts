@@ -26,6 +26,7 @@ export class BlockPlacement implements Pass {
     const { graph } = fn;
     if (optimize && graph.blockCount > 1) this.reorder();
     for (let block = graph.firstBlock(); block !== NO_BLOCK; block = graph.blockAfter(block)) closeBlock(fn, block, subtarget.branches);
+    subtarget.branches.reachFarTargets?.(fn);
   }
 
   private reorder(): void {

@@ -10,4 +10,6 @@ export interface BranchRules {
   readonly maxLoopPadding: number;
   /** Makes a conditional branch jump exactly when it did not. */
   invert(fn: MachineFunction, branch: Inst): void;
+  /** Runs last, on a target whose assemblers do not lengthen a branch that is out of range. */
+  reachFarTargets?(fn: MachineFunction): void;
 }

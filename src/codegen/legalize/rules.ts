@@ -11,7 +11,7 @@
  */
 import { FIRST_TARGET_OPCODE } from '../../mc/instructions.ts';
 import { type AtomicOperation, Op, type Predicate } from '../../mir/opcodes.ts';
-import type { Inst } from '../../mir/operands.ts';
+import type { Inst, Reg } from '../../mir/operands.ts';
 import { isScalarInt, isVector, SIMPLE_TYPES, sizeInBits, Type } from '../../mir/types.ts';
 import type { Rewriter } from './rewriter.ts';
 
@@ -33,6 +33,12 @@ export const enum Action {
  * not, give `fn.forward` the new results and answer `Replaced`; the new ones are legalized in their turn.
  */
 export type Hook = (rewriter: Rewriter, inst: Inst) => Action;
+
+/** Makes `value` the result of `inst`, and gives the hook its answer. */
+export function replaced(rewriter: Rewriter, inst: Inst, value: Reg): Action {
+  rewriter.fn.forward(rewriter.fn.reg(inst, 0), value);
+  return Action.Replaced;
+}
 
 export interface TypeRules {
   readonly legalTypes: readonly Type[];
@@ -103,6 +109,12 @@ export class LegalityRules {
   legal(opcodes: readonly Op[], types: readonly Type[], sources?: readonly Type[]): void {
     const seconds = sources ? bitSet(sources) : this.typeSet;
     for (const opcode of opcodes) for (const type of types) this.legalSets[opcode * SIMPLE_TYPES + type] |= seconds;
+  }
+
+  /** In both directions. */
+  allowBitcasts(ones: readonly Type[], others: readonly Type[]): void {
+    this.legal([Op.G_BITCAST], ones, others);
+    this.legal([Op.G_BITCAST], others, ones);
   }
 
   /** A hook may also take an illegal simple type, as that of a `COPY`'s virtual side. With `Type.None` it takes `G_INTRINSIC`. */

@@ -4,7 +4,7 @@
  */
 import { FIRST_TARGET_OPCODE } from '../../mc/instructions.ts';
 import type { MachineFunction } from '../../mir/function.ts';
-import { isLeaf } from '../../mir/opcodes.ts';
+import { isLeaf, Op } from '../../mir/opcodes.ts';
 import { type Inst, isVirtual, NO_BLOCK, NO_REG, type Operand, OperandKind, operandKind, type Reg, smallImm } from '../../mir/operands.ts';
 import { elementBits, laneCount, sizeInBytes } from '../../mir/types.ts';
 import { IntList } from '../../support/arrays.ts';
@@ -83,7 +83,8 @@ function sameConstant({ pool }: MachineFunction, a: Operand, b: Operand): boolea
     kind === OperandKind.Address &&
     pool.addressKind(a) === pool.addressKind(b) &&
     pool.addressTarget(a) === pool.addressTarget(b) &&
-    pool.addressOffset(a) === pool.addressOffset(b)
+    pool.addressOffset(a) === pool.addressOffset(b) &&
+    pool.addressVariant(a) === pool.addressVariant(b)
   );
 }
 
@@ -103,4 +104,13 @@ export function constantBytes(fn: MachineFunction, constant: Inst): Uint8Array {
     for (let i = 0; i < laneBytes; i++, value >>= 8n) bytes[lane * laneBytes + i] = Number(value & 0xffn);
   }
   return bytes;
+}
+
+/** The value that every lane of a constant has; else NaN. */
+export function splatConstant(fn: MachineFunction, value: Reg): number {
+  const leaf = fn.definition(value);
+  if (fn.opcode(leaf) !== Op.G_CONSTANT_VECTOR) return Number.NaN;
+  const first = fn.pool.immValue(fn.operand(leaf, 1));
+  for (let at = fn.operandCount(leaf) - 1; at > 1; at--) if (fn.pool.immValue(fn.operand(leaf, at)) !== first) return Number.NaN;
+  return first;
 }

@@ -6,6 +6,7 @@
 import type { Context } from '../../codegen/context.ts';
 import {
   callStackChange,
+  emitCfi,
   localAlignment,
   makesCalls,
   needsFramePointer,
@@ -305,8 +306,7 @@ export class X86Frames implements FrameRules {
   }
 
   private cfi(builder: Builder, operation: Cfi, reg: Reg, offset: number): void {
-    const number = this.registers.tables.dwarfNumbers[this.is64Bit ? 0 : 1][reg];
-    builder.start(Op.CFI, 0).add(smallImm(operation)).add(smallImm(number)).add(builder.fn.pool.imm(offset));
+    emitCfi(builder, operation, this.registers.tables.dwarfNumbers[this.is64Bit ? 0 : 1][reg], offset);
   }
 
   private general(number: number): Reg {

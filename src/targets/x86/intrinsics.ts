@@ -1,4 +1,5 @@
 /** Translates the `llvm.x86` intrinsics up to SSE4.2. Nearly all are one instruction, whose sources are the arguments in order. */
+import { buildIntrinsic } from '../../codegen/translate/intrinsic-instructions.ts';
 import type { TranslationRules } from '../../codegen/translate/rules.ts';
 import type { FeatureSet } from '../../mc/features.ts';
 import { NO_CLASS } from '../../mc/registers.ts';
@@ -96,19 +97,19 @@ export function x86Intrinsics(features: FeatureSet, pointerType: Type): Translat
       case X86.STMXCSR:
       case X86.CLFLUSH:
       case X86.LDDQUrm:
-        return build(builder, opcode, resultTypes, [args[0], smallImm(1), NO_REG, smallImm(0), NO_REG]);
+        return buildIntrinsic(builder, opcode, resultTypes, [args[0], smallImm(1), NO_REG, smallImm(0), NO_REG]);
       case X86.MASKMOVDQU:
-        return build(builder, opcode, resultTypes, inRegister(pointerType === Type.S64 ? X86Reg.RDI : X86Reg.EDI));
+        return buildIntrinsic(builder, opcode, resultTypes, inRegister(pointerType === Type.S64 ? X86Reg.RDI : X86Reg.EDI));
       case X86.BLENDVPSrr0:
       case X86.BLENDVPDrr0:
       case X86.PBLENDVBrr0:
-        return build(builder, opcode, resultTypes, inRegister(X86Reg.XMM0));
+        return buildIntrinsic(builder, opcode, resultTypes, inRegister(X86Reg.XMM0));
       case X86.RCPSSr_Int:
       case X86.RSQRTSSr_Int:
-        return build(builder, opcode, resultTypes, [args[0], args[0]]);
+        return buildIntrinsic(builder, opcode, resultTypes, [args[0], args[0]]);
       case X86.PTESTrr: {
-        build(builder, opcode, [], args);
-        const holds = build(builder, X86.SETCCr, [Type.S8], [smallImm(TEST_CONDITIONS[rest])]);
+        buildIntrinsic(builder, opcode, [], args);
+        const holds = buildIntrinsic(builder, X86.SETCCr, [Type.S8], [smallImm(TEST_CONDITIONS[rest])]);
         return holds && [builder.cast(Op.G_ZEXT, Type.S32, holds[0])];
       }
     }
@@ -116,25 +117,15 @@ export function x86Intrinsics(features: FeatureSet, pointerType: Type): Translat
     const { fn } = builder;
     if (/^ps..i\./.test(rest) && args.length === 2) {
       const count = fn.constantValue(args[1]);
-      if (!Number.isNaN(count)) return build(builder, opcode, resultTypes, [args[0], smallImm(Math.min(count >>> 0, 255))]);
+      if (!Number.isNaN(count)) return buildIntrinsic(builder, opcode, resultTypes, [args[0], smallImm(Math.min(count >>> 0, 255))]);
       const inVector = builder.cast(X86.MOVDI2PDIrr, Type.V4S32, args[1]);
-      return build(builder, instructions[rest.replace('i.', '.')], resultTypes, [args[0], inVector]);
+      return buildIntrinsic(builder, instructions[rest.replace('i.', '.')], resultTypes, [args[0], inVector]);
     }
     const isImmediate = (index: number): boolean => fn.machine.instructions.operandClass(opcode, resultTypes.length + index) === NO_CLASS;
     if (args.some((arg, index) => isImmediate(index) && Number.isNaN(fn.constantValue(arg)))) return undefined;
     const sources = args.map((arg, index) => (isImmediate(index) ? smallImm(fn.constantValue(arg) & 0xff) : arg));
-    return build(builder, opcode, resultTypes, sources);
+    return buildIntrinsic(builder, opcode, resultTypes, sources);
   };
-}
-
-/** Undefined if the call does not have the instruction's operands. */
-function build(builder: Builder, opcode: X86, resultTypes: readonly Type[], sources: readonly Operand[]): Reg[] | undefined {
-  const { defCount, classes } = builder.fn.machine.instructions.shape(opcode);
-  if (resultTypes.length !== defCount || sources.length !== classes.length - defCount) return undefined;
-  const results = resultTypes.map((type) => builder.fn.newReg(type));
-  builder.start(opcode, defCount);
-  for (const operand of [...results, ...sources]) builder.add(operand);
-  return results;
 }
 
 function compareLowLanes(builder: Builder, predicate: Predicate, vectors: readonly Reg[]): Reg {

@@ -43,13 +43,9 @@ export function x86Legality(is64Bit: boolean, features: FeatureSet): LegalityRul
   rules.legal([Op.G_FPTOSI], words, SSE_FLOATS);
   rules.legal([Op.G_SITOFP], SSE_FLOATS, words);
 
-  const allowBitcasts = (ones: readonly Type[], others: readonly Type[]): void => {
-    rules.legal([Op.G_BITCAST], ones, others);
-    rules.legal([Op.G_BITCAST], others, ones);
-  };
-  allowBitcasts([Type.S32], [Type.F16, Type.BF16, Type.F32]);
-  allowBitcasts([Type.F128], VECTORS);
-  if (is64Bit) allowBitcasts([Type.S64], [Type.F64]);
+  rules.allowBitcasts([Type.S32], [Type.F16, Type.BF16, Type.F32]);
+  rules.allowBitcasts([Type.F128], VECTORS);
+  if (is64Bit) rules.allowBitcasts([Type.S64], [Type.F64]);
   addVectorRules(rules, features);
   addX87Rules(rules, words, is64Bit ? [Type.F80] : [...SSE_FLOATS, Type.F80]);
   if (!is64Bit) addI386Rules(rules, features);

@@ -1,5 +1,5 @@
 /** How x86's conventions cut a value into pieces that each fit a register. The rules, quirks included, are those of llc. */
-import { type Split, unsplit } from '../../codegen/calls/assignment.ts';
+import { type Split, splitIntoWords, unsplit } from '../../codegen/calls/assignment.ts';
 import { AbiFlag, type AbiValue } from '../../codegen/calls/signature.ts';
 import type { FeatureSet } from '../../mc/features.ts';
 import {
@@ -9,12 +9,10 @@ import {
   isFloat,
   isVector,
   laneCount,
-  sizeInBits,
   Type,
   typeName,
   vectorOfSize,
   vectorType,
-  withElement,
 } from '../../mir/types.ts';
 import { CompileError } from '../../support/diagnostics.ts';
 import { isPowerOfTwo, nextPowerOfTwo } from '../../support/math.ts';
@@ -31,11 +29,7 @@ export function splitValue({ type, flags }: AbiValue, wordType: Type, features: 
   }
   const inVectors =
     isVector(type) || (flags & AbiFlag.OneLane && isHalf(type)) ? splitIntoVectors(type, features.has(Feature.AVX) ? 256 : 128) : undefined;
-  if (inVectors) return inVectors;
-  const isWhole = isFloat(type) && (elementType(type) !== Type.F128 || wordType === Type.S64);
-  const words = isWhole ? 1 : Math.ceil(elementBits(type) / sizeInBits(wordType));
-  if (words === 1) return { whole: type, piece: elementType(type), count: laneCount(type) };
-  return { whole: withElement(type, intType(words * sizeInBits(wordType))), piece: wordType, count: laneCount(type) * words };
+  return inVectors ?? splitIntoWords(type, wordType);
 }
 
 function isHalf(type: Type): boolean {

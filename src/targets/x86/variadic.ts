@@ -1,6 +1,8 @@
 /** The System V `va_list`: two offsets into an area where the argument registers are saved, and a pointer into the stack. */
+
 import type { Assignment } from '../../codegen/calls/assignment.ts';
 import type { VariadicRules } from '../../codegen/calls/rules.ts';
+import { loadField, storeField } from '../../codegen/calls/transfer.ts';
 import type { Reg } from '../../mc/registers.ts';
 import type { Builder } from '../../mir/builder.ts';
 import { FrameKind } from '../../mir/frame.ts';
@@ -61,15 +63,6 @@ function next(builder: Builder, list: Reg, type: Type): Reg | undefined {
   }
   storeField(builder, list, List.Stack, nextStack);
   return builder.load(type, address, memory(bytes, 8));
-}
-
-function loadField(builder: Builder, base: Reg, offset: number, type: Type): Reg {
-  return builder.load(type, builder.offset(base, offset), memory(sizeInBytes(type), sizeInBytes(type)));
-}
-
-function storeField(builder: Builder, base: Reg, offset: number, value: Reg): void {
-  const bytes = sizeInBytes(builder.fn.type(value));
-  builder.store(value, builder.offset(base, offset), memory(bytes, bytes));
 }
 
 export const SYSTEM_V_LISTS: VariadicRules = { listBytes: List.Bytes, enter, next };

@@ -3,7 +3,7 @@
  * each pushes its operands through a stack temporary, computes, and pops its result. An operand that is loaded or computed
  * only for that operation goes to the stack directly, so that a whole expression stays there.
  */
-import { Action, type Hook, type LegalityRules } from '../../codegen/legalize/rules.ts';
+import { Action, type Hook, type LegalityRules, replaced } from '../../codegen/legalize/rules.ts';
 import { constantBytes } from '../../codegen/select/leaves.ts';
 import type { Builder } from '../../mir/builder.ts';
 import { FrameKind } from '../../mir/frame.ts';
@@ -17,7 +17,6 @@ import { X86Reg } from './generated/registers.ts';
 import { addAddress } from './moves.ts';
 import { physical } from './select/addresses.ts';
 import { constantMemory, type Emitter } from './select/emitter.ts';
-import { replaced } from './vector/legality.ts';
 
 const SLOT_BYTES = 16;
 /** The significand's bytes. Two of sign and exponent follow. */

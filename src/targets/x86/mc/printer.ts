@@ -1,8 +1,7 @@
 /** Prints operands in AT&T syntax. */
 import type { InstructionPrinter, Names } from '../../../mc/backend.ts';
-import { type Label, type McInst, McOperandKind } from '../../../mc/inst.ts';
-import { type OperandPrinter, TablePrinter } from '../../../mc/printer.ts';
-import type { SymbolId } from '../../../mc/symbols.ts';
+import { type McInst, McOperandKind } from '../../../mc/inst.ts';
+import { type OperandPrinter, referenceName, TablePrinter, withAddend } from '../../../mc/printer.ts';
 import { X86Reg } from '../generated/registers.ts';
 import { ATT_SYNTAX, PRINT_METHODS, type PrintMethod, REGISTER_SPELLINGS } from '../generated/syntax.ts';
 import { AddressPart } from './encoding.ts';
@@ -55,12 +54,10 @@ function immediate(read: (low: number, high: number) => number | bigint): Operan
 }
 
 function reference(inst: McInst, at: number, names: Names): string {
-  const target = inst.values[at];
-  const name = inst.kinds[at] === McOperandKind.Label ? names.label(target as Label) : names.symbol(target as SymbolId);
+  const name = referenceName(inst, at, names);
   const variant = inst.variants[at];
-  const addend = inst.extras[at];
   // A leading dollar would make the name an immediate.
   let text = name.startsWith('$') ? `(${name})` : name;
   if (variant !== X86Variant.PLAIN && variant !== X86Variant.GOTPC) text += `@${X86Variant[variant]}`;
-  return addend === 0 ? text : `${text}${addend > 0 ? '+' : ''}${addend}`;
+  return withAddend(text, inst.extras[at]);
 }

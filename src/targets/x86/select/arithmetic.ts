@@ -1,5 +1,7 @@
 /** The arithmetic that patterns express badly: fixed registers, `lea`, and what depends on how a source was made. */
+
 import { sameValue } from '../../../codegen/select/leaves.ts';
+import { shiftAmount } from '../../../codegen/select/operands.ts';
 import { memoryBytes } from '../../../mir/memory.ts';
 import { InstFlag, Op } from '../../../mir/opcodes.ts';
 import { type Inst, NO_INST, NO_REG, type Reg } from '../../../mir/operands.ts';
@@ -9,7 +11,6 @@ import { Feature } from '../generated/features.ts';
 import { X86 } from '../generated/instructions.ts';
 import { X86Reg } from '../generated/registers.ts';
 import { physical } from './addresses.ts';
-import { shiftAmount } from './conditions.ts';
 import { accumulator, type ByWidth, constantMemory, type Emitter, fitsImmediate, forType } from './emitter.ts';
 
 /** How far back to look for the instruction that needs the other result of a division or a multiplication. */

@@ -2,8 +2,10 @@
  * Puts a boolean in the flags, for a branch, a conditional move or a `setcc` that follows at once.
  * Flags are never kept: each user computes the comparison again, whichever block it is in.
  */
+import { Booleans } from '../../../codegen/select/booleans.ts';
 import { everyLaneIs, sameValue } from '../../../codegen/select/leaves.ts';
 import { accessBefore, canDelayLoad, canSink } from '../../../codegen/select/motion.ts';
+import { shiftAmount } from '../../../codegen/select/operands.ts';
 import type { Selector } from '../../../codegen/select/selector.ts';
 import { Trait } from '../../../mc/instructions.ts';
 import type { MachineFunction } from '../../../mir/function.ts';
@@ -94,6 +96,7 @@ const ADD_TO_MEMORY: ByWidth<X86> = [X86.ADD8mi, X86.ADD16mi, X86.ADD32mi, X86.A
 export class Conditions {
   private readonly fn: MachineFunction;
   private readonly selector: Selector;
+  private readonly booleans: Booleans;
   /** The comparison at hand dies with the root, so the root may take over what only that comparison uses. */
   private ownsOperands = false;
 
@@ -103,25 +106,18 @@ export class Conditions {
   ) {
     this.fn = emitter.fn;
     this.selector = emitter.selector;
+    this.booleans = new Booleans(emitter.selector);
   }
 
   /** Sets the flags so that the answer holds exactly when `boolean` is 1. `reader` is the root, or an instruction that joins it. */
   test(boolean: Reg, reader: Inst): Condition {
     const { fn } = this;
-    let value = boolean;
-    let inverted = 0;
-    let isOnlyUse = fn.useCount(value) === 1;
-    let inst = fn.definition(value);
-    for (let depth = 0; depth < 2; depth++) {
-      if (fn.opcode(inst) === Op.G_XOR && fn.constantValue(fn.reg(inst, 2)) === 1) inverted ^= 1;
-      else if (fn.opcode(inst) !== Op.G_FREEZE || !isOnlyUse) break;
-      value = fn.reg(inst, 1);
-      isOnlyUse &&= fn.useCount(value) === 1;
-      inst = fn.definition(value);
-    }
+    const value = this.booleans.unwrap(boolean);
+    const { inverted, isOnlyUse } = this.booleans;
+    const inst = fn.definition(value);
     const opcode = fn.opcode(inst);
     if (opcode === Op.G_ICMP || opcode === Op.G_FCMP) return this.compare(inst, isOnlyUse) ^ inverted;
-    if (value === boolean && this.canTakeOverflow(value, reader)) return this.takeOverflow(inst);
+    if (value === boolean && this.booleans.canTakeOverflow(value, reader)) return this.takeOverflow(inst);
     this.ownsOperands = isOnlyUse;
     return this.compareWithZero(Predicate.NE, value, NO_INST, opcode === Op.G_AND && isOnlyUse) ^ inverted;
   }
@@ -199,14 +195,6 @@ export class Conditions {
     this.emitter.withImmediate(forType(registers, type), forType(immediate, type), result, a, b);
   }
 
-  private canTakeOverflow(flag: Reg, reader: Inst): boolean {
-    const { fn } = this;
-    const inst = fn.definition(flag);
-    const opcode = fn.opcode(inst);
-    if (opcode < Op.G_UADDO || opcode > Op.G_USUBE || fn.reg(inst, 1) !== flag) return false;
-    return fn.useCount(flag) === 1 && canSink(fn, inst, this.selector.root, reader);
-  }
-
   private takeOverflow(inst: Inst): Condition {
     const condition = this.overflow(inst);
     this.selector.erase(inst);
@@ -216,7 +204,7 @@ export class Conditions {
   private setCarry(carry: Reg, reader: Inst): void {
     const opcode = this.fn.definingOpcode(carry);
     const isCarry = opcode === Op.G_UADDO || opcode === Op.G_USUBO || opcode === Op.G_UADDE || opcode === Op.G_USUBE;
-    if (isCarry && this.canTakeOverflow(carry, reader)) this.takeOverflow(this.fn.definition(carry));
+    if (isCarry && this.booleans.canTakeOverflow(carry, reader)) this.takeOverflow(this.fn.definition(carry));
     else this.emitter.emit(X86.BT32ri8, NO_REG, carry, smallImm(0));
   }
 
@@ -377,20 +365,4 @@ export class Conditions {
 
 function keepsFlags(opcode: number): boolean {
   return opcode === X86.MOV32ri || opcode === X86.MOV64ri32 || opcode === X86.MOVZX32rr8;
-}
-
-/** A value whose low bits are those of `amount`. The processor ignores all but five of them, or six for a 64-bit operand. */
-export function shiftAmount(fn: MachineFunction, amount: Reg, is64: boolean): Reg {
-  const used = is64 ? 63 : 31;
-  let value = amount;
-  for (let depth = 0; depth < 4; depth++) {
-    const inst = fn.definition(value);
-    const opcode = fn.opcode(inst);
-    const mask = opcode === Op.G_AND ? fn.constantValue(fn.reg(inst, 2)) : 0;
-    const keepsBits =
-      opcode === Op.G_ZEXT || opcode === Op.G_SEXT || opcode === Op.G_TRUNC || (fitsImmediate(mask) && (mask & used) === used);
-    if (!keepsBits || fn.useCount(value) !== 1) break;
-    value = fn.reg(inst, 1);
-  }
-  return value;
 }

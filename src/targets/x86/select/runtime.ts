@@ -1,12 +1,13 @@
 /** Selects what reaches into the running thread: its storage, its stack and its frames. */
+
 import { probeInterval } from '../../../codegen/frame/plan.ts';
+import { allocateOnStack, walkFrames } from '../../../codegen/select/stack.ts';
 import { TlsModel } from '../../../mc/symbols.ts';
 import { FrameKind } from '../../../mir/frame.ts';
-import { MemoryFlag, memory, NO_MEMORY } from '../../../mir/memory.ts';
+import { MemoryFlag, NO_MEMORY } from '../../../mir/memory.ts';
 import { Op } from '../../../mir/opcodes.ts';
 import { frameOperand, type Inst, NO_REG, OperandKind, packOperand, type Reg, smallImm, smallImmValue } from '../../../mir/operands.ts';
 import { sizeInBytes } from '../../../mir/types.ts';
-import { alignTo } from '../../../support/math.ts';
 import { X86Clobbers } from '../calling-conventions.ts';
 import { Feature } from '../generated/features.ts';
 import { X86 } from '../generated/instructions.ts';
@@ -60,40 +61,24 @@ export function selectTlsAddress(emitter: Emitter, inst: Inst): void {
   builder.copy(result, builder.offset(start, offset));
 }
 
-/** The area for the arguments of calls moves down with the stack pointer, and the new object lies just above it. */
 export function selectStackAllocation(emitter: Emitter, inst: Inst): void {
   const { fn, builder } = emitter;
-  const result = fn.reg(inst, 0);
-  const { stackAlignment } = emitter.subtarget.calls;
-  const { outgoingBytes } = fn.frame;
-  const top = builder.offset(builder.cast(Op.COPY, emitter.pointerType, stackPointer(emitter)), outgoingBytes);
-  const start = builder.binary(Op.G_SUB, top, fn.reg(inst, 1));
-  const mask = builder.constant(emitter.pointerType, -Math.max(stackAlignment, fn.pool.immValue(fn.operand(inst, 2))));
-  emitter.emit(Op.G_AND, result, start, mask);
-  const bottom = builder.offset(result, -alignTo(outgoingBytes, stackAlignment));
+  const bottom = allocateOnStack(emitter.selector.context, inst, stackPointer(emitter));
   const interval = probeInterval(emitter.selector.context);
   if (interval > 0) emitter.emit(emitter.is64Bit ? X86.PROBE_STACK64 : X86.PROBE_STACK32, NO_REG, bottom, fn.pool.imm(interval));
   builder.copy(stackPointer(emitter), bottom);
 }
 
-/** Selects `G_FRAME_ADDRESS` or `G_RETURN_ADDRESS`. Each frame pointer points at the caller's, with the return address above it. */
+/** Selects `G_FRAME_ADDRESS` or `G_RETURN_ADDRESS`. */
 export function selectFrameWalk(emitter: Emitter, inst: Inst, opcode: Op): void {
-  const { fn, builder, addresses, pointerType } = emitter;
+  const { fn, addresses, pointerType } = emitter;
   const result = fn.reg(inst, 0);
   const depth = fn.pool.immValue(fn.operand(inst, 1));
   const bytes = sizeInBytes(pointerType);
   if (opcode === Op.G_RETURN_ADDRESS && depth === 0) {
     addresses.at(frameOperand(fn.frame.add(FrameKind.Incoming, bytes, bytes, -bytes)), 0);
     emitter.loadPointer(result, MemoryFlag.None);
-    return;
-  }
-  fn.frame.needsFramePointer = true;
-  let frame = builder.cast(Op.COPY, pointerType, physical(emitter.is64Bit ? X86Reg.RBP : X86Reg.EBP));
-  for (let level = 0; level < depth; level++) frame = builder.load(pointerType, frame, memory(bytes, bytes));
-  builder.copy(
-    result,
-    opcode === Op.G_FRAME_ADDRESS ? frame : builder.load(pointerType, builder.offset(frame, bytes), memory(bytes, bytes)),
-  );
+  } else walkFrames(emitter.selector.context, inst, physical(emitter.is64Bit ? X86Reg.RBP : X86Reg.EBP));
 }
 
 /** The C library keeps the canary at a fixed place in the thread's control block. */

@@ -1,4 +1,5 @@
 /** Selects the integer vector operations that take several instructions, or whose best form depends on what is known of the lanes. */
+import { splatConstant } from '../../../codegen/select/leaves.ts';
 import { InstFlag, Op, Predicate } from '../../../mir/opcodes.ts';
 import { type Inst, NO_REG, type Reg, smallImmValue } from '../../../mir/operands.ts';
 import { elementBits, Type } from '../../../mir/types.ts';
@@ -8,7 +9,7 @@ import { X86 } from '../generated/instructions.ts';
 import type { VectorEmitter } from './emitter.ts';
 import { laneAtBottom } from './lanes.ts';
 import { Lane, maskOf, VECTOR_BYTES } from './masks.ts';
-import { activeBits, sourceOf, splatConstant, splatLane } from './values.ts';
+import { activeBits, sourceOf, splatLane } from './values.ts';
 
 /** By opcode from `G_SHL`, then by lanes of 2, 4 and 8 bytes. */
 const SHIFTS_BY_IMMEDIATE = [

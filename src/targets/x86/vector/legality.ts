@@ -1,15 +1,17 @@
 /** The vector operations that x86's selector takes, and the shifts that it first has rewritten into others. */
+
 import type { Rewriter } from '../../../codegen/legalize/rewriter.ts';
-import { Action, type Hook, type LegalityRules } from '../../../codegen/legalize/rules.ts';
+import { Action, type Hook, type LegalityRules, replaced } from '../../../codegen/legalize/rules.ts';
+import { splatConstant } from '../../../codegen/select/leaves.ts';
 import type { FeatureSet } from '../../../mc/features.ts';
 import { Op, Predicate } from '../../../mir/opcodes.ts';
-import { type Inst, isPhysical, type Reg, smallImm } from '../../../mir/operands.ts';
+import { isPhysical, type Reg, smallImm } from '../../../mir/operands.ts';
 import { elementBits, elementType, laneCount, Type, vectorOfSize } from '../../../mir/types.ts';
 import { Feature } from '../generated/features.ts';
 import { X86 } from '../generated/instructions.ts';
 import { X86Reg } from '../generated/registers.ts';
 import { maskOf } from './masks.ts';
-import { splatConstant, splatLane } from './values.ts';
+import { splatLane } from './values.ts';
 
 const INTEGERS = [Type.V16S8, Type.V8S16, Type.V4S32, Type.V2S64];
 const FLOATS = [Type.V4F32, Type.V2F64];
@@ -47,12 +49,6 @@ export function addVectorRules(rules: LegalityRules, features: FeatureSet): void
     for (let index = 1; index < INTEGERS.length; index++) rules.legal([Op.G_SEXT_LOW], [INTEGERS[index]], [INTEGERS[index - 1]]);
   }
   if (features.has(Feature.AVX)) rules.set(splitCopy, [Op.COPY], [Type.V32S8, Type.V16S16, Type.V8S32, Type.V4S64, Type.V8F32, Type.V4F64]);
-}
-
-/** Makes `value` the result of `inst`. */
-export function replaced(rewriter: Rewriter, inst: Inst, value: Reg): Action {
-  rewriter.fn.forward(rewriter.fn.reg(inst, 0), value);
-  return Action.Replaced;
 }
 
 /** A 256-bit vector is in a YMM register only on its way into or out of a function. Elsewhere it is two halves. */

@@ -1,5 +1,5 @@
 /** What can be read off the generic instructions that define a vector. */
-import { constantBytes as leafBytes } from '../../../codegen/select/leaves.ts';
+import { constantBytes as leafBytes, splatConstant } from '../../../codegen/select/leaves.ts';
 import type { MachineFunction } from '../../../mir/function.ts';
 import { Op } from '../../../mir/opcodes.ts';
 import { type Inst, NO_REG, type Reg, smallImmValue } from '../../../mir/operands.ts';
@@ -35,15 +35,6 @@ export function constantBytes(fn: MachineFunction, value: Reg): Uint8Array | und
 
 export function putLane(bytes: Uint8Array, lane: number, size: number, bits: bigint): void {
   for (let at = 0; at < size; at++) bytes[lane * size + at] = Number((bits >> BigInt(8 * at)) & 0xffn);
-}
-
-/** The value that every lane of a constant has; else NaN. */
-export function splatConstant(fn: MachineFunction, value: Reg): number {
-  const leaf = fn.definition(value);
-  if (fn.opcode(leaf) !== Op.G_CONSTANT_VECTOR) return Number.NaN;
-  const first = fn.pool.immValue(fn.operand(leaf, 1));
-  for (let at = fn.operandCount(leaf) - 1; at > 1; at--) if (fn.pool.immValue(fn.operand(leaf, at)) !== first) return Number.NaN;
-  return first;
 }
 
 /** A lane that has the value of all the defined lanes; -1 if none is known to. */

@@ -1,0 +1,38 @@
+/** Finds what a boolean really tests, for targets that put conditions in flags. */
+import { Op } from '../../mir/opcodes.ts';
+import type { Inst, Reg } from '../../mir/operands.ts';
+import { canSink } from './motion.ts';
+import type { Selector } from './selector.ts';
+
+export class Booleans {
+  /** After `unwrap`: 1 if its answer is the opposite of the boolean, and whether nothing else uses that answer. */
+  inverted = 0;
+  isOnlyUse = false;
+
+  constructor(private readonly selector: Selector) {}
+
+  /** Looks through a negation and a freeze. */
+  unwrap(boolean: Reg): Reg {
+    const { fn } = this.selector;
+    let value = boolean;
+    this.inverted = 0;
+    this.isOnlyUse = fn.useCount(value) === 1;
+    for (let depth = 0; depth < 2; depth++) {
+      const inst = fn.definition(value);
+      if (fn.opcode(inst) === Op.G_XOR && fn.constantValue(fn.reg(inst, 2)) === 1) this.inverted ^= 1;
+      else if (fn.opcode(inst) !== Op.G_FREEZE || !this.isOnlyUse) break;
+      value = fn.reg(inst, 1);
+      this.isOnlyUse &&= fn.useCount(value) === 1;
+    }
+    return value;
+  }
+
+  /** Whether `flag` is an overflow or a carry that only `reader` uses, and whose arithmetic can move down to the root. */
+  canTakeOverflow(flag: Reg, reader: Inst): boolean {
+    const { fn, root } = this.selector;
+    const inst = fn.definition(flag);
+    const opcode = fn.opcode(inst);
+    if (opcode < Op.G_UADDO || opcode > Op.G_USUBE || fn.reg(inst, 1) !== flag) return false;
+    return fn.useCount(flag) === 1 && canSink(fn, inst, root, reader);
+  }
+}

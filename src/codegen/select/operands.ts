@@ -1,0 +1,36 @@
+/** Looks through the instructions that define an operand, for work that its user or a load does anyway. */
+import type { MachineFunction } from '../../mir/function.ts';
+import { memoryBytes } from '../../mir/memory.ts';
+import { Op } from '../../mir/opcodes.ts';
+import type { Reg } from '../../mir/operands.ts';
+import { sizeInBits } from '../../mir/types.ts';
+
+/** A value whose low bits are those of `amount`. For a processor that ignores all but five of them, or six for a 64-bit operand. */
+export function shiftAmount(fn: MachineFunction, amount: Reg, is64: boolean): Reg {
+  const used = is64 ? 63 : 31;
+  let value = amount;
+  for (let depth = 0; depth < 4; depth++) {
+    const inst = fn.definition(value);
+    const opcode = fn.opcode(inst);
+    const mask = opcode === Op.G_AND ? fn.constantValue(fn.reg(inst, 2)) : 0;
+    const keepsBits =
+      opcode === Op.G_ZEXT || opcode === Op.G_SEXT || opcode === Op.G_TRUNC || (mask === (mask | 0) && (mask & used) === used);
+    if (!keepsBits || fn.useCount(value) !== 1) break;
+    value = fn.reg(inst, 1);
+  }
+  return value;
+}
+
+/** If `source` is a load that nothing else uses, makes that load define `result` as the sign extension of the low `bits`. */
+export function extendInLoad(fn: MachineFunction, result: Reg, source: Reg, bits: number): boolean {
+  let value = source;
+  if (fn.definingOpcode(value) === Op.G_ANYEXT && fn.useCount(value) === 1) value = fn.reg(fn.definition(value), 1);
+  const load = fn.definition(value);
+  const opcode = fn.opcode(load);
+  if (opcode < Op.G_LOAD || opcode > Op.G_ZEXTLOAD || fn.useCount(value) !== 1) return false;
+  const loaded = memoryBytes(fn.memory(load)) * 8;
+  if (loaded !== bits && !(opcode === Op.G_SEXTLOAD && loaded < bits && bits <= sizeInBits(fn.type(value)))) return false;
+  fn.setOpcode(load, Op.G_SEXTLOAD);
+  fn.setResult(load, 0, result);
+  return true;
+}

@@ -1,0 +1,17 @@
+// The AArch64 target.
+
+include "common/target.td"
+include "common/selection.td"
+
+include "description/features.td"
+include "description/registers.td"
+include "description/operands.td"
+include "description/integer.td"
+include "description/memory.td"
+include "description/control.td"
+include "description/float.td"
+include "description/neon.td"
+
+include "patterns/common.td"
+include "patterns/scalar.td"
+include "patterns/vector.td"

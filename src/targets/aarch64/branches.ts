@@ -1,0 +1,68 @@
+/**
+ * Inverts conditional branches, and sends those that cannot reach their targets by way of an unconditional one.
+ * Distances are upper bounds that count every conditional branch as far, so one pass settles them all.
+ */
+import { branchTarget } from '../../codegen/layout/branches.ts';
+import type { BranchRules } from '../../codegen/layout/rules.ts';
+import { FIRST_TARGET_OPCODE, Trait } from '../../mc/instructions.ts';
+import type { MachineFunction } from '../../mir/function.ts';
+import { Op } from '../../mir/opcodes.ts';
+import { type Inst, NO_BLOCK, NO_INST, smallImm, smallImmValue } from '../../mir/operands.ts';
+import { A64 } from './generated/instructions.ts';
+import { MAX_PSEUDO_BYTES, pseudoBytes } from './pseudos.ts';
+
+const BIT_TEST_REACH = 2 ** 15;
+const CONDITIONAL_REACH = 2 ** 20;
+
+function invert(fn: MachineFunction, branch: Inst): void {
+  const opcode = fn.opcode(branch);
+  if (opcode === A64.Bcc) fn.setOperand(branch, 0, smallImm(smallImmValue(fn.operand(branch, 0)) ^ 1));
+  else fn.setOpcode(branch, A64.CBZW + ((opcode - A64.CBZW) ^ 1));
+}
+
+function isConditional(opcode: number): boolean {
+  return opcode >= A64.Bcc && opcode <= A64.TBNZX;
+}
+
+function mostBytes(fn: MachineFunction, inst: Inst): number {
+  const opcode = fn.opcode(inst);
+  if (opcode === Op.INLINE_ASM) return 4 * fn.inlineAsms[smallImmValue(fn.operand(inst, fn.defCount(inst)))].template.split(/[\n;]/).length;
+  if (opcode < FIRST_TARGET_OPCODE) return 0;
+  return fn.traits(inst) & Trait.Pseudo ? pseudoBytes(opcode) : isConditional(opcode) ? 8 : 4;
+}
+
+function reachFarTargets(fn: MachineFunction): void {
+  if (fn.instLimit * MAX_PSEUDO_BYTES < BIT_TEST_REACH && fn.inlineAsms.length === 0) return;
+  const { graph } = fn;
+  const starts = new Int32Array(graph.blockCount);
+  const branches: number[] = [];
+  let offset = 0;
+  for (let block = graph.firstBlock(); block !== NO_BLOCK; block = graph.blockAfter(block)) {
+    starts[block] = offset;
+    for (let inst = fn.firstInst(block); inst !== NO_INST; inst = fn.instAfter(inst)) {
+      if (isConditional(fn.opcode(inst))) branches.push(inst, offset);
+      offset += mostBytes(fn, inst);
+    }
+  }
+  for (let at = 0; at < branches.length; at += 2) {
+    const branch = branches[at] as Inst;
+    const reach = fn.opcode(branch) >= A64.TBZW ? BIT_TEST_REACH : CONDITIONAL_REACH;
+    if (Math.abs(starts[branchTarget(fn, branch)] - branches[at + 1]) >= reach) goByJump(fn, branch);
+  }
+}
+
+function goByJump(fn: MachineFunction, branch: Inst): void {
+  const { graph } = fn;
+  const block = fn.blockOf(branch);
+  const next = graph.blockAfter(block);
+  const target = branchTarget(fn, branch);
+  let edge = graph.firstOut(block);
+  while (graph.to(edge) !== target) edge = graph.nextOut(edge);
+  const jump = fn.splitEdge(edge);
+  fn.setOpcode(fn.lastInst(jump), A64.B);
+  if (branch !== fn.lastInst(block)) return;
+  invert(fn, branch);
+  fn.retargetBranches(block, jump, next);
+}
+
+export const A64_BRANCHES: BranchRules = { jumpOpcode: A64.B, loopAlignment: 4, maxLoopPadding: 0, invert, reachFarTargets };

@@ -1,0 +1,181 @@
+/** The procedure call standard, AAPCS64, and its variants that differ in who saves registers and who pops arguments. */
+import { type Assignment, Extension, extensionOf, inRegister, Mode, type Part, unsplit } from '../../codegen/calls/assignment.ts';
+import type { CallRules, Convention } from '../../codegen/calls/rules.ts';
+import { AbiFlag, type AbiValue, naturalAlignment, type Signature } from '../../codegen/calls/signature.ts';
+import { CallingConvention } from '../../ir/calling-conventions.ts';
+import { NO_REG, type Reg, type RegisterInfo } from '../../mc/registers.ts';
+import type { ClobberSet } from '../../mir/function.ts';
+import { isScalarInt, sizeInBytes, Type } from '../../mir/types.ts';
+import { alignTo, log2 } from '../../support/math.ts';
+import { A64Reg } from './generated/registers.ts';
+import { floatView, generalView, registerRange } from './registers.ts';
+import { type Pieces, splitValue } from './value-splits.ts';
+import { AAPCS_LISTS, INTEGER_ARGUMENTS, VECTOR_ARGUMENTS } from './variadic.ts';
+
+const RESULT_ADDRESS = A64Reg.X8 as number as Reg;
+const STATIC_CHAIN = A64Reg.X15 as number as Reg;
+const SLOT_BYTES = 8;
+const STACK_ALIGNMENT = 16;
+
+/** Indexes the result of `a64ClobberSets`. No set has X30: the call itself writes it, and the callee keeps it. */
+export const enum A64Clobbers {
+  C,
+  PreserveMost,
+  PreserveAll,
+}
+
+export function a64ClobberSets({ tables: { units } }: RegisterInfo): ClobberSet[] {
+  const unitsOf = (first: A64Reg, last: A64Reg): number[] => registerRange(first, last).flatMap((reg) => units[reg]);
+  const all = [
+    ...units[A64Reg.NZCV],
+    ...unitsOf(A64Reg.X0, A64Reg.X8),
+    ...unitsOf(A64Reg.X16, A64Reg.X18),
+    ...unitsOf(A64Reg.Q0, A64Reg.Q7),
+  ];
+  const most = [...all, ...registerRange(A64Reg.Q8, A64Reg.Q15).map((reg) => units[reg][1]), ...unitsOf(A64Reg.Q16, A64Reg.Q31)];
+  return [
+    { name: 'c', units: Int32Array.from([...most, ...unitsOf(A64Reg.X9, A64Reg.X15)]) },
+    { name: 'preserve_most', units: Int32Array.from(most) },
+    { name: 'preserve_all', units: Int32Array.from(all) },
+  ];
+}
+
+function registersFor(carrier: Type): readonly Reg[] {
+  return isScalarInt(carrier) ? INTEGER_ARGUMENTS : VECTOR_ARGUMENTS;
+}
+
+function registerPart(reg: Reg, carrier: Type, value: AbiValue): Part {
+  if (isScalarInt(carrier)) return inRegister(generalView(reg, carrier === Type.S64), carrier, extensionOf(value));
+  return inRegister(floatView(reg, log2(sizeInBytes(carrier))), carrier);
+}
+
+function standsAlone(value: AbiValue): boolean {
+  return !(value.flags & (AbiFlag.InArray | AbiFlag.InStruct | AbiFlag.OneLane));
+}
+
+class Aapcs implements Convention {
+  readonly structReturnRegister = NO_REG;
+
+  constructor(
+    readonly ownClobbers: A64Clobbers,
+    readonly guaranteesTailCalls = false,
+  ) {}
+
+  callClobbers(): A64Clobbers {
+    return this.ownClobbers;
+  }
+
+  assignResults(signature: Signature, results: Assignment): boolean {
+    for (const value of signature.results) {
+      const { split, carrier } = splitValue(value);
+      const registers = results.takeBlock(registersFor(carrier), split.count);
+      if (!registers) return false;
+      const parts = registers.map((reg) => registerPart(reg, carrier, value));
+      if (value.type === Type.S1 && extensionOf(value) === Extension.Any) passBoolean(value, parts[0], results);
+      else results.pass(value, split, parts);
+    }
+    return true;
+  }
+
+  assignArguments(signature: Signature, args: Assignment): void {
+    const values = signature.arguments;
+    for (let start = 0, end = 1; start < values.length; start = end++) {
+      while (end < values.length && values[end].argument === values[start].argument) end++;
+      const leaves = values.slice(start, end);
+      if (isHomogeneous(leaves)) assignHomogeneous(leaves, args);
+      else for (const leaf of leaves) assignArgument(leaf, args);
+    }
+    if (signature.variadic) {
+      args.variadicRegisters.push(...args.free(INTEGER_ARGUMENTS).map((reg) => ({ reg, type: Type.S64 })));
+      args.variadicRegisters.push(...args.free(VECTOR_ARGUMENTS).map((reg) => ({ reg, type: Type.V2S64 })));
+    } else if (this.guaranteesTailCalls) args.poppedBytes = args.stackBytes = alignTo(args.stackBytes, STACK_ALIGNMENT);
+  }
+}
+
+/** A boolean is a byte that holds 0 or 1, whether or not it says so. */
+function passBoolean(value: AbiValue, part: Part, assignment: Assignment): void {
+  const extended = { ...value, flags: (value.flags & ~AbiFlag.SignExt) | AbiFlag.ZeroExt };
+  assignment.pass(extended, unsplit(Type.S8), [{ ...part, extension: Extension.Any }]);
+}
+
+/** An array of one type, which is wholly in registers or wholly on the stack. Narrow integers do not count. */
+function isHomogeneous(leaves: readonly AbiValue[]): boolean {
+  const [first] = leaves;
+  const isLikeFirst = (leaf: AbiValue): boolean => leaf.type === first.type && leaf.flags === first.flags;
+  return (first.flags & AbiFlag.InArray) !== 0 && leaves.every(isLikeFirst) && splitValue(first).carrier !== Type.S32;
+}
+
+function assignHomogeneous(leaves: readonly AbiValue[], args: Assignment): void {
+  const [first] = leaves;
+  const { split, carrier } = splitValue(first);
+  const candidates = registersFor(carrier);
+  const registers = args.takeBlock(candidates, leaves.length * split.count);
+  if (!registers) {
+    for (const reg of candidates) args.reserve(reg);
+    const alignment = first.stackAlignment || naturalAlignment(first.type);
+    args.stackBytes = alignTo(args.stackBytes, Math.max(SLOT_BYTES, Math.min(alignment, STACK_ALIGNMENT)));
+  }
+  for (const [index, leaf] of leaves.entries()) {
+    const parts = Array.from({ length: split.count }, (_, piece) =>
+      registers
+        ? registerPart(registers[index * split.count + piece], carrier, leaf)
+        : args.onStack(carrier, Extension.Any, sizeInBytes(carrier), 1),
+    );
+    args.pass(leaf, split, parts);
+  }
+}
+
+function assignArgument(value: AbiValue, args: Assignment): void {
+  if (value.flags & AbiFlag.ByVal) {
+    const slotBytes = alignTo(Math.max(value.blockBytes, 1), SLOT_BYTES);
+    const part = args.onStack(Type.S64, Extension.Any, slotBytes, Math.max(value.alignment, SLOT_BYTES), value.blockBytes);
+    args.pass(value, unsplit(value.type), [part], Mode.Block);
+    return;
+  }
+  const pieces = splitValue(value);
+  const { split, carrier } = pieces;
+  if (carrier === Type.S64 && split.count > 1) alignPair(args);
+  const own = value.flags & AbiFlag.StructRet ? [RESULT_ADDRESS] : value.flags & AbiFlag.Nest ? [STATIC_CHAIN] : [];
+  const parts = Array.from({ length: split.count }, () => {
+    const reg = args.take(own) || args.take(registersFor(carrier));
+    return reg === NO_REG ? stackPart(value, pieces, args) : registerPart(reg, carrier, value);
+  });
+  const isByte = value.type === Type.S1 && standsAlone(value) && (extensionOf(value) === Extension.Any || parts[0].bytes === 1);
+  if (isByte) passBoolean(value, parts[0], args);
+  else args.pass(value, split, parts);
+}
+
+/** An integer of several words starts in an even register, or else at a multiple of 16 bytes. */
+function alignPair(args: Assignment): void {
+  if (args.free(INTEGER_ARGUMENTS).length % 2 === 1) args.take(INTEGER_ARGUMENTS);
+  if (args.free(INTEGER_ARGUMENTS).length === 0) args.stackBytes = alignTo(args.stackBytes, STACK_ALIGNMENT);
+}
+
+/** Every value has a slot of at least eight bytes. A narrow named argument fills only its own size, whatever its extension. */
+function stackPart(value: AbiValue, { carrier }: Pieces, args: Assignment): Part {
+  const slotBytes = Math.max(sizeInBytes(carrier), SLOT_BYTES);
+  const isNarrow = value.type <= Type.S16 && standsAlone(value) && !(value.flags & AbiFlag.Variadic);
+  const extension = isScalarInt(carrier) ? extensionOf(value) : Extension.Any;
+  return args.onStack(carrier, extension, slotBytes, slotBytes, sizeInBytes(isNarrow ? value.type : carrier));
+}
+
+export function a64CallRules(): CallRules {
+  const standard = new Aapcs(A64Clobbers.C);
+  const conventions = new Map([
+    [CallingConvention.C, standard],
+    [CallingConvention.Fast, standard],
+    [CallingConvention.Cold, standard],
+    [CallingConvention.Tail, new Aapcs(A64Clobbers.C, true)],
+    [CallingConvention.PreserveMost, new Aapcs(A64Clobbers.PreserveMost)],
+    [CallingConvention.PreserveAll, new Aapcs(A64Clobbers.PreserveAll)],
+  ]);
+  return {
+    convention: (id) => conventions.get(id),
+    variadic: AAPCS_LISTS,
+    stackAlignment: STACK_ALIGNMENT,
+    returnAddressBytes: 0,
+    exceptionPointer: { reg: INTEGER_ARGUMENTS[0], type: Type.S64 },
+    exceptionSelector: { reg: A64Reg.W1 as number as Reg, type: Type.S32 },
+    resumeFunction: '_Unwind_Resume',
+  };
+}

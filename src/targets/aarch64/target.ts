@@ -1,0 +1,56 @@
+/** Puts together AArch64's rules for each stage. */
+import { JumpTableKind } from '../../codegen/emit/output.ts';
+import type { CodegenOptions } from '../../codegen/options.ts';
+import type { Target } from '../../codegen/target.ts';
+import { InstructionInfo } from '../../mc/instructions.ts';
+import { RegisterInfo } from '../../mc/registers.ts';
+import { Type } from '../../mir/types.ts';
+import { A64_ASM_CONSTRAINTS } from './asm-constraints.ts';
+import { A64_BRANCHES } from './branches.ts';
+import { a64CallRules, a64ClobberSets } from './calling-conventions.ts';
+import { A64Frames } from './frames.ts';
+import { Feature } from './generated/features.ts';
+import { INSTRUCTION_TABLES } from './generated/instructions.ts';
+import { REGISTER_TABLES } from './generated/registers.ts';
+import { a64Intrinsics } from './intrinsics.ts';
+import { a64Legality } from './legality.ts';
+import { A64Backend } from './mc/backend.ts';
+import { A64_ALLOCATION } from './moves.ts';
+import { a64Peephole } from './peephole.ts';
+import { expandPseudo } from './pseudos.ts';
+import { a64Selection } from './select/hooks.ts';
+import { type A64Subtarget, a64Features } from './subtarget.ts';
+
+export function createA64Target(triple: string): Target {
+  const registers = new RegisterInfo(REGISTER_TABLES);
+  const instructions = new InstructionInfo(INSTRUCTION_TABLES);
+  const clobberSets = a64ClobberSets(registers);
+
+  function createSubtarget(cpu: string, changes: string, options: CodegenOptions): A64Subtarget {
+    const features = a64Features(cpu, changes);
+    return {
+      options,
+      features,
+      registers,
+      instructions,
+      pointerType: Type.S64,
+      clobberSets,
+      translation: { ...A64_ASM_CONSTRAINTS, intrinsic: a64Intrinsics(features) },
+      calls: a64CallRules(),
+      legality: a64Legality(),
+      selection: a64Selection(),
+      emission: { jumpTableKind: JumpTableKind.Relative, expandPseudo },
+      allocation: A64_ALLOCATION,
+      frames: new A64Frames(registers, features.has(Feature.ReserveX18)),
+      branches: A64_BRANCHES,
+      peephole: a64Peephole,
+    };
+  }
+
+  return {
+    triple,
+    dataLayout: 'e-m:e-p270:32:32-p271:32:32-p272:64:64-i8:8:32-i16:16:32-i64:64-i128:128-n32:64-S128-Fn32',
+    backend: new A64Backend(),
+    createSubtarget,
+  };
+}

@@ -1,6 +1,6 @@
 /** What 32-bit mode does with 64-bit integers, which fit no general register: it takes them through XMM registers and the x87 stack. */
 import type { Rewriter } from '../../../codegen/legalize/rewriter.ts';
-import { Action, type Hook, type LegalityRules } from '../../../codegen/legalize/rules.ts';
+import { Action, type Hook, type LegalityRules, replaced } from '../../../codegen/legalize/rules.ts';
 import type { FeatureSet } from '../../../mc/features.ts';
 import { addressSpace, memoryOrdering, Ordering } from '../../../mir/memory.ts';
 import { InstFlag, Op } from '../../../mir/opcodes.ts';
@@ -11,7 +11,6 @@ import { X86 } from '../generated/instructions.ts';
 import { X86Reg } from '../generated/registers.ts';
 import { physical, segmentOf } from '../select/addresses.ts';
 import { Condition } from '../select/conditions.ts';
-import { replaced } from '../vector/legality.ts';
 import { StackTemporary } from '../x87.ts';
 
 /** The high word of the double 2^52, whose low word then counts in ones. */

@@ -1,8 +1,8 @@
 // Builds dist/: generates each target's tables, bundles the launcher and each subcommand, and compiles the bundles for V8's cache.
-import { chmodSync, copyFileSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { chmodSync, copyFileSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { setFlagsFromString } from 'node:v8';
 import { Script } from 'node:vm';
-import { bundle, root } from './bundle.mjs';
+import { bundle, bundleInPieces, root } from './bundle.mjs';
 import { inlining } from './inline.mjs';
 import { generateTables } from './tables.mjs';
 
@@ -35,9 +35,11 @@ async function buildSubcommand(name, plugins) {
     import { main } from './src/cli/${name}.ts';
     import { reportFailure } from './src/node/failure.ts';
     export const run = (args) => reportFailure('tinsel ${name}', () => main(args));`;
-  const code = `(function (module, require) {${asAscii(await bundle(entry, { plugins }))}})`;
-  writeFileSync(`dist/${name}.js`, code);
-  writeFileSync(`dist/${name}.cache`, codeCache(code, `dist/${name}.js`));
+  for (const [file, text] of await bundleInPieces(name, entry, plugins)) {
+    const code = asAscii(text);
+    writeFileSync(`dist/${file}`, code);
+    writeFileSync(`dist/${file}.cache`, codeCache(code, `dist/${file}`));
+  }
 }
 
 async function buildLauncher() {
@@ -48,7 +50,8 @@ async function buildLauncher() {
 process.chdir(root);
 try {
   await generateTables();
-  mkdirSync('dist', { recursive: true });
+  rmSync('dist', { recursive: true, force: true });
+  mkdirSync('dist');
   // The bundles hold commander's code.
   copyFileSync('node_modules/commander/LICENSE', 'dist/commander-LICENSE.txt');
   const subcommands = Object.keys(JSON.parse(readFileSync('src/cli/subcommands.json', 'utf8')));

@@ -1,22 +1,72 @@
+import { readFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 
 export const root = fileURLToPath(new URL('..', import.meta.url));
 
+const OPTIONS = {
+  absWorkingDir: root,
+  bundle: true,
+  platform: 'node',
+  target: 'node20',
+  // Folds constants, and keeps the names and lines that profiles and stack traces show.
+  minifySyntax: true,
+  write: false,
+};
+
 /** The text of one CommonJS module that holds `entry`, whose imports start from the project's root, and all that it needs. */
-export async function bundle(entry, options = {}) {
-  const { outputFiles } = await build({
-    stdin: { contents: entry, resolveDir: root },
-    absWorkingDir: root,
-    bundle: true,
-    platform: 'node',
-    target: 'node20',
-    format: 'cjs',
-    banner: { js: "'use strict';" },
-    // Folds constants, and keeps the names and lines that profiles and stack traces show.
-    minifySyntax: true,
-    write: false,
-    ...options,
-  });
+export async function bundle(entry) {
+  const stdin = { contents: entry, resolveDir: root };
+  const { outputFiles } = await build({ ...OPTIONS, stdin, format: 'cjs', banner: { js: "'use strict';" } });
   return outputFiles[0].text;
+}
+
+/**
+ * Makes each function that src/targets/index.ts imports from a target's folder load its module at the first call.
+ * Every such module also imports the entry, so that all the code that is always needed stays in one piece.
+ */
+function lazyTargets(entry) {
+  return {
+    name: 'lazy-targets',
+    setup(build) {
+      const load = (namespace, contents) =>
+        build.onLoad({ filter: /./, namespace }, ({ path }) => ({ contents: contents(path), resolveDir: root }));
+      build.onResolve({ filter: /^(entry|target):/ }, ({ path }) => ({ namespace: path.split(':')[0], path: path.split(':')[1] }));
+      build.onResolve({ filter: /^\.\/\w+\// }, ({ path, importer }) =>
+        importer === join(root, 'src/targets/index.ts') ? { namespace: 'stub', path: path.slice(2) } : undefined,
+      );
+      load('entry', () => entry);
+      load('target', (path) => `import 'entry:main'; export * from './src/targets/${path}';`);
+      load('stub', (path) => {
+        const names = readFileSync(join(root, 'src/targets', path), 'utf8').match(/(?<=^export function )\w+/gm);
+        return names.map((name) => `export const ${name} = (...args) => import('target:${path}').${name}(...args);`).join('\n');
+      });
+    },
+  };
+}
+
+/** Turns a piece into a function from `require` to its exports. Imports become constants, which are as quick as its own. */
+function asFunction(code) {
+  const body = code
+    .replace(/^import \{([^}]*)\} from (".*");$/gm, (_, names, path) => `const {${names.replaceAll(' as ', ': ')}} = require(${path});`)
+    .replace(/^import (?:\* as )?(\w+) from (".*");$/gm, 'const $1 = require($2);')
+    .replace(/^import (".*");$/gm, 'require($1);')
+    .replace(/\bimport\(("\.\/.*?")\)/g, 'require($1)')
+    .replace(/^export \{([^}]*)\};$/m, (_, names) => `return {${names.replace(/(\S+) as ([\w$]+)/g, '$2: $1')}};`);
+  return `(function (require) {'use strict';${body}})`;
+}
+
+/** Like `bundle`, but in pieces that the launcher loads, so that a run pays only for its own target. Gives each file's name and text. */
+export async function bundleInPieces(name, entry, plugins) {
+  const { outputFiles } = await build({
+    ...OPTIONS,
+    entryPoints: { [name]: 'entry:main' },
+    format: 'esm',
+    splitting: true,
+    outdir: 'dist',
+    chunkNames: `${name}-[hash]`,
+    plugins: [lazyTargets(entry), ...plugins],
+  });
+  return new Map(outputFiles.map(({ path, text }) => [basename(path), asFunction(text)]));
 }

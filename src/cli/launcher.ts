@@ -1,14 +1,14 @@
 /**
- * The `tinsel` command. Start-up counts in every compile, so it loads only the subcommand's own bundle, and takes that
- * bundle's bytecode from the cache that the build made. V8 ignores a cache from another version, and compiles the source.
+ * The `tinsel` command. Start-up counts in every compile, so it loads only the subcommand's own bundle and target, and takes
+ * their bytecode from the cache that the build made. V8 ignores a cache from another version, and compiles the source.
  */
 import { readFileSync } from 'node:fs';
 import { Script } from 'node:vm';
 import { version } from '../../package.json';
 import subcommands from './subcommands.json';
 
-interface Bundle {
-  exports?: { run(args: string[]): void };
+interface Subcommand {
+  run(args: string[]): void;
 }
 
 function usage(): string {
@@ -16,16 +16,21 @@ function usage(): string {
   return `Usage: tinsel <command> [options]\n\nCommands:\n${rows.join('')}\nRun 'tinsel <command> --help' for a command's options.\n`;
 }
 
-function launch(name: string, args: string[]): void {
-  const filename = `${__dirname}/${name}.js`;
-  const script = new Script(readFileSync(filename, 'latin1'), { filename, cachedData: readFileSync(`${__dirname}/${name}.cache`) });
-  const bundle: Bundle = {};
-  script.runInThisContext()(bundle, require);
-  bundle.exports?.run(args);
+const pieces = new Map<string, unknown>();
+
+/** The exports of one of Node's modules, or of a piece of a bundle. */
+function load(path: string): unknown {
+  if (!path.startsWith('./')) return require(path);
+  if (!pieces.has(path)) {
+    const filename = __dirname + path.slice(1);
+    const script = new Script(readFileSync(filename, 'latin1'), { filename, cachedData: readFileSync(`${filename}.cache`) });
+    pieces.set(path, script.runInThisContext()(load));
+  }
+  return pieces.get(path);
 }
 
 const [name = '', ...args] = process.argv.slice(2);
-if (Object.hasOwn(subcommands, name)) launch(name, args);
+if (Object.hasOwn(subcommands, name)) (load(`./${name}.js`) as Subcommand).run(args);
 else if (/^(--?help|-h|help)$/.test(name)) process.stdout.write(usage());
 else if (/^--?version$/.test(name)) process.stdout.write(`tinsel ${version}\n`);
 else {

@@ -1,4 +1,4 @@
-import { closeSync, cpSync, openSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { closeSync, cpSync, openSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { Script } from 'node:vm';
 import { expect, test } from 'vitest';
@@ -41,11 +41,22 @@ test.skipIf(process.platform !== 'linux')('/dev/stdout is written in place, even
 });
 
 test('V8 takes the code cache, and the command works with one that V8 refuses', () => {
-  const [code, cachedData] = ['js', 'cache'].map((extension) => readFileSync(join(ROOT, `dist/llc.${extension}`)));
+  const [code, cachedData] = ['js', 'js.cache'].map((extension) => readFileSync(join(ROOT, `dist/llc.${extension}`)));
   expect(new Script(String(code), { cachedData }).cachedDataRejected).toBe(false);
   const folder = scratchFolder();
   cpSync(join(ROOT, 'dist'), folder, { recursive: true });
-  writeFileSync(join(folder, 'llc.cache'), Buffer.alloc(64));
+  writeFileSync(join(folder, 'llc.js.cache'), Buffer.alloc(64));
+  expect(mustRun([process.execPath, join(folder, 'tinsel.cjs'), 'llc'], { input: ANSWER })).toBe(mustRun(LLC, { input: ANSWER }));
+});
+
+test('a run loads only its own target', () => {
+  const folder = scratchFolder();
+  cpSync(join(ROOT, 'dist'), folder, { recursive: true });
+  const others = readdirSync(folder).filter(
+    (file) => /^llc.*js$/.test(file) && readFileSync(join(folder, file), 'utf8').includes('ADDXri'),
+  );
+  expect(others).toHaveLength(1);
+  rmSync(join(folder, others[0]));
   expect(mustRun([process.execPath, join(folder, 'tinsel.cjs'), 'llc'], { input: ANSWER })).toBe(mustRun(LLC, { input: ANSWER }));
 });
 

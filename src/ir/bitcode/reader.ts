@@ -24,8 +24,8 @@ const enum Code {
   Function = 8,
   Comdat = 12,
   Alias = 14,
-  IFunc = 15,
   SourceFileName = 16,
+  IFunc = 18,
 }
 
 const enum Magic {
@@ -35,6 +35,8 @@ const enum Magic {
 }
 
 const VERSION = 2;
+/** The name of a garbage collector, the offset of the symbol table, and the module's hash. */
+const IGNORED_CODES = [11, 13, 17];
 
 function word(bytes: Uint8Array, index: number): number {
   return bytes.length < 4 * index + 4 ? 0 : new DataView(bytes.buffer, bytes.byteOffset).getUint32(4 * index, true);
@@ -145,6 +147,8 @@ export class BitcodeReader implements ModuleReader {
     else if (code === Code.Asm) {
       module.asm = stream.string();
       module.asmOffset = stream.offset;
-    } else if (code === Code.Version && stream.next() !== VERSION) throw stream.error('this bitcode is not from LLVM 14 to 22');
+    } else if (code === Code.Version ? stream.next() !== VERSION : !IGNORED_CODES.includes(code)) {
+      throw stream.error('this bitcode is damaged, or not from LLVM 14 to 22');
+    }
   }
 }

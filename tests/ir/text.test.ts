@@ -111,6 +111,7 @@ test.for([
     'define i32 @f() personality ptr @f {\n%y = invoke i32 @f() to label %a unwind label %b\nb: landingpad i8 cleanup\nbr label %a\na: ret i32 %y\n}',
     'does not dominate',
   ],
+  ['@g\u00a0= global i8 0', '1:3: error: unexpected character U+00A0'],
   ['@g = global float 0.1', "expected a value of type 'float'"],
   ['%t = type { %t }\n@g = global %t zeroinitializer', 'contains itself'],
   ['@a = alias i8, ptr @b\n@b = alias i8, ptr @a', 'leads to itself'],

@@ -397,7 +397,10 @@ export class Lexer {
         this.value = this.readQuotedName(at);
         this.end++;
       }
-    } else throw this.error(at === 0 && byte >= 0xfe ? 'this file is in UTF-16; save it as UTF-8' : 'unexpected character');
+    } else
+      throw this.error(
+        at === 0 && byte >= 0xfe ? 'this file is in UTF-16; save it as UTF-8' : `unexpected character ${codePointAt(bytes, at)}`,
+      );
     return true;
   }
 
@@ -425,6 +428,12 @@ export class Lexer {
     }
     return length === result.length ? result : result.slice(0, length);
   }
+}
+
+/** As in `U+00A0`, since the character may be invisible. */
+function codePointAt(bytes: Uint8Array, at: number): string {
+  const code = new TextDecoder('utf-8', { ignoreBOM: true }).decode(bytes.subarray(at, at + 4)).codePointAt(0) ?? 0;
+  return `U+${code.toString(16).toUpperCase().padStart(4, '0')}`;
 }
 
 function hexDigit(byte: number): number {

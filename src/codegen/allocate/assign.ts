@@ -23,7 +23,7 @@ import type { Webs } from './webs.ts';
 const LENGTH_BIAS = 50;
 /** Above the weight of any piece that can be split. */
 const UNSPLITTABLE = 2 ** 100;
-const MAX_REGION_DEPTH = 4;
+const MAX_REGION_DEPTH = 3;
 /** Region splitting may look at this many slots for each position in the function. */
 const REGION_SLOTS_PER_POSITION = 1000;
 const MAX_EVICTIONS = 12;

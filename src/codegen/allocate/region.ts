@@ -14,7 +14,7 @@ import type { Positions } from './positions.ts';
 import { UseFlag } from './uses.ts';
 
 /** How many of the most promising registers get a full evaluation. */
-const CANDIDATES = 3;
+const CANDIDATES = 2;
 /** A reload on a critical edge may need a jump too. */
 const CRITICAL_EDGE_COST = 1.6;
 const NO_NODE = -1;

@@ -5,7 +5,7 @@
  * step from a register that may be newer than the slot to the home is one. Each web takes whichever runs less often.
  */
 import type { MachineFunction } from '../../mir/function.ts';
-import { type Edge, type Inst, NO_EDGE, NO_INST, NO_REG, type Reg } from '../../mir/operands.ts';
+import { type Edge, type Inst, NO_EDGE, NO_REG, type Reg } from '../../mir/operands.ts';
 import { EpochMap, IntList, withRoom } from '../../support/arrays.ts';
 import type { FlowAnalysis } from '../flow.ts';
 import type { Liveness } from './liveness.ts';
@@ -38,7 +38,14 @@ export class Transfers {
   /** By web, a list of the stores that would follow its phis: the edge, and the place of the source. */
   private readonly lastPhiStores = new EpochMap<number>(NO_STORE);
   private readonly phiStores = new IntList();
-  // For the web in hand: its steps from piece to piece, and the stores that would follow its definitions.
+  /** By edge into a block with phis: the operand of theirs that it feeds. */
+  private readonly edgeIndexes = new EpochMap<number>(0);
+  // For the web in hand: the ranks of the blocks that it enters and leaves in a register, and by rank its piece there.
+  private readonly entered = new IntList();
+  private readonly left = new IntList();
+  private readonly piecesAtStart = new EpochMap(HOME);
+  private readonly piecesAtEnd = new EpochMap(HOME);
+  // Its steps from piece to piece, and the stores that would follow its definitions.
   private readonly points = new IntList<Point>();
   private readonly froms = new IntList<Piece>();
   private readonly tos = new IntList<Piece>();
@@ -120,6 +127,7 @@ export class Transfers {
       const piece = this.pieceAt(web, positions.startSlot(positions.rankOf(fn.blockOf(phi))) + 1);
       for (let edge = graph.firstIn(fn.blockOf(phi)), index = 1; edge !== NO_EDGE; edge = graph.nextIn(edge), index++) {
         const source = webs.of(fn.reg(phi, index));
+        this.edgeIndexes.set(edge, index);
         if (source === web) continue;
         const from = isRematerializable(fn, source) ? source : this.placeOf(source, this.pieceAt(source, this.lastSlotBefore(edge)));
         schedule.add(schedule.onEdge(edge), from, this.placeOf(web, piece), fn.regClass(web));
@@ -184,25 +192,57 @@ export class Transfers {
     }
   }
 
+  /** Looks only at the edges that have a register at one end at least. */
   private findEdgeSteps(web: Reg): void {
-    const { pieces, positions, fn } = this;
-    const { segments } = pieces;
-    const whole = pieces.whole(web);
-    if (this.firstSpans.get(web) === this.spanLimits.get(web)) return;
-    for (let segment = pieces.firstSegment(whole); segment < pieces.segmentLimit(whole); segment++) {
-      const start = segments.start(segment);
-      for (let rank = positions.rankAt(start), last = positions.rankAt(segments.end(segment) - 1); rank <= last; rank++) {
-        const label = positions.startSlot(rank);
-        if (start > label + 1) continue;
-        const to = this.pieceAt(web, label + 1);
-        const phi = start === label + 1 ? this.phiOf(web, rank) : NO_INST;
-        for (let edge = fn.graph.firstIn(positions.block(rank)), index = 1; edge !== NO_EDGE; edge = fn.graph.nextIn(edge), index++) {
-          if (phi !== NO_INST && this.webs.of(fn.reg(phi, index)) !== web) continue;
-          const from = this.pieceAt(web, this.lastSlotBefore(edge));
-          if (from !== to) this.addStep(this.schedule.onEdge(edge), from, to, this.flow.edgeFrequency(edge));
+    const { positions, entered, left, piecesAtStart, piecesAtEnd } = this;
+    const { graph } = this.fn;
+    this.findBoundaries(web);
+    for (let i = 0; i < entered.length; i++) {
+      const to = piecesAtStart.get(entered.get(i));
+      for (let edge = graph.firstIn(positions.block(entered.get(i))); edge !== NO_EDGE; edge = graph.nextIn(edge)) {
+        const from = piecesAtEnd.get(positions.rankOf(graph.from(edge)));
+        if (from !== to) this.addEdgeStep(web, edge, from, to);
+      }
+    }
+    for (let i = 0; i < left.length; i++) {
+      for (let edge = graph.firstOut(positions.block(left.get(i))); edge !== NO_EDGE; edge = graph.nextOut(edge)) {
+        if (piecesAtStart.get(positions.rankOf(graph.to(edge))) === HOME) this.addEdgeStep(web, edge, piecesAtEnd.get(left.get(i)), HOME);
+      }
+    }
+  }
+
+  private findBoundaries(web: Reg): void {
+    const { positions, entered, left, piecesAtStart, piecesAtEnd } = this;
+    const { segments } = this.pieces;
+    piecesAtStart.clear();
+    piecesAtEnd.clear();
+    entered.length = left.length = 0;
+    for (let span = this.firstSpans.get(web), limit = this.spanLimits.get(web); span < limit; span++) {
+      const start = segments.start(this.spanSegments.get(span));
+      const end = segments.end(this.spanSegments.get(span));
+      for (let rank = positions.rankAt(start), last = positions.rankAt(end - 1); rank <= last; rank++) {
+        if (start <= positions.startSlot(rank) + 1) {
+          piecesAtStart.set(rank, this.spanPieces.get(span));
+          entered.push(rank);
+        }
+        if (end >= positions.endSlot(rank)) {
+          piecesAtEnd.set(rank, this.spanPieces.get(span));
+          left.push(rank);
         }
       }
     }
+  }
+
+  /** Adds the step if the edge carries the web: into a block where it is live, or from itself into its phi. */
+  private addEdgeStep(web: Reg, edge: Edge, from: Piece, to: Piece): void {
+    const { pieces, positions, fn } = this;
+    const rank = positions.rankOf(fn.graph.to(edge));
+    const label = positions.startSlot(rank);
+    if (!pieces.covers(pieces.whole(web), label)) {
+      if (!pieces.covers(pieces.whole(web), label + 1)) return;
+      if (this.webs.of(fn.reg(this.phiOf(web, rank), this.edgeIndexes.get(edge))) !== web) return;
+    }
+    this.addStep(this.schedule.onEdge(edge), from, to, this.flow.edgeFrequency(edge));
   }
 
   private phiOf(web: Reg, rank: number): Inst {

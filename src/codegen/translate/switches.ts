@@ -34,12 +34,27 @@ export function translateSwitch(context: Context, values: Values, blocks: Blocks
   }
   const exhaustive = context.optimize && body.opcode(body.firstInst(body.successor(blocks.current, 0))) === Opcode.Unreachable;
   if (exhaustive) blocks.droppedEdge = true;
+  const value = widened(context.builder, values.operand(inst, 0), cases);
   const tablesAllowed = body.function.attributes.string('no-jump-tables') !== 'true';
   const clusters = findClusters(joinCases(cases), {
     entriesPerCase: !tablesAllowed ? 0 : context.optimizeForSize ? ENTRIES_PER_CASE_FOR_SIZE : ENTRIES_PER_CASE,
     wordBits: sizeInBits(context.subtarget.pointerType),
   });
-  new SwitchTree(context, blocks, values.operand(inst, 0), clusters, fallback, exhaustive).search(0, clusters.length, fallbackWeight);
+  new SwitchTree(context, blocks, value, clusters, fallback, exhaustive).search(0, clusters.length, fallbackWeight);
+}
+
+/** Extends a narrow value once, for all the tests, in the way that keeps its cases closest together. Adjusts the cases to match. */
+function widened(builder: Builder, value: Reg, cases: CaseRange[]): Reg {
+  const bits = sizeInBits(builder.fn.type(value));
+  if (bits >= 32 || cases.length <= MAX_LEAF_CLUSTERS) return value;
+  const unsigned = cases.map(({ low }) => Number(low) & (2 ** bits - 1));
+  if (span(cases.map(({ low }) => Number(low))) < span(unsigned)) return builder.cast(Op.G_SEXT, Type.S32, value);
+  for (const [i, low] of unsigned.entries()) cases[i] = { ...cases[i], low: BigInt(low), high: BigInt(low) };
+  return builder.cast(Op.G_ZEXT, Type.S32, value);
+}
+
+function span(values: readonly number[]): number {
+  return values.reduce((a, b) => Math.max(a, b)) - values.reduce((a, b) => Math.min(a, b));
 }
 
 class SwitchTree {

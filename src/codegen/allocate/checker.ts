@@ -7,7 +7,7 @@
  * register is a symbol too.
  */
 import { type Shape, Trait } from '../../mc/instructions.ts';
-import type { RegClass } from '../../mc/registers.ts';
+import { NO_CLASS, type RegClass } from '../../mc/registers.ts';
 import type { MachineFunction } from '../../mir/function.ts';
 import { Op } from '../../mir/opcodes.ts';
 import {
@@ -106,12 +106,19 @@ export class AllocationChecker {
     this.originals.set(inst, original);
     if (opcode === Op.PHI && !copies) this.phis.set(block, [...(this.phis.get(block) ?? []), original]);
     for (const result of operands.slice(0, original.defCount).filter(isVirtual) as Reg[]) {
-      const bytes = this.classBytes(fn.regClass(result));
+      const bytes = this.definedBytes(fn.regClass(result), original.shape?.classes[operands.indexOf(result)] ?? NO_CLASS);
       const source = copies ? this.values.get(operands[1] as Reg) : undefined;
       if (source)
         this.values.set(result, { name: source.name, bytes: opcode === Op.SUBREG_TO_REG ? bytes : Math.min(bytes, source.bytes) });
       else this.values.set(result, { name: this.recomputedName(inst) ?? result, bytes });
     }
+  }
+
+  /** An instruction that writes fewer units than its result's class has leaves the others undefined. */
+  private definedBytes(regClass: RegClass, written: number): number {
+    const { registers } = this.fn.machine;
+    const unitCount = (of: RegClass): number => registers.tables.units[registers.classTable(of).members[0]].length;
+    return this.classBytes(written !== NO_CLASS && unitCount(written as RegClass) < unitCount(regClass) ? (written as RegClass) : regClass);
   }
 
   private recomputedName(inst: Inst): Name | undefined {

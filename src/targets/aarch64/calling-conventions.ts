@@ -92,10 +92,9 @@ class Aapcs implements Convention {
   }
 }
 
-/** A boolean is a byte that holds 0 or 1, whether or not it says so. */
+/** A boolean that names no extension is still a byte that holds 0 or 1. */
 function passBoolean(value: AbiValue, part: Part, assignment: Assignment): void {
-  const extended = { ...value, flags: (value.flags & ~AbiFlag.SignExt) | AbiFlag.ZeroExt };
-  assignment.pass(extended, unsplit(Type.S8), [{ ...part, extension: Extension.Any }]);
+  assignment.pass({ ...value, flags: value.flags | AbiFlag.ZeroExt }, unsplit(Type.S8), [part]);
 }
 
 /** An array of one type, which is wholly in registers or wholly on the stack. Narrow integers do not count. */
@@ -140,7 +139,7 @@ function assignArgument(value: AbiValue, args: Assignment): void {
     const reg = args.take(own) || args.take(registersFor(carrier));
     return reg === NO_REG ? stackPart(value, pieces, args) : registerPart(reg, carrier, value);
   });
-  const isByte = value.type === Type.S1 && standsAlone(value) && (extensionOf(value) === Extension.Any || parts[0].bytes === 1);
+  const isByte = value.type === Type.S1 && standsAlone(value) && extensionOf(value) === Extension.Any;
   if (isByte) passBoolean(value, parts[0], args);
   else args.pass(value, split, parts);
 }

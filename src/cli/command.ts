@@ -1,5 +1,5 @@
 /** What the subcommands share: commander, taught to read flags the way LLVM's tools do. */
-import { Command, CommanderError } from 'commander';
+import { Command, CommanderError, Option } from 'commander';
 import { version } from '../../package.json';
 import { writeStandardError, writeStandardOutput } from '../node/files.ts';
 import { CompileError } from '../support/diagnostics.ts';
@@ -30,6 +30,14 @@ export function parseArguments(command: Command, args: readonly string[]): boole
 /** For a flag that may be repeated. */
 export function collect(value: string, earlier: readonly string[] = []): string[] {
   return [...earlier, value];
+}
+
+export function choice(flags: string, description: string, choices: readonly string[], initial: string): Option {
+  return new Option(flags, description).choices(choices).default(initial);
+}
+
+export function commaSeparated(values: readonly string[]): string[] {
+  return values.flatMap((value) => value.split(',')).filter(Boolean);
 }
 
 function withDoubleDashes(command: Command, args: readonly string[]): string[] {

@@ -5,7 +5,6 @@ import type { Context } from '../codegen/context.ts';
 import type { FileType } from '../codegen/emit/output.ts';
 import { MirFile, printMirFunction, printMirHeader } from '../codegen/mir-file.ts';
 import type { CodegenOptions, FramePointerPolicy, RelocationModel } from '../codegen/options.ts';
-import type { Target } from '../codegen/target.ts';
 import { verifyMachineCode } from '../codegen/verify.ts';
 import { readModule } from '../ir/read.ts';
 import type { MachineFunction } from '../mir/function.ts';
@@ -13,17 +12,13 @@ import { printFunction } from '../mir/printer.ts';
 import { readSource, refuseToOverwrite, STANDARD_STREAM, writeOutput, writeStandardError } from '../node/files.ts';
 import { tuneForShortRun } from '../node/tuning.ts';
 import { CompileError, type Source } from '../support/diagnostics.ts';
-import { DEFAULT_TRIPLE, findTarget, withArchitecture } from '../targets/index.ts';
-import { collect, newCommand, parseArguments } from './command.ts';
+import { choice, collect, commaSeparated, newCommand, parseArguments } from './command.ts';
+import { chooseMachine, chooseTarget, type TargetFlags, withTargetFlags } from './target-flags.ts';
 
-interface Flags {
+interface Flags extends TargetFlags {
   readonly o?: string;
   readonly O: string;
   readonly filetype: FileType | 'null';
-  readonly mtriple?: string;
-  readonly march?: string;
-  readonly mcpu?: string;
-  readonly mattr?: readonly string[];
   readonly relocationModel: RelocationModel;
   readonly framePointer: FramePointerPolicy;
   readonly functionSections?: boolean;
@@ -37,20 +32,12 @@ interface Flags {
 
 type Times = Map<string, number>;
 
-function choice(flags: string, description: string, choices: readonly string[], initial: string): Option {
-  return new Option(flags, description).choices(choices).default(initial);
-}
-
 function describeCommand(): Command {
-  return newCommand('llc')
+  return withTargetFlags(newCommand('llc'))
     .argument('[input]', "LLVM IR as text, or machine IR for --run-pass; '-' is standard input", STANDARD_STREAM)
     .option('-o <file>', "the output; '-' is standard output (default: the input's name with .s or .o)")
     .addOption(choice('-O <level>', 'how much to optimise', ['0', '1', '2', '3'], '2'))
     .addOption(choice('--filetype <type>', 'what to write', ['asm', 'obj', 'null'], 'asm'))
-    .option('--mtriple <triple>', `the target (default: the module's, or else ${DEFAULT_TRIPLE})`)
-    .option('--march <name>', "the architecture, in place of the triple's")
-    .option('--mcpu <name>', 'the processor, for functions that name none')
-    .option('--mattr <features>', 'features to add or remove, such as +sse4.1,-bmi', collect)
     .addOption(choice('--relocation-model <model>', 'how code addresses symbols', ['pic', 'static'], 'pic'))
     .addOption(choice('--frame-pointer <policy>', 'which functions keep a frame pointer', ['all', 'non-leaf', 'none'], 'none'))
     .option('--function-sections', 'put each function in a section of its own')
@@ -103,14 +90,9 @@ function machineIr(request: CompileRequest, produce: (take: (context: Context) =
   return pieces.join('');
 }
 
-function chooseTarget(flags: Flags, ownTriple: string): Target {
-  const triple = flags.mtriple || ownTriple || DEFAULT_TRIPLE;
-  return findTarget(flags.march ? withArchitecture(triple, flags.march) : triple);
-}
-
 function makeRequest(flags: Flags, ownTriple: string, times: Times | undefined): CompileRequest {
   return {
-    target: chooseTarget(flags, ownTriple),
+    ...chooseMachine(flags, ownTriple),
     options: {
       optLevel: Number(flags.O) as CodegenOptions['optLevel'],
       relocationModel: flags.relocationModel,
@@ -118,18 +100,10 @@ function makeRequest(flags: Flags, ownTriple: string, times: Times | undefined):
       functionSections: flags.functionSections ?? false,
       dataSections: flags.dataSections ?? false,
     },
-    cpu: flags.mcpu ?? '',
-    features: commaSeparated(flags.mattr ?? [])
-      .map((feature) => (/^[+-]/.test(feature) ? feature : `+${feature}`))
-      .join(),
     verify: flags.verifyMachineinstrs ? verifyMachineCode : undefined,
     afterPass: flags.printAfterAll ? printAfterPass : undefined,
     times,
   };
-}
-
-function commaSeparated(values: readonly string[]): string[] {
-  return values.flatMap((value) => value.split(',')).filter(Boolean);
 }
 
 function printAfterPass(name: string, fn: MachineFunction): void {

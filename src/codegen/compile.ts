@@ -51,7 +51,7 @@ export function passIndex(name: string): number {
   return index;
 }
 
-class ModuleCompiler {
+export class ModuleCompiler {
   readonly symbols: GlobalSymbols;
   readonly body: Body;
   private readonly subtargets: Subtargets;
@@ -66,29 +66,41 @@ class ModuleCompiler {
     if (module.layout.bigEndian || module.layout.pointerBits() !== sizeInBits(this.subtargets.default.pointerType)) {
       throw module.error(0, `the data layout's byte order or pointer size is not that of ${request.target.triple}`);
     }
+    // It would change how the C library's own functions are called.
+    if (module.flags.get('NumRegisterParameters'))
+      throw module.error(0, "the module flag 'NumRegisterParameters' (-mregparm) is not supported");
   }
 
   compileFunctions(passCount: number, finish: (runner: PassRunner) => void): void {
-    const { module, body, symbols, subtargets } = this;
+    const { module, body, symbols } = this;
     const definitions = module.functions.filter((fn) => !fn.isDeclaration);
-    if (definitions.length === 0) return;
-    let current: IrFunction = definitions[0];
+    this.visit(definitions, (runner) => {
+      const translator = new Translator(runner, module, symbols);
+      return (current) => {
+        runner.step('read', { run: () => module.loadBody(current, body) });
+        if (current.linkage === Linkage.AvailableExternally) return;
+        runner.runPass(TRANSLATOR, { run: () => translator.translate(current, body) }, Stage.Generic);
+        runner.runPasses(0, passCount);
+        finish(runner);
+      };
+    });
+  }
+
+  /** `start` gets the one runner, and answers with what to do each time that it has begun a function. */
+  visit(functions: readonly IrFunction[], start: (runner: PassRunner) => (current: IrFunction) => void): void {
+    const { module, body, symbols, subtargets } = this;
+    if (functions.length === 0) return;
+    let current: IrFunction = functions[0];
     const origins: Origins = {
       location: (origin) => module.location(origin < 0 ? current.offset : body.sourceOffset(origin as Instruction)),
     };
     const subtarget = subtargets.of(current.attributes, origins);
     const fn = new MachineFunction(symbols.table, symbols.definition(current), subtarget, origins);
     const runner = new PassRunner(fn, subtarget, current.attributes, this.request);
-    const read = { run: () => module.loadBody(current, body) };
-    const translator = new Translator(runner, module, symbols);
-    const translate = { run: () => translator.translate(current, body) };
-    for (current of definitions) {
+    const work = start(runner);
+    for (current of functions) {
       runner.begin(symbols.definition(current), subtargets.of(current.attributes, origins), current.attributes);
-      runner.step('read', read);
-      if (current.linkage === Linkage.AvailableExternally) continue;
-      runner.runPass(TRANSLATOR, translate, Stage.Generic);
-      runner.runPasses(0, passCount);
-      finish(runner);
+      work(current);
     }
   }
 }

@@ -19,7 +19,7 @@ export function withArchitecture(triple: string, march: string): string {
 }
 
 export function findTarget(triple: string): Target {
-  if (/^(x86_64|amd64|i[3-6]86)(-(unknown|pc|none|linux|gnu|musl|elf|alpine|redhat|suse|freebsd[\d.]*)?)*$/.test(triple))
+  if (/^(x86_64|amd64|i[3-6]86(?=.*-linux))(-(unknown|pc|none|linux|gnu|musl|elf|alpine|redhat|suse|freebsd[\d.]*)?)*$/.test(triple))
     return createX86Target(triple, !triple.startsWith('i'));
   if (/^(aarch64|arm64)(-(unknown|pc|none|linux|gnu|musl|elf|alpine|redhat|suse|freebsd[\d.]*)?)*$/.test(triple))
     return createA64Target(triple);

@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import { Command } from 'commander';
 import type { TestContext } from 'vitest';
 import { fileCheck } from './filecheck.ts';
-import { buildProgram, type Result, requireTool, run, scratchFolder, TINSEL } from './tools.ts';
+import { buildProgram, type Result, requireTool, run, scratchFolder, type TargetName, TINSEL } from './tools.ts';
 
 interface Stage {
   words: string[];
@@ -69,7 +69,8 @@ function execute(context: TestContext, [command, ...args]: string[], input: Buff
       return run([...TINSEL, ...args, ...(args[0] === 'llc' ? ['-verify-machineinstrs'] : [])], { input });
     case 'run-program': {
       const [flags, files] = [args.filter((arg) => arg.startsWith('-')), args.filter((arg) => !arg.startsWith('-'))];
-      return run(buildProgram(context, files, { flags }), { input });
+      const target = flags.find((flag) => flag.startsWith('-target='))?.slice('-target='.length) as TargetName | undefined;
+      return run(buildProgram(context, files, { target, flags: flags.filter((flag) => !flag.startsWith('-target=')) }), { input });
     }
     case 'FileCheck':
       return asCommand(() => runFileCheck(args, input));

@@ -101,7 +101,16 @@ export function buildProgram(context: TestContext, files: readonly string[], opt
     return output;
   });
   const program = join(folder, 'program');
-  mustRun([gcc, ...inputs, '-o', program, '-lm', '-lpthread', ...linkFlags]);
+  mustRun([
+    gcc,
+    ...inputs,
+    '-o',
+    program,
+    '-lm',
+    '-lpthread',
+    ...(flags.includes('-relocation-model=static') ? ['-no-pie'] : []),
+    ...linkFlags,
+  ]);
   return [...emulator, program];
 }
 

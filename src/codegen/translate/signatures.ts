@@ -170,10 +170,11 @@ export class Signatures {
   private addLeaves(out: AbiValue[], { type, attributes }: Parameter, argument: number, extra: AbiFlag): void {
     const { types, layout } = this.module;
     const kind = types.kind(type);
-    const flags =
+    let flags =
       this.flags(attributes) | extra | (kind === TypeKind.Array ? AbiFlag.InArray : kind === TypeKind.Struct ? AbiFlag.InStruct : 0);
     const block = flags & AbiFlag.ByVal ? attributes.type : undefined;
     if (block === NO_TYPE) throw this.context.fn.error("'byval' needs a type");
+    if (block !== undefined && attributes.alignment === 0) flags |= AbiFlag.DefaultAlignment;
     for (const leaf of this.types.leaves(type)) {
       out.push({
         type: leaf.type,

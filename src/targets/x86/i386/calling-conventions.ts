@@ -74,6 +74,9 @@ class Convention32 implements Convention {
 
   private assignArgument(value: AbiValue, variadic: boolean, args: Assignment): void {
     if (value.flags & AbiFlag.ByVal) {
+      // llc then goes by whether the block holds an SSE vector, and not by the data layout.
+      if (value.flags & AbiFlag.DefaultAlignment && value.alignment > WORD)
+        throw new CompileError("this 'byval' argument needs an 'align'");
       const slotBytes = alignTo(Math.max(value.blockBytes, 1), WORD);
       const part = args.onStack(Type.S32, Extension.Any, slotBytes, Math.max(value.alignment, WORD), value.blockBytes);
       args.pass(value, unsplit(value.type), [part], Mode.Block);

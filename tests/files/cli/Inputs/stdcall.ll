@@ -1,0 +1,1 @@
+declare x86_stdcallcc void @f(i32)

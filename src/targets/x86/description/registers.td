@@ -95,6 +95,9 @@ def GR64_ABCD : GeneralClass<i64, (regs RAX, RCX, RDX, RBX)>;
 // What can stand beside AH in one instruction.
 def GR32_NOREX : GeneralClass<i32, (regs EAX, ECX, EDX, ESI, EDI, EBX, EBP, ESP)>;
 
+// Where a stub of the PLT finds the GOT.
+def GR32_GOT : GeneralClass<i32, (regs EBX)>;
+
 // What the epilogue leaves alone, and so can hold the target of a tail call.
 def GR32_TC : GeneralClass<i32, (regs EAX, ECX, EDX)>;
 def GR64_TC : GeneralClass<i64, (regs RAX, RCX, RDX, RSI, RDI, R8, R9, R10, R11)>;

@@ -1,4 +1,5 @@
 /** What 32-bit mode does with 64-bit integers, which fit no general register: it takes them through XMM registers and the x87 stack. */
+import { powerOfTwo } from '../../../codegen/legalize/float-format.ts';
 import type { Rewriter } from '../../../codegen/legalize/rewriter.ts';
 import { Action, type Hook, type LegalityRules, replaced } from '../../../codegen/legalize/rules.ts';
 import type { FeatureSet } from '../../../mc/features.ts';
@@ -18,9 +19,11 @@ const TWO_TO_52 = 0x43300000;
 
 export function addI386Rules(rules: LegalityRules, features: FeatureSet): void {
   const floats = [Type.F32, Type.F64, Type.F80];
+  rules.legal([Op.G_FSHL, Op.G_FSHR], [Type.S32]);
   rules.set(castThroughVector, [Op.G_BITCAST], [Type.F64], [Type.S64]);
   rules.set(castThroughVector, [Op.G_BITCAST], [Type.S64], [Type.F64]);
   rules.set(fromUnsignedWord, [Op.G_UITOFP], floats, [Type.S32]);
+  rules.set(toUnsignedWord, [Op.G_FPTOUI], [Type.S32], [Type.F32, Type.F64]);
   rules.set(fromLong, [Op.G_SITOFP], floats, [Type.S64]);
   rules.set((rewriter, inst) => toLong(rewriter, inst, features.has(Feature.SSE3)), [Op.G_FPTOSI], [Type.S64], floats);
   if (!features.has(Feature.CX8)) return;
@@ -59,6 +62,16 @@ const fromUnsignedWord: Hook = (rewriter, inst) => {
   // When rounding down, the difference of equal numbers is minus zero.
   const exact = builder.unary(Op.G_FABS, rewriter.withBits(Op.G_FSUB, biased, BigInt(TWO_TO_52) << 32n));
   return replaced(rewriter, inst, type === Type.F64 ? exact : builder.cast(type === Type.F32 ? Op.G_FPTRUNC : Op.G_FPEXT, type, exact));
+};
+
+/** The signed conversion gives only the top bit for 2^31 and above. The other bits then come from the value less 2^31. */
+const toUnsignedWord: Hook = (rewriter, inst) => {
+  const { fn, builder } = rewriter;
+  const source = fn.reg(inst, 1);
+  const convert = (value: Reg): Reg => builder.cast(fn.type(source) === Type.F32 ? X86.CVTTSS2SIrr : X86.CVTTSD2SIrr, Type.S32, value);
+  const small = convert(source);
+  const large = convert(builder.binary(Op.G_FSUB, source, powerOfTwo(rewriter, fn.type(source), 31)));
+  return replaced(rewriter, inst, builder.binary(Op.G_OR, small, builder.binary(Op.G_AND, large, rewriter.shift(Op.G_ASHR, small, 31))));
 };
 
 const fromLong: Hook = (rewriter, inst) => {

@@ -11,8 +11,8 @@ import type { MachineFunction } from '../../../mir/function.ts';
 import { addressSpace } from '../../../mir/memory.ts';
 import { InstFlag, isLeaf, Op } from '../../../mir/opcodes.ts';
 import { type Inst, NO_REG, type Operand, type Reg, smallImm } from '../../../mir/operands.ts';
-import { Type } from '../../../mir/types.ts';
 import { X86Reg } from '../generated/registers.ts';
+import { GotBase } from '../i386/got-base.ts';
 import { X86Variant } from '../mc/relocations.ts';
 import type { X86Subtarget } from '../subtarget.ts';
 
@@ -41,8 +41,7 @@ export function segmentOf(space: number): Reg {
 }
 
 export class AddressMatcher {
-  /** In 32-bit position-independent code, the address of the GOT, from which all symbols are reached. Else `NO_REG`. */
-  gotBase = NO_REG;
+  readonly got: GotBase;
   private base: Operand = NO_REG;
   private index = NO_REG;
   private scale = 1;
@@ -65,6 +64,7 @@ export class AddressMatcher {
     private readonly subtarget: X86Subtarget,
   ) {
     this.fn = selector.fn;
+    this.got = new GotBase(selector.builder);
     this.uses = new AddressUses(selector.fn);
     this.is64Bit = subtarget.is64Bit;
     this.isPic = subtarget.options.relocationModel === 'pic';
@@ -73,17 +73,7 @@ export class AddressMatcher {
 
   startFunction(): void {
     this.uses.analyze(this.selector.context.optimize);
-    if (this.isPic && !this.is64Bit) this.defineGotBase();
-  }
-
-  /** An undefined value stands in for it. The selector drops that if nothing has come to use it, and else asks a hook about it. */
-  private defineGotBase(): void {
-    const { fn } = this;
-    const entry = fn.graph.firstBlock();
-    fn.currentOrigin = -1;
-    this.gotBase = this.selector.builder.undef(Type.S32);
-    fn.setRegClass(this.gotBase, this.subtarget.selection.classByType[Type.S32]);
-    fn.insert(entry, fn.firstInst(entry), fn.definition(this.gotBase));
+    if (this.isPic && !this.is64Bit) this.got.define();
   }
 
   // For patterns.
@@ -146,7 +136,7 @@ export class AddressMatcher {
 
   /** What an address operand names, less its offset if that is for the caller to add, as after a load from the GOT. */
   atSymbol(address: Operand, variant: X86Variant): this {
-    this.at(this.is64Bit ? physical(X86Reg.RIP) : this.gotBase, variant === X86Variant.PLAIN ? this.fn.pool.addressOffset(address) : 0);
+    this.at(this.is64Bit ? physical(X86Reg.RIP) : this.got.reg, variant === X86Variant.PLAIN ? this.fn.pool.addressOffset(address) : 0);
     return this.plusSymbol(address, variant === X86Variant.PLAIN ? this.directVariant : variant);
   }
 
@@ -312,7 +302,7 @@ export class AddressMatcher {
       }
       case Op.G_GLOBAL_VALUE:
         if (!this.isDirect(operand, this.displacement) || (this.isPic && this.is64Bit && this.index !== NO_REG)) return false;
-        this.base = this.is64Bit && this.index === NO_REG ? physical(X86Reg.RIP) : this.gotBase;
+        this.base = this.is64Bit && this.index === NO_REG ? physical(X86Reg.RIP) : this.got.reg;
         this.plusSymbol(operand, this.directVariant).plus(fn.pool.addressOffset(operand));
         return true;
       case Op.G_TLS_ADDRESS:

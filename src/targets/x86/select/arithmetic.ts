@@ -4,7 +4,7 @@ import { sameValue } from '../../../codegen/select/leaves.ts';
 import { shiftAmount } from '../../../codegen/select/operands.ts';
 import { memoryBytes } from '../../../mir/memory.ts';
 import { InstFlag, Op } from '../../../mir/opcodes.ts';
-import { type Inst, NO_INST, NO_REG, type Reg } from '../../../mir/operands.ts';
+import { type Inst, NO_INST, NO_REG, type Reg, smallImm } from '../../../mir/operands.ts';
 import { sizeInBytes, Type } from '../../../mir/types.ts';
 import { isPowerOfTwo, log2 } from '../../../support/math.ts';
 import { Feature } from '../generated/features.ts';
@@ -83,6 +83,17 @@ export function selectVariableShift(emitter: Emitter, inst: Inst, opcode: Op): v
   emitter.emit(forType(SHIFTS_BY_CL[opcode] as ByWidth<X86>, type), result, fn.reg(inst, 1));
 }
 
+/** Selects `G_FSHL` or `G_FSHR` of 32 bits. The half that the result starts from is the one that an amount of zero gives. */
+export function selectFunnel(emitter: Emitter, inst: Inst, isLeft: boolean): void {
+  const { fn } = emitter;
+  const amount = fn.constantValue(fn.reg(inst, 3));
+  const isKnown = !Number.isNaN(amount);
+  if (!isKnown) emitter.builder.copy(physical(X86Reg.ECX), shiftAmount(fn, fn.reg(inst, 3), false));
+  const opcode = isKnown ? (isLeft ? X86.SHLD32rri8 : X86.SHRD32rri8) : isLeft ? X86.SHLD32rrCL : X86.SHRD32rrCL;
+  emitter.emit(opcode, fn.reg(inst, 0), fn.reg(inst, isLeft ? 1 : 2), fn.reg(inst, isLeft ? 2 : 1));
+  if (isKnown) emitter.builder.add(smallImm(amount & 31));
+}
+
 /** Selects a division, a remainder or the high half of a product. One instruction gives two results, in RAX and RDX. */
 export function selectWidening(emitter: Emitter, inst: Inst, opcode: Op): void {
   const { fn, builder } = emitter;
@@ -113,13 +124,13 @@ export function selectWidening(emitter: Emitter, inst: Inst, opcode: Op): void {
   emitter.selector.erase(partner);
 }
 
-function findPartner({ fn }: Emitter, inst: Inst, opcode: Op): Inst {
+function findPartner({ fn, pointerType }: Emitter, inst: Inst, opcode: Op): Inst {
   let other = fn.instBefore(inst);
   for (let distance = 0; distance < PARTNER_DISTANCE && other !== NO_INST; distance++, other = fn.instBefore(other)) {
     if (fn.opcode(other) !== opcode || fn.useCount(fn.reg(other, 0)) === 0) continue;
     const isSame = sameValue(fn, fn.reg(other, 1), fn.reg(inst, 1)) && sameValue(fn, fn.reg(other, 2), fn.reg(inst, 2));
     // A 32-bit product may be relied on to have cleared its register's high half, which a copy does not promise.
-    if (isSame && (opcode !== Op.G_MUL || fn.type(fn.reg(inst, 0)) === Type.S64)) return other;
+    if (isSame && (opcode !== Op.G_MUL || fn.type(fn.reg(inst, 0)) === pointerType)) return other;
   }
   return NO_INST;
 }

@@ -14,6 +14,7 @@ import { InstFlag, isLeaf, isSignedPredicate, Op, Predicate, swappedPredicate } 
 import { type Inst, NO_INST, NO_REG, type Reg, smallImm, smallImmValue } from '../../../mir/operands.ts';
 import { sizeInBytes, Type } from '../../../mir/types.ts';
 import { lowestBit } from '../../../support/math.ts';
+import { findFold, foldedOpcode } from '../folds.ts';
 import { X86 } from '../generated/instructions.ts';
 import type { X87Selector } from '../x87.ts';
 import { accumulator, type ByWidth, type Emitter, fitsImmediate, forType } from './emitter.ts';
@@ -135,7 +136,7 @@ export class Conditions {
   }
 
   /** Builds the arithmetic of an instruction that also gives an overflow or a carry, and returns that as a condition. */
-  overflow(inst: Inst): Condition {
+  overflow(inst: Inst, needsCarry = false): Condition {
     const { fn, emitter } = this;
     const opcode = fn.opcode(inst);
     const result = fn.reg(inst, 0);
@@ -156,7 +157,12 @@ export class Conditions {
     const hasCarryIn = opcode === Op.G_UADDE || opcode === Op.G_USUBE;
     if (hasCarryIn) this.setCarry(fn.reg(inst, 4), inst);
     const adds = opcode === Op.G_UADDO || opcode === Op.G_SADDO || opcode === Op.G_UADDE;
-    this.arithmetic(hasCarryIn ? (adds ? ADC : SBB) : adds ? ADD : SUB, result, a, b);
+    const onlyCompares = !adds && fn.useCount(result) === 0;
+    if (onlyCompares && hasCarryIn && !needsCarry && this.borrowAsSigned(result, a, b)) return Condition.L;
+    if (onlyCompares && !hasCarryIn) this.withLoad(CMP, NO_REG, a, b);
+    else if (adds && emitter.foldableLoad(a) !== NO_INST && !isLeaf(fn.definingOpcode(b)))
+      this.withLoad(hasCarryIn ? ADC : ADD, result, b, a);
+    else this.withLoad(hasCarryIn ? (adds ? ADC : SBB) : adds ? ADD : SUB, result, a, b);
     return opcode === Op.G_SADDO || opcode === Op.G_SSUBO ? Condition.O : Condition.B;
   }
 
@@ -195,8 +201,36 @@ export class Conditions {
     this.emitter.withImmediate(forType(registers, type), forType(immediate, type), result, a, b);
   }
 
-  private takeOverflow(inst: Inst): Condition {
-    const condition = this.overflow(inst);
+  /** Like `arithmetic`, with `b` in memory if it can be. */
+  private withLoad(instructions: Forms, result: Reg, a: Reg, b: Reg): void {
+    if (this.emitter.foldableLoad(b) === NO_INST) this.arithmetic(instructions, result, a, b);
+    else {
+      const opcode = forType(instructions.registers, this.fn.type(a));
+      this.emitter.withSource(opcode, foldedOpcode(findFold(opcode, result === NO_REG ? 1 : 2)), result, a, b);
+    }
+  }
+
+  /** The top words of a wide signed comparison come with their sign bits flipped. The flags tell the signed order without that. */
+  private borrowAsSigned(result: Reg, a: Reg, b: Reg): boolean {
+    const plainA = this.unflipped(a);
+    const plainB = this.unflipped(b);
+    if (plainA === NO_REG || plainB === NO_REG) return false;
+    this.arithmetic(SBB, result, plainA, plainB);
+    return true;
+  }
+
+  /** `value` with its sign bit flipped, if that takes no instruction. */
+  private unflipped(value: Reg): Reg {
+    const { fn } = this;
+    const inst = fn.definition(value);
+    const signBit = -1n << BigInt(8 * sizeInBytes(fn.type(value)) - 1);
+    if (fn.opcode(inst) === Op.G_CONSTANT) return this.emitter.builder.bigConstant(fn.type(value), fn.bigConstantValue(value) ^ signBit);
+    if (fn.opcode(inst) !== Op.G_XOR || fn.definingOpcode(fn.reg(inst, 2)) !== Op.G_CONSTANT) return NO_REG;
+    return fn.bigConstantValue(fn.reg(inst, 2)) === signBit ? fn.reg(inst, 1) : NO_REG;
+  }
+
+  private takeOverflow(inst: Inst, needsCarry = false): Condition {
+    const condition = this.overflow(inst, needsCarry);
     this.selector.erase(inst);
     return condition;
   }
@@ -204,7 +238,7 @@ export class Conditions {
   private setCarry(carry: Reg, reader: Inst): void {
     const opcode = this.fn.definingOpcode(carry);
     const isCarry = opcode === Op.G_UADDO || opcode === Op.G_USUBO || opcode === Op.G_UADDE || opcode === Op.G_USUBE;
-    if (isCarry && this.booleans.canTakeOverflow(carry, reader)) this.takeOverflow(this.fn.definition(carry));
+    if (isCarry && this.booleans.canTakeOverflow(carry, reader)) this.takeOverflow(this.fn.definition(carry), true);
     else this.emitter.emit(X86.BT32ri8, NO_REG, carry, smallImm(0));
   }
 

@@ -4,9 +4,7 @@ import { MemoryFlag } from '../../../mir/memory.ts';
 import { type Inst, isVirtual, NO_INST, NO_REG, type Reg, smallImm, smallImmValue } from '../../../mir/operands.ts';
 import { sizeInBytes } from '../../../mir/types.ts';
 import { X86 } from '../generated/instructions.ts';
-import { X86Reg } from '../generated/registers.ts';
 import { X86Variant } from '../mc/relocations.ts';
-import { physical } from './addresses.ts';
 import { Condition, type Conditions } from './conditions.ts';
 import { constantMemory, type Emitter } from './emitter.ts';
 
@@ -84,14 +82,8 @@ export function selectCall(emitter: Emitter, inst: Inst, isTail: boolean): void 
   } else {
     fn.setOpcode(inst, isTail ? (is64Bit ? X86.TAILJMPd64 : X86.TAILJMPd) : is64Bit ? X86.CALL64pcrel32 : X86.CALLpcrel32);
     if (needsGot) fn.setOperand(inst, 0, fn.pool.readdress(callee, 0, X86Variant.PLT));
-    if (needsGot && !is64Bit) passGotBase(emitter, inst);
+    if (needsGot && !is64Bit) addresses.got.passTo(inst);
   }
-}
-
-/** In 32-bit mode, a stub of the PLT finds the GOT in EBX. */
-export function passGotBase({ fn, builder, addresses }: Emitter, call: Inst): void {
-  builder.before(call).copy(physical(X86Reg.EBX), addresses.gotBase);
-  fn.addOperand(call, physical(X86Reg.EBX));
 }
 
 function addCallOperands({ fn, builder }: Emitter, call: Inst): void {

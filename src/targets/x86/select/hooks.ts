@@ -17,6 +17,7 @@ import type { AddressMatcher } from './addresses.ts';
 import {
   selectConstantProduct,
   selectFreeExtension,
+  selectFunnel,
   selectSignChange,
   selectSum,
   selectVariableShift,
@@ -26,7 +27,7 @@ import { selectAtomicUpdate, selectCompareExchange, selectFence, selectOrderedSt
 import { Conditions } from './conditions.ts';
 import { selectBranch, selectCall, selectReturn, selectTableJump } from './control.ts';
 import { Emitter } from './emitter.ts';
-import { isCostlyLeaf, selectGlobalValue, selectGotBase, selectXmmConstant } from './leaves.ts';
+import { isCostlyLeaf, selectGlobalValue, selectXmmConstant } from './leaves.ts';
 import { selectFrameWalk, selectPrefetch, selectStackAllocation, selectStackGuard, selectTlsAddress, stackPointer } from './runtime.ts';
 import { selectChoice } from './selects.ts';
 
@@ -89,7 +90,7 @@ export class X86Hooks implements SelectionHooks {
       case Op.G_ZEXT:
         return selectFreeExtension(this.emitter, inst);
       case Op.G_IMPLICIT_DEF:
-        return selectGotBase(this.emitter, inst);
+        return this.addresses.got.select(inst);
       default:
         return false;
     }
@@ -150,6 +151,10 @@ export class X86Hooks implements SelectionHooks {
       case Op.G_ROTL:
       case Op.G_ROTR:
         selectVariableShift(emitter, inst, opcode);
+        return true;
+      case Op.G_FSHL:
+      case Op.G_FSHR:
+        selectFunnel(emitter, inst, opcode === Op.G_FSHL);
         return true;
       case Op.G_SDIV:
       case Op.G_UDIV:

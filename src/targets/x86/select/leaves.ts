@@ -16,7 +16,9 @@ export function selectGlobalValue(emitter: Emitter, inst: Inst): void {
   const offset = fn.pool.addressOffset(address);
   if (offset !== 0 && !addresses.isDirect(address, 0)) {
     const symbol = builder.leaf(Op.G_GLOBAL_VALUE, fn.type(result), fn.pool.readdress(address, 0, X86Variant.PLAIN));
-    emitter.emit(emitter.is64Bit ? X86.ADD64ri32 : X86.ADD32ri, result, symbol, fn.pool.imm(offset));
+    // A leaf may land where the flags are live, as within a chain of carries.
+    addresses.at(symbol, offset);
+    emitter.lea(result);
   } else if (addresses.needsGot(address)) {
     addresses.atGotEntry(address);
     emitter.loadPointer(result, MemoryFlag.Invariant);
@@ -25,14 +27,6 @@ export function selectGlobalValue(emitter: Emitter, inst: Inst): void {
     addresses.atSymbol(address, X86Variant.PLAIN);
     emitter.lea(result);
   }
-}
-
-/** Takes the `G_IMPLICIT_DEF` that stands in for the address of the GOT. */
-export function selectGotBase(emitter: Emitter, inst: Inst): boolean {
-  const { gotBase } = emitter.addresses;
-  if (emitter.fn.reg(inst, 0) !== gotBase) return false;
-  emitter.start(X86.GOT_BASE32, gotBase);
-  return true;
 }
 
 /** Takes a `G_FCONSTANT` or a `G_CONSTANT_VECTOR` that lives in an XMM register. */

@@ -14,7 +14,6 @@ import { X86 } from '../generated/instructions.ts';
 import { X86Reg } from '../generated/registers.ts';
 import { X86Variant } from '../mc/relocations.ts';
 import { physical } from './addresses.ts';
-import { passGotBase } from './control.ts';
 import { accumulator, constantMemory, type Emitter } from './emitter.ts';
 
 /** By locality. */
@@ -42,7 +41,7 @@ export function selectTlsAddress(emitter: Emitter, inst: Inst): void {
       .add(request)
       .add(packOperand(OperandKind.Clobbers, X86Clobbers.C))
       .add(smallImm(0));
-    if (!is64Bit) passGotBase(emitter, builder.last);
+    if (!is64Bit) addresses.got.passTo(builder.last);
     builder.before(inst).copy(base, accumulator(emitter.pointerType));
   }
   if (model === TlsModel.LocalExec || model === TlsModel.LocalDynamic) {
@@ -54,7 +53,7 @@ export function selectTlsAddress(emitter: Emitter, inst: Inst): void {
   let start = base;
   if (model === TlsModel.InitialExec) {
     start = emitter.newPointer();
-    addresses.atSymbol(symbol, is64Bit ? X86Variant.GOTTPOFF : addresses.gotBase === NO_REG ? X86Variant.INDNTPOFF : X86Variant.GOTNTPOFF);
+    addresses.atSymbol(symbol, is64Bit ? X86Variant.GOTTPOFF : addresses.got.reg === NO_REG ? X86Variant.INDNTPOFF : X86Variant.GOTNTPOFF);
     emitter.emit(is64Bit ? X86.ADD64rm : X86.ADD32rm, start, base);
     emitter.addMemory(constantMemory(sizeInBytes(emitter.pointerType)));
   }

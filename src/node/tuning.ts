@@ -1,12 +1,28 @@
+/** A command is over in about a second, and V8's optimising compiler would spend longer than that on it. */
+import { existsSync, readdirSync } from 'node:fs';
+
 /** Below this, nothing gets hot enough to repay the milliseconds that loading `node:v8` takes. */
 const MIN_INPUT_BYTES = 32 * 1024;
+/** Linux lists a process's threads here, and gives each a priority of its own. */
+const THREADS = '/proc/self/task';
+/** V8's four threads together then weigh about as much as the main one. */
+const HELPER_NICENESS = 7;
 
-/**
- * A command is over in about a second, and V8's optimising compiler would spend longer than that on it. Without these
- * phases it finishes in time to matter. The build has already inlined the accessors, which is what V8's inlining would gain.
- */
 export function tuneForShortRun(inputBytes = MIN_INPUT_BYTES): void {
   if (inputBytes < MIN_INPUT_BYTES) return;
+  // Without these phases it finishes in time to matter. The build has already inlined the accessors.
   const v8: typeof import('node:v8') = require('node:v8');
   v8.setFlagsFromString('--no-turbo-inlining --no-turbo-loop-peeling --no-turbo-loop-variable --no-turbo-escape');
+  if (existsSync(THREADS)) favourMainThread();
+}
+
+/** Where cores are few, V8's compiler threads would otherwise take turns with the thread that does the work. */
+function favourMainThread(): void {
+  const os: typeof import('node:os') = require('node:os');
+  const niceness = Math.min(os.getPriority() + HELPER_NICENESS, os.constants.priority.PRIORITY_LOW);
+  try {
+    for (const thread of readdirSync(THREADS).map(Number)) if (thread !== process.pid) os.setPriority(thread, niceness);
+  } catch {
+    // A sandbox may refuse, which only costs time.
+  }
 }

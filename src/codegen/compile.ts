@@ -60,7 +60,7 @@ export class ModuleCompiler {
     private readonly module: Module,
     private readonly request: CompileRequest,
   ) {
-    this.symbols = new GlobalSymbols(module, request.options);
+    this.symbols = new GlobalSymbols(module, request.options, request.target.backend.machO !== undefined);
     this.body = new Body(module);
     this.subtargets = new Subtargets(request);
     if (module.layout.bigEndian || module.layout.pointerBits() !== sizeInBits(this.subtargets.default.pointerType)) {

@@ -46,7 +46,6 @@ export class MirFile {
   /** '' if the file names none. */
   readonly triple: string = '';
   private readonly scanner: Scanner;
-  private readonly symbols = new SymbolTable();
 
   constructor(private readonly source: Source) {
     this.scanner = new Scanner(source);
@@ -59,7 +58,8 @@ export class MirFile {
 
   /** Reads and verifies each function, runs the named passes on it, and hands it to `take`. */
   runPasses(request: CompileRequest, names: readonly string[], take: (context: Context) => void): void {
-    const { scanner, symbols, source } = this;
+    const { scanner, source } = this;
+    const symbols = new SymbolTable(request.target.backend.machO !== undefined);
     const indexes = names.map(passIndex);
     const subtargets = new Subtargets(request);
     let start = 0;

@@ -1,5 +1,7 @@
 /** What a target supplies so that its instructions become bytes or text. */
 import type { FrameConventions } from '../object/frames.ts';
+import type { MachOHeader } from '../object/macho/writer.ts';
+import type { IntList } from '../support/arrays.ts';
 import type { ByteWriter } from '../support/byte-writer.ts';
 import type { Label, McInst, Variant } from './inst.ts';
 import type { SymbolId } from './symbols.ts';
@@ -54,6 +56,21 @@ export interface ElfTarget {
   relocationType(kind: FixupKind, variant: Variant): number;
 }
 
+export interface MachOTarget extends MachOHeader {
+  /** The relocation types for an address, for one that is subtracted from the next, and for the addend of the next. */
+  readonly unsigned: number;
+  readonly subtractor: number;
+  readonly addend: number;
+  /** Refers to the entry of the global offset table that holds a symbol's address. */
+  readonly gotVariant: Variant;
+  /** For the target's own kinds, and for `Relative32` with `gotVariant`. `NO_RELOCATION` if the format has none. */
+  relocationType(kind: FixupKind, variant: Variant): number;
+  isPcRelative(kind: FixupKind): boolean;
+  /** The compact unwind encoding that stands for `Frame.changes`, or else `dwarfEncoding`. */
+  compactEncoding(changes: IntList): number;
+  readonly dwarfEncoding: number;
+}
+
 /** Spells symbols and labels for a printer, quoted where they need it. */
 export interface Names {
   symbol(symbol: SymbolId): string;
@@ -79,6 +96,8 @@ export interface McBackend {
   readonly minFunctionAlignment: number;
   readonly preferredFunctionAlignment: number;
   readonly elf: ElfTarget;
+  /** If present, files are Mach-O and not ELF. */
+  readonly machO?: MachOTarget;
   readonly frames: FrameConventions;
   readonly dialect: AsmDialect;
   readonly branchForms: readonly BranchForm[];

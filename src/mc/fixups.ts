@@ -1,7 +1,9 @@
 /** The fields of a file that wait for an address, in the order they were written. Each is `symbol + addend - base`. */
+import type { Section } from '../object/sections.ts';
 import { grown } from '../support/arrays.ts';
 import { FixupKind, type McBackend } from './backend.ts';
 import type { Variant } from './inst.ts';
+import { InexpressibleError } from './streamer.ts';
 import type { SymbolId } from './symbols.ts';
 
 export const NO_SYMBOL = -1 as SymbolId;
@@ -102,6 +104,14 @@ export class Fixups {
     const low = BigInt.asIntN(32, addend);
     this.fields[fixup * Field.Count + Field.Addend] = Number(low);
     this.fields[fixup * Field.Count + Field.Carry] = Number(BigInt.asIntN(32, (addend - low) >> 32n));
+  }
+
+  /** Puts the addend plus `amount` in the field, which then waits for nothing. */
+  fill(fixup: number, section: Section, amount: number, backend: McBackend): void {
+    this.addToAddend(fixup, amount);
+    this.setSymbol(fixup, NO_SYMBOL);
+    if (this.storeAddend(fixup, section.contents.buffer, backend)) return;
+    throw new InexpressibleError('a distance between two addresses does not fit in its field', section, this.offset(fixup));
   }
 
   /** Puts the addend in the field. False if it does not fit. */

@@ -3,25 +3,18 @@
  * every position in the function is a label. Fixups wait for the end of the file, when all symbols are placed.
  */
 import { LineTable, type RowFlag, type SourceFile } from '../object/dwarf/lines.ts';
-import { type Cfi, FrameEncoder, TABLE_POINTER } from '../object/frames.ts';
+import type { Cfi } from '../object/frames.ts';
 import { type Section, SectionKind } from '../object/sections.ts';
 import { IntList } from '../support/arrays.ts';
 import type { ByteWriter } from '../support/byte-writer.ts';
 import { alignTo } from '../support/math.ts';
-import { FixupKind, type FixupSink, type McBackend } from './backend.ts';
+import type { FixupKind, FixupSink, McBackend } from './backend.ts';
 import { dataKind, Fixups, NO_SYMBOL, relativeKind } from './fixups.ts';
 import type { ObjectFormat } from './format.ts';
 import { type Label, type McInst, McOperandKind, PLAIN } from './inst.ts';
 import { Relaxer } from './relaxation.ts';
-import { type Handlers, InexpressibleError, type Streamer } from './streamer.ts';
-import { Binding, type McSymbol, type SymbolId, SymbolKind, type SymbolTable } from './symbols.ts';
-
-interface UnwindTable {
-  readonly section: Section;
-  readonly encoder: FrameEncoder;
-  /** The offset of the shared record for each personality. */
-  readonly commons: Map<McSymbol | undefined, number>;
-}
+import type { Handlers, Streamer } from './streamer.ts';
+import type { McSymbol, SymbolId, SymbolTable } from './symbols.ts';
 
 interface Lines {
   readonly table: LineTable;
@@ -39,7 +32,6 @@ export class ObjectStreamer implements Streamer, FixupSink {
   private readonly aliases: [symbol: McSymbol, target: McSymbol, offset: number][] = [];
   /** For each open `beginSized`: its offset and its first fixup. */
   private readonly sized: [offset: number, firstFixup: number][] = [];
-  private unwindTable: UnwindTable | undefined = undefined;
   private lines: Lines | undefined = undefined;
 
   private readonly relaxer: Relaxer;
@@ -242,8 +234,7 @@ export class ObjectStreamer implements Streamer, FixupSink {
       symbol.offset = target.offset + offset;
       symbol.size ||= target.size;
     }
-    for (let fixup = 0; fixup < this.fixups.length; fixup++) this.resolve(fixup);
-    return this.format.write({ fixups: this.fixups, commons: this.commons });
+    return this.format.write({ fixups: this.fixups, commons: this.commons, aliases: new Set(this.aliases.map(([symbol]) => symbol)) });
   }
 
   private markAt(records: IntList, index: number): number {
@@ -268,31 +259,9 @@ export class ObjectStreamer implements Streamer, FixupSink {
   }
 
   private writeFrame(size: number, handlers: Handlers | undefined): void {
-    this.unwindTable ??= this.startUnwindTable();
-    const { section, encoder, commons } = this.unwindTable;
-    const { fixups, frameChanges } = this;
-    let common = commons.get(handlers?.personality);
-    if (common === undefined) {
-      common = section.size;
-      commons.set(handlers?.personality, common);
-      const pointer = encoder.writeCommon(handlers !== undefined);
-      if (handlers) fixups.add(section.id, pointer, FixupKind.Relative32, PLAIN, handlers.personality.id, 0);
-    }
-    const pointer = encoder.beginFunction(common, size, handlers !== undefined);
-    fixups.add(section.id, pointer, FixupKind.Relative32, PLAIN, this.functionBase, this.functionOffset);
-    if (handlers) fixups.add(section.id, pointer + TABLE_POINTER, FixupKind.Relative32, PLAIN, handlers.table.id, 0);
-    for (let i = 0; i < frameChanges.length; i += 4) {
-      encoder.advanceTo(this.markAt(frameChanges, i) - this.functionOffset);
-      encoder.instruction(frameChanges.get(i + 1), frameChanges.get(i + 2), frameChanges.get(i + 3));
-    }
-    encoder.endRecord();
-  }
-
-  private startUnwindTable(): UnwindTable {
-    const section = this.format.section({ kind: SectionKind.UnwindTable });
-    // More than the records' own alignment would let the linker put zeros between files, which end the table.
-    section.alignment = 4;
-    return { section, encoder: new FrameEncoder(section.contents, this.backend.frames), commons: new Map() };
+    const { frameChanges: changes, functionOffset: offset } = this;
+    for (let i = 0; i < changes.length; i += 4) changes.set(i, this.markAt(changes, i) - offset);
+    this.format.addFrame({ base: this.functionBase, offset, size, handlers, changes }, this.fixups);
   }
 
   private writeRows({ table, sequences }: Lines, size: number): void {
@@ -315,41 +284,4 @@ export class ObjectStreamer implements Streamer, FixupSink {
       this.fixups.add(this.section.id, program + sequences.get(i), kind, PLAIN, sequences.get(i + 1) as SymbolId, sequences.get(i + 2));
     }
   }
-
-  /** Fills the field if no linker can change its value, and otherwise leaves it as a plain reference to one symbol. */
-  private resolve(fixup: number): void {
-    const { fixups } = this;
-    const symbol = this.symbols.at(fixups.symbol(fixup));
-    const section = this.format.sections[fixups.section(fixup)];
-    const offset = fixups.offset(fixup);
-    if (fixups.base(fixup) !== NO_SYMBOL) {
-      const base = this.symbols.at(fixups.base(fixup));
-      if (base.section && base.section === symbol.section && isFixed(symbol) && isFixed(base)) {
-        this.fill(fixup, section, symbol.offset - base.offset);
-        return;
-      }
-      if (base.section !== section)
-        throw new InexpressibleError(`cannot subtract '${base.name}', which is in another section`, section, offset);
-      fixups.setKind(fixup, relativeKind(fixups.kind(fixup)));
-      fixups.addToAddend(fixup, offset - base.offset);
-    }
-    if (symbol.section !== section || symbol.binding !== Binding.Local || !isFixed(symbol)) return;
-    const kind = fixups.kind(fixup);
-    const variant = fixups.variant(fixup);
-    const isShared = kind < FixupKind.FirstTarget && variant === PLAIN;
-    if (isShared ? kind >= FixupKind.Relative8 : this.backend.isDistance(kind, variant)) this.fill(fixup, section, symbol.offset - offset);
-  }
-
-  private fill(fixup: number, section: Section, distance: number): void {
-    const { fixups } = this;
-    fixups.addToAddend(fixup, distance);
-    fixups.setSymbol(fixup, NO_SYMBOL);
-    if (fixups.storeAddend(fixup, section.contents.buffer, this.backend)) return;
-    throw new InexpressibleError('a distance between two addresses does not fit in its field', section, fixups.offset(fixup));
-  }
-}
-
-/** Whether the symbol stands for its own place, and not for one that the linker or the loader picks. */
-function isFixed(symbol: McSymbol): boolean {
-  return symbol.binding !== Binding.Weak && symbol.kind !== SymbolKind.IndirectFunction;
 }

@@ -3,8 +3,8 @@
 const PLAIN_NAME = /^[A-Za-z_.][\w.$]*$/;
 
 /** Assemblers agree on no spelling for control characters. Even in quotes they read '.' as a place, '%x' as a register and '.Lx' as local. */
-export function isSpellableSymbol(name: string, isLocal: boolean): boolean {
-  return !/[^ -~\x80-\xff]|^%|^\.$/.test(name) && (isLocal || !name.startsWith('.L'));
+export function isSpellableSymbol(name: string, isLocal: boolean, isMachO: boolean): boolean {
+  return !/[^ -~\x80-\xff]|^%|^\.$/.test(name) && (isMachO ? !/^(L|ltmp\d)/.test(name) : isLocal || !name.startsWith('.L'));
 }
 
 /** Assemblers disagree on escapes in the names of sections and groups. */

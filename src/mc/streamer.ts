@@ -22,7 +22,7 @@ export interface CodeStreamer {
 
 /** How exceptions pass through a function. */
 export interface Handlers {
-  /** A word that holds the address of the personality routine. */
+  /** In ELF, a word that holds the address of the personality routine. In Mach-O, the routine: the linker makes the word. */
   readonly personality: McSymbol;
   readonly table: McSymbol;
 }

@@ -48,6 +48,12 @@ export class McSymbol {
   isDefinition = false;
   /** Serves only this file, and stays out of its symbol table if it can. */
   temporary = false;
+  /** A temporary that marks a place within some other symbol's code or data. */
+  isLabel = false;
+  /** It lies within what the symbol before it starts, and the linker must not cut there. */
+  isInterior = false;
+  /** The linker must keep it even if nothing refers to it. */
+  isRetained = false;
   /** Where a streamer put it. Text leaves the offset and the size to the assembler. */
   section: Section | undefined = undefined;
   offset = 0;
@@ -63,8 +69,21 @@ export class McSymbol {
 export class SymbolTable {
   readonly all: McSymbol[] = [];
   private readonly byName = new Map<string, McSymbol>();
-  /** Starts the names of temporary symbols and labels. No other name starts with it. */
-  temporaryPrefix = '.L';
+  /** These start the names of labels and of private objects. No other name starts with either. */
+  temporaryPrefix: string;
+  private privatePrefix: string;
+  /** Starts the symbol for each name of the source language. */
+  readonly globalPrefix: string;
+
+  constructor(readonly isMachO = false) {
+    [this.temporaryPrefix, this.privatePrefix, this.globalPrefix] = isMachO ? ['L', 'l_', '_'] : ['.L', '.L', ''];
+  }
+
+  /** Lengthens the prefixes until `name` starts with neither. Call it before there is any temporary. */
+  avoid(name: string): void {
+    this.temporaryPrefix = avoiding(this.temporaryPrefix, name);
+    this.privatePrefix = avoiding(this.privatePrefix, name);
+  }
 
   at(id: SymbolId): McSymbol {
     return this.all[id];
@@ -81,16 +100,36 @@ export class SymbolTable {
     return symbol;
   }
 
+  /** A function or variable of the run-time library, by its name in C. */
+  external(name: string): McSymbol {
+    return this.named(this.globalPrefix + name);
+  }
+
   find(name: string): McSymbol | undefined {
     return this.byName.get(name);
   }
 
-  /** A new symbol for a place in this file. `stem` must be unique; by default it is made so. */
-  temporary(stem = `tmp${this.all.length}`): McSymbol {
-    const symbol = new McSymbol(this.all.length as SymbolId, this.temporaryPrefix + stem);
+  /** A new symbol for a place in this file. */
+  temporary(): McSymbol {
+    const symbol = this.addTemporary(`${this.temporaryPrefix}tmp${this.all.length}`);
+    symbol.isLabel = true;
+    return symbol;
+  }
+
+  /** A new symbol for code or data that stands alone, and that only this file knows. `stem` must be unique; by default it is made so. */
+  privateObject(stem = `tmp${this.all.length}`): McSymbol {
+    return this.addTemporary(this.privatePrefix + stem);
+  }
+
+  private addTemporary(name: string): McSymbol {
+    const symbol = new McSymbol(this.all.length as SymbolId, name);
     symbol.binding = Binding.Local;
     symbol.temporary = symbol.dsoLocal = symbol.isDefinition = true;
     this.all.push(symbol);
     return symbol;
   }
+}
+
+function avoiding(prefix: string, name: string): string {
+  return name.startsWith(prefix) ? prefix + '_'.repeat(name.slice(prefix.length).search(/[^_]|$/) + 1) : prefix;
 }

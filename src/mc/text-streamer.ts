@@ -174,7 +174,7 @@ export class TextStreamer implements Streamer, Names {
   endFunction(handlers: Handlers | undefined): void {
     if (handlers) {
       this.line(`.cfi_personality ${PointerEncoding.Indirect}, ${this.symbol(handlers.personality.id)}`);
-      this.line(`.cfi_lsda ${PointerEncoding.Relative}, ${this.symbol(handlers.table.id)}`);
+      this.line(`.cfi_lsda ${this.format.tableEncoding}, ${this.symbol(handlers.table.id)}`);
     }
     if (this.hasUnwindTable) this.line('.cfi_endproc');
     this.write(`${this.format.sizeLines(this.functionName, `.-${this.functionName}`)}\n`);

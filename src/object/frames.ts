@@ -34,6 +34,8 @@ export interface FrameConventions {
 /** How a pointer is stored in unwind and exception tables. */
 export const enum PointerEncoding {
   Uleb128 = 0x01,
+  /** As many bits as an address has, from the field to the target. */
+  RelativeWord = 0x10,
   /** 32 signed bits from the field to the target, or to a word that holds the target's address. */
   Relative = 0x1b,
   Indirect = 0x9b,
@@ -69,6 +71,8 @@ export class FrameEncoder {
   constructor(
     private readonly out: ByteWriter,
     private readonly conventions: FrameConventions,
+    /** The size of the distances to a function and to its exception table. */
+    private readonly pointerBytes: 4 | 8,
   ) {}
 
   /** Writes the record that functions with one personality routine, or with none, share. Returns where the routine's pointer is. */
@@ -82,29 +86,30 @@ export class FrameEncoder {
     out.u8(conventions.returnAddressRegister);
     out.u8(hasPersonality ? 7 : 1);
     const pointer = out.length + 1;
+    const encoding = this.pointerBytes === 4 ? PointerEncoding.Relative : PointerEncoding.RelativeWord;
     if (hasPersonality) {
       out.u8(PointerEncoding.Indirect);
       out.u32(0);
-      out.u8(PointerEncoding.Relative);
+      out.u8(encoding);
     }
-    out.u8(PointerEncoding.Relative);
+    out.u8(encoding);
     for (const { operation, register, offset } of conventions.initialState) this.instruction(operation, register, offset);
-    this.endRecord();
+    this.endRecord(4);
     return pointer;
   }
 
-  /** Starts a function's record. Returns where the pointer to its code is; that to its exception table is `TABLE_POINTER` further. */
+  /** Starts a function's record. Returns where the pointer to its code is; it ends with that to its exception table. */
   beginFunction(common: number, size: number, hasTable: boolean): number {
-    const { out } = this;
+    const { out, pointerBytes } = this;
     const start = out.length;
     this.recordStart = start;
     this.codeOffset = 0;
     out.u32(0);
     out.u32(start + 4 - common);
-    out.u32(0);
-    out.u32(size);
-    out.u8(hasTable ? 4 : 0);
-    if (hasTable) out.u32(0);
+    out.integer(pointerBytes, 0);
+    out.integer(pointerBytes, size);
+    out.u8(hasTable ? pointerBytes : 0);
+    if (hasTable) out.integer(pointerBytes, 0);
     return start + 8;
   }
 
@@ -157,9 +162,9 @@ export class FrameEncoder {
     }
   }
 
-  endRecord(): void {
+  endRecord(alignment: number): void {
     const { out } = this;
-    while (out.length & 3) out.u8(0);
+    while (out.length & (alignment - 1)) out.u8(0);
     out.patch32(this.recordStart, out.length - this.recordStart - 4);
   }
 
@@ -168,5 +173,3 @@ export class FrameEncoder {
     this.out.uleb128(register);
   }
 }
-
-export const TABLE_POINTER = 9;

@@ -42,7 +42,7 @@ export class HelperCalls {
       convention,
     );
     for (const arg of args) caller.arguments.push(arg);
-    caller.call(plan, fn.pool.address(AddressKind.Symbol, fn.symbols.named(name).id), flags);
+    caller.call(plan, fn.pool.address(AddressKind.Symbol, fn.symbols.external(name).id), flags);
     caller.receiveResults(plan);
     return resultTypes.map((_, i) => caller.results.get(i));
   }

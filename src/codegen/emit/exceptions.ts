@@ -48,7 +48,7 @@ export class ExceptionTables {
   /** Ends the streamer's function, and writes its table to `section`. */
   endFunction(info: ExceptionInfo, section: Section): void {
     const { streamer, sites } = this;
-    const handlers: Handlers = { personality: this.personalityPointer(info.personality), table: this.symbols.temporary() };
+    const handlers: Handlers = { personality: this.personalityPointer(info.personality), table: this.symbols.privateObject() };
     this.addSite(undefined, []);
     streamer.endFunction(handlers);
     streamer.switchSection(section);
@@ -97,6 +97,7 @@ export class ExceptionTables {
   /** Files share the pointer to a global routine, so that the linker can merge their common unwind records. */
   private personalityPointer(id: SymbolId): McSymbol {
     const routine = this.symbols.at(id);
+    if (this.symbols.isMachO) return routine;
     if (routine.binding === Binding.Local) return this.localPointer(routine);
     let pointer = this.sharedPointers.get(routine);
     if (!pointer) {
@@ -111,7 +112,7 @@ export class ExceptionTables {
   }
 
   private localPointer(target: McSymbol): McSymbol {
-    const pointer = this.localPointers.get(target) ?? this.symbols.temporary();
+    const pointer = this.localPointers.get(target) ?? this.symbols.privateObject();
     this.localPointers.set(target, pointer);
     return pointer;
   }

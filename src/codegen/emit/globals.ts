@@ -48,7 +48,9 @@ export class GlobalWriter {
     try {
       for (const entry of this.entries(used)) {
         const { global } = this.evaluator.evaluate(entry);
-        if (global) this.placement.retained.add(global);
+        if (!global) continue;
+        this.placement.retained.add(global);
+        symbols.definition(global).isRetained = true;
       }
     } catch (error) {
       throw this.located(error, used);
@@ -98,7 +100,7 @@ export class GlobalWriter {
       throw new CompileError('the variables do not fit in the address space');
   }
 
-  private located(error: unknown, global: Global): unknown {
+  located(error: unknown, global: Global): unknown {
     return error instanceof CompileError && !error.location ? this.module.error(global.offset, error.message) : error;
   }
 
@@ -114,7 +116,8 @@ export class GlobalWriter {
     const size = this.module.layout.allocSize(variable.valueType);
     const alignment = placement.alignmentOf(variable);
     const contents = this.data.classify(initializer);
-    if (linkage === Linkage.Common && variable.tlsModel === TlsModel.None && variable.section === '') {
+    const isPlain = variable.tlsModel === TlsModel.None && variable.section === '' && alignment <= this.format.maxCommonAlignment;
+    if (linkage === Linkage.Common && isPlain) {
       this.claim(size, true);
       streamer.common(symbol, Math.max(size, 1), alignment);
       return;
@@ -124,10 +127,25 @@ export class GlobalWriter {
     const section = placement.ofVariable(variable, contents, size, alignment);
     if (section.isZeroFill && contents !== Contents.Zeros) throw new CompileError(`section '${section.name}' can hold only zeros`);
     this.enter(section, alignment, size, variable);
-    streamer.define(symbol.id);
-    if (contents === Contents.Zeros) streamer.zeros(size);
+    const { table } = this.symbols;
+    const descriptors = variable.tlsModel === TlsModel.None ? undefined : this.format.threadDescriptors?.();
+    const value = descriptors ? table.privateObject() : symbol;
+    streamer.define(value.id);
+    // Mach-O's linkers take symbols at one address for names of one thing.
+    if (contents === Contents.Zeros) streamer.zeros(table.isMachO ? Math.max(size, 1) : size);
     else this.data.write(initializer, size);
+    if (descriptors) this.writeThreadDescriptor(descriptors, variable, value);
     streamer.setSize(symbol, size);
+  }
+
+  /** The function that finds a thread's copy of the variable, a word for that function's use, and the initial value. */
+  private writeThreadDescriptor(section: Section, variable: GlobalVariable, value: McSymbol): void {
+    const { streamer, pointerBytes, symbols } = this;
+    this.enter(section, pointerBytes, 3 * pointerBytes, variable);
+    streamer.define(symbols.definition(variable).id);
+    streamer.reference(pointerBytes, symbols.table.external('_tlv_bootstrap'), 0n, undefined);
+    streamer.integer(pointerBytes, 0);
+    streamer.reference(pointerBytes, value, 0n, undefined);
   }
 
   private writeList(list: GlobalVariable): void {
@@ -141,12 +159,16 @@ export class GlobalWriter {
   /** Each entry has a priority, a function, and perhaps a global without which the function must not run. */
   private writeInitializers(list: GlobalVariable, kind: SectionKind): void {
     const { constants } = this.module;
-    for (const entry of this.entries(list)) {
+    const entries = this.entries(list).map((entry) => {
       const [priority, routine, key] = [0, 1, 2].map((field) => this.evaluator.evaluate(constants.element(entry, field)));
-      if (!routine.symbol) break;
+      return { entry, priority: Math.min(Number(priority.addend), DEFAULT_PRIORITY), routine, key };
+    });
+    const end = entries.findIndex(({ routine }) => !routine.symbol);
+    // Mach-O has one section for all priorities.
+    for (const { entry, priority, key } of entries.slice(0, end < 0 ? undefined : end).sort((a, b) => a.priority - b.priority)) {
       if (key.symbol && !key.symbol.isDefinition) continue;
       const group = key.global && this.placement.group(key.global);
-      const section = this.format.section({ kind, group, priority: Math.min(Number(priority.addend), DEFAULT_PRIORITY) });
+      const section = this.format.section({ kind, group, priority });
       this.enter(section, this.pointerBytes, this.pointerBytes, list);
       this.data.write(constants.element(entry, 1), this.pointerBytes);
     }
@@ -167,6 +189,10 @@ export class GlobalWriter {
     if (!target.isDefinition || global.linkage === Linkage.Common)
       throw new CompileError(`'@${global.name}' must be defined in this module`);
     inheritKind(symbol, target);
+    symbol.isInterior = offset !== 0 || target.isInterior;
+    if (offset !== 0 && target.kind === SymbolKind.ThreadLocal && this.format.threadDescriptors) {
+      throw new CompileError('in Mach-O an alias cannot point inside a thread-local variable');
+    }
     this.streamer.alias(symbol, target, offset);
     if (symbol.kind === SymbolKind.Object || symbol.kind === SymbolKind.ThreadLocal) {
       this.streamer.setSize(symbol, this.module.layout.allocSize(alias.valueType));

@@ -7,6 +7,7 @@ import { NO_CONSTANT } from '../../ir/values.ts';
 import type { McBackend } from '../../mc/backend.ts';
 import type { ObjectFormat } from '../../mc/format.ts';
 import { ElfFormat } from '../../mc/formats/elf.ts';
+import { MachOFormat } from '../../mc/formats/macho.ts';
 import type { Label } from '../../mc/inst.ts';
 import { ObjectStreamer } from '../../mc/object-streamer.ts';
 import { isSpellableSection, isSpellableSymbol } from '../../mc/quoting.ts';
@@ -14,7 +15,7 @@ import { InexpressibleError, type Streamer } from '../../mc/streamer.ts';
 import type { McSymbol, SymbolId } from '../../mc/symbols.ts';
 import { TextStreamer } from '../../mc/text-streamer.ts';
 import type { Clauses, ExceptionInfo } from '../../mir/function.ts';
-import { SectionKind } from '../../object/sections.ts';
+import { type Section, SectionKind } from '../../object/sections.ts';
 import type { CodegenOptions } from '../options.ts';
 import { DebugWriter } from './debug/writer.ts';
 import { ExceptionTables } from './exceptions.ts';
@@ -56,7 +57,9 @@ export class ModuleEmitter implements FunctionOutput {
     if (module.asm.trim() !== '') throw module.error(module.asmOffset, 'module-level assembly is not supported');
     for (const global of module.globals) this.checkNames(global, fileType);
     const { table } = symbols;
-    this.format = new ElfFormat(table, backend, module.sourceFileName.replace(/^.*\/|\0/gs, ''));
+    this.format = backend.machO
+      ? new MachOFormat(table, backend, backend.machO)
+      : new ElfFormat(table, backend, module.sourceFileName.replace(/^.*\/|\0/gs, ''));
     this.code = fileType === 'asm' ? new TextStreamer(table, backend, this.format) : new ObjectStreamer(table, backend, this.format);
     this.globals = new GlobalWriter(module, symbols, this.code, this.format, options, backend.pointerBytes);
     this.exceptions = new ExceptionTables(table, this.code, backend.pointerBytes);
@@ -69,10 +72,14 @@ export class ModuleEmitter implements FunctionOutput {
     this.current = fn;
     const isSmall = attributes.has(Attr.OptSize) || attributes.has(Attr.MinSize);
     const alignment = Math.max(fn.alignment, isSmall ? backend.minFunctionAlignment : backend.preferredFunctionAlignment);
-    const section = globals.placement.ofFunction(fn);
+    const section = this.sectionOf(fn);
     if (section.isZeroFill) throw this.module.error(fn.offset, `section '${section.name}' can hold only zeros`);
     globals.enter(section, alignment, 0, fn);
-    if (fn.prefixData !== NO_CONSTANT) globals.writeConstant(fn.prefixData, fn);
+    if (fn.prefixData !== NO_CONSTANT) {
+      this.code.define(this.symbols.table.privateObject().id);
+      this.symbols.definition(fn).isInterior = true;
+      globals.writeConstant(fn.prefixData, fn);
+    }
 
     const canCatch = fn.personality !== NO_CONSTANT;
     const isUnwound = canCatch || attributes.has(Attr.UwTable) || !attributes.has(Attr.NoUnwind);
@@ -92,7 +99,7 @@ export class ModuleEmitter implements FunctionOutput {
     const key = bytes.join();
     let constant = this.constants.get(key);
     if (!constant) {
-      constant = { symbol: this.symbols.table.temporary(`CPI${this.constants.size}`), bytes };
+      constant = { symbol: this.symbols.table.privateObject(`CPI${this.constants.size}`), bytes };
       this.constants.set(key, constant);
     }
     constant.symbol.alignment = Math.max(constant.symbol.alignment, alignment);
@@ -101,7 +108,7 @@ export class ModuleEmitter implements FunctionOutput {
 
   jumpTable(targets: readonly Label[], kind: JumpTableKind): SymbolId {
     const { table } = this.symbols;
-    const symbol = table.temporary(`JTI${table.all.length}`);
+    const symbol = table.privateObject(`JTI${table.all.length}`);
     this.jumpTables.push({ symbol, targets, kind });
     return symbol.id;
   }
@@ -149,6 +156,14 @@ export class ModuleEmitter implements FunctionOutput {
     }
   }
 
+  private sectionOf(fn: IrFunction): Section {
+    try {
+      return this.globals.placement.ofFunction(fn);
+    } catch (error) {
+      throw this.globals.located(error, fn);
+    }
+  }
+
   private writeJumpTable({ symbol, targets, kind }: JumpTable, fn: IrFunction): void {
     const isRelative = kind === JumpTableKind.Relative;
     const size = isRelative ? 4 : this.backend.pointerBytes;
@@ -162,10 +177,11 @@ export class ModuleEmitter implements FunctionOutput {
     if (section.includes('\0') || comdat?.name.includes('\0'))
       throw this.module.error(offset, 'the name of a section cannot hold a zero byte');
     if (fileType === 'obj') return;
-    const symbol = symbolName(name);
+    const { globalPrefix, isMachO } = this.symbols.table;
+    const symbol = symbolName(name, globalPrefix);
     const namesSection = comdat || this.options.functionSections || this.options.dataSections;
     if (
-      !isSpellableSymbol(symbol, isLocal) ||
+      !isSpellableSymbol(symbol, isLocal, isMachO) ||
       !isSpellableSection(section + symbolName(comdat?.name ?? '') + (namesSection ? symbol : ''))
     ) {
       throw this.module.error(offset, 'assembly text cannot spell the name of this global or of its section; use -filetype=obj');

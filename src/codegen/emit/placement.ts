@@ -3,6 +3,7 @@ import { Attr } from '../../ir/attributes.ts';
 import { type Comdat, type Global, type GlobalVariable, type IrFunction, TlsModel, UnnamedAddress } from '../../ir/globals.ts';
 import type { Module } from '../../ir/module.ts';
 import type { ObjectFormat } from '../../mc/format.ts';
+import { Binding } from '../../mc/symbols.ts';
 import { type Section, type SectionGroup, SectionKind } from '../../object/sections.ts';
 import type { CodegenOptions } from '../options.ts';
 import { Contents, type DataWriter } from './data.ts';
@@ -57,11 +58,16 @@ export class Placement {
   }
 
   ofVariable(variable: GlobalVariable, contents: Contents, size: number, alignment: number): Section {
+    const { binding } = this.symbols.definition(variable);
+    const { isMachO } = this.symbols.table;
     let kind = this.kindOf(variable, contents);
+    // Mach-O's linkers replace weak definitions only in ordinary sections, and merge only what has no exported name.
+    if (isMachO && binding === Binding.Weak && kind === SectionKind.ZeroFill) kind = SectionKind.Data;
+    const mayMerge = variable.unnamedAddress === UnnamedAddress.Global && (!isMachO || binding === Binding.Local);
     const name = variable.section || variable.attributes?.string(SECTION_ATTRIBUTES[kind] ?? '');
     const retain = this.retained.has(variable);
     let entrySize = 0;
-    if (!name && kind === SectionKind.ReadOnly && contents <= Contents.Numbers && variable.unnamedAddress === UnnamedAddress.Global) {
+    if (!name && kind === SectionKind.ReadOnly && contents <= Contents.Numbers && mayMerge) {
       entrySize = this.data.characterSize(variable.initializer);
       if (entrySize > 0) kind = SectionKind.MergeableStrings;
       else if (isMergeable(size, alignment)) [kind, entrySize] = [SectionKind.MergeableConstants, size];
@@ -95,7 +101,8 @@ export class Placement {
     const isZeroFill = contents === Contents.Zeros && !variable.isConstant && variable.section === '';
     if (variable.tlsModel !== TlsModel.None) return isZeroFill ? SectionKind.ThreadZeroFill : SectionKind.ThreadData;
     if (!variable.isConstant) return isZeroFill ? SectionKind.ZeroFill : SectionKind.Data;
-    return contents === Contents.Addresses && this.options.relocationModel === 'pic' ? SectionKind.Relocated : SectionKind.ReadOnly;
+    const isMovable = this.options.relocationModel === 'pic' || this.symbols.table.isMachO;
+    return contents === Contents.Addresses && isMovable ? SectionKind.Relocated : SectionKind.ReadOnly;
   }
 
   private owner(global: Global, apart: boolean): string | undefined {

@@ -13,7 +13,7 @@ const READABLE_PRIVATE_NAME = /^(?!(?:BB|CPI|JTI|tmp)\d)[\w.]+$/;
 const VISIBILITIES = [Visibility.Default, Visibility.Hidden, Visibility.Protected];
 
 export class GlobalSymbols {
-  readonly table = new SymbolTable();
+  readonly table: SymbolTable;
   /** The code may end up in a shared library. */
   private readonly shared: boolean;
   private readonly definitions: (McSymbol | undefined)[];
@@ -23,23 +23,13 @@ export class GlobalSymbols {
   constructor(
     private readonly module: Module,
     options: CodegenOptions,
+    isMachO = false,
   ) {
+    this.table = new SymbolTable(isMachO);
     this.shared = options.relocationModel === 'pic' && !module.flags.get('PIE Level');
     this.definitions = new Array(module.globals.length).fill(undefined);
     this.references = this.definitions.slice();
-    const prefix = this.table.temporaryPrefix;
-    const lookalikes = module.globals.filter((global) => symbolName(global.name).startsWith(prefix));
-    const underscores = lookalikes.reduce(
-      (most, global) =>
-        Math.max(
-          most,
-          symbolName(global.name)
-            .slice(prefix.length)
-            .search(/[^_]|$/),
-        ),
-      -1,
-    );
-    this.table.temporaryPrefix += '_'.repeat(underscores + 1);
+    for (const { name } of module.globals) this.table.avoid(symbolName(name, this.table.globalPrefix));
   }
 
   /** The symbol by which code refers to `global`. */
@@ -50,12 +40,6 @@ export class GlobalSymbols {
   /** The symbol that bears the global's name. `of` differs from it where a local twin keeps the linker from seeing a preemptible name. */
   definition(global: Global): McSymbol {
     return this.definitions[global.index] ?? this.makeDefinition(global);
-  }
-
-  /** A function or variable of the run-time library. It is the module's own global of that name, if there is one. */
-  external(name: string): McSymbol {
-    const global = this.module.global(name);
-    return global && global.linkage !== Linkage.Private ? this.of(global) : this.table.named(name);
   }
 
   blockAddress(address: BlockAddress): McSymbol {
@@ -81,9 +65,9 @@ export class GlobalSymbols {
     let symbol = this.definition(global);
     const exported = global.linkage === Linkage.External && global.visibility === IrVisibility.Default && !global.isDeclaration;
     const plain = global.kind !== GlobalKind.IFunc && !global.comdat && symbol.tlsModel === TlsModel.None;
-    if (this.shared && global.dsoLocal && exported && plain) {
+    if (this.shared && !this.table.isMachO && global.dsoLocal && exported && plain) {
       const { kind, alignment, name } = symbol;
-      symbol = this.table.temporary(READABLE_PRIVATE_NAME.test(name) ? `${name}$local` : undefined);
+      symbol = this.table.privateObject(READABLE_PRIVATE_NAME.test(name) ? `${name}$local` : undefined);
       symbol.kind = kind;
       symbol.alignment = alignment;
     }
@@ -105,6 +89,7 @@ export class GlobalSymbols {
     symbol.visibility = VISIBILITIES[global.visibility];
     // The address of an indirect function is known only to the loader.
     symbol.dsoLocal = (global.dsoLocal || global.isLocal) && global.kind !== GlobalKind.IFunc;
+    if (this.table.isMachO) this.bindAsMachO(global, symbol);
     symbol.tlsModel = this.tlsModel(global);
     symbol.kind = this.kindOf(global);
     if (global.kind === GlobalKind.Function) symbol.nonLazyBind = global.attributes.has(Attr.NonLazyBind);
@@ -112,12 +97,20 @@ export class GlobalSymbols {
     return symbol;
   }
 
+  /** Weak definitions do the work of COMDATs, and no other library can take the place of a strong one. */
+  private bindAsMachO(global: Global, symbol: McSymbol): void {
+    if (global.kind === GlobalKind.IFunc) throw this.module.error(global.offset, 'indirect functions are not supported in Mach-O');
+    if (!symbol.isDefinition || symbol.binding !== Binding.Global || global.linkage === Linkage.Common) return;
+    if (global.comdat?.selection === 'any') symbol.binding = Binding.Weak;
+    else symbol.dsoLocal = true;
+  }
+
   private makePrivate({ name }: Global): McSymbol {
-    return this.table.temporary(READABLE_PRIVATE_NAME.test(name) ? name : undefined);
+    return this.table.privateObject(READABLE_PRIVATE_NAME.test(name) ? name : undefined);
   }
 
   private makeNamed(global: Global): McSymbol {
-    const name = symbolName(global.name);
+    const name = symbolName(global.name, this.table.globalPrefix);
     if (name === '' || name.includes('\0')) throw this.module.error(global.offset, 'a symbol name cannot be empty or hold a zero byte');
     return this.table.named(name);
   }
@@ -138,8 +131,8 @@ export class GlobalSymbols {
   }
 }
 
-export function symbolName(irName: string): string {
-  return irName.charCodeAt(0) === 1 ? irName.slice(1) : irName;
+export function symbolName(irName: string, prefix = ''): string {
+  return irName.charCodeAt(0) === 1 ? irName.slice(1) : prefix + irName;
 }
 
 function bindingOf(global: Global): Binding {

@@ -10,14 +10,16 @@ import {
 } from '../../object/elf/constants.ts';
 import { ElfSections } from '../../object/elf/sections.ts';
 import { ElfWriter } from '../../object/elf/writer.ts';
-import type { Section, SectionGroup, SectionRequest } from '../../object/sections.ts';
+import { PointerEncoding } from '../../object/frames.ts';
+import { type Section, type SectionGroup, SectionKind, type SectionRequest } from '../../object/sections.ts';
 import { FixupKind, type McBackend, NO_RELOCATION } from '../backend.ts';
-import { type Fixups, NO_SYMBOL } from '../fixups.ts';
-import type { Assembly, ObjectFormat } from '../format.ts';
+import { type Fixups, NO_SYMBOL, relativeKind } from '../fixups.ts';
+import type { Assembly, Frame, ObjectFormat } from '../format.ts';
 import { PLAIN } from '../inst.ts';
 import { quoteName, quoteString } from '../quoting.ts';
 import { InexpressibleError } from '../streamer.ts';
 import { Binding, type McSymbol, type SymbolId, SymbolKind, type SymbolTable } from '../symbols.ts';
+import { EhFrame } from './eh-frame.ts';
 
 /** By `Binding`, `Visibility` and `SymbolKind`. */
 const BINDINGS = [ElfBinding.Local, ElfBinding.Global, ElfBinding.Weak];
@@ -50,7 +52,10 @@ const NEEDED = -1;
 
 export class ElfFormat implements ObjectFormat {
   readonly sections: readonly Section[];
+  readonly tableEncoding = PointerEncoding.Relative;
+  readonly maxCommonAlignment = Number.POSITIVE_INFINITY;
   private readonly table: ElfSections;
+  private frames: EhFrame | undefined = undefined;
 
   constructor(
     private readonly symbols: SymbolTable,
@@ -99,7 +104,13 @@ export class ElfFormat implements ObjectFormat {
     return `${this.symbolLines(symbol, name)}\t.comm\t${name},${size},${alignment}\n`;
   }
 
+  addFrame(frame: Frame, fixups: Fixups): void {
+    this.frames ??= new EhFrame(this.section({ kind: SectionKind.UnwindTable }), this.backend.frames, 4, PLAIN);
+    this.frames.add(frame, fixups);
+  }
+
   write({ fixups, commons }: Assembly): Uint8Array {
+    for (let fixup = 0; fixup < fixups.length; fixup++) this.resolve(fixups, fixup);
     this.table.stackNote();
     const { sections } = this;
     const { all } = this.symbols;
@@ -135,6 +146,31 @@ export class ElfFormat implements ObjectFormat {
     writer.layOut(relocationCounts, signatures);
     this.addRelocations(writer, fixups, indexes);
     return writer.finish();
+  }
+
+  /** Fills the field if no linker can change its value, and otherwise leaves it as a plain reference to one symbol. */
+  private resolve(fixups: Fixups, fixup: number): void {
+    const { backend } = this;
+    const symbol = this.symbols.at(fixups.symbol(fixup));
+    const section = this.sections[fixups.section(fixup)];
+    const offset = fixups.offset(fixup);
+    if (fixups.base(fixup) !== NO_SYMBOL) {
+      const base = this.symbols.at(fixups.base(fixup));
+      if (base.section && base.section === symbol.section && isFixed(symbol) && isFixed(base)) {
+        fixups.fill(fixup, section, symbol.offset - base.offset, backend);
+        return;
+      }
+      if (base.section !== section)
+        throw new InexpressibleError(`cannot subtract '${base.name}', which is in another section`, section, offset);
+      fixups.setKind(fixup, relativeKind(fixups.kind(fixup)));
+      fixups.addToAddend(fixup, offset - base.offset);
+    }
+    if (symbol.section !== section || symbol.binding !== Binding.Local || !isFixed(symbol)) return;
+    const kind = fixups.kind(fixup);
+    const variant = fixups.variant(fixup);
+    const isShared = kind < FixupKind.FirstTarget && variant === PLAIN;
+    if (isShared ? kind >= FixupKind.Relative8 : backend.isDistance(kind, variant))
+      fixups.fill(fixup, section, symbol.offset - offset, backend);
   }
 
   /** Makes references to local symbols refer to their sections where that means the same, and marks what relocations need. */
@@ -189,4 +225,9 @@ export class ElfFormat implements ObjectFormat {
       writer.addRelocation(section, offset, type, indexes[id], fixups.addendLow(fixup), fixups.addendHigh(fixup));
     }
   }
+}
+
+/** Whether the symbol stands for its own place, and not for one that the linker or the loader picks. */
+function isFixed(symbol: McSymbol): boolean {
+  return symbol.binding !== Binding.Weak && symbol.kind !== SymbolKind.IndirectFunction;
 }

@@ -51,6 +51,7 @@ export class DebugWriter {
   private unit: UnitEntry | undefined = undefined;
   private readonly rangeLists = new Map<InlinedCall, McSymbol>();
   private rangeSection: Section | undefined = undefined;
+  private readonly rangeSectionStart: McSymbol;
   private rangeSectionEnd: McSymbol | undefined = undefined;
 
   /** The last function, if it has an entry, and where it is. */
@@ -68,6 +69,7 @@ export class DebugWriter {
     this.version = Number(module.flags.get('Dwarf Version')) >= 5 ? 5 : 4;
     this.rows = new LineRows(streamer);
     this.lineTable = symbols.temporary();
+    this.rangeSectionStart = symbols.temporary();
   }
 
   describes(fn: IrFunction): boolean {
@@ -146,15 +148,15 @@ export class DebugWriter {
     const end = this.writeLength();
     streamer.integer(2, this.version);
     if (this.version >= 5) streamer.bytes(Uint8Array.of(UNIT_TYPE_COMPILE, pointerBytes), 1);
-    this.reference(4, abbreviations);
+    this.sectionOffset(abbreviations, abbreviations);
     if (this.version < 5) streamer.integer(1, pointerBytes);
 
     streamer.uleb128(Abbreviation.Unit);
     for (const text of [unit.producer, unit.file.name, unit.file.directory]) this.string(text);
     streamer.integer(2, unit.language);
-    this.reference(4, this.lineTable);
+    this.sectionOffset(this.lineTable, this.lineTable);
     streamer.integer(pointerBytes, 0);
-    this.reference(4, entry.rangeList);
+    this.sectionOffset(entry.rangeList, this.rangeSectionStart);
     for (const { start, end, subprogram, isExternal, inlined } of entry.functions) {
       this.writeDeclaration(Abbreviation.Function + (inlined.roots.length > 0 ? WITH_CHILDREN : 0), subprogram);
       streamer.integer(1, isExternal ? 1 : 0);
@@ -188,7 +190,7 @@ export class DebugWriter {
       unit.origins.set(callee, origin);
       streamer.uleb128(Abbreviation.InlinedCall + (children.length > 0 ? WITH_CHILDREN : 0));
       streamer.reference(4, origin, 0n, unit.start);
-      this.reference(4, this.rangeLists.get(call) as McSymbol);
+      this.sectionOffset(this.rangeLists.get(call) as McSymbol, this.rangeSectionStart);
       streamer.uleb128(this.rows.fileNumber(site.file));
       streamer.uleb128(site.line);
       streamer.uleb128(site.column);
@@ -235,6 +237,7 @@ export class DebugWriter {
     const { streamer, version } = this;
     this.rangeSection ??= this.section(version >= 5 ? 'debug_rnglists' : 'debug_ranges');
     streamer.switchSection(this.rangeSection);
+    if (!this.rangeSectionStart.section) streamer.define(this.rangeSectionStart.id);
     if (version < 5 || this.rangeSectionEnd) return;
     this.rangeSectionEnd = this.writeLength();
     streamer.integer(2, version);
@@ -253,6 +256,11 @@ export class DebugWriter {
     this.streamer.reference(4, end, 0n, start);
     this.streamer.define(start.id);
     return end;
+  }
+
+  /** ELF's linkers join debug sections, and so relocate offsets into them. Mach-O's leave them in the object. */
+  private sectionOffset(symbol: McSymbol, sectionStart: McSymbol): void {
+    this.streamer.reference(4, symbol, 0n, this.symbols.isMachO ? sectionStart : undefined);
   }
 
   private reference(size: number, symbol: McSymbol): void {

@@ -6,6 +6,7 @@ export const enum CallingConvention {
   PreserveMost = 14,
   PreserveAll = 15,
   Swift = 16,
+  CxxFastTls = 17,
   Tail = 18,
   SwiftTail = 20,
   PreserveNone = 21,

@@ -1,6 +1,7 @@
 /** Finds the target that a triple names. */
 
 import type { Target } from '../codegen/target.ts';
+import { buildVersionOf } from '../object/macho/platforms.ts';
 import { CompileError } from '../support/diagnostics.ts';
 import { createA64Target } from './aarch64/target.ts';
 import { createX86Target } from './x86/target.ts';
@@ -23,7 +24,9 @@ export function findTarget(triple: string): Target {
     return createX86Target(triple, !triple.startsWith('i'));
   if (/^(aarch64|arm64)(-(unknown|pc|none|linux|gnu|musl|elf|alpine|redhat|suse|freebsd[\d.]*)?)*$/.test(triple))
     return createA64Target(triple);
+  const apple = buildVersionOf(/^(?:aarch64|arm64)-apple-(.*?)(?:-elf|-macho)?$/.exec(triple)?.[1] ?? '');
+  if (apple) return createA64Target(triple, apple);
   throw new CompileError(
-    `unsupported target triple '${triple}'; Tinsel compiles for x86_64-linux-gnu, i686-linux-gnu and aarch64-linux-gnu`,
+    `unsupported target triple '${triple}'; Tinsel compiles for x86_64-linux-gnu, i686-linux-gnu, aarch64-linux-gnu and arm64-apple-macosx`,
   );
 }

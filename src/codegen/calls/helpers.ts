@@ -33,7 +33,7 @@ export class HelperCalls {
     convention = CallingConvention.C,
     flags = InstFlag.NoUnwind,
   ): Reg[] {
-    const { fn } = this.context;
+    const { fn, subtarget } = this.context;
     const { caller } = this;
     const plan = this.plan(
       args.map((arg) => fn.type(arg)),
@@ -42,7 +42,7 @@ export class HelperCalls {
       convention,
     );
     for (const arg of args) caller.arguments.push(arg);
-    caller.call(plan, fn.pool.address(AddressKind.Symbol, fn.symbols.external(name).id), flags);
+    caller.call(plan, fn.pool.address(AddressKind.Symbol, fn.symbols.external(subtarget.calls.helperNames?.get(name) ?? name).id), flags);
     caller.receiveResults(plan);
     return resultTypes.map((_, i) => caller.results.get(i));
   }

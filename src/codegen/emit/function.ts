@@ -62,6 +62,7 @@ export class FunctionEmitter implements Expansion {
       if (blockSymbols) for (const symbol of blockSymbols.get(block) ?? []) code.define(symbol);
       this.emitBlock(block);
     }
+    this.context.subtarget.emission.endFunction?.(this);
     this.output.endFunction(fn.exceptions);
   }
 

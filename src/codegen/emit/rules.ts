@@ -18,4 +18,6 @@ export interface EmissionRules {
   readonly jumpTableKind: JumpTableKind;
   /** Writes the real instructions for one with `Trait.Pseudo`. */
   expandPseudo(out: Expansion, inst: Inst): void;
+  /** Writes what must follow the last block. */
+  endFunction?(out: Expansion): void;
 }

@@ -1,4 +1,7 @@
-/** The procedure call standard, AAPCS64, and its variants that differ in who saves registers and who pops arguments. */
+/**
+ * The procedure call standard, AAPCS64, and its variants that differ in who saves registers and who pops arguments.
+ * Apple's form of each packs stack arguments at their own size, and starts a pair of registers anywhere.
+ */
 import { type Assignment, Extension, extensionOf, inRegister, Mode, type Part, unsplit } from '../../codegen/calls/assignment.ts';
 import type { CallRules, Convention } from '../../codegen/calls/rules.ts';
 import { AbiFlag, type AbiValue, naturalAlignment, type Signature } from '../../codegen/calls/signature.ts';
@@ -7,6 +10,7 @@ import { NO_REG, type Reg, type RegisterInfo } from '../../mc/registers.ts';
 import type { ClobberSet } from '../../mir/function.ts';
 import { isScalarInt, sizeInBytes, Type } from '../../mir/types.ts';
 import { alignTo, log2 } from '../../support/math.ts';
+import { APPLE_LISTS, assignVariadic } from './apple/variadic.ts';
 import { A64Reg } from './generated/registers.ts';
 import { floatView, generalView, registerRange } from './registers.ts';
 import { type Pieces, splitValue } from './value-splits.ts';
@@ -22,6 +26,8 @@ export const enum A64Clobbers {
   C,
   PreserveMost,
   PreserveAll,
+  /** For the functions through which C++ reaches thread-local variables on Apple's systems. */
+  FastTls,
 }
 
 export function a64ClobberSets({ tables: { units } }: RegisterInfo): ClobberSet[] {
@@ -33,10 +39,13 @@ export function a64ClobberSets({ tables: { units } }: RegisterInfo): ClobberSet[
     ...unitsOf(A64Reg.Q0, A64Reg.Q7),
   ];
   const most = [...all, ...registerRange(A64Reg.Q8, A64Reg.Q15).map((reg) => units[reg][1]), ...unitsOf(A64Reg.Q16, A64Reg.Q31)];
+  const fastTls = [A64Reg.NZCV, A64Reg.X0, A64Reg.X9].flatMap((reg) => units[reg]);
+  fastTls.push(...unitsOf(A64Reg.X15, A64Reg.X18), ...registerRange(A64Reg.Q0, A64Reg.Q31).map((reg) => units[reg][1]));
   return [
     { name: 'c', units: Int32Array.from([...most, ...unitsOf(A64Reg.X9, A64Reg.X15)]) },
     { name: 'preserve_most', units: Int32Array.from(most) },
     { name: 'preserve_all', units: Int32Array.from(all) },
+    { name: 'cxx_fast_tls', units: Int32Array.from(fastTls) },
   ];
 }
 
@@ -57,12 +66,14 @@ class Aapcs implements Convention {
   readonly structReturnRegister = NO_REG;
 
   constructor(
+    private readonly isApple: boolean,
     readonly ownClobbers: A64Clobbers,
     readonly guaranteesTailCalls = false,
   ) {}
 
   callClobbers(): A64Clobbers {
-    return this.ownClobbers;
+    // Such a function's results may be in registers that it would otherwise preserve.
+    return this.ownClobbers === A64Clobbers.FastTls ? A64Clobbers.C : this.ownClobbers;
   }
 
   assignResults(signature: Signature, results: Assignment): boolean {
@@ -78,17 +89,20 @@ class Aapcs implements Convention {
   }
 
   assignArguments(signature: Signature, args: Assignment): void {
+    const { isApple } = this;
     const values = signature.arguments;
     for (let start = 0, end = 1; start < values.length; start = end++) {
       while (end < values.length && values[end].argument === values[start].argument) end++;
       const leaves = values.slice(start, end);
-      if (isHomogeneous(leaves)) assignHomogeneous(leaves, args);
-      else for (const leaf of leaves) assignArgument(leaf, args);
+      if (isApple && leaves[0].flags & AbiFlag.Variadic) assignVariadic(leaves, isUniformArray(leaves), args);
+      else if (isHomogeneous(leaves)) assignHomogeneous(leaves, args, isApple);
+      else for (const leaf of leaves) assignArgument(leaf, args, isApple);
     }
-    if (signature.variadic) {
+    if (signature.variadic && !isApple) {
       args.variadicRegisters.push(...args.free(INTEGER_ARGUMENTS).map((reg) => ({ reg, type: Type.S64 })));
       args.variadicRegisters.push(...args.free(VECTOR_ARGUMENTS).map((reg) => ({ reg, type: Type.V2S64 })));
-    } else if (this.guaranteesTailCalls) args.poppedBytes = args.stackBytes = alignTo(args.stackBytes, STACK_ALIGNMENT);
+    } else if (this.guaranteesTailCalls && !signature.variadic)
+      args.poppedBytes = args.stackBytes = alignTo(args.stackBytes, STACK_ALIGNMENT);
   }
 }
 
@@ -97,14 +111,18 @@ function passBoolean(value: AbiValue, part: Part, assignment: Assignment): void 
   assignment.pass({ ...value, flags: value.flags | AbiFlag.ZeroExt }, unsplit(Type.S8), [part]);
 }
 
-/** An array of one type, which is wholly in registers or wholly on the stack. Narrow integers do not count. */
-function isHomogeneous(leaves: readonly AbiValue[]): boolean {
+function isUniformArray(leaves: readonly AbiValue[]): boolean {
   const [first] = leaves;
   const isLikeFirst = (leaf: AbiValue): boolean => leaf.type === first.type && leaf.flags === first.flags;
-  return (first.flags & AbiFlag.InArray) !== 0 && leaves.every(isLikeFirst) && splitValue(first).carrier !== Type.S32;
+  return (first.flags & AbiFlag.InArray) !== 0 && leaves.every(isLikeFirst);
 }
 
-function assignHomogeneous(leaves: readonly AbiValue[], args: Assignment): void {
+/** Such an array is wholly in registers or wholly on the stack. Narrow integers do not count. */
+function isHomogeneous(leaves: readonly AbiValue[]): boolean {
+  return isUniformArray(leaves) && splitValue(leaves[0]).carrier !== Type.S32;
+}
+
+function assignHomogeneous(leaves: readonly AbiValue[], args: Assignment, isApple: boolean): void {
   const [first] = leaves;
   const { split, carrier } = splitValue(first);
   const candidates = registersFor(carrier);
@@ -112,7 +130,7 @@ function assignHomogeneous(leaves: readonly AbiValue[], args: Assignment): void 
   if (!registers) {
     for (const reg of candidates) args.reserve(reg);
     const alignment = first.stackAlignment || naturalAlignment(first.type);
-    args.stackBytes = alignTo(args.stackBytes, Math.max(SLOT_BYTES, Math.min(alignment, STACK_ALIGNMENT)));
+    args.stackBytes = alignTo(args.stackBytes, Math.max(isApple ? 1 : SLOT_BYTES, Math.min(alignment, STACK_ALIGNMENT)));
   }
   for (const [index, leaf] of leaves.entries()) {
     const parts = Array.from({ length: split.count }, (_, piece) =>
@@ -124,7 +142,7 @@ function assignHomogeneous(leaves: readonly AbiValue[], args: Assignment): void 
   }
 }
 
-function assignArgument(value: AbiValue, args: Assignment): void {
+function assignArgument(value: AbiValue, args: Assignment, isApple: boolean): void {
   if (value.flags & AbiFlag.ByVal) {
     const slotBytes = alignTo(Math.max(value.blockBytes, 1), SLOT_BYTES);
     const part = args.onStack(Type.S64, Extension.Any, slotBytes, Math.max(value.alignment, SLOT_BYTES), value.blockBytes);
@@ -133,44 +151,48 @@ function assignArgument(value: AbiValue, args: Assignment): void {
   }
   const pieces = splitValue(value);
   const { split, carrier } = pieces;
-  if (carrier === Type.S64 && split.count > 1) alignPair(args);
+  if (carrier === Type.S64 && split.count > 1) alignPair(args, isApple);
   const own = value.flags & AbiFlag.StructRet ? [RESULT_ADDRESS] : value.flags & AbiFlag.Nest ? [STATIC_CHAIN] : [];
   const parts = Array.from({ length: split.count }, () => {
     const reg = args.take(own) || args.take(registersFor(carrier));
-    return reg === NO_REG ? stackPart(value, pieces, args) : registerPart(reg, carrier, value);
+    return reg === NO_REG ? stackPart(value, pieces, args, isApple) : registerPart(reg, carrier, value);
   });
   const isByte = value.type === Type.S1 && standsAlone(value) && extensionOf(value) === Extension.Any;
   if (isByte) passBoolean(value, parts[0], args);
   else args.pass(value, split, parts);
 }
 
-/** An integer of several words starts in an even register, or else at a multiple of 16 bytes. */
-function alignPair(args: Assignment): void {
-  if (args.free(INTEGER_ARGUMENTS).length % 2 === 1) args.take(INTEGER_ARGUMENTS);
+/** An integer of several words starts in an even register, on Apple's systems in any but the last, or else at a multiple of 16 bytes. */
+function alignPair(args: Assignment, isApple: boolean): void {
+  const free = args.free(INTEGER_ARGUMENTS).length;
+  if (isApple ? free === 1 : free % 2 === 1) args.take(INTEGER_ARGUMENTS);
   if (args.free(INTEGER_ARGUMENTS).length === 0) args.stackBytes = alignTo(args.stackBytes, STACK_ALIGNMENT);
 }
 
-/** Every value has a slot of at least eight bytes. A narrow named argument fills only its own size, whatever its extension. */
-function stackPart(value: AbiValue, { carrier }: Pieces, args: Assignment): Part {
-  const slotBytes = Math.max(sizeInBytes(carrier), SLOT_BYTES);
+/** The standard gives every value a slot of at least eight bytes. A narrow named argument fills only its own size, whatever its extension. */
+function stackPart(value: AbiValue, { carrier }: Pieces, args: Assignment, isApple: boolean): Part {
   const isNarrow = value.type <= Type.S16 && standsAlone(value) && !(value.flags & AbiFlag.Variadic);
   const extension = isScalarInt(carrier) ? extensionOf(value) : Extension.Any;
-  return args.onStack(carrier, extension, slotBytes, slotBytes, sizeInBytes(isNarrow ? value.type : carrier));
+  const bytes = sizeInBytes(isNarrow ? value.type : carrier);
+  const slotBytes = isApple ? bytes : Math.max(bytes, SLOT_BYTES);
+  return args.onStack(carrier, extension, slotBytes, slotBytes, bytes);
 }
 
-export function a64CallRules(): CallRules {
-  const standard = new Aapcs(A64Clobbers.C);
+export function a64CallRules(isApple: boolean): CallRules {
+  const standard = new Aapcs(isApple, A64Clobbers.C);
   const conventions = new Map([
     [CallingConvention.C, standard],
     [CallingConvention.Fast, standard],
     [CallingConvention.Cold, standard],
-    [CallingConvention.Tail, new Aapcs(A64Clobbers.C, true)],
-    [CallingConvention.PreserveMost, new Aapcs(A64Clobbers.PreserveMost)],
-    [CallingConvention.PreserveAll, new Aapcs(A64Clobbers.PreserveAll)],
+    [CallingConvention.Tail, new Aapcs(isApple, A64Clobbers.C, true)],
+    [CallingConvention.PreserveMost, new Aapcs(isApple, A64Clobbers.PreserveMost)],
+    [CallingConvention.PreserveAll, new Aapcs(isApple, A64Clobbers.PreserveAll)],
   ]);
+  if (isApple) conventions.set(CallingConvention.CxxFastTls, new Aapcs(isApple, A64Clobbers.FastTls));
   return {
     convention: (id) => conventions.get(id),
-    variadic: AAPCS_LISTS,
+    variadic: isApple ? APPLE_LISTS : AAPCS_LISTS,
+    helperNames: new Map(isApple ? ['exp10', 'exp10f'].map((name) => [name, `__${name}`]) : []),
     stackAlignment: STACK_ALIGNMENT,
     returnAddressBytes: 0,
     exceptionPointer: { reg: INTEGER_ARGUMENTS[0], type: Type.S64 },

@@ -2,6 +2,9 @@
  * AArch64's stack frames. From the top: room for the arguments of guaranteed tail calls; saved registers in rows of 16 bytes,
  * of which the first is the frame record if there is one; locals; outgoing arguments. Locals are reached from the stack pointer.
  * If that moves they are reached from X29, or after realignment from X19.
+ *
+ * On Apple's systems frames keep to what compact unwind entries can say: a function that saves X30 has a frame record, registers
+ * are saved in fixed pairs, and the unwinder is told of the body alone.
  */
 import type { Context } from '../../codegen/context.ts';
 import {
@@ -62,11 +65,12 @@ export class A64Frames implements FrameRules {
   constructor(
     private readonly registers: RegisterInfo,
     reservesX18: boolean,
+    private readonly isApple: boolean,
   ) {
     const always = [SP, XZR, FP, SCRATCH, A64Reg.NZCV, ...(reservesX18 ? [A64Reg.X18] : [])] as Reg[];
     this.reserved = [always, [...always, BASE]];
-    const generals = [LR, FP, ...registerRange(A64Reg.X19, A64Reg.X28), ...registerRange(A64Reg.X9, A64Reg.X15)];
-    this.saveable = [...generals, ...registerRange(A64Reg.Q8, A64Reg.Q31)];
+    const generals = [LR, FP, ...registerRange(A64Reg.X19, A64Reg.X28), ...registerRange(A64Reg.X1, A64Reg.X15)];
+    this.saveable = [...generals, ...registerRange(A64Reg.Q0, A64Reg.Q31)];
     this.marks = new Uint8Array(registers.unitCount);
   }
 
@@ -88,7 +92,11 @@ export class A64Frames implements FrameRules {
       if (keepsWholeVectors) for (const reg of registerRange(A64Reg.Q8, A64Reg.Q15)) this.markUsed(context, reg);
     }
 
-    const toSave = registersToSave(fn, this.saveable, this.marks);
+    let toSave = registersToSave(fn, this.saveable, this.marks);
+    if (this.isApple) {
+      toSave = this.withPartners(toSave);
+      this.hasFramePointer ||= toSave.includes(LR);
+    }
     const vectors = toSave.filter((reg) => !isGeneral(reg));
     this.stored = keepsWholeVectors ? vectors.map((reg) => ({ reg, slot: frame.add(FrameKind.Spill, 16, 16) })) : [];
     const start = frame.hasDynamicAllocation ? alignTo(frame.outgoingBytes, stackAlignment) : frame.outgoingBytes;
@@ -103,7 +111,8 @@ export class A64Frames implements FrameRules {
     for (const reg of toSave) if (isGeneral(reg) && !saved.includes(reg)) saved.push(reg);
     if (saved.length % 2 === 1) saved.push(NO_REG);
     if (!keepsWholeVectors) for (const reg of vectors) saved.push(floatView(reg, 3));
-    if (saved.length % 2 === 1) saved.push(NO_REG);
+    // The lowest row moves the stack pointer, and only the store of a pair can move it far.
+    if (saved.length % 2 === 1) saved.splice(saved.length < 32 ? saved.length : -2, 0, NO_REG);
     this.framePointerDepth = frame.tailCallBytes + ROW_BYTES;
     this.savedDepth = frame.tailCallBytes + saved.length * 8;
     this.depth = this.savedDepth + localBytes;
@@ -112,10 +121,14 @@ export class A64Frames implements FrameRules {
   emitPrologue(builder: Builder): void {
     const { saved, savedDepth } = this;
     const { tailCallBytes } = builder.fn.frame;
-    if (tailCallBytes > 0) this.moveStack(builder, 0, tailCallBytes);
+    const sizeFollows = this.isApple && !this.hasFramePointer && this.depth > savedDepth && tailCallBytes === 0;
+    if (tailCallBytes > 0) {
+      addOffset(builder, SP, SP, -tailCallBytes);
+      this.cfi(builder, Cfi.DefCfaOffset, SP, tailCallBytes);
+    }
     for (let at = saved.length - 2; at >= 0; at -= 2) {
       this.transferRow(builder, at, false);
-      if (at === saved.length - 2) this.cfi(builder, Cfi.DefCfaOffset, SP, savedDepth);
+      if (at === saved.length - 2 && !sizeFollows) this.cfi(builder, Cfi.DefCfaOffset, SP, savedDepth);
     }
     if (this.hasFramePointer) {
       addOffset(builder, FP, SP, savedDepth - this.framePointerDepth);
@@ -136,15 +149,17 @@ export class A64Frames implements FrameRules {
     const popped = fn.traits(exit) & Trait.Call ? callStackChange(fn, exit) : smallImmValue(fn.operand(exit, 0));
     for (const { reg, slot } of this.stored) emitReload(builder, reg, slot, FPR128);
     if (this.depth === 0 && popped === 0) return;
-    this.cfi(builder, Cfi.RememberState, SP, 0);
+    this.epilogueCfi(builder, Cfi.RememberState, SP, 0);
     if (this.realignTo > 0 || hasDynamicAllocation) addOffset(builder, SP, FP, this.framePointerDepth - savedDepth);
     else if (this.depth > savedDepth) addOffset(builder, SP, SP, this.depth - savedDepth);
-    if (this.hasFramePointer || this.depth > savedDepth) this.cfi(builder, Cfi.DefCfa, SP, savedDepth);
+    if (this.hasFramePointer || this.depth > savedDepth) this.epilogueCfi(builder, Cfi.DefCfa, SP, savedDepth);
     for (let at = 0; at < saved.length; at += 2) this.transferRow(builder, at, true);
-    if (saved.length > 0) this.cfi(builder, Cfi.DefCfaOffset, SP, tailCallBytes);
+    if (saved.length > 0) this.epilogueCfi(builder, Cfi.DefCfaOffset, SP, tailCallBytes);
     // What lies below the stack pointer may be overwritten at any time.
-    for (let at = 0; at < saved.length; at++) if (saved[at] !== NO_REG) this.cfi(builder, Cfi.Restore, saved[at], 0);
-    if (tailCallBytes + popped !== 0) this.moveStack(builder, tailCallBytes, -popped);
+    for (let at = 0; at < saved.length; at++) if (saved[at] !== NO_REG) this.epilogueCfi(builder, Cfi.Restore, saved[at], 0);
+    if (tailCallBytes + popped === 0) return;
+    addOffset(builder, SP, SP, tailCallBytes + popped);
+    this.epilogueCfi(builder, Cfi.DefCfaOffset, SP, Math.max(-popped, 0));
   }
 
   emitStackRestore(builder: Builder, bytes: number): void {
@@ -185,6 +200,14 @@ export class A64Frames implements FrameRules {
     fn.setOperand(inst, index + 1, smallImm(offset));
   }
 
+  /** The pairs start at X19 and at D8. */
+  private withPartners(toSave: readonly Reg[]): Reg[] {
+    return this.saveable.filter((reg) => {
+      const first = reg >= A64Reg.X19 && reg <= A64Reg.X28 ? A64Reg.X19 : reg >= A64Reg.Q8 && reg <= A64Reg.Q15 ? A64Reg.Q8 : undefined;
+      return toSave.includes(reg) || (first !== undefined && toSave.includes((first + ((reg - first) ^ 1)) as Reg));
+    });
+  }
+
   private markUsed({ fn }: Context, reg: Reg): void {
     fn.frame.usedUnits.push(this.registers.firstUnit(reg));
   }
@@ -221,10 +244,8 @@ export class A64Frames implements FrameRules {
     if (probeBytes > 0) builder.start(A64.PROBE_STACK, 0).add(SCRATCH).add(builder.fn.pool.imm(probeBytes));
   }
 
-  /** Between two depths, while the unwinder follows the stack pointer. */
-  private moveStack(builder: Builder, from: number, to: number): void {
-    addOffset(builder, SP, SP, from - to);
-    this.cfi(builder, Cfi.DefCfaOffset, SP, Math.max(to, 0));
+  private epilogueCfi(builder: Builder, operation: Cfi, reg: Reg, offset: number): void {
+    if (!this.isApple) this.cfi(builder, operation, reg, offset);
   }
 
   private cfi(builder: Builder, operation: Cfi, reg: Reg, offset: number): void {

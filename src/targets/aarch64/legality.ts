@@ -18,12 +18,12 @@ const ARITHMETIC = [Op.G_ADD, Op.G_SUB, Op.G_AND, Op.G_OR, Op.G_XOR, Op.G_SHL, O
 const TO_INTEGER = [Op.G_FPTOSI, Op.G_FPTOUI, Op.G_FPTOSI_SAT, Op.G_FPTOUI_SAT];
 const FROM_INTEGER = [Op.G_SITOFP, Op.G_UITOFP];
 
-export function a64Legality(): LegalityRules {
+export function a64Legality(isApple: boolean): LegalityRules {
   const rules = new LegalityRules({
     legalTypes: [...INTEGERS, Type.F16, Type.BF16, ...FLOATS, Type.F128, ...VECTORS],
     booleanType: Type.S32,
     wordType: Type.S64,
-    longDouble: Type.F128,
+    longDouble: isApple ? Type.F64 : Type.F128,
   });
   addIntegerRules(rules);
   addFloatRules(rules);

@@ -34,6 +34,7 @@ export function expandPseudo(out: Expansion, inst: Inst): void {
   else if (opcode >= A64.LOAD_POOLED16 && opcode <= A64.LOAD_POOLED128) {
     withSymbol(out, FLOAT_LOADS[opcode - A64.LOAD_POOLED16 + 1], result, SCRATCH, source);
   } else if (opcode === A64.TLS_DESCRIPTOR) expandDescriptorCall(out, fn.operand(inst, 0));
+  else if (opcode === A64.TLV_CALL) expandThreadVariableCall(out, fn.operand(inst, 0));
   else if (opcode === A64.PROBE_STACK) expandProbes(out, result, fn.pool.immValue(source));
   else if (opcode === A64.ATOMIC_UPDATE) expandUpdate(out, inst);
   else if (opcode === A64.ATOMIC_EXCHANGE) expandExchange(out, inst);
@@ -101,6 +102,14 @@ function expandDescriptorCall(out: Expansion, symbol: Operand): void {
   endWith(out, symbol);
   out.mc.start(A64.TLSDESC_BLR).reg(SCRATCH);
   endWith(out, symbol);
+}
+
+/** The descriptor starts with a function, which takes the descriptor's address. */
+function expandThreadVariableCall(out: Expansion, symbol: Operand): void {
+  const x0 = A64Reg.X0 as number as Reg;
+  withSymbol(out, A64.LDRXui, x0, x0, symbol);
+  out.code.instruction(out.mc.start(A64.LDRXui).reg(SCRATCH).reg(x0).imm(0));
+  out.code.instruction(out.mc.start(A64.BLR).reg(SCRATCH));
 }
 
 function startLoop({ code }: Expansion): Label {

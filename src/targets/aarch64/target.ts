@@ -5,6 +5,8 @@ import type { Target } from '../../codegen/target.ts';
 import { InstructionInfo } from '../../mc/instructions.ts';
 import { RegisterInfo } from '../../mc/registers.ts';
 import { Type } from '../../mir/types.ts';
+import type { BuildVersion } from '../../object/macho/platforms.ts';
+import { a64MachO, fillLastBlock } from './apple/macho.ts';
 import { A64_ASM_CONSTRAINTS } from './asm-constraints.ts';
 import { A64_BRANCHES } from './branches.ts';
 import { a64CallRules, a64ClobberSets } from './calling-conventions.ts';
@@ -21,7 +23,13 @@ import { expandPseudo } from './pseudos.ts';
 import { a64Selection } from './select/hooks.ts';
 import { type A64Subtarget, a64Features } from './subtarget.ts';
 
-export function createA64Target(triple: string): Target {
+const ELF_LAYOUT = 'e-m:e-p270:32:32-p271:32:32-p272:64:64-i8:8:32-i16:16:32-i64:64-i128:128-n32:64-S128-Fn32';
+const MACH_O_LAYOUT = 'e-m:o-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-n32:64-S128-Fn32';
+
+/** With `apple`, the conventions are those of that system, and files are Mach-O unless the triple ends in '-elf'. */
+export function createA64Target(triple: string, apple?: BuildVersion): Target {
+  const isApple = apple !== undefined;
+  const machO = apple && !triple.endsWith('-elf') ? a64MachO(apple) : undefined;
   const registers = new RegisterInfo(REGISTER_TABLES);
   const instructions = new InstructionInfo(INSTRUCTION_TABLES);
   const clobberSets = a64ClobberSets(registers);
@@ -36,12 +44,12 @@ export function createA64Target(triple: string): Target {
       pointerType: Type.S64,
       clobberSets,
       translation: { ...A64_ASM_CONSTRAINTS, intrinsic: a64Intrinsics(features) },
-      calls: a64CallRules(),
-      legality: a64Legality(),
+      calls: a64CallRules(isApple),
+      legality: a64Legality(isApple),
       selection: a64Selection(),
-      emission: { jumpTableKind: JumpTableKind.Relative, expandPseudo },
+      emission: { jumpTableKind: JumpTableKind.Relative, expandPseudo, endFunction: machO && fillLastBlock },
       allocation: A64_ALLOCATION,
-      frames: new A64Frames(registers, features.has(Feature.ReserveX18)),
+      frames: new A64Frames(registers, isApple || features.has(Feature.ReserveX18), isApple),
       branches: A64_BRANCHES,
       peephole: a64Peephole,
     };
@@ -49,8 +57,8 @@ export function createA64Target(triple: string): Target {
 
   return {
     triple,
-    dataLayout: 'e-m:e-p270:32:32-p271:32:32-p272:64:64-i8:8:32-i16:16:32-i64:64-i128:128-n32:64-S128-Fn32',
-    backend: new A64Backend(),
+    dataLayout: machO ? MACH_O_LAYOUT : ELF_LAYOUT,
+    backend: new A64Backend(machO),
     createSubtarget,
   };
 }

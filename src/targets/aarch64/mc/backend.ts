@@ -1,5 +1,5 @@
 /** AArch64 as the writers of objects and assembly see it. */
-import type { AsmDialect, BranchForm, FixupKind, FixupSink, InstructionPrinter, McBackend } from '../../../mc/backend.ts';
+import type { AsmDialect, BranchForm, FixupKind, FixupSink, InstructionPrinter, MachOTarget, McBackend } from '../../../mc/backend.ts';
 import { type OperandEncoder, TableEncoder } from '../../../mc/encoder.ts';
 import { type McInst, McOperandKind, type Variant } from '../../../mc/inst.ts';
 import { Cfi, type FrameConventions } from '../../../object/frames.ts';
@@ -69,7 +69,7 @@ export class A64Backend implements McBackend {
   };
   private readonly encoder: TableEncoder;
 
-  constructor() {
+  constructor(readonly machO?: MachOTarget) {
     const encoders = operandEncoders();
     const methods = ENCODER_METHODS.map((method) => encoders[method]);
     this.encoder = new TableEncoder(ENCODING_TABLES, REGISTER_TABLES.encodings, methods);
@@ -102,6 +102,6 @@ export class A64Backend implements McBackend {
   }
 
   createPrinter(): InstructionPrinter {
-    return createPrinter();
+    return createPrinter(this.machO !== undefined);
   }
 }

@@ -14,11 +14,13 @@ const SYSTEM_REGISTERS: Readonly<Record<number, string>> = { 55824: 'NZCV', 5584
 /** By variant. */
 const PAGE_PREFIXES = ['', ':got:', ':gottprel:', ':tlsdesc:'];
 const OFFSET_PREFIXES = [':lo12:', ':got_lo12:', ':gottprel_lo12:', ':tlsdesc_lo12:', ':tprel_hi12:', ':tprel_lo12_nc:'];
+const MACH_O_SUFFIXES = ['@PAGE', '@GOTPAGE', '', '@TLVPPAGE'];
 
-export function createPrinter(): InstructionPrinter {
+export function createPrinter(isMachO: boolean): InstructionPrinter {
   const registers = REGISTER_SPELLINGS.split(' ');
   const conditions = CONDITIONS.split(' ');
   const barriers = BARRIERS.split(' ');
+  const [page, pageOffset] = isMachO ? [withSuffix(''), withSuffix('OFF')] : [withPrefix(PAGE_PREFIXES), withPrefix(OFFSET_PREFIXES)];
   const printers: Record<PrintMethod, OperandPrinter> = {
     register: number((reg) => registers[reg]),
     vector: number((reg) => `v${REGISTER_TABLES.encodings[reg]}`),
@@ -34,11 +36,10 @@ export function createPrinter(): InstructionPrinter {
     prefetch: number(prefetchOperation),
     systemRegister: number(systemRegister),
     extend,
-    arithmeticImmediate,
-    offset,
+    arithmeticImmediate: (inst, at, names) => arithmeticImmediate(inst, at, names, pageOffset),
+    offset: (inst, at, names) => offset(inst, at, names, pageOffset),
     target: (inst, at, names) => (inst.kinds[at] === McOperandKind.Imm ? `#${inst.values[at]}` : reference(inst, at, names)),
-    page: (inst, at, names) =>
-      inst.kinds[at] === McOperandKind.Imm ? `#${inst.values[at] * 4096}` : PAGE_PREFIXES[inst.variants[at]] + reference(inst, at, names),
+    page: (inst, at, names) => (inst.kinds[at] === McOperandKind.Imm ? `#${inst.values[at] * 4096}` : page(inst, at, names)),
     index0: index(0),
     index1: index(1),
     index2: index(2),
@@ -59,16 +60,20 @@ function reference(inst: McInst, at: number, names: Names): string {
   return withAddend(referenceName(inst, at, names), inst.extras[at]);
 }
 
-function pageOffset(inst: McInst, at: number, names: Names): string {
-  return OFFSET_PREFIXES[inst.variants[at]] + reference(inst, at, names);
+function withPrefix(prefixes: readonly string[]): OperandPrinter {
+  return (inst, at, names) => prefixes[inst.variants[at]] + reference(inst, at, names);
 }
 
-function offset(inst: McInst, at: number, names: Names): string {
+function withSuffix(ending: string): OperandPrinter {
+  return (inst, at, names) => withAddend(referenceName(inst, at, names) + MACH_O_SUFFIXES[inst.variants[at]] + ending, inst.extras[at]);
+}
+
+function offset(inst: McInst, at: number, names: Names, pageOffset: OperandPrinter): string {
   if (inst.kinds[at] !== McOperandKind.Imm) return `, ${pageOffset(inst, at, names)}`;
   return inst.values[at] === 0 ? '' : `, #${inst.values[at]}`;
 }
 
-function arithmeticImmediate(inst: McInst, at: number, names: Names): string {
+function arithmeticImmediate(inst: McInst, at: number, names: Names, pageOffset: OperandPrinter): string {
   const value = inst.values[at];
   if (inst.kinds[at] === McOperandKind.Imm) return value < 1 << 12 ? `#${value}` : `#${value >> 12}, lsl #12`;
   return pageOffset(inst, at, names) + (inst.variants[at] === A64Variant.ThreadOffsetHigh ? ', lsl #12' : '');

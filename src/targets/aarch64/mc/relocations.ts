@@ -8,7 +8,7 @@ export const enum A64Variant {
   Got,
   /** The table entry that holds a thread-local variable's distance from the thread pointer. */
   GotThreadOffset,
-  /** The descriptor whose function gives that distance. */
+  /** The descriptor whose function gives that distance, or in Mach-O the address itself. */
   Descriptor,
   /** Bits 12 to 23 of that distance, and its low 12. */
   ThreadOffsetHigh,

@@ -18,6 +18,8 @@ let isReMaterializable = true in {
 
 // Leaves in X0 the distance from the thread pointer to the variable.
 def TLS_DESCRIPTOR : PseudoInstruction<(outs), (ins any_imm:$symbol)>, SideEffects { let Defs = [X0, X30, NZCV]; }
+// Mach-O's form, which leaves the variable's address in X0.
+def TLV_CALL : PseudoInstruction<(outs), (ins any_imm:$symbol)>, SideEffects { let Defs = [X0, X16, X30, NZCV]; }
 
 // No code. It keeps the accesses on its two sides from becoming a pair.
 def COMPILER_FENCE : PseudoInstruction<(outs), (ins)>, SideEffects;

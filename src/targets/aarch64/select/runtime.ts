@@ -42,6 +42,13 @@ export function selectTlsAddress(emitter: Emitter, addresses: Addresses, inst: I
   const symbol = fn.operand(inst, 1);
   const model = addresses.symbolOf(symbol).tlsModel;
   const as = (variant: A64Variant): Operand => fn.pool.readdress(symbol, 0, variant);
+  if (fn.symbols.isMachO) {
+    const variable = fn.newReg(Type.S64);
+    emitter.start(A64.TLV_CALL).add(as(A64Variant.Descriptor));
+    builder.copy(variable, A64Reg.X0 as number as Reg);
+    builder.copy(fn.reg(inst, 0), builder.offset(variable, fn.pool.addressOffset(symbol)));
+    return;
+  }
   let address = builder.define(A64.MRS, Type.S64);
   builder.add(smallImm(TPIDR_EL0));
   if (model === TlsModel.LocalExec) {
@@ -68,7 +75,7 @@ export function selectStackAllocation(emitter: Emitter, inst: Inst): void {
 }
 
 export function selectStackGuard({ fn, builder }: Emitter, inst: Inst): void {
-  const address = builder.globalValue(Type.S64, fn.symbols.named('__stack_chk_guard').id);
+  const address = builder.globalValue(Type.S64, fn.symbols.external('__stack_chk_guard').id);
   builder.copy(fn.reg(inst, 0), builder.load(Type.S64, address, memory(8, 8, MemoryFlag.Volatile)));
 }
 

@@ -1,5 +1,5 @@
 /** Compiles a module, one function at a time. */
-import { Body } from '../ir/body.ts';
+import type { Body } from '../ir/body.ts';
 import { type IrFunction, Linkage } from '../ir/globals.ts';
 import type { Module } from '../ir/module.ts';
 import type { Instruction } from '../ir/values.ts';
@@ -10,9 +10,10 @@ import type { Context } from './context.ts';
 import { FunctionEmitter } from './emit/function.ts';
 import { ModuleEmitter } from './emit/module.ts';
 import type { FileType } from './emit/output.ts';
-import { GlobalSymbols } from './emit/symbols.ts';
+import type { GlobalSymbols } from './emit/symbols.ts';
 import type { CodegenOptions } from './options.ts';
 import { PASSES, TRANSLATOR } from './pipeline.ts';
+import { refuseUnmetRequests } from './requests.ts';
 import { type Observers, PassRunner } from './runner.ts';
 import { Subtargets } from './subtargets.ts';
 import type { Target } from './target.ts';
@@ -61,6 +62,7 @@ export class ModuleCompiler {
     private readonly request: CompileRequest,
   ) {
     this.symbols = new GlobalSymbols(module, request.options, request.target.backend.machO !== undefined);
+    refuseUnmetRequests(module);
     this.body = new Body(module);
     this.subtargets = new Subtargets(request);
     if (module.layout.bigEndian || module.layout.pointerBits() !== sizeInBits(this.subtargets.default.pointerType)) {

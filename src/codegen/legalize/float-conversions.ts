@@ -78,9 +78,14 @@ function toInteger(rw: Rewriter, signed: boolean, type: Type, a: Reg): Reg {
   }
   if (!signed && rules.has(Op.G_FPTOSI, type, from)) {
     const half = powerOfTwo(rw, from, bits - 1);
-    const small = builder.cast(Op.G_FPTOSI, type, a);
-    const large = rw.withBits(Op.G_XOR, builder.cast(Op.G_FPTOSI, type, builder.binary(Op.G_FSUB, a, half)), signBit(type));
-    return builder.select(builder.compare(Predicate.OGE, a, half), large, small);
+    // Choosing before subtracting keeps the subtraction exact, so that no exception flag is raised in vain.
+    const isLarge = builder.compare(Predicate.OGE, a, half);
+    const reduced = builder.binary(Op.G_FSUB, a, builder.select(isLarge, half, builder.constant(from, 0)));
+    return builder.binary(
+      Op.G_XOR,
+      builder.cast(Op.G_FPTOSI, type, reduced),
+      rw.shift(Op.G_SHL, builder.cast(Op.G_ZEXT, type, isLarge), bits - 1),
+    );
   }
   const wide = helperType(rw, type);
   if (wide === undefined) return decode(rw, type, a);

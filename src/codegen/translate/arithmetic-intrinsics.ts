@@ -77,6 +77,16 @@ function compareFloats(call: IntrinsicCall): Reg {
   return call.builder.compare(predicate, a, b);
 }
 
+/** Any NaN must raise the invalid exception, as zero divided by zero does. One divided by one raises nothing. */
+function compareSignaling(call: IntrinsicCall): Reg {
+  const { builder } = call;
+  const [a, b] = call.args();
+  const isOrdered = builder.cast(Op.G_ZEXT, withElement(call.type, Type.S32), builder.compare(Predicate.ORD, a, b));
+  const zeroOrOne = builder.cast(Op.G_SITOFP, withElement(call.type, Type.F32), isOrdered);
+  call.pin(builder.binary(Op.G_FDIV, zeroOrOne, zeroOrOne));
+  return compareFloats(call);
+}
+
 function isConstant(call: IntrinsicCall): Reg {
   const value = call.value(0);
   const known = value < 0 && call.values.module.constants.kind(value as Constant) <= ConstantKind.Poison;
@@ -112,7 +122,7 @@ const OTHERS: Readonly<Record<string, Handler>> = {
   fshl: funnel(Op.G_FSHL, Op.G_ROTL),
   fshr: funnel(Op.G_FSHR, Op.G_ROTR),
   fcmp: compareFloats,
-  fcmps: compareFloats,
+  fcmps: compareSignaling,
   sincos: (call) => [math(call, 'sin'), math(call, 'cos')],
   'is.fpclass': (call) => call.emit(Op.G_IS_FPCLASS, [call.arg(0), smallImm(call.immediate(1) & 0x3ff)]),
   'convert.to.fp16': (call) => call.builder.bitcast(Type.S16, call.builder.cast(Op.G_FPTRUNC, Type.F16, call.arg(0))),

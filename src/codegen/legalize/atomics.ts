@@ -7,6 +7,7 @@ import { buildLoop } from './control.ts';
 import { Form } from './layout.ts';
 import { High } from './pieces.ts';
 import { DONE, type Rewriter } from './rewriter.ts';
+import { Action, type Hook, replaced } from './rules.ts';
 import { extend, narrowed } from './widen.ts';
 
 /** C's `memory_order` for each `Ordering`. */
@@ -146,3 +147,21 @@ export function callLibrary(rw: Rewriter, inst: Inst): Reg {
   } else rw.call('__atomic_load', Type.None, [size, fn.reg(inst, 1), address, order(ordering)]);
   return builder.load(type, address, access);
 }
+
+/** For a type that the target can exchange atomically, but not load or store. */
+export const accessByExchange: Hook = (rw, inst) => {
+  const { fn, builder } = rw;
+  const access = fn.memory(inst);
+  const type = rw.typeAt(inst, 0);
+  if (memoryOrdering(access) === Ordering.NotAtomic) return Action.Lower;
+  if (fn.opcode(inst) === Op.G_STORE) {
+    rw.emit(Op.G_ATOMICRMW, type, [fn.reg(inst, 1), fn.reg(inst, 0)]);
+    builder.add(smallImm(AtomicOperation.Xchg));
+    fn.setMemory(builder.last, access);
+    return Action.Replaced;
+  }
+  const zero = builder.constant(type, 0);
+  const [old] = rw.withFlag(Op.G_ATOMIC_CMPXCHG_WITH_SUCCESS, type, fn.reg(inst, 1), zero, zero);
+  fn.setMemory(builder.last, access);
+  return replaced(rw, inst, old);
+};

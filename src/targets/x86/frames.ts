@@ -1,7 +1,7 @@
 /**
  * x86's stack frames. From the top: the return address; room for the arguments of guaranteed tail calls; the caller's frame
  * pointer, if there is one; other saved registers; padding; locals; outgoing arguments. After realignment the locals are
- * reached from the stack pointer, or from RBX if that moves too.
+ * reached from the stack pointer, or from a base pointer if that moves too.
  */
 import type { Context } from '../../codegen/context.ts';
 import {
@@ -37,7 +37,8 @@ const NOT_EQUAL = 5;
 // Register numbers, as the encoding has them.
 const SP = 4;
 const BP = 5;
-const BASE_64 = 3;
+/** Not RBX, which `cmpxchg16b` and `cpuid` use. */
+const BASE_64 = 14;
 const BASE_32 = 6;
 /** In the order of pushing: what conventions usually preserve, then the rest. */
 const SAVE_ORDER = [5, 15, 14, 13, 12, 3, 7, 6, 8, 9, 10, 11, 2, 1, 0];

@@ -1,10 +1,12 @@
 /** The types that x86 keeps in registers, and the scalar operations that its selector takes. */
+import { accessByExchange } from '../../codegen/legalize/atomics.ts';
 import { LegalityRules } from '../../codegen/legalize/rules.ts';
 import type { FeatureSet } from '../../mc/features.ts';
 import { AtomicOperation, Op } from '../../mir/opcodes.ts';
 import { Type } from '../../mir/types.ts';
 import { Feature } from './generated/features.ts';
 import { addI386Rules } from './i386/legality.ts';
+import { addPairExchange, loadAsVector } from './pair-atomics.ts';
 import { addVectorRules, VECTORS } from './vector/legality.ts';
 import { addX87Rules } from './x87.ts';
 
@@ -33,6 +35,11 @@ export function x86Legality(is64Bit: boolean, features: FeatureSet): LegalityRul
 
   rules.legal([Op.G_ATOMICRMW, Op.G_ATOMIC_CMPXCHG_WITH_SUCCESS], integers);
   rules.allowAtomics([AtomicOperation.Xchg, AtomicOperation.Add]);
+  if (is64Bit && features.has(Feature.CX16)) {
+    addPairExchange(rules, Type.S128);
+    rules.set(accessByExchange, [Op.G_STORE], [Type.S128]);
+    rules.set(features.has(Feature.AVX) ? loadAsVector : accessByExchange, [Op.G_LOAD], [Type.S128]);
+  }
 
   rules.legal([Op.G_FADD, Op.G_FSUB, Op.G_FMUL, Op.G_FDIV, Op.G_FSQRT, Op.G_FNEG, Op.G_FABS, Op.G_FCMP], SSE_FLOATS);
   rules.legal([Op.G_SELECT], [...SSE_FLOATS, Type.F16, Type.BF16, Type.F128]);

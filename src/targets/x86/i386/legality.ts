@@ -3,15 +3,13 @@ import { powerOfTwo } from '../../../codegen/legalize/float-format.ts';
 import type { Rewriter } from '../../../codegen/legalize/rewriter.ts';
 import { Action, type Hook, type LegalityRules, replaced } from '../../../codegen/legalize/rules.ts';
 import type { FeatureSet } from '../../../mc/features.ts';
-import { addressSpace, memoryOrdering, Ordering } from '../../../mir/memory.ts';
+import { memoryOrdering, Ordering } from '../../../mir/memory.ts';
 import { InstFlag, Op } from '../../../mir/opcodes.ts';
-import { type Inst, NO_REG, type Reg, smallImm } from '../../../mir/operands.ts';
+import type { Inst, Reg } from '../../../mir/operands.ts';
 import { Type } from '../../../mir/types.ts';
 import { Feature } from '../generated/features.ts';
 import { X86 } from '../generated/instructions.ts';
-import { X86Reg } from '../generated/registers.ts';
-import { physical, segmentOf } from '../select/addresses.ts';
-import { Condition } from '../select/conditions.ts';
+import { addAccess, addPairExchange } from '../pair-atomics.ts';
 import { StackTemporary } from '../x87.ts';
 
 /** The high word of the double 2^52, whose low word then counts in ones. */
@@ -27,9 +25,8 @@ export function addI386Rules(rules: LegalityRules, features: FeatureSet): void {
   rules.set(fromLong, [Op.G_SITOFP], floats, [Type.S64]);
   rules.set((rewriter, inst) => toLong(rewriter, inst, features.has(Feature.SSE3)), [Op.G_FPTOSI], [Type.S64], floats);
   if (!features.has(Feature.CX8)) return;
-  rules.maxAtomicBits = 64;
+  addPairExchange(rules, Type.S64);
   rules.set(moveAtomically, [Op.G_LOAD, Op.G_STORE], [Type.S64]);
-  rules.set(compareExchange, [Op.G_ATOMIC_CMPXCHG_WITH_SUCCESS], [Type.S64]);
 }
 
 /** A vector whose low half is the 64-bit integer. */
@@ -92,13 +89,6 @@ function toLong(rewriter: Rewriter, inst: Inst, hasSse3: boolean): Action {
   return replaced(rewriter, inst, temporary.load(Type.S64, rewriter.pointerType));
 }
 
-/** Gives the instruction last started the address and the memory of `access`. */
-function addAccess({ fn, builder }: Rewriter, access: Inst, address: Reg): void {
-  const segment = segmentOf(addressSpace(fn.memory(access)));
-  builder.add(address).add(smallImm(1)).add(NO_REG).add(smallImm(0)).add(segment);
-  fn.setMemory(builder.last, fn.memory(access));
-}
-
 /** An aligned access of eight bytes is atomic, in whichever register. */
 const moveAtomically: Hook = (rewriter, inst) => {
   const { fn, builder } = rewriter;
@@ -115,18 +105,4 @@ const moveAtomically: Hook = (rewriter, inst) => {
   builder.add(stored);
   if (ordering === Ordering.SequentiallyConsistent) builder.start(X86.MFENCE, 0);
   return Action.Replaced;
-};
-
-const compareExchange: Hook = (rewriter, inst) => {
-  const { fn, builder } = rewriter;
-  const registers = [X86Reg.EAX, X86Reg.EDX, X86Reg.EBX, X86Reg.ECX].map(physical);
-  const halves = [3, 4].flatMap((index) => rewriter.unmerge(Type.S32, 2, fn.reg(inst, index)));
-  for (const [index, half] of halves.entries()) builder.copy(registers[index], half);
-  builder.start(X86.LCMPXCHG8B, 0);
-  addAccess(rewriter, inst, fn.reg(inst, 2));
-  const old = registers.slice(0, 2).map((reg) => builder.cast(Op.COPY, Type.S32, reg));
-  const success = builder.define(X86.SETCCr, Type.S8);
-  builder.add(smallImm(Condition.E));
-  rewriter.replace(fn.reg(inst, 1), success);
-  return replaced(rewriter, inst, rewriter.merge(Type.S64, old));
 };

@@ -10,7 +10,7 @@ import type { Context } from './context.ts';
 import { FunctionEmitter } from './emit/function.ts';
 import { ModuleEmitter } from './emit/module.ts';
 import type { FileType } from './emit/output.ts';
-import type { GlobalSymbols } from './emit/symbols.ts';
+import { GlobalSymbols } from './emit/symbols.ts';
 import type { CodegenOptions } from './options.ts';
 import { PASSES, TRANSLATOR } from './pipeline.ts';
 import { refuseUnmetRequests } from './requests.ts';

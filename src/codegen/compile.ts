@@ -1,5 +1,5 @@
 /** Compiles a module, one function at a time. */
-import type { Body } from '../ir/body.ts';
+import { Body } from '../ir/body.ts';
 import { type IrFunction, Linkage } from '../ir/globals.ts';
 import type { Module } from '../ir/module.ts';
 import type { Instruction } from '../ir/values.ts';

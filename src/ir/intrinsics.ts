@@ -70,6 +70,7 @@ const FAMILIES: Readonly<Record<string, string>> = {
   'void #i8': 'ubsantrap',
   'void i1': 'assume',
   'i32 p': 'eh.typeid.for',
+  'p i32': 'eh.dwarf.cfa',
   i32: 'get.rounding flt.rounds',
   'void i32': 'set.rounding',
   i64: 'readcyclecounter readsteadycounter',

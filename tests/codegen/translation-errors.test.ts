@@ -10,7 +10,7 @@ test.each([
   ['call void asm "", "i"(ptr %p)', "the inline assembly constraint 'i' cannot be met"],
   ['call void @llvm.va_start.p0(ptr %p)', 'only be used in a variadic function'],
   ['va_arg ptr %p, { i32, i32 }', "'va_arg' cannot read"],
-  ['call i32 @llvm.read_register.i32(metadata !"nothing")', 'is not supported'],
+  ['call i32 @llvm.read_register.i32(metadata !"nothing")', "but not 'nothing'"],
 ])('%s is refused where it stands', (instruction, message) => {
   const input = `define void @f(ptr %p) {\n  ${instruction}\n  ret void\n}\ndeclare i32 @llvm.read_register.i32(metadata)`;
   const { status, stderr } = run([...TINSEL, 'llc', '-filetype=null', '-'], { input });

@@ -7,6 +7,7 @@ import type { Operand, Reg } from '../../mir/operands.ts';
 import { sizeInBytes, Type } from '../../mir/types.ts';
 import type { CompileError } from '../../support/diagnostics.ts';
 import type { Callee } from '../calls/callee.ts';
+import type { HelperCalls } from '../calls/helpers.ts';
 import { naturalAlignment } from '../calls/signature.ts';
 import { temporary } from '../calls/transfer.ts';
 import type { Context } from '../context.ts';
@@ -33,6 +34,7 @@ export class IntrinsicCall {
     readonly accesses: MemoryAccesses,
     readonly exceptions: Exceptions,
     readonly callee: Callee,
+    readonly helpers: HelperCalls,
   ) {
     this.builder = context.builder;
   }

@@ -4,6 +4,7 @@ import { MemoryFlag, memory, Ordering } from '../../mir/memory.ts';
 import { InstFlag, Op } from '../../mir/opcodes.ts';
 import { type Reg, smallImm } from '../../mir/operands.ts';
 import { sizeInBytes, Type } from '../../mir/types.ts';
+import { AbiFlag } from '../calls/signature.ts';
 import { copyBytes, stackSlot } from '../calls/transfer.ts';
 import { type Handler, type IntrinsicCall, NOTHING } from './intrinsic-call.ts';
 
@@ -51,6 +52,39 @@ function moveStack(opcode: Op): Handler {
   };
 }
 
+/** Only the stack and frame pointers hold anything that a program can know. */
+function readRegister(call: IntrinsicCall): Reg {
+  const { builder, context } = call;
+  const name = call.text(0);
+  const { pointerType } = context.subtarget;
+  if (!/^([re]?[sb]p|fp)$/.test(name)) throw call.error(`can read the stack pointer or the frame pointer, but not '${name}'`);
+  const isStack = name.endsWith('sp');
+  if (!isStack) builder.fn.frame.needsFramePointer = true;
+  const address = builder.define(isStack ? Op.G_STACKSAVE : Op.G_FRAME_ADDRESS, pointerType);
+  if (!isStack) builder.add(smallImm(0));
+  return builder.resize(Op.G_ZEXT, call.type, address);
+}
+
+/** Makes the prologue save every register that the function must preserve, where a garbage collector can find them. */
+function saveAllRegisters({ context }: IntrinsicCall): readonly Reg[] {
+  for (let unit = 0; unit < context.subtarget.registers.unitCount; unit++) context.fn.frame.usedUnits.push(unit);
+  return NOTHING;
+}
+
+function canonicalFrameAddress(call: IntrinsicCall): Reg {
+  const offset = call.operations.resize(Op.G_SEXT, call.type, call.arg(0));
+  return call.builder.binary(Op.G_ADD, stackSlot(call.context, FrameKind.Incoming, 0, 1), offset);
+}
+
+/** A trap calls the function that `-ftrap-function` names, if there is one. */
+function trap(opcode: Op): Handler {
+  return (call) => {
+    const handler = call.values.body.callAttributes(call.inst).string('trap-func-name');
+    if (handler) return call.helpers.call(handler, call.args(), [], [AbiFlag.ZeroExt]);
+    return call.emit(opcode, call.count > 0 ? [smallImm(call.immediate(0) & 0xff)] : []);
+  };
+}
+
 export const MEMORY_INTRINSICS: Readonly<Record<string, Handler>> = {
   memcpy: blockOperation(Op.G_MEMCPY, InstFlag.None),
   'memcpy.inline': blockOperation(Op.G_MEMCPY, InstFlag.AlwaysInline),
@@ -73,6 +107,8 @@ export const MEMORY_INTRINSICS: Readonly<Record<string, Handler>> = {
   frameaddress: walkFrames(Op.G_FRAME_ADDRESS),
   returnaddress: walkFrames(Op.G_RETURN_ADDRESS),
   addressofreturnaddress: addressOfReturnAddress,
+  read_register: readRegister,
+  read_volatile_register: readRegister,
   stackguard: (call) => call.emit(Op.G_STACK_GUARD, []),
   stackprotector: (call) => {
     const bytes = sizeInBytes(call.context.subtarget.pointerType);
@@ -91,8 +127,10 @@ export const MEMORY_INTRINSICS: Readonly<Record<string, Handler>> = {
     return NOTHING;
   },
 
-  trap: (call) => call.emit(Op.G_TRAP, []),
-  debugtrap: (call) => call.emit(Op.G_DEBUGTRAP, []),
-  ubsantrap: (call) => call.emit(Op.G_UBSANTRAP, [smallImm(call.immediate(0) & 0xff)]),
+  trap: trap(Op.G_TRAP),
+  debugtrap: trap(Op.G_DEBUGTRAP),
+  ubsantrap: trap(Op.G_UBSANTRAP),
+  'eh.unwind.init': saveAllRegisters,
+  'eh.dwarf.cfa': canonicalFrameAddress,
   'eh.typeid.for': (call) => call.builder.constant(Type.S32, call.exceptions.typeId(call.value(0))),
 };

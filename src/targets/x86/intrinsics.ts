@@ -1,4 +1,4 @@
-/** Translates the `llvm.x86` intrinsics up to SSE4.2. Nearly all are one instruction, whose sources are the arguments in order. */
+/** Translates the `llvm.x86` intrinsics. Nearly all are one instruction, whose sources are the arguments in order. */
 import { buildIntrinsic } from '../../codegen/translate/intrinsic-instructions.ts';
 import type { TranslationRules } from '../../codegen/translate/rules.ts';
 import type { FeatureSet } from '../../mc/features.ts';
@@ -7,6 +7,7 @@ import type { Builder } from '../../mir/builder.ts';
 import { Op, Predicate } from '../../mir/opcodes.ts';
 import { NO_REG, type Operand, type Reg, smallImm } from '../../mir/operands.ts';
 import { elementType, Type } from '../../mir/types.ts';
+import { byHalves } from './avx-intrinsics.ts';
 import { Feature } from './generated/features.ts';
 import { X86 } from './generated/instructions.ts';
 import { X86Reg } from './generated/registers.ts';
@@ -57,6 +58,10 @@ function families(): Readonly<Record<string, readonly [Feature, Instructions]>> 
       packusdw: X86.PACKUSDWrr, phminposuw: X86.PHMINPOSUWrr, ptestz: X86.PTESTrr, ptestc: X86.PTESTrr, ptestnzc: X86.PTESTrr,
       'round.ps': X86.ROUNDPSri, 'round.pd': X86.ROUNDPDri, 'round.ss': X86.ROUNDSSri_Int, 'round.sd': X86.ROUNDSDri_Int,
     }],
+    bmi: [Feature.BMI, {
+      'bextr.32': X86.BEXTR32rr, 'bextr.64': X86.BEXTR64rr, 'bzhi.32': X86.BZHI32rr, 'bzhi.64': X86.BZHI64rr,
+      'pdep.32': X86.PDEP32rr, 'pdep.64': X86.PDEP64rr, 'pext.32': X86.PEXT32rr, 'pext.64': X86.PEXT64rr,
+    }],
     sse42: [Feature.CRC32, {
       'crc32.32.8': X86.CRC32r32r8, 'crc32.32.16': X86.CRC32r32r16, 'crc32.32.32': X86.CRC32r32r32, 'crc32.64.64': X86.CRC32r64r64,
     }],
@@ -77,15 +82,18 @@ const TEST_CONDITIONS: Readonly<Record<string, number>> = { ptestz: 4, ptestc: 2
 
 export function x86Intrinsics(features: FeatureSet, pointerType: Type): TranslationRules['intrinsic'] {
   let table: ReturnType<typeof families> | undefined;
-  return (builder, name, args, resultTypes) => {
-    const [, family, rest] = /^x86\.(s+e\d*)\.(.+)$/.exec(name) ?? [];
+  const translate: TranslationRules['intrinsic'] = (builder, name, args, resultTypes) => {
+    const [, family, rest] = /^x86\.(\w+)\.(.+)$/.exec(name) ?? [];
+    if (family === 'addcarry' || family === 'subborrow') return withCarry(builder, family === 'addcarry' ? Op.G_UADDE : Op.G_USUBE, args);
+    if (family === 'avx' || family === 'avx2') return byHalves(builder, rest, args, resultTypes, translate);
     table ??= families();
-    if (!Object.hasOwn(table, family)) return stateIntrinsic(builder, name, pointerType);
+    if (!Object.hasOwn(table, family)) return stateIntrinsic(builder, name, args, pointerType);
     const [feature, instructions] = table[family];
     const comparison = /^u?comi(eq|lt|le|gt|ge|neq)\.s[sd]$/.exec(rest);
     if (comparison && args.length === 2) return [compareLowLanes(builder, COMPARISONS[comparison[1]], args)];
     if (!Object.hasOwn(instructions, rest)) return undefined;
-    if (!features.has(feature)) throw builder.fn.error(`llvm.${name} needs a feature that this function's processor lacks`);
+    if (!features.has(/^(bzhi|pdep|pext)\./.test(rest) ? Feature.BMI2 : feature))
+      throw builder.fn.error(`llvm.${name} needs a feature that this function's processor lacks`);
 
     const opcode = instructions[rest];
     const inRegister = (reg: X86Reg): readonly Operand[] => {
@@ -126,6 +134,17 @@ export function x86Intrinsics(features: FeatureSet, pointerType: Type): Translat
     const sources = args.map((arg, index) => (isImmediate(index) ? smallImm(fn.constantValue(arg) & 0xff) : arg));
     return buildIntrinsic(builder, opcode, resultTypes, sources);
   };
+  return translate;
+}
+
+function withCarry(builder: Builder, opcode: Op, args: readonly Reg[]): Reg[] | undefined {
+  const { fn } = builder;
+  if (args.length !== 3 || fn.type(args[0]) !== Type.S8 || fn.type(args[1]) !== fn.type(args[2])) return undefined;
+  const carryIn = builder.compare(Predicate.NE, args[0], builder.constant(Type.S8, 0));
+  const value = fn.newReg(fn.type(args[1]));
+  const carryOut = fn.newReg(Type.S1);
+  builder.start(opcode, 2).add(value).add(carryOut).add(args[1]).add(args[2]).add(carryIn);
+  return [builder.cast(Op.G_ZEXT, Type.S8, carryOut), value];
 }
 
 function compareLowLanes(builder: Builder, predicate: Predicate, vectors: readonly Reg[]): Reg {

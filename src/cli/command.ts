@@ -55,6 +55,7 @@ function withDoubleDashes(command: Command, args: readonly string[]): string[] {
     else if (option.required) rewritten.push(flag, ...(value === undefined ? args.slice(++i, i + 1) : [value]));
     else if (value === undefined || /^(true|1)$/i.test(value)) rewritten.push(flag);
     else if (!/^(false|0)$/i.test(value)) throw new CompileError(`'-${name}' is either true or false, not '${value}'`);
+    else if (command.options.some(({ long }) => long === `--no-${name}`)) rewritten.push(`--no-${name}`);
   }
   return rewritten;
 }

@@ -11,6 +11,7 @@ import {
 } from '../node/files.ts';
 import { tuneForShortRun } from '../node/tuning.ts';
 import { CompileError } from '../support/diagnostics.ts';
+import { reportSelection } from '../tablegen/generators/selection/report.ts';
 import { dumpJson, parseTableGen, printRecords, type RecordKeeper } from '../tablegen/language/index.ts';
 import { collect, newCommand, parseArguments } from './command.ts';
 
@@ -22,6 +23,9 @@ interface Flags {
   readonly class?: string;
   readonly writeIfChanged?: boolean;
   readonly warnOnUnusedTemplateArgs: boolean;
+  readonly optimizeMatchTable?: boolean;
+  readonly warnOnSkippedPatterns?: boolean;
+  readonly giselCoverageFile?: string;
 }
 
 interface Action {
@@ -36,6 +40,7 @@ const ACTIONS: readonly Action[] = [
   { flag: 'print-records', summary: 'print every class and definition (the default)', run: printRecords },
   { flag: 'dump-json', summary: 'print every definition as JSON', run: dumpJson },
   { flag: 'print-enums', summary: 'list the definitions that derive from -class', run: printEnums },
+  { flag: 'gen-global-isel', summary: "print the selector's match table", run: printMatchTable },
   { flag: 'null-backend', summary: 'only check the input', run: () => [] },
 ];
 
@@ -44,6 +49,12 @@ const CHUNK_CHARACTERS = 1 << 16;
 function printEnums(records: RecordKeeper, flags: Flags): string[] {
   if (flags.class === undefined) throw new CompileError("'-print-enums' needs '-class'");
   return [...records.derivedFrom(flags.class, 'name').map((record) => `${record.name}, `), '\n'];
+}
+
+function printMatchTable(records: RecordKeeper, flags: Flags): string[] {
+  const coverage = flags.giselCoverageFile === undefined ? undefined : readSource(flags.giselCoverageFile);
+  const { optimizeMatchTable: optimize = true, warnOnSkippedPatterns: warnOnSkipped = false } = flags;
+  return [reportSelection(records, { optimize, warnOnSkipped, coverage })];
 }
 
 export function main(args: readonly string[]): void {
@@ -55,7 +66,11 @@ export function main(args: readonly string[]): void {
     .option('-d <file>', "write the output's dependencies here, for make")
     .option('--write-if-changed', 'leave the output file alone if it would not change')
     .option('--no-warn-on-unused-template-args', 'do not warn of unused template arguments')
-    .option('--class <name>', 'the class for -print-enums');
+    .option('--class <name>', 'the class for -print-enums')
+    .option('--optimize-match-table', 'let rules share their checks (the default)')
+    .option('--no-optimize-match-table', 'give each rule all of its checks')
+    .option('--warn-on-skipped-patterns', 'say where and why a pattern is not in the match table')
+    .option('--gisel-coverage-file <file>', 'warn of each rule whose number is not in this file');
   let action = ACTIONS[0];
   for (const each of ACTIONS) {
     command.option(`--${each.flag}`, each.summary).on(`option:${each.flag}`, () => {
@@ -76,7 +91,7 @@ export function main(args: readonly string[]): void {
     report: writeStandardError,
     warnOnUnusedTemplateArguments: flags.warnOnUnusedTemplateArgs,
   });
-  for (const path of [input, ...records.includedFiles]) {
+  for (const path of [input, ...records.includedFiles, flags.giselCoverageFile ?? input]) {
     for (const output of [flags.o, flags.d ?? STANDARD_STREAM]) refuseToOverwrite(path, output);
   }
   write(chunks(action.run(records, flags)), flags);

@@ -36,7 +36,7 @@ export const FRAME_SWITCHES = [
   ['callsReturnsTwice', 'returns-twice'],
 ] as const;
 
-const ATOMIC_OPERATIONS =
+export const ATOMIC_OPERATIONS =
   'xchg add sub and nand or xor max min umax umin fadd fsub fmax fmin uinc_wrap udec_wrap usub_cond usub_sat fmaximum fminimum';
 
 /** An immediate that is written as `keyword(name)`. */

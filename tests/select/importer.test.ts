@@ -33,14 +33,14 @@ function parse(text: string) {
 }
 
 function checksOf(text: string) {
-  const { rules, skipped } = importRules(parse(text), false);
+  const { rules, skipped } = importRules(parse(text));
   expect(skipped).toEqual([]);
   return rules.map((rule) => rule.checks.map(({ op }) => op));
 }
 
 test('an ImmLeaf tests the constant that defines an operand, and stays on the right', () => {
   expect(checksOf('def : Pat<(add GPR:$a, simm12:$k), (ADDI $a, imm:$k)>;')).toEqual([
-    [MatchOp.SwitchOpcode, MatchOp.CheckImmOperandPredicate],
+    [MatchOp.SwitchOpcode, MatchOp.CheckI64ImmPredicate],
   ]);
 });
 
@@ -51,7 +51,7 @@ test('a TImmLeaf tests the operand itself', () => {
 
 test("an instruction's own pattern is imported", () => {
   const instruction = 'def SUB : Toy<(outs GPR:$d), (ins GPR:$a, GPR:$b)> { let Pattern = [(set GPR:$d, (sub GPR:$b, GPR:$a))]; }';
-  const [{ actions }] = importRules(parse(instruction), false).rules;
+  const [{ actions }] = importRules(parse(instruction)).rules;
   expect(actions.filter(({ op }) => op === MatchOp.Copy).map(({ args }) => args[1])).toEqual([0, 2, 1]);
 });
 
@@ -69,7 +69,8 @@ test('a fragment keeps all of its predicates', () => {
     MatchOp.CheckHasOneUse,
     MatchOp.CheckMemoryAlignment,
     MatchOp.CheckMemoryAddressSpace,
-    MatchOp.CheckMemorySizeAndOrdering,
+    MatchOp.CheckAtomicOrdering,
+    MatchOp.CheckMemorySizeEqualTo,
     MatchOp.CheckCxxInsnPredicate,
   ]);
 });

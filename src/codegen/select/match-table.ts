@@ -14,6 +14,8 @@ export const enum MatchOp {
   SwitchOpcode,
   /** `slot, operand, type` */
   CheckType,
+  /** `slot, count` */
+  CheckNumOperands,
   /** `slot, operand, class` */
   CheckRegBankForClass,
   /** `predicate` */
@@ -27,8 +29,14 @@ export const enum MatchOp {
   CheckIsSameOperand,
   /** `slot, operand` */
   CheckIsImm,
-  /** `slot, operand, value`: an immediate operand, such as a comparison's predicate or the value of a `G_CONSTANT`. */
+  /** `slot, operand, value`: an immediate operand, such as the value of a `G_CONSTANT`. */
   CheckLiteralInt,
+  CheckCmpPredicate,
+  CheckIntrinsicID,
+  /** `slot, predicate`: the value of a `G_CONSTANT` of up to 64 bits, of one of any width, and of a `G_FCONSTANT`. */
+  CheckI64ImmPredicate,
+  CheckAPIntImmPredicate,
+  CheckAPFloatImmPredicate,
   /** `slot, operand, predicate` */
   CheckImmOperandPredicate,
   /** `slot`: a `G_CONSTANT_VECTOR`. */
@@ -36,11 +44,13 @@ export const enum MatchOp {
   CheckIsBuildVectorAllOnes,
   /** `slot, predicate` */
   CheckCxxInsnPredicate,
-  /** `slot, bytes, a bit for each ordering allowed`: 0 bytes stands for any size. */
-  CheckMemorySizeAndOrdering,
+  /** `slot, a bit for each ordering allowed` */
+  CheckAtomicOrdering,
   /** `slot, bytes` */
-  CheckMemorySizeLessThan,
+  CheckMemorySizeEqualTo,
   CheckMemoryAlignment,
+  /** `slot`: the memory is narrower than the value loaded or stored. */
+  CheckMemorySizeLessThanLLT,
   /** `slot, count, space...` */
   CheckMemoryAddressSpace,
   /** `slot, operand, pattern, index in rendered` */
@@ -62,9 +72,11 @@ export const enum MatchOp {
   /** `opcode, results, slot`: builds an instruction before the root, with the memory access of that slot unless it is -1. */
   BuildMI,
   /** As `BuildMI`, but in place of the root. It ends the rule. */
-  MutateOpcode,
+  BuildRootMI,
   /** Makes the one operand collected stand for the root's result. It ends the rule. */
   ReplaceReg,
+  /** `rule`: only in a table built to measure coverage. */
+  Coverage,
 }
 
 /** A match table with its code fragments, which are bound to the target's hooks. Each takes the fragment's number. */
@@ -73,11 +85,15 @@ export interface PatternSet {
   /** By `opcode * SIMPLE_TYPES + type of the first operand`: where to start. */
   readonly entries: Int32Array;
   readonly featureCount: number;
+  /** For messages: the names of the sets of features, and of the tests of immediates. Each list is joined by `;`. */
+  readonly featureNames: string;
+  readonly immediateNames: string;
   hasFeatures(index: number, optimizeForSize: boolean): boolean;
   testImmediate(index: number, fn: MachineFunction, operand: Operand): boolean;
   testInstruction(index: number, fn: MachineFunction, inst: Inst): boolean;
   matchComplex(index: number, value: Reg, at: number): boolean;
   transform(index: number, fn: MachineFunction, operand: Operand): number | bigint;
+  cover?(rule: number): void;
 }
 
 /** Spreads pairs of an index and an offset into a table of entries. */

@@ -3,7 +3,7 @@ import type { RegClass } from '../../mc/registers.ts';
 import type { MachineFunction } from '../../mir/function.ts';
 import { addressSpace, memoryAlignment, memoryBytes, memoryOrdering, NO_MEMORY } from '../../mir/memory.ts';
 import { type Inst, isImm, isVirtual, type Operand, type Reg, smallImm } from '../../mir/operands.ts';
-import { SIMPLE_TYPES, Type } from '../../mir/types.ts';
+import { SIMPLE_TYPES, sizeInBytes, Type } from '../../mir/types.ts';
 import { everyLaneIs, sameValue } from './leaves.ts';
 import { MatchOp, type PatternSet } from './match-table.ts';
 import type { Selector } from './selector.ts';
@@ -12,6 +12,14 @@ import type { Selector } from './selector.ts';
 export const MAX_SLOTS = 16;
 export const MAX_RENDERED = 32;
 
+/** Why no rule takes an instruction, as far as the user can change that. */
+export interface Obstacles {
+  /** Each would let a rule match. */
+  readonly features: readonly string[];
+  /** The tests that the instruction's own immediates fail. */
+  readonly immediates: readonly { readonly operand: number; readonly predicate: string }[];
+}
+
 export class Matcher {
   private readonly fn: MachineFunction;
   private readonly program: Int32Array;
@@ -19,6 +27,8 @@ export class Matcher {
   private readonly features: Uint8Array;
   private readonly slots = new Int32Array(MAX_SLOTS);
   private readonly collected = new Int32Array(MAX_RENDERED);
+  /** While looking for obstacles: the offset of each failed test of an immediate operand. */
+  private failedTests: Set<number> | undefined = undefined;
 
   constructor(
     private readonly selector: Selector,
@@ -33,21 +43,40 @@ export class Matcher {
 
   /** Returns whether a rule matched. */
   select(root: Inst, opcode: number): boolean {
-    const { fn } = this;
-    const first = fn.operand(root, 0);
-    const type = isVirtual(first) && fn.operandCount(root) > 0 ? fn.type(first as Reg) : Type.None;
-    if (type >= SIMPLE_TYPES) return false;
-    this.slots[0] = root;
-    const actions = this.match(this.entries[opcode * SIMPLE_TYPES + type]);
+    const actions = this.match(root, opcode);
     if (actions === 0) return false;
     this.rewrite(root, actions);
     return true;
   }
 
+  /** Runs the table again on an instruction that it refused, with all features present and then with each missing one. */
+  obstacles(root: Inst, opcode: number): Obstacles {
+    const { features, patterns, program } = this;
+    const actual = features.slice();
+    const failed = new Set<number>();
+    features.fill(1);
+    this.failedTests = failed;
+    this.match(root, opcode);
+    this.failedTests = undefined;
+    const helpful = patterns.featureNames.split(';').filter((_, index) => {
+      features.set(actual);
+      features.fill(1, index, index + 1);
+      return this.match(root, opcode) !== 0;
+    });
+    features.set(actual);
+    const names = patterns.immediateNames.split(';');
+    const own = [...failed].filter((at) => program[at + 1] === 0);
+    return { features: helpful, immediates: own.map((at) => ({ operand: program[at + 2], predicate: names[program[at + 3]] })) };
+  }
+
   /** Returns where the actions of the matching rule start, or 0. */
-  private match(start: number): number {
+  private match(root: Inst, rootOpcode: number): number {
     const { fn, program, slots } = this;
-    let at = start;
+    const first = fn.operand(root, 0);
+    const type = isVirtual(first) && fn.operandCount(root) > 0 ? fn.type(first as Reg) : Type.None;
+    if (type >= SIMPLE_TYPES) return 0;
+    slots[0] = root;
+    let at = this.entries[rootOpcode * SIMPLE_TYPES + type];
     for (;;) {
       const op: MatchOp = program[at];
       if (op === MatchOp.Reject || op >= MatchOp.Copy) return at;
@@ -72,18 +101,21 @@ export class Matcher {
           at = this.selector.canFold(inst) ? at + 3 : program[at + 2];
           break;
         case MatchOp.CheckLiteralInt:
+        case MatchOp.CheckCmpPredicate:
+        case MatchOp.CheckIntrinsicID:
           at = fn.operand(inst, program[at + 2]) === smallImm(program[at + 3]) ? at + 5 : program[at + 4];
           break;
-        case MatchOp.CheckImmOperandPredicate:
-          at = this.patterns.testImmediate(program[at + 3], fn, fn.operand(inst, program[at + 2])) ? at + 5 : program[at + 4];
+        case MatchOp.CheckI64ImmPredicate:
+        case MatchOp.CheckAPIntImmPredicate:
+        case MatchOp.CheckAPFloatImmPredicate:
+          at = this.patterns.testImmediate(program[at + 2], fn, fn.operand(inst, 1)) ? at + 4 : program[at + 3];
           break;
-        case MatchOp.CheckMemorySizeAndOrdering: {
-          const access = fn.memory(inst);
-          const bytes = program[at + 2];
-          const passes = (bytes === 0 || bytes === memoryBytes(access)) && (program[at + 3] >> memoryOrdering(access)) & 1;
-          at = passes ? at + 5 : program[at + 4];
+        case MatchOp.CheckAtomicOrdering:
+          at = (program[at + 2] >> memoryOrdering(fn.memory(inst))) & 1 ? at + 4 : program[at + 3];
           break;
-        }
+        case MatchOp.CheckMemorySizeEqualTo:
+          at = memoryBytes(fn.memory(inst)) === program[at + 2] ? at + 4 : program[at + 3];
+          break;
         case MatchOp.CheckComplexPattern:
           this.selector.owner = inst;
           at = this.patterns.matchComplex(program[at + 3], fn.reg(inst, program[at + 2]), program[at + 4]) ? at + 6 : program[at + 5];
@@ -99,6 +131,13 @@ export class Matcher {
     const { fn, program } = this;
     const argument = program[at + 2];
     switch (op) {
+      case MatchOp.CheckNumOperands:
+        return this.next(at + 3, fn.operandCount(inst) === argument);
+      case MatchOp.CheckImmOperandPredicate: {
+        const passes = this.patterns.testImmediate(program[at + 3], fn, fn.operand(inst, argument));
+        if (!passes) this.failedTests?.add(at);
+        return this.next(at + 4, passes);
+      }
       case MatchOp.CheckRegBankForClass:
         return this.next(at + 4, this.selector.sameBank(fn.regClass(fn.reg(inst, argument)), program[at + 3] as RegClass));
       case MatchOp.CheckHasOneUse:
@@ -118,8 +157,8 @@ export class Matcher {
         return this.next(at + 2, everyLaneIs(fn, inst, -1));
       case MatchOp.CheckCxxInsnPredicate:
         return this.next(at + 3, this.patterns.testInstruction(argument, fn, inst));
-      case MatchOp.CheckMemorySizeLessThan:
-        return this.next(at + 3, memoryBytes(fn.memory(inst)) < argument);
+      case MatchOp.CheckMemorySizeLessThanLLT:
+        return this.next(at + 2, memoryBytes(fn.memory(inst)) < sizeInBytes(fn.type(fn.reg(inst, 0))));
       case MatchOp.CheckMemoryAlignment:
         return this.next(at + 3, memoryAlignment(fn.memory(inst)) >= argument);
       case MatchOp.CheckMemoryAddressSpace: {
@@ -153,7 +192,7 @@ export class Matcher {
           for (let i = 0; i < program[at + 2]; i++) collected[count++] = rendered[argument + i];
           at += 3;
           break;
-        case MatchOp.MutateOpcode:
+        case MatchOp.BuildRootMI:
           fn.setMemory(root, program[at + 3] < 0 ? NO_MEMORY : fn.memory(slots[program[at + 3]] as Inst));
           fn.addUsesOf(root, -1);
           fn.recreate(root, argument, program[at + 2]);
@@ -182,8 +221,13 @@ export class Matcher {
         case MatchOp.ReplaceReg:
           this.selector.replaceAndErase(root, collected[0] as Reg);
           return;
-        default:
+        case MatchOp.AddImm:
+        case MatchOp.AddRegister:
           collected[count++] = op === MatchOp.AddImm ? fn.pool.imm(argument) : argument;
+          at += 2;
+          break;
+        default:
+          this.patterns.cover?.(argument);
           at += 2;
       }
     }

@@ -1,11 +1,29 @@
 /** What a target gives the selector: a table built from its patterns, and hooks for what patterns express badly. */
 import type { RegClass } from '../../mc/registers.ts';
 import type { Inst } from '../../mir/operands.ts';
+import type { Type } from '../../mir/types.ts';
 import type { Context } from '../context.ts';
 import type { PatternSet } from './match-table.ts';
 import type { Selector } from './selector.ts';
 
+/** The patterns check an overloaded type. */
+export type DeclaredType = Type | 'pointer' | 'any';
+
+/** An `Intrinsic` of the target's description. */
+export interface IntrinsicInfo {
+  readonly name: string;
+  /** If so, its declarations have types after the name. */
+  readonly isOverloaded: boolean;
+  readonly hasSideEffects: boolean;
+  readonly results: readonly DeclaredType[];
+  readonly parameters: readonly DeclaredType[];
+  /** The indexes of the parameters that are `ImmArg`. */
+  readonly immediates: readonly number[];
+}
+
 export interface SelectionRules {
+  /** The generated `INTRINSICS`. A call of one becomes a `G_INTRINSIC` with its index. */
+  readonly intrinsics?: readonly IntrinsicInfo[];
   /** By simple type: the class that a register of that type starts in, or `NO_CLASS`. */
   readonly classByType: ArrayLike<RegClass>;
   /** Gives classes to the registers whose bank does not follow from their type. The others then get `classByType`. */

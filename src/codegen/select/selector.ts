@@ -11,7 +11,7 @@ import type { Builder } from '../../mir/builder.ts';
 import type { MachineFunction } from '../../mir/function.ts';
 import { isLeaf, Op } from '../../mir/opcodes.ts';
 import { type Block, type Inst, isVirtual, NO_BLOCK, NO_INST, NO_REG, type Reg, subRegisterIndex, wholeReg } from '../../mir/operands.ts';
-import { isVector, typeName } from '../../mir/types.ts';
+import { isVector } from '../../mir/types.ts';
 import type { Context, Pass } from '../context.ts';
 import type { Subtarget } from '../target.ts';
 import { assignClassesByType } from './banks.ts';
@@ -19,6 +19,7 @@ import { copyLeafBefore, SharedLeaves, standsAlone } from './leaves.ts';
 import { MAX_RENDERED, Matcher } from './matcher.ts';
 import { canDelayLoad, MAX_DISTANCE } from './motion.ts';
 import { preparePhis } from './phis.ts';
+import { refusal } from './refusal.ts';
 import type { SelectionHooks } from './rules.ts';
 
 export class InstructionSelector implements Pass {
@@ -149,7 +150,9 @@ export class Selector {
     this.builder.before(inst);
     if (hooks.selectBeforePatterns(inst, opcode)) this.adopt(inst, opcode, firstInst, firstReg);
     else if (!this.matcher.select(inst, opcode)) {
-      if (!hooks.selectAfterPatterns(inst, opcode) && !this.selectFree(inst, opcode)) throw fn.error(this.refusal(inst, opcode), inst);
+      if (!hooks.selectAfterPatterns(inst, opcode) && !this.selectFree(inst, opcode)) {
+        throw fn.error(refusal(fn, inst, this.subtarget.selection, this.matcher.obstacles(inst, opcode)), inst);
+      }
       this.adopt(inst, opcode, firstInst, firstReg);
     }
     if (fn.blockOf(inst) !== NO_BLOCK) this.finish(inst, fn.opcode(inst));
@@ -194,13 +197,6 @@ export class Selector {
     if (!this.sameBank(fn.regClass(result), fn.regClass(source))) return false;
     this.replace(result, source);
     return true;
-  }
-
-  private refusal(inst: Inst, opcode: number): string {
-    const { fn } = this;
-    const types: string[] = [];
-    for (let i = 0; i < fn.operandCount(inst); i++) if (isVirtual(fn.operand(inst, i))) types.push(typeName(fn.type(fn.reg(inst, i))));
-    return `this target has no instruction for ${Op[opcode]}${types.length > 0 ? ` on ${types.join(', ')}` : ''}`;
   }
 
   private finish(inst: Inst, opcode: number): void {

@@ -3,6 +3,7 @@ import type { IrFunction } from '../../ir/globals.ts';
 import { intrinsicPattern } from '../../ir/intrinsics.ts';
 import type { Instruction } from '../../ir/values.ts';
 import { arithmeticHandler } from './arithmetic-intrinsics.ts';
+import { describedHandler } from './described-intrinsics.ts';
 import { type Handler, type IntrinsicCall, NOTHING } from './intrinsic-call.ts';
 import { MEMORY_INTRINSICS } from './memory-intrinsics.ts';
 import { VECTOR_INTRINSICS } from './vector-intrinsics.ts';
@@ -49,7 +50,7 @@ export class Intrinsics {
     const { call } = this;
     let handler = this.handlers.get(declaration);
     if (!handler) {
-      handler = findHandler(declaration.intrinsic);
+      handler = describedHandler(call.context.subtarget.selection.intrinsics ?? [], declaration.name) ?? findHandler(declaration.intrinsic);
       this.handlers.set(declaration, handler);
     }
     call.inst = inst;

@@ -6,6 +6,7 @@ import { generateInstructions } from './instructions.ts';
 import { RegisterModel } from './register-model.ts';
 import { generateRegisters } from './registers.ts';
 import { generateSelection } from './selection/index.ts';
+import { generateIntrinsics } from './selection/intrinsics.ts';
 import { generateSyntax } from './syntax.ts';
 
 export class TargetModel {
@@ -30,6 +31,7 @@ export function generateTarget(target: TargetModel, dialects: readonly string[])
     ['instructions.ts', generateInstructions(name, instructions, registers)],
     ['features.ts', generateFeatures(records)],
     ['selection.ts', generateSelection(target)],
+    ['intrinsics.ts', generateIntrinsics(records)],
     ['syntax.ts', generateSyntax(instructions, registers, dialects)],
   ]);
 }

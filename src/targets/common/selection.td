@@ -14,6 +14,14 @@ class SelectionSetup {
   code Imports = [{}];
   // A type decides its register bank, so patterns need not check banks.
   bit BanksFollowTypes = true;
+  // Pointers come in several widths, so patterns check an address's type as they check any other.
+  bit ChecksPointerTypes = false;
+}
+
+// If there is one, its code runs whenever a rule fires, and reads the rule's number from `rule`.
+class RuleObserver<code declarations, code body> {
+  code Declarations = declarations;
+  code Body = body;
 }
 
 //===----------------------------------------------------------------------===//
@@ -200,6 +208,44 @@ let IfSignExtend = "G_SEXTLOAD", IfZeroExtend = "G_ZEXTLOAD" in {
 def st : GenericNode<"G_STORE", SDTStore> { let CheckMMOIsNonAtomic = true; }
 def atomic_store : GenericNode<"G_STORE", SDTStore> { let CheckMMOIsAtomic = true; }
 
+//===----------------------------------------------------------------------===//
+// Intrinsics
+
+class LLVMType<ValueType type> { ValueType VT = type; }
+foreach type = [i1, i8, i16, i32, i64, v8i8, v4i16, v2i32, v16i8, v8i16, v4i32, v2i64, v2f32, v4f32, v2f64] in
+  def llvm_#type#_ty : LLVMType<type>;
+def llvm_half_ty : LLVMType<f16>;
+def llvm_float_ty : LLVMType<f32>;
+def llvm_double_ty : LLVMType<f64>;
+def llvm_ptr_ty : LLVMType<iPTR>;
+// An overloaded type, which each pattern narrows. `LLVMMatchType<n>` repeats the nth of them, counting the results first.
+class LLVMAnyType : LLVMType<OtherVT>;
+def llvm_any_ty : LLVMAnyType;
+class LLVMMatchType<int number> : LLVMType<OtherVT> { int Number = number; }
+
+class IntrinsicProperty;
+// With `IntrNoMem`, and neither of the next two, a call may be moved, merged or removed.
+def IntrNoMem : IntrinsicProperty;
+def IntrHasSideEffects : IntrinsicProperty;
+def IntrConvergent : IntrinsicProperty;
+def Commutative : IntrinsicProperty;
+// Counted from 0. `Value` keeps 0 for the result.
+class ArgIndex<int index> { int Value = !add(index, 1); }
+// The argument is a constant, which patterns match with `timm`, a `TImmLeaf` or a literal.
+class ImmArg<ArgIndex index> : IntrinsicProperty { int ArgNo = index.Value; }
+
+// `def int_toy_wait` is `llvm.toy.wait`, unless `name` says otherwise.
+class Intrinsic<list<LLVMType> results, list<LLVMType> parameters = [], list<IntrinsicProperty> properties = [], string name = "">
+    : SDPatternOperator {
+  string LLVMName = name;
+  list<LLVMType> RetTypes = results;
+  list<LLVMType> ParamTypes = parameters;
+  list<IntrinsicProperty> IntrProperties = properties;
+}
+
+//===----------------------------------------------------------------------===//
+// Conditions
+
 class CondCode<string float, string integer = ""> {
   string FCmpPredicate = float;
   string ICmpPredicate = integer;
@@ -258,6 +304,10 @@ class OutPatFrag<dag operands, dag tree> : PatFrag<operands, tree>;
 class ImmLeaf<ValueType type, code predicate, SDNodeXForm transform = NOOP_SDNodeXForm, SDNode constant = imm>
     : PatFrag<(ops), (type constant), [{}], transform> {
   let ImmediateCode = predicate;
+  bit IsAPInt = false;
+}
+class IntImmLeaf<ValueType type, code predicate, SDNodeXForm transform = NOOP_SDNodeXForm> : ImmLeaf<type, predicate, transform> {
+  let IsAPInt = true;
 }
 class TImmLeaf<ValueType type, code predicate, SDNodeXForm transform = NOOP_SDNodeXForm> : ImmLeaf<type, predicate, transform, timm>;
 class FPImmLeaf<ValueType type, code predicate, SDNodeXForm transform = NOOP_SDNodeXForm> : ImmLeaf<type, predicate, transform, fpimm>;

@@ -3,6 +3,7 @@ import { MatchOp } from '../../../codegen/select/match-table.ts';
 import { MAX_RENDERED } from '../../../codegen/select/matcher.ts';
 import { Op } from '../../../mir/opcodes.ts';
 import { DefValue, type TableRecord } from '../../language/index.ts';
+import { isPure } from './intrinsics.ts';
 import { type Step, step } from './rule.ts';
 import type { SourceImporter } from './source.ts';
 import { instantiate, isRegisterOperand, type Node, parseNode, registerClassOf, Unsupported } from './tree.ts';
@@ -53,7 +54,7 @@ export class ResultImporter {
   importRoot(result: Node, hasResult: boolean): void {
     const node = this.unwrap(result);
     if (isBuilt(node)) {
-      this.build(node, node.record as TableRecord, MatchOp.MutateOpcode, hasResult ? step(MatchOp.Copy, 0, 0) : undefined);
+      this.build(node, node.record as TableRecord, MatchOp.BuildRootMI, hasResult ? step(MatchOp.Copy, 0, 0) : undefined);
       return;
     }
     if (!hasResult || node.names.length === 0) throw new Unsupported('the result is neither an instruction nor a value');
@@ -62,7 +63,8 @@ export class ResultImporter {
 
   /** Writes out fragments, and drops the copies that views make needless. */
   private unwrap(node: Node): Node {
-    if (node.record?.name === 'COPY_TO_REGCLASS') return this.unwrap(node.children[0]);
+    const viewed = viewedValue(node);
+    if (viewed) return this.unwrap(viewed);
     if (!node.record?.isSubclassOf('OutPatFrag')) return node;
     return this.unwrap(instantiate(node, node.record)[0]);
   }
@@ -70,18 +72,22 @@ export class ResultImporter {
   private build(node: Node, instruction: TableRecord, op: MatchOp, result: Step | undefined): void {
     const generic = instruction.name === 'IMPLICIT_DEF' || instruction.name === 'SUBREG_TO_REG';
     if (generic) {
-      const sources = node.children.map((child) => this.render(child, undefined, true));
+      // LLVM's SUBREG_TO_REG has a number before the value, and an index after it.
+      const values = node.children.length === 3 && isLowPart(node.children[2]) ? [node.children[1]] : node.children;
+      const sources = values.map((child) => this.render(child, undefined, true));
       if (!result || sources.length !== Number(instruction.name === 'SUBREG_TO_REG')) throw new Unsupported(`misused ${instruction.name}`);
       this.actions.push(result, ...sources, step(op, sources.length > 0 ? Op.SUBREG_TO_REG : Op.IMPLICIT_DEF, 1, -1));
       return;
     }
+    if (instruction.optionalString('Namespace') === 'TargetOpcode')
+      throw new Unsupported(`the selector cannot build '${instruction.name}'`);
     const outputs = operandList(instruction, 'OutOperandList');
     if (result && outputs.length === 0) throw new Unsupported(`'${instruction.name}' has no result`);
     const operandCount = operandList(instruction, 'InOperandList').flatMap(({ record }) => flatten(record)).length + outputs.length;
     if (operandCount > MAX_RENDERED) throw new Unsupported(`'${instruction.name}' has more than ${MAX_RENDERED} operands`);
     const results = outputs.map(({ record }, index) => (index === 0 && result ? result : this.temporary(record, [])));
     const sources = this.renderSources(node, instruction);
-    const accesses = instruction.optionalBit('mayLoad') || instruction.optionalBit('mayStore');
+    const accesses = may(instruction, 'mayLoad') || may(instruction, 'mayStore');
     this.actions.push(...results, ...sources, step(op, instruction, outputs.length, accesses ? this.source.memorySlot : -1));
   }
 
@@ -110,7 +116,7 @@ export class ResultImporter {
     const { record, literal } = node;
     if (isBuilt(node) && record) {
       const [output] = record.isSubclassOf('Instruction') ? operandList(record, 'OutOperandList') : [];
-      const regClass = output?.record ?? operand;
+      const regClass = output && isRegisterOperand(output.record) ? output.record : operand;
       if (!regClass || !wantsRegister) throw new Unsupported(`the result of '${record.name}' has no class`);
       const temporary = this.temporary(regClass, node.casts);
       this.build(node, record, MatchOp.BuildMI, temporary);
@@ -125,7 +131,7 @@ export class ResultImporter {
 
   private renderName(node: Node, wantsRegister: boolean): Step {
     const explicit = node.record?.isSubclassOf('SDNodeXForm') ? node.record : undefined;
-    const [name] = (explicit ? node.children[0] : node).names;
+    const [name] = ((explicit && node.children[0]) ?? node).names;
     const binding = this.source.bindings.get(name);
     if (!binding) throw new Unsupported(name ? `the source has no $${name}` : `'${node.record?.name}' cannot be an operand of the result`);
     const transform = explicit ?? ownTransform(node);
@@ -137,7 +143,8 @@ export class ResultImporter {
     }
     if (binding.kind === 'register') throw new Unsupported(`$${name} is a register, where the instruction takes an immediate`);
     const place = binding.kind === 'constant' ? [binding.leafSlot, 1] : [binding.slot, binding.index];
-    return transform ? step(MatchOp.CustomOperandRenderer, ...place, transform) : step(MatchOp.Copy, ...place);
+    if (!transform) return step(MatchOp.Copy, ...place);
+    return step(MatchOp.CustomOperandRenderer, ...place, this.source.vocabulary.hookFor(transform));
   }
 
   /** Makes a register, and returns the step that adds it. */
@@ -148,6 +155,39 @@ export class ResultImporter {
     this.actions.push(step(MatchOp.MakeTempReg, at, type, registerClassOf(operand)));
     return step(MatchOp.ComplexRenderer, at, 1);
   }
+}
+
+/** The value that `node` only reads through another class, or whose low part it takes or extends with undefined bits. */
+function viewedValue({ record, children }: Node): Node | undefined {
+  switch (record?.name) {
+    case 'COPY':
+    case 'COPY_TO_REGCLASS':
+      return children[0];
+    case 'EXTRACT_SUBREG':
+      return isLowPart(children[1]) ? children[0] : undefined;
+    case 'INSERT_SUBREG':
+      return isLowPart(children[2]) && children[0].record?.name === 'IMPLICIT_DEF' ? children[1] : undefined;
+    default:
+      return undefined;
+  }
+}
+
+function isLowPart(index: Node | undefined): boolean {
+  return index?.record?.isSubclassOf('SubRegIndex') === true && index.record.int('Offset') === 0;
+}
+
+/** LLVM's `Instruction` leaves its effects unset, to be inferred from the patterns. */
+function may(instruction: TableRecord, effect: string): boolean {
+  return instruction.optionalBit(effect) ?? true;
+}
+
+/** Refuses a result that later passes could remove or move, where the source is a call that they must not. */
+export function requireEffects(intrinsic: TableRecord, result: Node): void {
+  const hasEffects = ({ record, children }: Node): boolean =>
+    (record?.isSubclassOf('OutPatFrag') ? record.dags('Fragments').some((tree) => hasEffects(parseNode(tree))) : false) ||
+    (record?.isSubclassOf('Instruction') && ['hasSideEffects', 'mayLoad', 'mayStore'].some((effect) => may(record, effect))) ||
+    children.some(hasEffects);
+  if (!isPure(intrinsic) && !hasEffects(result)) throw new Unsupported(`'${intrinsic.name}' has effects, and the result declares none`);
 }
 
 function isBuilt({ record }: Node): boolean {

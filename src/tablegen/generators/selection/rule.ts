@@ -4,7 +4,7 @@ import type { Op } from '../../../mir/opcodes.ts';
 import type { Type } from '../../../mir/types.ts';
 import type { TableRecord } from '../../language/index.ts';
 
-/** A record stands for its number: that of an instruction, register, class, or fragment of code. */
+/** A record stands for its number: that of an instruction, register, class, intrinsic, or fragment of code. */
 export type Argument = number | TableRecord | readonly TableRecord[];
 
 export interface Step {
@@ -15,6 +15,8 @@ export interface Step {
 
 export interface Rule {
   readonly pattern: TableRecord;
+  /** The source tree, with its fragments written out, and the result. */
+  readonly text: string;
   readonly opcode: Op;
   /** The types that the root's first operand may have. */
   readonly types: readonly Type[];

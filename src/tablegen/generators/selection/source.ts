@@ -1,14 +1,16 @@
 /** Turns a source tree into checks. Every predicate of every fragment becomes a check, or the pattern is refused. */
 import { MatchOp } from '../../../codegen/select/match-table.ts';
 import { MAX_SLOTS } from '../../../codegen/select/matcher.ts';
-import { Ordering } from '../../../mir/memory.ts';
 import { isLeaf, Op, Predicate } from '../../../mir/opcodes.ts';
 import { fitsSmallImm } from '../../../mir/operands.ts';
-import { isFloat, sizeInBits, sizeInBytes, Type } from '../../../mir/types.ts';
-import { StringValue, type TableRecord, UNSET } from '../../language/index.ts';
+import { isFloat, sizeInBits, Type } from '../../../mir/types.ts';
+import type { TableRecord } from '../../language/index.ts';
+import { immediateArguments, isPinned } from './intrinsics.ts';
+import { accessChecks, allowOnly, codePredicates, INSTRUCTION_FIELDS, isSet, MEMORY_FIELDS, says } from './predicates.ts';
 import { type Binding, type Step, step } from './rule.ts';
-import { isRegisterOperand, type Node, registerClassOf, Unsupported } from './tree.ts';
-import { type TypeVariable, type Typing, typesOf } from './typing.ts';
+import { isIntrinsic, isRegisterOperand, type Node, registerClassOf, Unsupported } from './tree.ts';
+import type { TypeVariable, Typing } from './typing.ts';
+import type { Vocabulary } from './vocabulary.ts';
 
 /** Checks run in this order: those that rules share come first, and the costly ones last. */
 const enum Phase {
@@ -18,26 +20,22 @@ const enum Phase {
   Hooks,
 }
 
-export interface SourceOptions {
-  /** By node: its `GINodeEquiv`. */
-  readonly equivalences: ReadonlyMap<TableRecord, TableRecord>;
-  readonly checksBanks: boolean;
-}
-
-const ANY_ORDERING = 0x7f;
-const orderings = (...list: Ordering[]): number => list.reduce((mask, ordering) => mask | (1 << ordering), 0);
-const ORDERING_FIELDS = {
-  IsAtomicOrderingMonotonic: orderings(Ordering.Monotonic),
-  IsAtomicOrderingAcquire: orderings(Ordering.Acquire),
-  IsAtomicOrderingRelease: orderings(Ordering.Release),
-  IsAtomicOrderingAcquireRelease: orderings(Ordering.AcquireRelease),
-  IsAtomicOrderingSequentiallyConsistent: orderings(Ordering.SequentiallyConsistent),
-  IsAtomicOrderingAcquireOrStronger: orderings(Ordering.Acquire, Ordering.AcquireRelease, Ordering.SequentiallyConsistent),
-  IsAtomicOrderingReleaseOrStronger: orderings(Ordering.Release, Ordering.AcquireRelease, Ordering.SequentiallyConsistent),
-};
-const EXTENSION_FIELDS = ['IsAnyExtLoad', 'IsSignExtLoad', 'IsZeroExtLoad', 'IsTruncStore'];
-const MEMORY_FIELDS = [...Object.keys(ORDERING_FIELDS), ...EXTENSION_FIELDS, 'IsNonExtLoad', 'MemoryVT', 'AddressSpaces', 'MinAlignment'];
-const NODE_FIELDS = ['GISelPredicateCode', 'PredicateCode', 'ImmediateCode', 'HasOneUse', 'HasNoUse', 'ScalarMemoryVT'];
+/** By opcode: the first and the last of its operands that are immediates. */
+const IMMEDIATE_OPERANDS = new Map<Op, readonly [first: number, last: number]>([
+  [Op.G_ASSERT_SEXT, [2, 2]],
+  [Op.G_ASSERT_ZEXT, [2, 2]],
+  [Op.G_FMATH, [1, 1]],
+  [Op.G_IS_FPCLASS, [2, 2]],
+  [Op.G_SHUFFLE_VECTOR, [3, Number.POSITIVE_INFINITY]],
+  [Op.G_VECREDUCE, [1, 1]],
+  [Op.G_ATOMICRMW, [3, 3]],
+  [Op.G_PREFETCH, [1, 3]],
+  [Op.G_DYN_STACKALLOC, [2, 2]],
+  [Op.G_FRAME_ADDRESS, [1, 1]],
+  [Op.G_RETURN_ADDRESS, [1, 1]],
+  [Op.G_UBSANTRAP, [0, 0]],
+]);
+const NEVER_IN_REGISTER = 'a timm is an operand of an instruction, and is never put in a register';
 const VECTOR_CONSTANTS = new Map([
   ['immAllZerosV', MatchOp.CheckIsBuildVectorAllZeros],
   ['immAllOnesV', MatchOp.CheckIsBuildVectorAllOnes],
@@ -56,7 +54,7 @@ export class SourceImporter {
 
   constructor(
     private readonly typing: Typing,
-    private readonly options: SourceOptions,
+    readonly vocabulary: Vocabulary,
   ) {}
 
   checks(predicates: readonly TableRecord[]): Step[] {
@@ -67,16 +65,19 @@ export class SourceImporter {
   /** Returns the opcodes and the types under which the rule is entered. */
   importRoot(root: Node): { opcodes: Op[]; types: readonly Type[] } {
     const { record } = root;
-    if (record?.name === 'timm') throw new Unsupported('a timm is an operand of an instruction, and is never put in a register');
-    const first = hasResult(root) ? root : root.children[0];
+    if (record?.name === 'timm') throw new Unsupported(NEVER_IN_REGISTER);
+    const opcode = record?.isSubclassOf('ComplexPattern') ? undefined : this.opcodeOf(root);
+    const startsWithImmediate = isIntrinsic(record) || opcode === Op.G_UBSANTRAP || opcode === Op.G_BR;
+    const first = hasResult(root) ? root : startsWithImmediate ? undefined : root.children[0];
     const variable = first && this.typing.variable(first);
     const types = !variable ? [Type.None] : variable.isPointer ? variable.types : [this.typing.typeOf(first)];
     if (variable) this.checkedTypes.add(variable);
-    if (record?.isSubclassOf('ComplexPattern')) {
+    if (opcode === undefined) {
+      const opcodes = record?.records('RootNodes').map((node) => this.vocabulary.opcode(node)) ?? [];
+      if (opcodes.length === 0) throw new Unsupported(`'${record?.name}' lists no root nodes`);
       this.importOperand(root, 0, 0);
-      return { opcodes: record.records('RootNodes').map((node) => this.opcodeIn(this.equivalence(node), 'I')), types };
+      return { opcodes, types };
     }
-    const opcode = this.opcodeOf(root);
     if (hasResult(root)) this.bind(root, 0, 0, isScalarConstant(opcode) ? 0 : undefined);
     this.importInstruction(root, opcode, 0);
     return { opcodes: [opcode], types };
@@ -86,28 +87,19 @@ export class SourceImporter {
     this.phases[phase].push(step(op, ...args));
   }
 
-  private equivalence(operator: TableRecord): TableRecord {
-    const equivalence = this.options.equivalences.get(operator);
-    if (!equivalence) throw new Unsupported(`no generic instruction is equivalent to '${operator.name}'`);
-    return equivalence;
-  }
-
-  private opcodeIn(equivalence: TableRecord, field: string): Op {
-    const value = equivalence.value(field);
-    const name = value instanceof StringValue ? value.value : value.toString();
-    if (!(name in Op)) throw new Unsupported(`'${name}' is no generic instruction`);
-    return Op[name as keyof typeof Op];
-  }
-
   private opcodeOf(node: Node): Op {
     if (node.literal !== undefined) return Op.G_CONSTANT;
     if (!node.record) throw new Unsupported('the pattern matches no instruction');
     if (VECTOR_CONSTANTS.has(node.record.name)) return Op.G_CONSTANT_VECTOR;
-    const equivalence = this.equivalence(node.record);
-    if (says(node, 'IsSignExtLoad')) return this.opcodeIn(equivalence, 'IfSignExtend');
-    if (says(node, 'IsZeroExtLoad')) return this.opcodeIn(equivalence, 'IfZeroExtend');
-    const floating = isSet(equivalence, 'IfFloatingPoint') && isFloat(this.typing.typeOf(node.children[0]));
-    return this.opcodeIn(equivalence, floating ? 'IfFloatingPoint' : 'I');
+    if (isIntrinsic(node.record)) return isPinned(node.record) ? Op.G_INTRINSIC_W_SIDE_EFFECTS : Op.G_INTRINSIC;
+    return this.vocabulary.opcode(node.record, this.opcodeField(node, node.record));
+  }
+
+  private opcodeField(node: Node, operator: TableRecord): string {
+    if (says(node, 'IsSignExtLoad')) return 'IfSignExtend';
+    if (says(node, 'IsZeroExtLoad')) return 'IfZeroExtend';
+    const floating = isSet(this.vocabulary.equivalence(operator), 'IfFloatingPoint') && isFloat(this.typing.typeOf(node.children[0]));
+    return floating ? 'IfFloatingPoint' : 'I';
   }
 
   private importInstruction(node: Node, opcode: Op, slot: number): void {
@@ -116,27 +108,53 @@ export class SourceImporter {
     if (vectorCheck !== undefined) this.add(Phase.Values, vectorCheck, slot);
     if (node.literal !== undefined) this.checkLiteral(slot, 1, BigInt.asIntN(sizeInBits(this.typing.typeOf(node)), node.literal));
     this.importPredicates(node, opcode, slot);
-    if (opcode === Op.G_ICMP || opcode === Op.G_FCMP) {
-      this.checkLiteral(slot, 1, BigInt(comparisonPredicate(children[2], opcode)));
+    const first = Number(hasResult(node));
+    if (isIntrinsic(record)) this.importIntrinsic(node, record, slot);
+    else if (opcode === Op.G_ICMP || opcode === Op.G_FCMP) {
+      allowOnly(children[2], [], 'a condition code');
+      this.add(Phase.Shape, MatchOp.CheckCmpPredicate, slot, 1, comparisonPredicate(children[2], opcode));
       this.importOperand(children[0], slot, 2);
       this.importOperand(children[1], slot, 3);
     } else if (opcode === Op.G_SEXT_INREG) {
+      allowOnly(children[1], [], 'a type');
       this.checkLiteral(slot, 2, BigInt(sizeInBits(this.typing.typeOf(children[1]))));
       this.importOperand(children[0], slot, 1);
     } else {
-      for (const [index, child] of children.entries()) this.importOperand(child, slot, index + Number(hasResult(node)));
+      const isVariadic = record?.isSubclassOf('SDNode') && record.record('TypeProfile').int('NumOperands') < 0;
+      if (isVariadic || opcode === Op.G_MERGE_VALUES) this.add(Phase.Shape, MatchOp.CheckNumOperands, slot, first + children.length);
+      const operation = record && opcode === Op.G_ATOMICRMW ? this.vocabulary.atomicOperation(record) : undefined;
+      if (operation !== undefined) this.checkLiteral(slot, 3, BigInt(operation));
+      const [low, high] = IMMEDIATE_OPERANDS.get(opcode) ?? [0, -1];
+      for (const [at, child] of children.entries()) {
+        if (first + at >= low && first + at <= high) this.importImmediate(child, slot, first + at);
+        else this.importOperand(child, slot, first + at);
+      }
+    }
+  }
+
+  /** The check of the intrinsic comes first, since it decides what the other operands are. */
+  private importIntrinsic(node: Node, intrinsic: TableRecord, slot: number): void {
+    if (slot !== 0 && isPinned(intrinsic)) throw new Unsupported(`'${intrinsic.name}' has effects, so it can only be a pattern's root`);
+    const idOperand = Number(hasResult(node));
+    const immediates = immediateArguments(intrinsic);
+    this.add(Phase.Shape, MatchOp.CheckIntrinsicID, slot, idOperand, intrinsic);
+    for (const [at, child] of node.children.entries()) {
+      if (immediates.includes(at)) this.importImmediate(child, slot, idOperand + 1 + at);
+      else this.importOperand(child, slot, idOperand + 1 + at);
     }
   }
 
   private importOperand(node: Node, slot: number, index: number): void {
     const { record } = node;
-    if (record?.name === 'timm' || record?.name === 'bb') {
-      this.importImmediate(node, slot, index);
+    if (record?.name === 'timm') throw new Unsupported(NEVER_IN_REGISTER);
+    if (record?.name === 'bb') {
+      allowOnly(node, [], 'a block');
+      this.bindNames(node, { kind: 'immediate', slot, index }, slot, index);
       return;
     }
     const isPlain = node.literal === undefined && (!record || isRegisterOperand(record) || record.isSubclassOf('ValueType'));
     if (isPlain || record?.isSubclassOf('ComplexPattern')) {
-      refuseFields(node, [...NODE_FIELDS, ...MEMORY_FIELDS], 'an operand that is no instruction');
+      allowOnly(node, [], 'an operand that is no instruction');
       this.checkType(node, slot, index);
       if (record?.isSubclassOf('ComplexPattern')) this.importComplex(node, record, slot, index);
       else this.bind(node, slot, index);
@@ -153,9 +171,16 @@ export class SourceImporter {
   }
 
   private importImmediate(node: Node, slot: number, index: number): void {
-    const others = [...NODE_FIELDS, ...MEMORY_FIELDS].filter((field) => field !== 'ImmediateCode');
-    refuseFields(node, others, 'an immediate operand');
-    if (node.record?.name === 'timm') this.add(Phase.Shape, MatchOp.CheckIsImm, slot, index);
+    const { record, literal } = node;
+    if (record && record.name !== 'timm' && !record.isSubclassOf('ValueType')) {
+      throw new Unsupported(`'${record.name}' matches a register, where the operand is an immediate: use timm`);
+    }
+    allowOnly(node, ['ImmediateCode'], 'an immediate operand');
+    if (literal === undefined) this.add(Phase.Shape, MatchOp.CheckIsImm, slot, index);
+    else {
+      const { types } = this.typing.variable(node);
+      this.checkLiteral(slot, index, types.length === 1 ? BigInt.asIntN(sizeInBits(types[0]), literal) : literal);
+    }
     for (const fragment of node.fragments) {
       if (isSet(fragment, 'ImmediateCode')) this.add(Phase.Values, MatchOp.CheckImmOperandPredicate, slot, index, fragment);
     }
@@ -166,18 +191,34 @@ export class SourceImporter {
   private importComplex(node: Node, pattern: TableRecord, slot: number, index: number): void {
     const earlier = node.names.find((name) => this.bindings.get(name)?.kind === 'complex');
     const count = pattern.int('NumOperands');
-    if (earlier === undefined) this.add(Phase.Hooks, MatchOp.CheckComplexPattern, slot, index, pattern, this.renderedCount);
+    const hook = this.vocabulary.hookFor(pattern);
+    if (earlier === undefined) this.add(Phase.Hooks, MatchOp.CheckComplexPattern, slot, index, hook, this.renderedCount);
     else if (this.complexPatterns.get(earlier) !== pattern) throw new Unsupported(`$${earlier} names two complex patterns`);
     for (const name of node.names) this.complexPatterns.set(name, pattern);
     if (earlier === undefined && node.names.some((name) => this.bindings.has(name))) throw new Unsupported('a name has two meanings');
     this.bindNames(node, { kind: 'complex', at: this.renderedCount, count }, slot, index);
+    if (node.children.length > 0) this.nameParts(node.children, pattern, earlier === undefined);
     if (earlier === undefined) this.renderedCount += count;
+  }
+
+  /** `(addr GPR:$base, i32imm:$offset)` names the operands that a complex pattern gives. No check can reach them. */
+  private nameParts(parts: readonly Node[], pattern: TableRecord, isFirst: boolean): void {
+    if (parts.length !== pattern.int('NumOperands'))
+      throw new Unsupported(`'${pattern.name}' gives ${pattern.int('NumOperands')} operands`);
+    for (const [index, part] of parts.entries()) {
+      allowOnly(part, [], `an operand of '${pattern.name}'`);
+      const isNew = isFirst && !part.names.some((name) => this.bindings.has(name));
+      if (!isNew || part.children.length > 0 || part.literal !== undefined) {
+        throw new Unsupported(`the operands of '${pattern.name}' can only be named, each once`);
+      }
+      for (const name of part.names) this.bindings.set(name, { kind: 'complex', at: this.renderedCount + index, count: 1 });
+    }
   }
 
   private bind(node: Node, slot: number, index: number, leafSlot?: number): void {
     const binding: Binding = leafSlot === undefined ? { kind: 'register', slot, index } : { kind: 'constant', slot, index, leafSlot };
     this.bindNames(node, binding, slot, index);
-    if (!this.options.checksBanks) return;
+    if (!this.vocabulary.checksBanks) return;
     for (const limit of [node.record, ...node.casts]) {
       if (limit && isRegisterOperand(limit)) this.add(Phase.Values, MatchOp.CheckRegBankForClass, slot, index, registerClassOf(limit));
     }
@@ -187,6 +228,7 @@ export class SourceImporter {
     for (const name of node.names) {
       const place = this.places.get(name);
       if (place) this.add(Phase.Values, MatchOp.CheckIsSameOperand, slot, index, ...place);
+      else if (this.bindings.has(name)) throw new Unsupported(`$${name} has two meanings`);
       else {
         this.places.set(name, [slot, index]);
         this.bindings.set(name, binding);
@@ -196,7 +238,8 @@ export class SourceImporter {
 
   private checkType(node: Node, slot: number, index: number): void {
     const variable = this.typing.variable(node);
-    if (variable.isPointer || this.checkedTypes.has(variable)) return;
+    const hasAnyWidth = variable.isPointer && !(this.vocabulary.checksPointerTypes && variable.types.length === 1);
+    if (hasAnyWidth || this.checkedTypes.has(variable)) return;
     this.checkedTypes.add(variable);
     this.add(Phase.Shape, MatchOp.CheckType, slot, index, this.typing.typeOf(node));
   }
@@ -207,72 +250,37 @@ export class SourceImporter {
   }
 
   private importPredicates(node: Node, opcode: Op, slot: number): void {
-    refuseFields(node, isScalarConstant(opcode) ? ['ScalarMemoryVT'] : ['ScalarMemoryVT', 'ImmediateCode'], `'${Op[opcode]}'`);
+    const { record } = node;
+    const isAccess = opcode >= Op.G_LOAD && opcode <= Op.G_ATOMIC_CMPXCHG_WITH_SUCCESS;
+    const ownFields = isAccess ? MEMORY_FIELDS : isScalarConstant(opcode) ? ['ImmediateCode'] : [];
+    allowOnly(node, [...INSTRUCTION_FIELDS, ...ownFields], `'${Op[opcode]}'`);
     for (const fragment of node.fragments) {
-      if (isSet(fragment, 'ImmediateCode')) this.add(Phase.Values, MatchOp.CheckImmOperandPredicate, slot, 1, fragment);
-      if (isSet(fragment, 'GISelPredicateCode')) this.add(Phase.Hooks, MatchOp.CheckCxxInsnPredicate, slot, fragment);
-      else if (isSet(fragment, 'PredicateCode')) throw new Unsupported(`the predicate of '${fragment.name}' has no GISelPredicateCode`);
+      if (isSet(fragment, 'ImmediateCode')) this.add(Phase.Values, this.constantCheck(node, opcode, fragment), slot, fragment);
     }
+    for (const fragment of codePredicates(node)) this.add(Phase.Hooks, MatchOp.CheckCxxInsnPredicate, slot, fragment);
     if (says(node, 'HasOneUse')) this.add(Phase.Values, MatchOp.CheckHasOneUse, slot);
     if (says(node, 'HasNoUse')) this.add(Phase.Values, MatchOp.CheckHasNoUse, slot);
-    if (node.record && opcode >= Op.G_LOAD && opcode <= Op.G_ATOMIC_CMPXCHG_WITH_SUCCESS) this.importAccess(node, node.record, slot);
-    else refuseFields(node, MEMORY_FIELDS, `'${Op[opcode]}'`);
+    if (!record || !isAccess) return;
+    if (this.memorySlot < 0) this.memorySlot = slot;
+    const type = this.typing.typeOf(hasResult(node) ? node : node.children[0]);
+    this.phases[Phase.Values].push(...accessChecks(node, this.vocabulary.equivalence(record), type, slot));
   }
 
-  private importAccess(node: Node, operator: TableRecord, slot: number): void {
-    if (this.memorySlot < 0) this.memorySlot = slot;
-    const equivalence = this.equivalence(operator);
-    const valueBytes = sizeInBytes(this.typing.typeOf(hasResult(node) ? node : node.children[0]));
-    let allowed = ANY_ORDERING;
-    if (equivalence.optionalBit('CheckMMOIsNonAtomic')) allowed &= orderings(Ordering.NotAtomic);
-    if (equivalence.optionalBit('CheckMMOIsAtomic')) allowed &= ~orderings(Ordering.NotAtomic);
-    const sizes = new Set<number>();
-    for (const fragment of node.fragments) {
-      for (const [field, mask] of Object.entries(ORDERING_FIELDS))
-        if (isSet(fragment, field)) allowed &= fragment.bit(field) ? mask : ~mask;
-      if (isSet(fragment, 'MemoryVT')) sizes.add(sizeInBytes(onlyType(fragment.record('MemoryVT'))));
-      if (fragment.optionalBit('IsNonExtLoad') || fragment.optionalBit('IsTruncStore') === false) sizes.add(valueBytes);
-      if (isSet(fragment, 'MinAlignment')) this.add(Phase.Values, MatchOp.CheckMemoryAlignment, slot, fragment.int('MinAlignment'));
-      if (!isSet(fragment, 'AddressSpaces')) continue;
-      const spaces = fragment.ints('AddressSpaces');
-      this.add(Phase.Values, MatchOp.CheckMemoryAddressSpace, slot, spaces.length, ...spaces);
-    }
-    const [bytes = 0] = sizes;
-    const narrows = EXTENSION_FIELDS.some((field) => says(node, field));
-    if (sizes.size > 1 || allowed === 0 || (narrows && bytes >= valueBytes)) throw new Unsupported('no memory access passes its fragments');
-    if (narrows && bytes === 0) this.add(Phase.Values, MatchOp.CheckMemorySizeLessThan, slot, valueBytes);
-    this.add(Phase.Values, MatchOp.CheckMemorySizeAndOrdering, slot, bytes, allowed);
+  private constantCheck(node: Node, opcode: Op, fragment: TableRecord): MatchOp {
+    if (opcode === Op.G_FCONSTANT) return MatchOp.CheckAPFloatImmPredicate;
+    const { types, isPointer } = this.typing.variable(node);
+    const isWide = fragment.optionalBit('IsAPInt') || (!isPointer && types.some((type) => sizeInBits(type) > 64));
+    return isWide ? MatchOp.CheckAPIntImmPredicate : MatchOp.CheckI64ImmPredicate;
   }
 }
 
 export function hasResult({ record }: Node): boolean {
-  return !record?.isSubclassOf('SDNode') || record.record('TypeProfile').int('NumResults') > 0;
+  if (record?.isSubclassOf('SDNode')) return record.record('TypeProfile').int('NumResults') > 0;
+  return !isIntrinsic(record) || record.records('RetTypes').length > 0;
 }
 
 function isScalarConstant(opcode: Op): boolean {
   return opcode === Op.G_CONSTANT || opcode === Op.G_FCONSTANT;
-}
-
-function isSet(record: TableRecord, field: string): boolean {
-  const value = record.find(field) ?? UNSET;
-  return value instanceof StringValue ? value.value.trim() !== '' : value !== UNSET;
-}
-
-function says(node: Node, field: string): boolean {
-  return node.fragments.some((fragment) => fragment.optionalBit(field));
-}
-
-function refuseFields(node: Node, fields: readonly string[], subject: string): void {
-  for (const fragment of node.fragments) {
-    const field = fields.find((name) => isSet(fragment, name));
-    if (field) throw new Unsupported(`the ${field} of '${fragment.name}' cannot be checked on ${subject}`);
-  }
-}
-
-function onlyType(valueType: TableRecord): Type {
-  const types = typesOf(valueType);
-  if (types.length !== 1) throw new Unsupported(`'${valueType.name}' is no simple type`);
-  return types[0];
 }
 
 function comparisonPredicate(condition: Node, opcode: Op): Predicate {

@@ -4,38 +4,33 @@
  */
 import { MatchOp } from '../../../codegen/select/match-table.ts';
 import { SIMPLE_TYPES } from '../../../mir/types.ts';
-import { CompileError } from '../../../support/diagnostics.ts';
-import type { TableRecord } from '../../language/index.ts';
-import type { TargetModel } from '../target.ts';
-import { type Argument, type Rule, type Step, stepKey } from './rule.ts';
+import { type Argument, type Rule, type Step, step, stepKey } from './rule.ts';
 
-/** Numbers things from 0, in the order in which they first come. */
-class Numbering<T> {
-  readonly items: T[] = [];
-  private readonly numbers = new Map<string, number>();
-
-  numberOf(key: string, item: T): number {
-    if (!this.numbers.has(key)) this.numbers.set(key, this.items.push(item) - 1);
-    return this.numbers.get(key) as number;
-  }
+export interface TableOptions {
+  /** If false, each rule makes all of its own checks. */
+  readonly optimize: boolean;
+  /** Starts each rule's actions with `Coverage`. */
+  readonly countsRules: boolean;
 }
 
 export class MatchTable {
-  readonly program: number[] = [MatchOp.Reject];
-  /** Pairs of an index of the entry table, and an offset. */
-  readonly entries: number[] = [];
-  readonly features = new Numbering<readonly TableRecord[]>();
-  readonly immediatePredicates = new Numbering<TableRecord>();
-  readonly instructionPredicates = new Numbering<TableRecord>();
-  readonly complexPatterns = new Numbering<TableRecord>();
-  readonly transforms = new Numbering<TableRecord>();
-  private readonly opcodes: ReadonlyMap<TableRecord, number>;
+  /** The words that the selector runs, with records still in place of their numbers. */
+  readonly program: Argument[] = [MatchOp.Reject];
+  /** For each word that is no number yet, by offset: its operation. */
+  readonly operations = new Map<number, MatchOp>();
+  /** From an index of the selector's table of entries to an offset. */
+  readonly entries = new Map<number, number>();
+  /** By the offset of a first action: the numbers of the rules that have these actions. */
+  readonly rulesAt = new Map<number, Set<number>>();
+  private readonly numbers: ReadonlyMap<Rule, number>;
+  /** Where the actions are, for the list of rules being emitted. */
+  private readonly actionOffsets = new Map<Rule, number>();
 
   constructor(
-    rules: readonly Rule[],
-    private readonly target: TargetModel,
+    readonly rules: readonly Rule[],
+    private readonly options: TableOptions,
   ) {
-    this.opcodes = new Map(target.instructions.map(({ record, opcode }) => [record, opcode]));
+    this.numbers = new Map(rules.map((rule, number) => [rule, number]));
     const byEntry = new Map<number, Rule[]>();
     for (const rule of rules) {
       for (const type of rule.types) {
@@ -44,15 +39,30 @@ export class MatchTable {
       }
     }
     // Types often have the very same rules, which then share their code.
-    const offsets = new Map<string, number>();
+    const emitted = new Map<string, { start: number; actions: (number | undefined)[] }>();
     for (const [entry, list] of byEntry) {
-      const key = list.map((rule) => [...rule.checks, ...rule.actions].map(stepKey).join()).join(';');
-      if (!offsets.has(key)) {
-        offsets.set(key, this.program.length);
+      const key = list.map((rule) => [...rule.checks, ...this.actionsOf(rule)].map(stepKey).join()).join(';');
+      let code = emitted.get(key);
+      if (!code) {
+        const start = this.program.length;
+        this.actionOffsets.clear();
         this.emitRules(list, 0);
+        code = { start, actions: list.map((rule) => this.actionOffsets.get(rule)) };
+        emitted.set(key, code);
       }
-      this.entries.push(entry, offsets.get(key) as number);
+      this.entries.set(entry, code.start);
+      for (const [index, at] of code.actions.entries()) {
+        if (at !== undefined) this.rulesAt.set(at, (this.rulesAt.get(at) ?? new Set<number>()).add(this.numberOf(list[index])));
+      }
     }
+  }
+
+  private numberOf(rule: Rule): number {
+    return this.numbers.get(rule) as number;
+  }
+
+  private actionsOf(rule: Rule): readonly Step[] {
+    return this.options.countsRules ? [step(MatchOp.Coverage, this.numberOf(rule)), ...rule.actions] : rule.actions;
   }
 
   /** Emits rules whose first `depth` checks have passed. Returns the places that must say where to go if none matches. */
@@ -64,11 +74,11 @@ export class MatchTable {
       const [rule] = rest;
       const check = rule.checks.at(depth);
       if (!check) {
-        refuseHidden(rule, rest);
-        for (const action of rule.actions) this.emitStep(action);
+        this.actionOffsets.set(rule, program.length);
+        for (const action of this.actionsOf(rule)) this.emitStep(action);
         return [];
       }
-      const sharing = rulesSharing(check, rest, depth);
+      const sharing = this.options.optimize ? rulesSharing(check, rest, depth) : [rule];
       rest = rest.filter((other) => !sharing.includes(other));
       if (check.op === MatchOp.SwitchOpcode) failures = this.emitSwitch(check, sharing, depth);
       else {
@@ -83,7 +93,7 @@ export class MatchTable {
     const { program } = this;
     const opcodeOf = (rule: Rule): number => rule.checks[depth].args[3] as number;
     const opcodes = [...new Set(rules.map(opcodeOf))];
-    program.push(MatchOp.SwitchOpcode, ...(check.args.slice(0, 3) as number[]), opcodes.length);
+    program.push(MatchOp.SwitchOpcode, ...check.args.slice(0, 3), opcodes.length);
     const targets = opcodes.map((opcode) => program.push(opcode, MatchOp.Reject) - 1);
     const failures = [program.push(MatchOp.Reject) - 1];
     for (const [index, opcode] of opcodes.entries()) {
@@ -95,35 +105,27 @@ export class MatchTable {
   }
 
   private emitStep({ op, args }: Step): void {
-    this.program.push(op, ...args.map((argument) => this.encode(op, argument)));
-  }
-
-  private encode(op: MatchOp, argument: Argument): number {
-    if (typeof argument === 'number') return argument;
-    if (!('name' in argument)) return this.features.numberOf(argument.map(({ name }) => name).join(), argument);
-    switch (op) {
-      case MatchOp.CheckImmOperandPredicate:
-        return this.immediatePredicates.numberOf(argument.string('ImmediateCode'), argument);
-      case MatchOp.CheckCxxInsnPredicate:
-        return this.instructionPredicates.numberOf(argument.string('GISelPredicateCode'), argument);
-      case MatchOp.CheckComplexPattern:
-        return this.complexPatterns.numberOf(argument.string('SelectFunc'), argument);
-      case MatchOp.CustomOperandRenderer:
-        return this.transforms.numberOf(argument.name, argument);
-      case MatchOp.BuildMI:
-      case MatchOp.MutateOpcode:
-        return this.opcodes.get(argument) as number;
-      default:
-        return this.target.registers.number(argument);
+    this.program.push(op);
+    for (const argument of args) {
+      if (typeof argument !== 'number') this.operations.set(this.program.length, op);
+      this.program.push(argument);
     }
   }
 }
 
+const EXCLUSIVE = new Set([
+  MatchOp.SwitchOpcode,
+  MatchOp.CheckType,
+  MatchOp.CheckNumOperands,
+  MatchOp.CheckLiteralInt,
+  MatchOp.CheckCmpPredicate,
+  MatchOp.CheckIntrinsicID,
+  MatchOp.CheckMemorySizeEqualTo,
+]);
+
 /** What a check examines, if two checks of that with different last arguments cannot both pass. */
 function subjectOf({ op, args }: Step): string | undefined {
-  if (op === MatchOp.CheckMemorySizeAndOrdering) return args[1] === 0 ? undefined : `${op} ${args[0]} ${args[2]}`;
-  const exclusive = op === MatchOp.SwitchOpcode || op === MatchOp.CheckType || op === MatchOp.CheckLiteralInt;
-  return exclusive ? stepKey({ op, args: args.slice(0, -1) }) : undefined;
+  return EXCLUSIVE.has(op) ? stepKey({ op, args: args.slice(0, -1) }) : undefined;
 }
 
 function rulesSharing(check: Step, rules: readonly Rule[], depth: number): Rule[] {
@@ -137,14 +139,4 @@ function rulesSharing(check: Step, rules: readonly Rule[], depth: number): Rule[
     else if (!sameSubject) break;
   }
   return sharing;
-}
-
-function refuseHidden(rule: Rule, rules: readonly Rule[]): void {
-  const hidden = rules.find((other) => other.pattern !== rule.pattern);
-  if (!hidden) return;
-  const error = hidden.pattern.error('this pattern can never match');
-  throw new CompileError(error.message, error.location, [
-    ...error.notes,
-    { message: 'this one comes first', location: rule.pattern.location },
-  ]);
 }

@@ -18,6 +18,7 @@ export interface Node {
 
 const BLANK: Node = { record: undefined, literal: undefined, children: [], names: [], casts: [], fragments: [] };
 const MAX_FRAGMENT_DEPTH = 64;
+const MAX_FORMS = 4096;
 
 export function isRegisterOperand(record: TableRecord): boolean {
   return record.isSubclassOf('RegisterClass') || record.isSubclassOf('RegisterOperand');
@@ -25,6 +26,13 @@ export function isRegisterOperand(record: TableRecord): boolean {
 
 export function registerClassOf(operand: TableRecord): TableRecord {
   return operand.isSubclassOf('RegisterOperand') ? operand.record('RegClass') : operand;
+}
+
+/** Branded, so that a record that is no intrinsic keeps its type. */
+type IntrinsicRecord = TableRecord & { readonly isIntrinsic: true };
+
+export function isIntrinsic(record: TableRecord | undefined): record is IntrinsicRecord {
+  return record?.isSubclassOf('Intrinsic') ?? false;
 }
 
 export function parseNode(value: Value, name?: string): Node {
@@ -85,7 +93,12 @@ function substitute(body: Node, parameters: readonly (string | undefined)[], val
 export function commutedForms(node: Node): Node[] {
   const forms = combinations(node.children.map(commutedForms)).map((children) => ({ ...node, children }));
   const { record, children } = node;
-  const commutes = record?.isSubclassOf('SDNode') && record.records('Properties').some(({ name }) => name === 'SDNPCommutative');
+  const properties = isIntrinsic(record)
+    ? record.records('IntrProperties')
+    : record?.isSubclassOf('SDNode')
+      ? record.records('Properties')
+      : [];
+  const commutes = children.length > 1 && properties.some(({ name }) => name === 'SDNPCommutative' || name === 'Commutative');
   if (!commutes || isConstant(children[1])) return forms;
   const swapped = forms.map((form) => ({ ...form, children: [form.children[1], form.children[0], ...form.children.slice(2)] }));
   return [...forms, ...swapped];
@@ -96,6 +109,8 @@ function isConstant({ record, literal }: Node): boolean {
 }
 
 function combinations(choices: readonly Node[][]): Node[][] {
+  const count = choices.reduce((product, options) => product * options.length, 1);
+  if (count > MAX_FORMS) throw new Unsupported(`the pattern has more than ${MAX_FORMS} forms`);
   return choices.reduce<Node[][]>((partial, options) => partial.flatMap((prefix) => options.map((option) => [...prefix, option])), [[]]);
 }
 
@@ -104,7 +119,15 @@ export function complexity(node: Node): number {
   const { record } = node;
   if (record?.isSubclassOf('ComplexPattern'))
     return record.int('Complexity') < 0 ? 3 * record.int('NumOperands') : record.int('Complexity');
-  const own = isConstant(node) ? 5 : record?.isSubclassOf('SDNode') ? 3 : 0;
+  const own = isConstant(node) ? 5 : isIntrinsic(record) ? 8 : record?.isSubclassOf('SDNode') ? 3 : 0;
   const predicated = node.fragments.length > 0 || node.literal !== undefined;
   return node.children.reduce((sum, child) => sum + complexity(child), own + Number(predicated));
+}
+
+/** The tree on one line. A node that fragments stand for is followed by the outermost one, in angle brackets. */
+export function treeText({ record, literal, children, names, fragments }: Node): string {
+  const fragment = fragments.at(-1);
+  const head = `${record?.name ?? literal ?? ''}${fragment ? `<${fragment.name}>` : ''}`;
+  const text = children.length > 0 || record?.isSubclassOf('Instruction') ? `(${head} ${children.map(treeText).join(', ')})` : head;
+  return [text.replace(/ \)$/, ')'), ...names.slice(-1).map((name) => `$${name}`)].filter(Boolean).join(':');
 }

@@ -9,6 +9,7 @@ import { Op } from '../../mir/opcodes.ts';
 import { type Reg, smallImm } from '../../mir/operands.ts';
 import { sizeInBytes, Type } from '../../mir/types.ts';
 import { IntList } from '../../support/arrays.ts';
+import type { Context } from '../context.ts';
 import type { Operations } from './operations.ts';
 import type { Values } from './values.ts';
 
@@ -19,6 +20,7 @@ export class MemoryAccesses {
   private readonly leaves = new IntList<Reg>();
 
   constructor(
+    private readonly context: Context,
     private readonly values: Values,
     private readonly operations: Operations,
   ) {
@@ -122,6 +124,8 @@ export class MemoryAccesses {
     if (type === PTR) return 0;
     const space = types.addressSpace(types.scalar(type));
     if (space > MAX_ADDRESS_SPACE) throw this.builder.fn.error(`address spaces above ${MAX_ADDRESS_SPACE} are not supported`);
+    if (!this.context.subtarget.legality.isLegalType(this.values.types.lower(types.scalar(type))))
+      throw this.builder.fn.error(`cannot access address space ${space}`);
     return space;
   }
 

@@ -56,7 +56,7 @@ export class Translator {
     const helpers = new HelperCalls(context);
     this.values = values;
     this.operations = new Operations(context, values);
-    this.accesses = new MemoryAccesses(values, this.operations);
+    this.accesses = new MemoryAccesses(context, values, this.operations);
     this.blocks = new Blocks(values);
     this.probabilities = new Probabilities(values);
     this.branches = new Branches(context, values, this.blocks, this.probabilities);

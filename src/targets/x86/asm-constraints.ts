@@ -1,6 +1,6 @@
 /** What the constraints of inline assembly mean on x86. */
 import type { AsmRegister, TranslationRules } from '../../codegen/translate/rules.ts';
-import { NO_REG, type Reg, type RegClass } from '../../mc/registers.ts';
+import { NO_REG, type Reg, type RegClass, type RegisterInfo } from '../../mc/registers.ts';
 import { intType, sizeInBits, Type } from '../../mir/types.ts';
 import { log2, nextPowerOfTwo } from '../../support/math.ts';
 import { REGISTER_TABLES, X86Class, X86Reg } from './generated/registers.ts';
@@ -35,7 +35,7 @@ function vector(reg: Reg, operand: Type): AsmRegister | undefined {
   return { regClass: regClass as number as RegClass, reg, type };
 }
 
-export function x86AsmConstraints(is64Bit: boolean): Omit<TranslationRules, 'intrinsic'> {
+export function x86AsmConstraints(registers: RegisterInfo, is64Bit: boolean): Omit<TranslationRules, 'intrinsic'> {
   const wordBits = is64Bit ? 64 : 32;
   return {
     asmConstantLetters: 'IJKLMNOeZ',
@@ -47,7 +47,9 @@ export function x86AsmConstraints(is64Bit: boolean): Omit<TranslationRules, 'int
       const name = LETTER_REGISTERS.get(code) ?? code.slice(1, -1);
       const reg = namedRegister(name);
       if (reg === NO_REG || reg === X86Reg.RSP || /^[a-d]h$/i.test(name)) return undefined;
-      return reg >= X86Reg.XMM0 ? vector(reg, type) : general(GENERAL_CLASSES, reg, type, wordBits);
+      const place = reg >= X86Reg.XMM0 ? vector(reg, type) : general(GENERAL_CLASSES, reg, type, wordBits);
+      // 32-bit mode lacks some.
+      return place && registers.contains(place.regClass, place.reg) ? place : undefined;
     },
 
     // Any other name is of state that we keep nothing in, such as the x87 stack, or that must be put back, such as the stack pointer.

@@ -94,6 +94,7 @@ export function x86Intrinsics(features: FeatureSet, pointerType: Type): Translat
     if (!Object.hasOwn(instructions, rest)) return undefined;
     if (!features.has(/^(bzhi|pdep|pext)\./.test(rest) ? Feature.BMI2 : feature))
       throw builder.fn.error(`llvm.${name} needs a feature that this function's processor lacks`);
+    if (pointerType !== Type.S64 && resultTypes.includes(Type.S64)) throw builder.fn.error(`llvm.${name} needs 64-bit mode`);
 
     const opcode = instructions[rest];
     const inRegister = (reg: X86Reg): readonly Operand[] => {

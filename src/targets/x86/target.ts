@@ -41,7 +41,7 @@ export function createX86Target(triple: string, is64Bit: boolean): Target {
       instructions,
       pointerType: is64Bit ? Type.S64 : Type.S32,
       clobberSets,
-      translation: { ...x86AsmConstraints(is64Bit), intrinsic: x86Intrinsics(features, is64Bit ? Type.S64 : Type.S32) },
+      translation: { ...x86AsmConstraints(registers, is64Bit), intrinsic: x86Intrinsics(features, is64Bit ? Type.S64 : Type.S32) },
       calls: is64Bit ? x86CallRules(features) : i386CallRules(features, isPic),
       legality: x86Legality(is64Bit, features),
       selection: x86Selection(),

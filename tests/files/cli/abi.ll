@@ -1,5 +1,7 @@
 ; RUN: tinsel abi %s | FileCheck %s --check-prefix=X64 --implicit-check-not=llvm.trap
 ; RUN: tinsel abi %s -march=x86 | FileCheck %s --check-prefix=X86
+; RUN: tinsel abi %s -mtriple=aarch64-linux-gnu | FileCheck %s --check-prefix=A64
+; RUN: tinsel abi %s -mtriple=arm64-apple-macosx | FileCheck %s --check-prefix=APPLE
 ; RUN: tinsel abi %s -format=json -function=large -function naïve | FileCheck %s --check-prefix=JSON --implicit-check-not=printf
 ; RUN: not tinsel abi %s -function=absent 2>&1 | FileCheck %s --check-prefix=ABSENT
 ; RUN: not tinsel abi %S/Inputs/stdcall.ll 2>&1 | FileCheck %s --check-prefix=REFUSED
@@ -41,6 +43,12 @@ define void @main(ptr %f) {
 ; X86-NEXT: argument 0 double 0-63 stack+4 double
 ; X86-NEXT: result ptr eax the address of the result
 ; X86-NEXT: 12 bytes of stack; the callee pops 4.
+
+; A64-LABEL: call of @printf in @main
+; A64: argument 1 double 0-63 d0 double
+
+; APPLE-LABEL: call of @printf in @main
+; APPLE: argument 1 double 0-63 stack+0 double
 
 ; JSON: "triple": "x86_64-unknown-linux-gnu"
 ; JSON: "name": "large"

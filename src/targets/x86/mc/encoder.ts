@@ -36,6 +36,9 @@ const enum ModRm {
 
 const MAX_BYTES = 15;
 const SHORT_JUMP = 0xeb;
+/** The first of four opcodes each, for two widths and two directions. The directions come in opposite orders. */
+const MOVE = 0x88;
+const MOVE_ABSOLUTE = 0xa0;
 const OPCODE_PREFIXES = Uint8Array.of(0, 0x66, 0xf3, 0xf2);
 const SEGMENT_PREFIXES = Uint8Array.of(0x26, 0x2e, 0x36, 0x3e, 0x64, 0x65);
 /** By `Immediate`. */
@@ -90,7 +93,11 @@ export function encodeInstruction(inst: McInst, out: ByteWriter, fixups: FixupSi
       } else if (byOneForm !== 0 && isKnown && value === 1) {
         opcode = byOneForm;
         immediate = Immediate.None;
-      } else if (accumulatorForm !== 0 && (rm & RegisterBits.Number) === 0) {
+      } else if (
+        accumulatorForm !== 0 &&
+        (rm & RegisterBits.Number) === 0 &&
+        (isKnown || inst.variants[immediateAt] !== X86Variant.GOTPC)
+      ) {
         opcode = accumulatorForm;
         bits ^= OpcodeBits.HasModRm;
       }
@@ -112,6 +119,15 @@ export function encodeInstruction(inst: McInst, out: ByteWriter, fixups: FixupSi
   } else if (rex !== 0) bytes[at++] = Rex.Base | rex;
   if (rex !== 0 && ((reg | rm) & RegisterBits.ForbidsRex || !is64Bit))
     throw new Error(`opcode ${inst.opcode} cannot take a REX prefix here`);
+
+  if (!is64Bit && movesAccumulatorAbsolutely(inst, bits, reg, rmAt)) {
+    const isKnown = inst.kinds[rmAt + AddressPart.Displacement] === McOperandKind.Imm;
+    bytes[at] = MOVE_ABSOLUTE + ((opcode & 3) ^ 2);
+    write32(bytes, at + 1, isKnown ? values[rmAt + AddressPart.Displacement] : 0);
+    if (!isKnown) fixups.fixup(at + 1, FixupKind.Data32, inst, rmAt + AddressPart.Displacement, 0);
+    out.length = at + 5;
+    return;
+  }
 
   bytes[at++] = bits & OpcodeBits.AddsRegister ? opcode + (rm & 7) : opcode;
   const immediateBytes = IMMEDIATE_BYTES[immediate];
@@ -138,6 +154,12 @@ export function encodeInstruction(inst: McInst, out: ByteWriter, fixups: FixupSi
     }
   }
   out.length = at + immediateBytes;
+}
+
+/** Such a move needs no ModRM byte. */
+function movesAccumulatorAbsolutely({ values }: McInst, bits: number, reg: number, rmAt: number): boolean {
+  if ((bits & (OpcodeBits.Map | OpcodeBits.Memory | 0xfc)) !== (OpcodeBits.Memory | MOVE)) return false;
+  return (reg & RegisterBits.Number) === 0 && values[rmAt + AddressPart.Base] === 0 && values[rmAt + AddressPart.Index] === 0;
 }
 
 function fitsByte(value: number): boolean {

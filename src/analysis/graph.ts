@@ -6,18 +6,18 @@
  *   for each node in order: graph.addEdge(target) for each successor, then graph.endNode();
  *   graph.finish();
  */
-import { grown, withRoom } from '../support/arrays.ts';
+import { grown, ROOMY, withRoom } from '../support/arrays.ts';
 
 export const NO_NODE = -1;
 
 export class Graph {
   nodeCount = 0;
   edgeCount = 0;
-  private successorStarts = new Int32Array(256);
-  private targets = new Int32Array(256);
-  private predecessorStarts = new Int32Array(256);
-  private sources = new Int32Array(256);
-  private incomingEdges = new Int32Array(256);
+  private successorStarts = new Int32Array(ROOMY);
+  private targets = new Int32Array(ROOMY);
+  private predecessorStarts = new Int32Array(ROOMY);
+  private sources = new Int32Array(ROOMY);
+  private incomingEdges = new Int32Array(ROOMY);
 
   clear(): void {
     this.nodeCount = 0;

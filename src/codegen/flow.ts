@@ -5,14 +5,14 @@ import { Graph } from '../analysis/graph.ts';
 import { LoopForest } from '../analysis/loops.ts';
 import type { FlowGraph } from '../mir/flow-graph.ts';
 import { type Block, type Edge, NO_EDGE } from '../mir/operands.ts';
-import { withRoom } from '../support/arrays.ts';
+import { ROOMY, withRoom } from '../support/arrays.ts';
 
 export class FlowAnalysis {
   readonly loops = new LoopForest();
   private readonly tree = new DominatorTree();
   private readonly frequencies = new BlockFrequency();
   private readonly rows = new Graph();
-  private probabilities = new Float64Array(256);
+  private probabilities = new Float64Array(ROOMY);
   /** Passes that change the graph add to it, so its size tells whether the results are current. */
   private analysedSize = -1;
 

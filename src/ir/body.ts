@@ -9,7 +9,7 @@
  */
 import { DominatorTree } from '../analysis/dominators.ts';
 import { Graph } from '../analysis/graph.ts';
-import { grown, IntList } from '../support/arrays.ts';
+import { grown, IntList, ROOMY } from '../support/arrays.ts';
 import type { CompileError } from '../support/diagnostics.ts';
 import type { AttributeSet } from './attributes.ts';
 import type { CallingConvention } from './calling-conventions.ts';
@@ -83,10 +83,10 @@ export class Body {
   /** Operands and immediates of all instructions so far. */
   operandTotal = 0;
   immediateTotal = 0;
-  private records = new Int32Array(1024 << Stride.Shift);
-  private operands = new Int32Array(4096);
-  private immediates = new Int32Array(1024);
-  private blockStarts = new Int32Array(256);
+  private records = new Int32Array(ROOMY << Stride.Shift);
+  private operands = new Int32Array(ROOMY * 4);
+  private immediates = new Int32Array(ROOMY);
+  private blockStarts = new Int32Array(ROOMY);
   private operandsTaken = 0;
   private immediatesTaken = 0;
   private readonly constants: ConstantPool;

@@ -211,7 +211,7 @@ export class ObjectStreamer implements Streamer, FixupSink {
   }
 
   beginLineTable(version: number, start: McSymbol): void {
-    this.lines = { table: new LineTable(version, this.backend.pointerBytes), start, sequences: new IntList() };
+    this.lines = { table: new LineTable(version, this.backend.pointerBytes), start, sequences: new IntList(64) };
   }
 
   sourceFile(file: SourceFile): void {

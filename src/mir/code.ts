@@ -5,13 +5,13 @@
  * A pass replaces a register by forwarding it, and use counts are exact only after `countUses`.
  */
 import { NO_CLASS, type RegClass } from '../mc/registers.ts';
-import { grown } from '../support/arrays.ts';
+import { grown, ROOMY } from '../support/arrays.ts';
 import { type Memory, NO_MEMORY } from './memory.ts';
 import { InstFlag } from './opcodes.ts';
 import { type Block, type Inst, isVirtual, NO_BLOCK, NO_INST, NO_REG, type Operand, type Reg, Regs, wholeReg } from './operands.ts';
 import type { Type } from './types.ts';
 
-const INITIAL = 1 << 12;
+const INITIAL = ROOMY * 4;
 const INITIAL_REGS = Regs.FirstVirtual + INITIAL;
 
 export class Code {

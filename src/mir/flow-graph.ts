@@ -2,7 +2,7 @@
  * A function's blocks, their order, and the edges between them.
  * Two blocks have at most one edge each way. A block's incoming edges keep their order, which its phis rely on.
  */
-import { grown } from '../support/arrays.ts';
+import { grown, ROOMY } from '../support/arrays.ts';
 import { type Block, type Edge, NO_BLOCK, NO_EDGE } from './operands.ts';
 
 export const enum BlockFlag {
@@ -15,28 +15,26 @@ export const enum BlockFlag {
   BranchesIndirectly = 4,
 }
 
-const INITIAL = 256;
-
 export class FlowGraph {
   /** Block ids are below this. The entry is block 0, comes first, and has no incoming edge. */
   blockCount = 0;
   edgeCount = 0;
   private first = NO_BLOCK;
   private last = NO_BLOCK;
-  private nexts = new Int32Array(INITIAL);
-  private previouses = new Int32Array(INITIAL);
-  private flagWords = new Int32Array(INITIAL);
-  private firstOuts = new Int32Array(INITIAL);
-  private lastOuts = new Int32Array(INITIAL);
-  private firstIns = new Int32Array(INITIAL);
-  private lastIns = new Int32Array(INITIAL);
-  private inCounts = new Int32Array(INITIAL);
-  private sources = new Int32Array(INITIAL);
-  private targets = new Int32Array(INITIAL);
-  private nextOuts = new Int32Array(INITIAL);
-  private nextIns = new Int32Array(INITIAL);
-  private previousIns = new Int32Array(INITIAL);
-  private probabilities = new Float32Array(INITIAL);
+  private nexts = new Int32Array(ROOMY);
+  private previouses = new Int32Array(ROOMY);
+  private flagWords = new Int32Array(ROOMY);
+  private firstOuts = new Int32Array(ROOMY);
+  private lastOuts = new Int32Array(ROOMY);
+  private firstIns = new Int32Array(ROOMY);
+  private lastIns = new Int32Array(ROOMY);
+  private inCounts = new Int32Array(ROOMY);
+  private sources = new Int32Array(ROOMY);
+  private targets = new Int32Array(ROOMY);
+  private nextOuts = new Int32Array(ROOMY);
+  private nextIns = new Int32Array(ROOMY);
+  private previousIns = new Int32Array(ROOMY);
+  private probabilities = new Float32Array(ROOMY);
 
   clear(): void {
     this.blockCount = this.edgeCount = 0;

@@ -1,5 +1,11 @@
 type NumberArray = Int8Array | Uint8Array | Int16Array | Uint16Array | Int32Array | Uint32Array | Float32Array | Float64Array;
 
+/**
+ * How many entries a table that serves a whole module starts with. Growing it takes a path that optimised code has not seen,
+ * and V8 then throws that code away. Larger tables would slow every start, since they must be zeroed.
+ */
+export const ROOMY = 1 << 12;
+
 /** A copy of `array` with room for at least `length` elements. It at least doubles, so growth takes linear time. */
 export function grown<T extends NumberArray>(array: T, length: number): T {
   const larger = new (array.constructor as new (length: number) => T)(Math.max(length, array.length * 2));
@@ -15,7 +21,11 @@ export function withRoom<T extends NumberArray>(array: T, length: number): T {
 /** A growable list of 32-bit integers that keeps its storage when cleared. */
 export class IntList<T extends number = number> {
   length = 0;
-  private items = new Int32Array(64);
+  private items: Int32Array;
+
+  constructor(capacity = ROOMY) {
+    this.items = new Int32Array(capacity);
+  }
 
   get(index: number): T {
     return this.items[index] as T;
@@ -57,8 +67,8 @@ export class IntList<T extends number = number> {
 
 /** A map from small integers to integers that empties in constant time, by moving to a new epoch. */
 export class EpochMap<T extends number = number> {
-  private stamps = new Int32Array(256);
-  private values = new Int32Array(256);
+  private stamps = new Int32Array(ROOMY);
+  private values = new Int32Array(ROOMY);
   private epoch = 1;
 
   constructor(private readonly absent: T) {}

@@ -1,10 +1,10 @@
-import { grown } from './arrays.ts';
+import { grown, ROOMY } from './arrays.ts';
 
 /** A priority queue of integers. The highest priority comes out first, and of equal ones the lowest item. */
 export class Heap<T extends number = number> {
   length = 0;
-  private items = new Int32Array(64);
-  private priorities = new Float64Array(64);
+  private items = new Int32Array(ROOMY);
+  private priorities = new Float64Array(ROOMY);
 
   push(item: T, priority: number): void {
     if (this.length === this.items.length) {

@@ -24,7 +24,7 @@ import {
   Regs,
   wholeReg,
 } from '../../mir/operands.ts';
-import { IntList, withRoom } from '../../support/arrays.ts';
+import { IntList, ROOMY, withRoom } from '../../support/arrays.ts';
 import type { Context } from '../context.ts';
 import type { Homes } from './homes.ts';
 import type { AllocationOrders } from './orders.ts';
@@ -49,8 +49,8 @@ export class FastAllocator implements MoveSite {
   /** The units that may have a holder. */
   private readonly held = new IntList();
   /** By value: its register, and whether something reads it from its home. */
-  private places = new Int32Array(0);
-  private stored = new Uint8Array(0);
+  private places = new Int32Array(ROOMY * 4);
+  private stored = new Uint8Array(ROOMY * 4);
   private inst = NO_INST;
   /** Claims for the results of the instruction in hand are `step`, and those that its sources must respect are `step + 1`. */
   private step = 0;

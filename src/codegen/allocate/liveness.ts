@@ -18,7 +18,7 @@ import {
   Regs,
   wholeReg,
 } from '../../mir/operands.ts';
-import { IntList, withRoom } from '../../support/arrays.ts';
+import { IntList, ROOMY, withRoom } from '../../support/arrays.ts';
 import { lowestBit } from '../../support/math.ts';
 import type { Occupancy } from './occupancy.ts';
 import type { AllocationOrders } from './orders.ts';
@@ -42,16 +42,16 @@ export class Liveness {
   /** The positions of the instructions that have a tied result. */
   readonly tiedPositions = new IntList();
   /** By register: its run of segments. */
-  firstSegments = new Int32Array(0);
-  segmentLimits = new Int32Array(0);
-  private definitionSlots = new Int32Array(0);
-  private lastUses = new Int32Array(0);
+  firstSegments = new Int32Array(ROOMY * 4);
+  segmentLimits = new Int32Array(ROOMY * 4);
+  private definitionSlots = new Int32Array(ROOMY * 4);
+  private lastUses = new Int32Array(ROOMY * 4);
   private readonly previousUses = new IntList();
   /** By unit: the slot of its latest definition. */
   private unitDefinitions = new Int32Array(0);
   /** By rank, for the value in hand: whether it is live in the block, and until which slot. */
-  private liveBlocks = new Int32Array(0);
-  private reaches = new Int32Array(0);
+  private liveBlocks = new Int32Array(ROOMY);
+  private reaches = new Int32Array(ROOMY);
   private readonly pending = new IntList();
   private orders!: AllocationOrders;
 

@@ -7,7 +7,7 @@
  */
 import type { MachineFunction } from '../../mir/function.ts';
 import { NO_REG, type Reg } from '../../mir/operands.ts';
-import { grown, IntList, withRoom } from '../../support/arrays.ts';
+import { grown, IntList, ROOMY, withRoom } from '../../support/arrays.ts';
 import type { Id } from '../../support/ids.ts';
 import type { Liveness } from './liveness.ts';
 import type { Segments } from './segments.ts';
@@ -32,9 +32,9 @@ export class Pieces {
   count = 0;
   readonly segments: Segments;
   readonly uses = new Uses();
-  private fields = new Int32Array(256 * Field.Count);
+  private fields = new Int32Array(ROOMY * Field.Count);
   /** By web: the piece that covers all of it. */
-  private wholes = new Int32Array(0);
+  private wholes = new Int32Array(ROOMY * 4);
   private readonly useStarts = new IntList();
   private readonly sortedUses = new IntList();
 

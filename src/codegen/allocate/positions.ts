@@ -5,19 +5,19 @@
  */
 import type { MachineFunction } from '../../mir/function.ts';
 import { type Block, type Inst, NO_BLOCK, NO_INST } from '../../mir/operands.ts';
-import { withRoom } from '../../support/arrays.ts';
+import { ROOMY, withRoom } from '../../support/arrays.ts';
 import type { FlowAnalysis } from '../flow.ts';
 
 export class Positions {
   count = 0;
   /** How many blocks are in the order. A block's rank is its place there. */
   rankCount = 0;
-  private insts = new Int32Array(1024);
-  private ranks = new Int32Array(1024);
-  private blocksByRank = new Int32Array(256);
-  private ranksByBlock = new Int32Array(256);
-  private labels = new Int32Array(256);
-  private frequencies = new Float32Array(256);
+  private insts = new Int32Array(ROOMY);
+  private ranks = new Int32Array(ROOMY);
+  private blocksByRank = new Int32Array(ROOMY);
+  private ranksByBlock = new Int32Array(ROOMY);
+  private labels = new Int32Array(ROOMY);
+  private frequencies = new Float32Array(ROOMY);
 
   number(fn: MachineFunction, flow: FlowAnalysis): void {
     const { graph } = fn;

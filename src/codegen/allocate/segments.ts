@@ -1,10 +1,10 @@
 /** A pool of ranges of slots. A live range is a run of them, in rising order, that neither overlap nor touch. */
-import { grown } from '../../support/arrays.ts';
+import { grown, ROOMY } from '../../support/arrays.ts';
 
 export class Segments {
   count = 0;
-  private starts = new Int32Array(1024);
-  private ends = new Int32Array(1024);
+  private starts = new Int32Array(ROOMY);
+  private ends = new Int32Array(ROOMY);
 
   clear(): void {
     this.count = 0;

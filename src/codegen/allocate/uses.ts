@@ -1,6 +1,6 @@
 /** The places where instructions read or write virtual registers: one record for each instruction and register. */
 import { NO_REG, type Reg } from '../../mir/operands.ts';
-import { grown } from '../../support/arrays.ts';
+import { grown, ROOMY } from '../../support/arrays.ts';
 
 export const enum UseFlag {
   Reads = 1,
@@ -17,9 +17,9 @@ export const enum UseFlag {
 
 export class Uses {
   count = 0;
-  private positions = new Int32Array(1024);
-  private flagWords = new Uint8Array(1024);
-  private partners = new Int32Array(1024);
+  private positions = new Int32Array(ROOMY);
+  private flagWords = new Uint8Array(ROOMY);
+  private partners = new Int32Array(ROOMY);
 
   clear(): void {
     this.count = 0;

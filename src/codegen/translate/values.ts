@@ -12,7 +12,7 @@ import { isLeaf, Op } from '../../mir/opcodes.ts';
 import { NO_REG, type Reg } from '../../mir/operands.ts';
 import { AddressKind } from '../../mir/pool.ts';
 import { isVector, laneCount, Type } from '../../mir/types.ts';
-import { EpochMap, IntList } from '../../support/arrays.ts';
+import { EpochMap, IntList, ROOMY } from '../../support/arrays.ts';
 import { vectorOf } from '../calls/parts.ts';
 import type { GlobalSymbols } from '../emit/symbols.ts';
 import { TypeLowering } from './types.ts';
@@ -21,7 +21,7 @@ export class Values {
   body!: Body;
   readonly types: TypeLowering;
   /** By value: its register or, for an aggregate, where its leaves start in `leafRegs`. */
-  private regs = new Int32Array(4096);
+  private regs = new Int32Array(ROOMY);
   private readonly leafRegs = new IntList<Reg>();
   private readonly constantRegs = new EpochMap<Reg>(NO_REG);
 

@@ -1,5 +1,5 @@
 /** Interns the words and names of a text as small integers, by hash, without making strings. */
-import { grown } from '../../support/arrays.ts';
+import { grown, ROOMY } from '../../support/arrays.ts';
 import { byteString } from '../../support/byte-strings.ts';
 
 export function hashStep(hash: number, byte: number): number {
@@ -9,10 +9,10 @@ export function hashStep(hash: number, byte: number): number {
 export class NameTable {
   count = 0;
   /** Open addressing, two words a slot: the hash, and the name plus 1. */
-  private slots = new Int32Array(1 << 13);
+  private slots = new Int32Array(ROOMY * 4);
   /** Name i is the bytes of `pool` from `starts[i]` up to `starts[i + 1]`. */
-  private starts = new Int32Array(1024);
-  private pool = new Uint8Array(1 << 14);
+  private starts = new Int32Array(ROOMY);
+  private pool = new Uint8Array(ROOMY * 32);
 
   /** `hash` is `hashStep` over the bytes, from 0. */
   intern(bytes: Uint8Array, start: number, end: number, hash: number): number {

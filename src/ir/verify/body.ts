@@ -5,6 +5,7 @@
  * Readers have checked what they needed to work out a result's type: the indices of `getelementptr`, `extractvalue` and
  * `insertvalue`, and the operands of the vector instructions.
  */
+import { ROOMY } from '../../support/arrays.ts';
 import type { Body } from '../body.ts';
 import { ConstantKind } from '../constants.ts';
 import type { Module } from '../module.ts';
@@ -19,8 +20,8 @@ export class BodyVerifier {
   private readonly types: TypeTable;
   private readonly calls: CallVerifier;
   /** By block, for the phi at hand: its edges that no entry has matched yet, and the value that comes from it. */
-  private unmatchedEdges = new Int32Array(256);
-  private incomingValues = new Int32Array(256);
+  private unmatchedEdges = new Int32Array(ROOMY);
+  private incomingValues = new Int32Array(ROOMY);
   private readonly cases = new Set<Value>();
 
   constructor(

@@ -95,7 +95,7 @@ export class MachOFormat implements ObjectFormat {
     }
     out.fill(2 * POINTER_BYTES);
     if (encoding !== dwarfEncoding) return;
-    const copy = new IntList();
+    const copy = new IntList(64);
     for (const value of changes.view()) copy.push(value);
     this.dwarfFrames.push({ ...frame, changes: copy });
   }

@@ -48,7 +48,7 @@ export class MachOWriter {
     private readonly sections: readonly Section[],
   ) {
     this.addresses = sections.map(() => 0);
-    this.relocations = sections.map(() => new IntList());
+    this.relocations = sections.map(() => new IntList(64));
     this.storedBytes = this.place(0, false);
     this.totalBytes = this.place(this.storedBytes, true);
     this.strings.u8(0);

@@ -15,6 +15,7 @@ import {
   operandKind,
   type Reg,
   smallImm,
+  smallImmValue,
 } from '../../mir/operands.ts';
 import type { Cfi } from '../../object/frames.ts';
 import { alignTo } from '../../support/math.ts';
@@ -85,6 +86,22 @@ function readsRegister(fn: MachineFunction, inst: Inst, reg: Reg): boolean {
     if (isPhysical(fn.operand(inst, i)) && fn.machine.registers.overlaps(fn.reg(inst, i), reg)) return true;
   }
   return false;
+}
+
+/** Inline assembly may not name `reg`, which holds the frame together. An empty template destroys nothing, whatever it says. */
+export function keepFromInlineAsm(fn: MachineFunction, reg: Reg): void {
+  if (fn.inlineAsms.length === 0) return;
+  const { registers } = fn.machine;
+  for (let block = fn.graph.firstBlock(); block !== NO_BLOCK; block = fn.graph.blockAfter(block)) {
+    for (let inst = fn.firstInst(block); inst !== NO_INST; inst = fn.instAfter(inst)) {
+      if (fn.opcode(inst) !== Op.INLINE_ASM) continue;
+      const { template, shape } = fn.inlineAsms[smallImmValue(fn.operand(inst, fn.defCount(inst)))];
+      const destroys = template.trim() !== '' && shape.implicitDefs.some((other) => registers.overlaps(other as Reg, reg));
+      if (destroys || readsRegister(fn, inst, reg)) {
+        throw fn.error(`inline assembly cannot use '${registers.tables.names[reg]}', which this function's frame needs`, inst);
+      }
+    }
+  }
 }
 
 /** The immediate that follows the clobbers of a call: the bytes that the callee pops, or how far a tail call moves the stack pointer. */

@@ -62,8 +62,8 @@ export function lowerLoad(rw: Rewriter, inst: Inst): Reg {
     const lowBits = firstPartBits(rw, type);
     if (lowBits === 0) {
       const value = place.load(piece, 0, bytes, bytes < sizeInBytes(piece) ? Op.G_ZEXTLOAD : Op.G_LOAD);
-      // Stores clear the padding of a boolean, wherever they were compiled.
-      return narrowed(rw, type, value, sizeInBits(type) === 1 || sizeInBits(type) === 8 * bytes ? High.Zero : High.Any);
+      // Even a boolean's padding may hold anything, if the memory was never written and the value is then frozen.
+      return narrowed(rw, type, value, sizeInBits(type) === 8 * bytes ? High.Zero : High.Any);
     }
     const low = builder.cast(Op.G_ZEXT, piece, place.load(intType(lowBits), 0));
     const high = builder.cast(Op.G_ZEXT, piece, place.load(intType(sizeInBits(type) - lowBits), lowBits / 8));

@@ -7,6 +7,7 @@ import type { Context } from '../../codegen/context.ts';
 import {
   callStackChange,
   emitCfi,
+  keepFromInlineAsm,
   localAlignment,
   makesCalls,
   needsFramePointer,
@@ -134,7 +135,11 @@ export class X86Frames implements FrameRules {
     this.hasBasePointer = reserved === this.reserved[2];
     this.realignTo = this.hasFramePointer ? realignment(context, stackAlignment) : 0;
     this.probeBytes = probeInterval(context);
-    if (this.hasBasePointer) frame.usedUnits.push(this.registers.firstUnit(this.base));
+    if (this.hasFramePointer) keepFromInlineAsm(fn, this.bp);
+    if (this.hasBasePointer) {
+      keepFromInlineAsm(fn, this.base);
+      frame.usedUnits.push(this.registers.firstUnit(this.base));
+    }
 
     const saved = registersToSave(fn, this.saveable, this.marks);
     const { spillBytes } = this.registers.classTable(this.vectorClass);

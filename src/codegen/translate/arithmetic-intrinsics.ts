@@ -8,6 +8,8 @@ import { type Reg, smallImm } from '../../mir/operands.ts';
 import { elementBits, intType, Type, withElement } from '../../mir/types.ts';
 import type { Handler, IntrinsicCall } from './intrinsic-call.ts';
 
+const MAX_CARRYLESS_BITS = 256;
+
 /** One instruction, whose sources are the first `count` arguments. */
 function direct(opcode: Op, count: number): Handler {
   return (call) => {
@@ -70,6 +72,19 @@ function fixedPoint(signed: boolean, divides: boolean, saturates: boolean): Hand
   };
 }
 
+function carrylessProduct(call: IntrinsicCall): Reg {
+  const { builder, type } = call;
+  const [a, b] = call.args();
+  if (elementBits(type) > MAX_CARRYLESS_BITS) throw call.error(`takes at most ${MAX_CARRYLESS_BITS} bits`);
+  let product = builder.constant(type, 0);
+  // A product by a single bit has no carries.
+  for (let bit = 0; bit < elementBits(type); bit++) {
+    const factor = builder.binary(Op.G_AND, b, builder.bigConstant(type, 1n << BigInt(bit)));
+    product = builder.binary(Op.G_XOR, product, builder.binary(Op.G_MUL, a, factor));
+  }
+  return product;
+}
+
 function compareFloats(call: IntrinsicCall): Reg {
   const [a, b] = call.args();
   const predicate = FLOAT_PREDICATE_NAMES.indexOf(call.text(2));
@@ -121,6 +136,7 @@ const OTHERS: Readonly<Record<string, Handler>> = {
   cttz: counting(Op.G_CTTZ, Op.G_CTTZ_ZERO_UNDEF),
   fshl: funnel(Op.G_FSHL, Op.G_ROTL),
   fshr: funnel(Op.G_FSHR, Op.G_ROTR),
+  clmul: carrylessProduct,
   fcmp: compareFloats,
   fcmps: compareSignaling,
   sincos: (call) => [math(call, 'sin'), math(call, 'cos')],

@@ -11,6 +11,7 @@ import type { HelperCalls } from '../calls/helpers.ts';
 import { naturalAlignment } from '../calls/signature.ts';
 import { temporary } from '../calls/transfer.ts';
 import type { Context } from '../context.ts';
+import type { Blocks } from './blocks.ts';
 import type { Exceptions } from './exceptions.ts';
 import type { MemoryAccesses } from './memory.ts';
 import { machineFlags, type Operations } from './operations.ts';
@@ -35,6 +36,7 @@ export class IntrinsicCall {
     readonly exceptions: Exceptions,
     readonly callee: Callee,
     readonly helpers: HelperCalls,
+    readonly blocks: Blocks,
   ) {
     this.builder = context.builder;
   }
@@ -80,7 +82,7 @@ export class IntrinsicCall {
   /** The signed value of an argument that must be a constant integer. */
   immediate(index: number): number {
     const value = this.values.integer(this.value(index));
-    if (Number.isNaN(value)) throw this.error('has an argument out of range');
+    if (Number.isNaN(value)) throw this.error('has an argument that is not constant, or is out of range');
     return value;
   }
 

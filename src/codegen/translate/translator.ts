@@ -64,7 +64,7 @@ export class Translator {
     this.calls = new Calls(context, values, this.blocks, this.protector);
     this.exceptions = new Exceptions(context, values, helpers);
     this.intrinsics = new Intrinsics(
-      new IntrinsicCall(context, values, this.operations, this.accesses, this.exceptions, this.calls.callee, helpers),
+      new IntrinsicCall(context, values, this.operations, this.accesses, this.exceptions, this.calls.callee, helpers, this.blocks),
     );
   }
 

@@ -6,7 +6,7 @@ import { InstFlag } from '../../ir/opcodes.ts';
 import { type Memory, memory, memoryPart } from '../../mir/memory.ts';
 import { Op, Predicate } from '../../mir/opcodes.ts';
 import { type Reg, smallImm } from '../../mir/operands.ts';
-import { elementBits, elementType, isVector, laneCount, sizeInBytes, type Type } from '../../mir/types.ts';
+import { elementBits, elementType, intType, isVector, laneCount, sizeInBytes, type Type } from '../../mir/types.ts';
 import { nextPowerOfTwo } from '../../support/math.ts';
 import { lanesOf, vectorOf } from '../calls/parts.ts';
 import { temporary } from '../calls/transfer.ts';
@@ -42,6 +42,32 @@ function permutation(count: number, arrange: (sources: Reg[][], call: IntrinsicC
 function laneNumbers(call: IntrinsicCall, type: Type): Reg {
   const numbers = Array.from({ length: laneCount(type) }, (_, lane) => BigInt(lane));
   return call.builder.constantVector(type, numbers);
+}
+
+/** The number of the first lane that is not zero, or the count of lanes. */
+function firstActiveLane(call: IntrinsicCall): Reg {
+  const { builder } = call;
+  const vector = call.arg(0);
+  const type = builder.fn.type(vector);
+  const mask = elementBits(type) === 1 ? vector : builder.compare(Predicate.NE, vector, builder.constant(type, 0));
+  return builder.resize(Op.G_ZEXT, call.type, builder.unary(Op.G_CTTZ, builder.bitcast(intType(laneCount(type)), mask)));
+}
+
+function lastActiveLane(call: IntrinsicCall): Reg {
+  const { builder } = call;
+  const mask = lanesOf(builder, call.arg(1));
+  return lanesOf(builder, call.arg(0)).reduce((last, lane, i) => builder.select(mask[i], lane, last), call.arg(2));
+}
+
+/** Any lane of the sum may take any lane of the longer vector. */
+function partialSum(call: IntrinsicCall): Reg {
+  const { builder } = call;
+  const lanes = lanesOf(builder, call.arg(1));
+  const count = laneCount(call.type);
+  if (lanes.length % count !== 0) throw call.error("needs a vector whose length is a multiple of the result's");
+  let sum = call.arg(0);
+  while (lanes.length > 0) sum = builder.binary(Op.G_ADD, sum, vectorOf(builder, lanes.splice(0, count)));
+  return sum;
 }
 
 function activeLaneMask(call: IntrinsicCall): Reg {
@@ -117,11 +143,16 @@ export const VECTOR_INTRINSICS: Readonly<Record<string, Handler>> = {
 
   'vector.reverse': permutation(1, ([a]) => [a.reverse()]),
   'vector.splice': permutation(2, ([a, b], call) => [[...a.slice(call.immediate(2)), ...b].slice(0, a.length)]),
+  'vector.splice.left': permutation(2, ([a, b], call) => [[...a, ...b].slice(call.immediate(2)).slice(0, a.length)]),
+  'vector.splice.right': permutation(2, ([a, b], call) => [[...a, ...b].slice(a.length - call.immediate(2)).slice(0, a.length)]),
   'vector.extract': permutation(1, ([a], call) => [a.slice(call.immediate(1), call.immediate(1) + laneCount(call.type))]),
   'vector.insert': permutation(2, ([a, b], call) => [a.map((lane, i) => b[i - call.immediate(2)] ?? lane)]),
   'vector.interleave2': permutation(2, ([a, b]) => [a.flatMap((lane, i) => [lane, ...b.slice(i, i + 1)])]),
   'vector.deinterleave2': permutation(1, ([a]) => [0, 1].map((parity) => a.filter((_, i) => i % 2 === parity))),
   stepvector: (call) => laneNumbers(call, call.type),
+  'cttz.elts': firstActiveLane,
+  'vector.extract.last.active': lastActiveLane,
+  'vector.partial.reduce.add': partialSum,
   'get.active.lane.mask': activeLaneMask,
 
   'masked.load': maskedLoad(Addressing.Consecutive),

@@ -27,6 +27,9 @@ export function stateIntrinsic(builder: Builder, name: string, args: readonly Re
       const access = memory(bytes, bytes, MemoryFlag.None, Ordering.NotAtomic, pointerType === Type.S64 ? Segment.FS : Segment.GS);
       return [builder.load(pointerType, builder.constant(pointerType, 0), access)];
     }
+    case 'readsteadycounter':
+      // The answer where there is no such counter.
+      return [builder.constant(Type.S64, 0)];
     case 'readcyclecounter':
     case 'x86.rdtsc':
       builder.start(X86.RDTSC, 0);

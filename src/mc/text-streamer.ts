@@ -83,7 +83,8 @@ export class TextStreamer implements Streamer, Names {
   }
 
   align(alignment: number, maxPadding: number): void {
-    if (alignment > 1 && maxPadding > 0)
+    // Without a directive between two symbols, llvm-mc takes their distance for fixed, though Mach-O's linkers may part them.
+    if ((alignment > 1 || this.symbols.isMachO) && maxPadding > 0)
       this.line(`.p2align\t${Math.log2(alignment)}${maxPadding < alignment - 1 ? `, , ${maxPadding}` : ''}`);
   }
 

@@ -46,6 +46,7 @@ const enum CfaOpcode {
   AdvanceLoc1 = 0x02,
   AdvanceLoc2 = 0x03,
   AdvanceLoc4 = 0x04,
+  OffsetExtended = 0x05,
   RestoreExtended = 0x06,
   RememberState = 0x0a,
   RestoreState = 0x0b,
@@ -141,8 +142,9 @@ export class FrameEncoder {
         this.withRegister(CfaOpcode.DefCfaRegister, register);
         break;
       case Cfi.Offset:
-        if (register < INLINE_LIMIT && factored >= 0) {
-          out.u8(CfaOpcode.Offset | register);
+        if (factored >= 0) {
+          if (register < INLINE_LIMIT) out.u8(CfaOpcode.Offset | register);
+          else this.withRegister(CfaOpcode.OffsetExtended, register);
           out.uleb128(factored);
         } else {
           this.withRegister(CfaOpcode.OffsetExtendedSigned, register);

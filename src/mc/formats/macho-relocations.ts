@@ -9,7 +9,7 @@ import { FixupKind, type MachOTarget, type McBackend, NO_RELOCATION } from '../b
 import { type Fixups, NO_SYMBOL } from '../fixups.ts';
 import { PLAIN } from '../inst.ts';
 import { InexpressibleError } from '../streamer.ts';
-import type { McSymbol, SymbolTable } from '../symbols.ts';
+import { Binding, type McSymbol, type SymbolTable } from '../symbols.ts';
 
 /** An instruction's addend takes the place of the symbol, in a relocation of its own. */
 const ADDEND_LIMIT = 1 << 23;
@@ -52,11 +52,7 @@ export class MachORelocator {
     const kind = fixups.kind(fixup);
     const variant = fixups.variant(fixup);
     const offset = fixups.offset(fixup);
-    if (
-      symbol.section === section &&
-      this.backend.isDistance(kind, variant) &&
-      (symbol.isLabel || symbol === this.atomAt(section, offset))
-    ) {
+    if (this.backend.isDistance(kind, variant) && this.movesWith(symbol, section, offset)) {
       fixups.fill(fixup, section, symbol.offset - offset, this.backend);
       return;
     }
@@ -68,6 +64,14 @@ export class MachORelocator {
     }
     this.add(fixup, type, LOG_INSTRUCTION_BYTES, this.external(listed) | (target.isPcRelative(kind) ? RelocationBit.PcRelative : 0));
     if (addend !== 0) this.add(fixup, target.addend, LOG_INSTRUCTION_BYTES, addend & (2 * ADDEND_LIMIT - 1));
+  }
+
+  /** Whether `symbol` stays at the same distance from a place in the code. Code branches only to the labels of its own function. */
+  private movesWith(symbol: McSymbol, section: Section, offset: number): boolean {
+    if (symbol.section !== section) return false;
+    if (symbol.isLabel) return true;
+    const isFixedInside = symbol.isInterior && symbol.binding !== Binding.Weak;
+    return this.atomAt(section, offset) === (isFixedInside ? this.atomAt(section, symbol.offset) : symbol);
   }
 
   /** The linker ignores what the field holds. Assemblers leave there the distance to the start of its section. */

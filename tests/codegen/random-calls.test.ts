@@ -4,7 +4,8 @@ import { type CallConvention, randomCalls, verifyCalls } from '../support/random
 import { buildProgram, mustRun, requireTool, run, scratchFile, scratchFolder, type TargetName, TINSEL } from '../support/tools.ts';
 
 const SIGNATURES = 30;
-const SEEDS = Array.from({ length: Number(process.env.TINSEL_SEEDS ?? 1) }, (_, i) => i + 1);
+/** Each takes seconds for each triple. */
+const SEEDS = Array.from({ length: Number(process.env.TINSEL_CALL_SEEDS ?? 1) }, (_, i) => i + 1);
 const AARCH64 = { word: 64, stackAlign: 16, extras: ['i128', 'fp128'], threeLanesOnlyFirst: true };
 /** By triple: where its code runs, and what its signatures may hold. */
 const TRIPLES: Record<string, [TargetName, CallConvention]> = {

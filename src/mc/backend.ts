@@ -1,10 +1,12 @@
 /** What a target supplies so that its instructions become bytes or text. */
+
 import type { FrameConventions } from '../object/frames.ts';
 import type { MachOHeader } from '../object/macho/writer.ts';
 import type { IntList } from '../support/arrays.ts';
 import type { ByteWriter } from '../support/byte-writer.ts';
 import type { Label, McInst, Variant } from './inst.ts';
 import type { SymbolId } from './symbols.ts';
+import type { OwnUnwinding } from './unwinding.ts';
 
 /** How a value goes into the bytes. Shared code applies the kinds listed here; targets number their own from `FirstTarget`. */
 export const enum FixupKind {
@@ -29,6 +31,8 @@ export interface FixupSink {
   fixup(offset: number, kind: FixupKind, inst: McInst, index: number, bias: number): void;
   /** The instruction at `offset` is the short form of `branchForms[form]`, and goes to `target`. It needs no fixup. */
   branch(offset: number, form: number, target: Label): void;
+  /** The next `bytes` bytes are no instruction. */
+  dataInCode(bytes: number): void;
 }
 
 /** A branch within a function, with a longer form for far targets. Distances run from the branch's first byte to its target. */
@@ -52,6 +56,10 @@ export interface ElfTarget {
   readonly explicitAddends: boolean;
   /** The section type of `.eh_frame`. */
   readonly unwindSectionType: number;
+  /** A section that tells the linker what the file's code needs. Assembly text says the same in its preamble. */
+  readonly attributes?: { readonly name: string; readonly type: number; readonly bytes: Uint8Array };
+  /** The names of the symbols that mark where code starts, and data among it. */
+  readonly mappingSymbols?: { readonly code: string; readonly data: string };
   /** For shared kinds too. `NO_RELOCATION` if the format has none. */
   relocationType(kind: FixupKind, variant: Variant): number;
 }
@@ -99,6 +107,7 @@ export interface McBackend {
   /** If present, files are Mach-O and not ELF. */
   readonly machO?: MachOTarget;
   readonly frames: FrameConventions;
+  readonly ownUnwinding?: OwnUnwinding;
   readonly dialect: AsmDialect;
   readonly branchForms: readonly BranchForm[];
 

@@ -2,8 +2,9 @@
  * Makes an object file. Code goes straight into its section, and is relaxed in place when its function ends; until then
  * every position in the function is a label. Fixups wait for the end of the file, when all symbols are placed.
  */
+
 import { LineTable, type RowFlag, type SourceFile } from '../object/dwarf/lines.ts';
-import type { Cfi } from '../object/frames.ts';
+import type { Cfi, CfiInstruction } from '../object/frames.ts';
 import { type Section, SectionKind } from '../object/sections.ts';
 import { IntList } from '../support/arrays.ts';
 import type { ByteWriter } from '../support/byte-writer.ts';
@@ -15,6 +16,7 @@ import { type Label, type McInst, McOperandKind, PLAIN } from './inst.ts';
 import { Relaxer } from './relaxation.ts';
 import type { Handlers, Streamer } from './streamer.ts';
 import type { McSymbol, SymbolId, SymbolTable } from './symbols.ts';
+import type { OwnUnwinding } from './unwinding.ts';
 
 interface Lines {
   readonly table: LineTable;
@@ -42,6 +44,8 @@ export class ObjectStreamer implements Streamer, FixupSink {
   private functionBase = NO_SYMBOL;
   private functionOffset = 0;
   private firstFixup = 0;
+  /** Where the function's latest data among its code ends, or -1. */
+  private dataEnd = -1;
   /** Each of these holds records that start with a label: a symbol, a fixup, the operands of `cfi`, and of `sourceLine`. */
   private readonly definitions = new IntList();
   private readonly labelFixups = new IntList();
@@ -74,6 +78,15 @@ export class ObjectStreamer implements Streamer, FixupSink {
 
   branch(offset: number, form: number, target: Label): void {
     this.relaxer.addBranch(offset, form, target);
+  }
+
+  dataInCode(bytes: number): void {
+    const { definitions, out } = this;
+    const names = this.backend.elf.mappingSymbols;
+    if (!names) return;
+    if (this.dataEnd !== out.length) for (const name of [names.data, names.code]) this.define(this.symbols.marker(name).id);
+    this.dataEnd = out.length + bytes;
+    definitions.set(definitions.length - 2, this.relaxer.mark(this.dataEnd));
   }
 
   newLabels(count: number): Label {
@@ -163,6 +176,11 @@ export class ObjectStreamer implements Streamer, FixupSink {
     this.fixups.setKind(this.dataFixup(size, symbol.id, 0, undefined), relativeKind(dataKind(size)));
   }
 
+  typeReference(symbol: McSymbol): void {
+    this.fixups.add(this.section.id, this.out.length, dataKind(4), this.backend.ownUnwinding?.typeVariant ?? PLAIN, symbol.id, 0);
+    this.out.u32(0);
+  }
+
   labelReference(size: number, label: Label, base: McSymbol | undefined): void {
     this.dataFixup(size, this.functionBase, this.relaxer.offsetOf(label), base);
   }
@@ -186,10 +204,13 @@ export class ObjectStreamer implements Streamer, FixupSink {
   }
 
   beginFunction(symbol: McSymbol, hasUnwindTable: boolean): void {
+    const { mappingSymbols } = this.backend.elf;
+    if (mappingSymbols && !this.sectionStarts.has(this.section)) this.define(this.symbols.marker(mappingSymbols.code).id);
     this.define(symbol.id);
+    this.dataEnd = -1;
     this.function = symbol;
     this.hasUnwindTable = hasUnwindTable;
-    this.functionBase = this.sectionStart().id;
+    this.functionBase = this.sectionStart(this.section).id;
     this.functionOffset = this.out.length;
     this.firstFixup = this.fixups.length;
     this.relaxer.clear();
@@ -206,7 +227,8 @@ export class ObjectStreamer implements Streamer, FixupSink {
     const size = this.out.length - this.functionOffset;
     if (this.function) this.function.size = size;
     this.function = undefined;
-    if (this.hasUnwindTable) this.writeFrame(size, handlers);
+    if (this.backend.ownUnwinding) this.writeOwnFrame(this.backend.ownUnwinding, handlers);
+    else if (this.hasUnwindTable) this.writeFrame(size, handlers);
     if (this.lines && this.rows.length > 0) this.writeRows(this.lines, size);
   }
 
@@ -229,6 +251,11 @@ export class ObjectStreamer implements Streamer, FixupSink {
 
   finish(): Uint8Array {
     if (this.lines) this.writeLineTable(this.lines);
+    const { attributes } = this.backend.elf;
+    if (attributes) {
+      const own = { type: attributes.type, flags: 0, link: undefined };
+      this.format.section({ kind: SectionKind.ReadOnly, name: attributes.name, own }).contents.bytes(attributes.bytes);
+    }
     for (const [symbol, target, offset] of this.aliases) {
       symbol.section = target.section;
       symbol.offset = target.offset + offset;
@@ -241,12 +268,12 @@ export class ObjectStreamer implements Streamer, FixupSink {
     return this.relaxer.offsetOf(records.get(index) as Label);
   }
 
-  private sectionStart(): McSymbol {
-    let start = this.sectionStarts.get(this.section);
+  private sectionStart(section: Section): McSymbol {
+    let start = this.sectionStarts.get(section);
     if (!start) {
       start = this.symbols.temporary();
-      start.section = this.section;
-      this.sectionStarts.set(this.section, start);
+      start.section = section;
+      this.sectionStarts.set(section, start);
     }
     return start;
   }
@@ -262,6 +289,19 @@ export class ObjectStreamer implements Streamer, FixupSink {
     const { frameChanges: changes, functionOffset: offset } = this;
     for (let i = 0; i < changes.length; i += 4) changes.set(i, this.markAt(changes, i) - offset);
     this.format.addFrame({ base: this.functionBase, offset, size, handlers, changes }, this.fixups);
+  }
+
+  private writeOwnFrame(unwinding: OwnUnwinding, handlers: Handlers | undefined): void {
+    const { format, fixups, symbols, frameChanges, section } = this;
+    const changes: CfiInstruction[] = [];
+    for (let i = 0; i < frameChanges.length; i += 4) {
+      changes.push({ operation: frameChanges.get(i + 1), register: frameChanges.get(i + 2), offset: frameChanges.get(i + 3) });
+    }
+    const table = unwinding.write(
+      { format, fixups, symbols, startOf: (other) => this.sectionStart(other) },
+      { section, offset: this.functionOffset, changes: this.hasUnwindTable ? changes : undefined, personality: handlers?.personality },
+    );
+    if (table && handlers) this.switchSection(table);
   }
 
   private writeRows({ table, sequences }: Lines, size: number): void {

@@ -22,7 +22,7 @@ export interface CodeStreamer {
 
 /** How exceptions pass through a function. */
 export interface Handlers {
-  /** In ELF, a word that holds the address of the personality routine. In Mach-O, the routine: the linker makes the word. */
+  /** In ELF, a word that holds the address of the personality routine. In Mach-O and own unwinding, the routine. */
   readonly personality: McSymbol;
   readonly table: McSymbol;
 }
@@ -47,12 +47,15 @@ export interface Streamer extends CodeStreamer {
   reference(size: number, symbol: McSymbol, addend: bigint, base: McSymbol | undefined): void;
   /** The distance from this field to `symbol`. */
   relativeReference(size: number, symbol: McSymbol): void;
+  /** Four bytes that name a type in an exception table, on a target with its own unwinding. */
+  typeReference(symbol: McSymbol): void;
   /** Bracket data that its length precedes, as a ULEB128. They nest. */
   beginSized(): void;
   endSized(): void;
 
   /** Starts a function here. Its size becomes that of `symbol`. */
   beginFunction(symbol: McSymbol, hasUnwindTable: boolean): void;
+  /** With handlers and a target's own unwinding, what is written next must be the exception table. */
   endFunction(handlers: Handlers | undefined): void;
   /** These two write data about the labels of the function that last ended: an address, less any `base`, and a ULEB128 distance. */
   labelReference(size: number, label: Label, base: McSymbol | undefined): void;

@@ -109,6 +109,13 @@ export class SymbolTable {
     return this.byName.get(name);
   }
 
+  /** A new local symbol, whose name others may have too. */
+  marker(name: string): McSymbol {
+    const symbol = this.addTemporary(name);
+    symbol.temporary = false;
+    return symbol;
+  }
+
   /** A new symbol for a place in this file. */
   temporary(): McSymbol {
     const symbol = this.addTemporary(`${this.temporaryPrefix}tmp${this.all.length}`);

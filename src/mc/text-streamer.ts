@@ -1,6 +1,7 @@
 /** Makes assembly text that both llvm-mc and GNU as accept. The assembler relaxes branches and builds the unwind and line tables. */
+
 import { pathOf, RowFlag, type SourceFile } from '../object/dwarf/lines.ts';
-import { Cfi, PointerEncoding } from '../object/frames.ts';
+import { Cfi, type CfiInstruction, PointerEncoding } from '../object/frames.ts';
 import { type Section, SectionKind } from '../object/sections.ts';
 import { byteString } from '../support/byte-strings.ts';
 import { ByteWriter } from '../support/byte-writer.ts';
@@ -10,6 +11,7 @@ import type { Label, McInst } from './inst.ts';
 import { quoteName, quoteString } from './quoting.ts';
 import type { Handlers, Streamer } from './streamer.ts';
 import type { McSymbol, SymbolId, SymbolTable } from './symbols.ts';
+import type { OwnUnwinding } from './unwinding.ts';
 
 /** By size. The usual `.word` and `.long` mean different sizes on different targets. */
 const DATA_DIRECTIVES: Readonly<Record<number, string>> = { 1: '.byte', 2: '.short', 4: '.long', 8: '.quad' };
@@ -33,6 +35,10 @@ export class TextStreamer implements Streamer, Names {
   private labelPrefix = '';
   private labelCount = 0;
   private hasUnwindTable = false;
+  private readonly ownUnwinding: OwnUnwinding | undefined;
+  /** For that: the function's CFI so far, and whether its exception table is being written. */
+  private readonly frameChanges: CfiInstruction[] = [];
+  private isInOwnTable = false;
 
   private lineTableStart: McSymbol | undefined = undefined;
   private dwarfVersion = 0;
@@ -45,6 +51,7 @@ export class TextStreamer implements Streamer, Names {
     private readonly format: ObjectFormat,
   ) {
     this.printer = backend.createPrinter();
+    this.ownUnwinding = backend.ownUnwinding;
     for (const line of backend.dialect.preamble) this.line(line);
     this.write(format.firstLines());
   }
@@ -89,10 +96,12 @@ export class TextStreamer implements Streamer, Names {
   }
 
   cfi(operation: Cfi, register: number, offset: number): void {
-    if (this.hasUnwindTable) this.line(cfiDirective(operation, register, offset));
+    if (this.ownUnwinding) this.frameChanges.push({ operation, register, offset });
+    else if (this.hasUnwindTable) this.line(cfiDirective(operation, register, offset));
   }
 
   switchSection(section: Section): void {
+    this.closeOwnTable();
     if (section !== this.section) this.write(this.format.sectionLines(section));
     this.section = section;
   }
@@ -144,6 +153,10 @@ export class TextStreamer implements Streamer, Names {
     this.data(size, `${this.symbol(symbol.id)}-.`);
   }
 
+  typeReference(symbol: McSymbol): void {
+    this.data(4, this.symbol(symbol.id) + (this.ownUnwinding?.typeSuffix ?? ''));
+  }
+
   labelReference(size: number, label: Label, base: McSymbol | undefined): void {
     this.data(size, this.label(label) + this.less(base));
   }
@@ -169,10 +182,15 @@ export class TextStreamer implements Streamer, Names {
     this.labelPrefix = `${this.symbols.temporaryPrefix}BB${this.functionCount++}_`;
     this.labelCount = 0;
     this.hasUnwindTable = hasUnwindTable;
-    if (hasUnwindTable) this.line('.cfi_startproc');
+    if (this.ownUnwinding) this.line(this.ownUnwinding.firstLine);
+    else if (hasUnwindTable) this.line('.cfi_startproc');
   }
 
   endFunction(handlers: Handlers | undefined): void {
+    if (this.ownUnwinding) {
+      this.endOwnFrame(this.ownUnwinding, handlers);
+      return;
+    }
     if (handlers) {
       this.line(`.cfi_personality ${PointerEncoding.Indirect}, ${this.symbol(handlers.personality.id)}`);
       this.line(`.cfi_lsda ${this.format.tableEncoding}, ${this.symbol(handlers.table.id)}`);
@@ -201,6 +219,7 @@ export class TextStreamer implements Streamer, Names {
   }
 
   finish(): Uint8Array {
+    this.closeOwnTable();
     if (this.lineTableStart) {
       this.switchSection(this.format.section({ kind: SectionKind.Debug, name: 'debug_line' }));
       this.define(this.lineTableStart.id);
@@ -212,6 +231,21 @@ export class TextStreamer implements Streamer, Names {
     this.write(this.format.lastLines());
     this.flush();
     return this.out.view();
+  }
+
+  private endOwnFrame(unwinding: OwnUnwinding, handlers: Handlers | undefined): void {
+    const changes = this.frameChanges.splice(0);
+    this.write(this.format.sizeLines(this.functionName, `.-${this.functionName}`));
+    const personality = handlers && this.symbol(handlers.personality.id);
+    for (const line of unwinding.frameLines(this.hasUnwindTable ? changes : undefined, personality)) this.line(line);
+    this.isInOwnTable = true;
+    if (!handlers) this.closeOwnTable();
+  }
+
+  /** The assembler then goes back to the function's section. */
+  private closeOwnTable(): void {
+    if (this.isInOwnTable) this.line(`${this.ownUnwinding?.lastLine}\n`);
+    this.isInOwnTable = false;
   }
 
   private less(base: McSymbol | undefined): string {

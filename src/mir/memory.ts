@@ -77,3 +77,11 @@ export function memoryPart(access: Memory, offset: number, bytes: number): Memor
   const alignment = 1 << lowestBit(memoryAlignment(access) | offset);
   return memory(bytes, alignment, memoryFlags(access), memoryOrdering(access), addressSpace(access));
 }
+
+export function acquires(access: Memory): boolean {
+  return memoryOrdering(access) === Ordering.Acquire || memoryOrdering(access) >= Ordering.AcquireRelease;
+}
+
+export function releases(access: Memory): boolean {
+  return memoryOrdering(access) >= Ordering.Release;
+}

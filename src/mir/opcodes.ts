@@ -164,7 +164,10 @@ export enum Op {
   /** `d, mask, a, b`: lane by lane. */
   G_VSELECT,
 
-  /** `d, part...`: one integer from equal integer parts, or one vector from equal vectors; lowest first. */
+  /**
+   * `d, part...`: one integer from equal integer parts, or one vector from equal vectors; lowest first.
+   * Once legal, a float may be made of integers too.
+   */
   G_MERGE_VALUES,
   /** `part..., a`: the reverse. */
   G_UNMERGE_VALUES,

@@ -33,6 +33,7 @@ export interface FrameConventions {
 
 /** How a pointer is stored in unwind and exception tables. */
 export const enum PointerEncoding {
+  Absolute = 0x00,
   Uleb128 = 0x01,
   /** As many bits as an address has, from the field to the target. */
   RelativeWord = 0x10,

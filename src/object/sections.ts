@@ -32,8 +32,18 @@ export interface SectionGroup {
   readonly deduplicate: boolean;
 }
 
+/** A kind of section that only one target has, in the format's own terms. */
+export interface OwnSection {
+  readonly type: number;
+  readonly flags: number;
+  /** The section that it describes. */
+  readonly link: Section | undefined;
+}
+
 export interface SectionRequest {
   readonly kind: SectionKind;
+  /** With `name`, takes the place of `kind`. */
+  readonly own?: OwnSection;
   /** A name that the program chose. */
   readonly name?: string;
   /** Asks for a section apart from others of its kind, named after this symbol. */
@@ -56,6 +66,8 @@ export class Section {
   zeroFillSize = 0;
   /** Tells apart sections of one name; 0 for the first. */
   uniqueId = 0;
+  /** The section that this one describes. */
+  link: Section | undefined = undefined;
 
   constructor(
     /** Dense from 0, in order of creation. */

@@ -4,12 +4,19 @@ import type { Target } from '../codegen/target.ts';
 import { buildVersionOf } from '../object/macho/platforms.ts';
 import { CompileError } from '../support/diagnostics.ts';
 import { createA64Target } from './aarch64/target.ts';
+import { createArmTarget } from './arm/target.ts';
 import { createX86Target } from './x86/target.ts';
 
 export const DEFAULT_TRIPLE = 'x86_64-unknown-linux-gnu';
 
 /** By the name that `-march` takes: the first part of its triples. */
-const ARCHITECTURES: Readonly<Record<string, string>> = { 'x86-64': 'x86_64', x86: 'i686', aarch64: 'aarch64', arm64: 'arm64' };
+const ARCHITECTURES: Readonly<Record<string, string>> = {
+  'x86-64': 'x86_64',
+  x86: 'i686',
+  aarch64: 'aarch64',
+  arm64: 'arm64',
+  arm: 'armv7a',
+};
 
 /** `triple` with the architecture that `-march` names. */
 export function withArchitecture(triple: string, march: string): string {
@@ -24,9 +31,11 @@ export function findTarget(triple: string): Target {
     return createX86Target(triple, !triple.startsWith('i'));
   if (/^(aarch64|arm64)(-(unknown|pc|none|linux|gnu|musl|elf|alpine|redhat|suse|freebsd[\d.]*)?)*$/.test(triple))
     return createA64Target(triple);
+  if (/^armv7(a|l|ve)?(-(unknown|none|linux|alpine|suse))*-(gnu|musl)?eabi(hf)?$/.test(triple)) return createArmTarget(triple);
   const apple = buildVersionOf(/^(?:aarch64|arm64)-apple-(.*?)(?:-elf|-macho)?$/.exec(triple)?.[1] ?? '');
   if (apple) return createA64Target(triple, apple);
   throw new CompileError(
-    `unsupported target triple '${triple}'; Tinsel compiles for x86_64-linux-gnu, i686-linux-gnu, aarch64-linux-gnu and arm64-apple-macosx`,
+    `unsupported target triple '${triple}'; Tinsel compiles for x86_64-linux-gnu, i686-linux-gnu, aarch64-linux-gnu, ` +
+      'arm64-apple-macosx and armv7a-linux-gnueabihf',
   );
 }

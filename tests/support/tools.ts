@@ -74,6 +74,7 @@ const TARGETS = {
   x86_64: { triple: 'x86_64-linux-gnu', gnu: 'x86_64-linux-gnu', arch: 'x64', qemu: 'qemu-x86_64' },
   i386: { triple: 'i686-linux-gnu', gnu: 'i686-linux-gnu', arch: 'ia32', qemu: 'qemu-i386' },
   aarch64: { triple: 'aarch64-linux-gnu', gnu: 'aarch64-linux-gnu', arch: 'arm64', qemu: 'qemu-aarch64' },
+  arm: { triple: 'armv7a-linux-gnueabihf', gnu: 'arm-linux-gnueabihf', arch: 'arm', qemu: 'qemu-arm' },
 };
 
 export type TargetName = keyof typeof TARGETS;

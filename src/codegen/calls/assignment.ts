@@ -2,9 +2,22 @@
  * The one place that decides how values travel. A target's convention sees a signature and answers with parts; it makes
  * no code. A value is first widened to its `whole` type, then cut into equal pieces, and each piece is carried by one part.
  */
+
 import { NO_REG, type Reg, type RegisterInfo } from '../../mc/registers.ts';
-import { elementBits, elementType, intType, isFloat, laneCount, sizeInBits, sizeInBytes, Type, withElement } from '../../mir/types.ts';
-import { alignTo } from '../../support/math.ts';
+import {
+  elementBits,
+  elementType,
+  intType,
+  isFloat,
+  laneCount,
+  sizeInBits,
+  sizeInBytes,
+  Type,
+  vectorOfSize,
+  vectorType,
+  withElement,
+} from '../../mir/types.ts';
+import { alignTo, isPowerOfTwo, nextPowerOfTwo } from '../../support/math.ts';
 import { AbiFlag, type AbiValue } from './signature.ts';
 
 /** How a narrow thing fills a wider type. A vector gains undefined lanes if the wider type has more. */
@@ -143,4 +156,20 @@ export class Assignment {
   pass(value: AbiValue, split: Split, parts: readonly Part[], mode = Mode.Direct): void {
     this.passings.push({ value, mode, split, parts });
   }
+}
+
+/**
+ * For vector registers of 64 and 128 bits with lanes of `laneTypes`: the type, with wider or more lanes, in which a vector
+ * fills some of them. Undefined if it travels lane by lane.
+ */
+export function fillingVector(type: Type, laneTypes: readonly Type[]): Type | undefined {
+  const element = elementType(type);
+  const lanes = laneCount(type);
+  const padded = nextPowerOfTwo(lanes) * elementBits(type);
+  if (!isFloat(type) && isPowerOfTwo(lanes) && (padded < 64 || !laneTypes.includes(element))) {
+    const wider = [8, 16, 32, 64].find((bits) => bits > elementBits(type) && (lanes * bits === 64 || lanes * bits === 128));
+    return wider === undefined ? undefined : vectorType(lanes, intType(wider));
+  }
+  const fits = laneTypes.includes(element) && (isPowerOfTwo(lanes) || padded === 64 || padded === 128);
+  return fits ? vectorOfSize(Math.max(padded, 64), element) : undefined;
 }

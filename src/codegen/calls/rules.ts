@@ -48,6 +48,8 @@ export interface CallRules {
   readonly exceptionSelector: TypedRegister;
   /** The function that `resume` calls. */
   readonly resumeFunction: string;
+  /** By personality routine, where that needs another. */
+  readonly ownResumeFunctions?: ReadonlyMap<string, string>;
   /** The library functions that have another name on this system. */
   readonly helperNames?: ReadonlyMap<string, string>;
   /** Whether a tail call with these arguments can reach `callee`, if that is ever in doubt. With `must`, a call will not do instead. */

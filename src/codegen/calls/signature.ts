@@ -21,6 +21,8 @@ export const enum AbiFlag {
   OneLane = 1 << 9,
   /** With `StructRet`: the signature has no such argument, but its results do not fit in registers. */
   Hidden = 1 << 10,
+  /** With `InArray`: the array's own elements are integers, and not pointers or aggregates. */
+  InIntegerArray = 1 << 11,
   /** With `ByVal`: no `align` is given, and `alignment` is that of the block's type. */
   DefaultAlignment = 1 << 15,
 }

@@ -29,6 +29,8 @@ export class ExceptionTables {
     private readonly symbols: SymbolTable,
     private readonly streamer: Streamer,
     private readonly pointerBytes: number,
+    /** Whether the target has its own unwinding, which places the tables and refers to types directly. */
+    private readonly isOwn: boolean,
   ) {}
 
   /** Whether any call of the current function has a landing pad. */
@@ -45,19 +47,19 @@ export class ExceptionTables {
     if (pad !== this.sites.at(-1)?.pad) this.addSite(pad, clauses);
   }
 
-  /** Ends the streamer's function, and writes its table to `section`. */
-  endFunction(info: ExceptionInfo, section: Section): void {
-    const { streamer, sites } = this;
+  /** Ends the streamer's function, and writes its table. `section` gives the usual place for that. */
+  endFunction(info: ExceptionInfo, section: () => Section): void {
+    const { streamer, sites, isOwn } = this;
     const handlers: Handlers = { personality: this.personalityPointer(info.personality), table: this.symbols.privateObject() };
     this.addSite(undefined, []);
     streamer.endFunction(handlers);
-    streamer.switchSection(section);
+    if (!isOwn) streamer.switchSection(section());
     streamer.define(handlers.table.id);
 
-    const actions = new Actions(info);
+    const actions = new Actions(info, isOwn);
     const hasTypes = info.typeInfos.length + info.filters.length > 0;
     streamer.integer(1, PointerEncoding.Omitted);
-    streamer.integer(1, hasTypes ? PointerEncoding.Indirect : PointerEncoding.Omitted);
+    streamer.integer(1, !hasTypes ? PointerEncoding.Omitted : isOwn ? PointerEncoding.Absolute : PointerEncoding.Indirect);
     if (hasTypes) streamer.beginSized();
     streamer.integer(1, PointerEncoding.Uleb128);
     streamer.beginSized();
@@ -72,12 +74,10 @@ export class ExceptionTables {
     streamer.endSized();
     streamer.bytes(actions.records.view(), 1);
     if (!hasTypes) return;
-    for (const typeInfo of [...info.typeInfos].reverse()) {
-      if (typeInfo === undefined) streamer.integer(4, 0);
-      else streamer.relativeReference(4, this.localPointer(this.symbols.at(typeInfo)));
-    }
+    for (const typeInfo of [...info.typeInfos].reverse()) this.writeType(typeInfo);
     streamer.endSized();
-    streamer.bytes(actions.filters.view(), 1);
+    if (!isOwn) streamer.bytes(actions.filters.view(), 1);
+    else for (const typeIds of info.filters) for (const typeId of [...typeIds, 0]) this.writeType(info.typeInfos[typeId - 1]);
   }
 
   finish(format: ObjectFormat): void {
@@ -86,6 +86,12 @@ export class ExceptionTables {
       const group = { signature: pointer.name, deduplicate: true };
       this.writePointer(pointer, target, format.section({ kind: SectionKind.Data, owner: pointer.name, group }));
     }
+  }
+
+  private writeType(typeInfo: SymbolId | undefined): void {
+    if (typeInfo === undefined) this.streamer.integer(4, 0);
+    else if (this.isOwn) this.streamer.typeReference(this.symbols.at(typeInfo));
+    else this.streamer.relativeReference(4, this.localPointer(this.symbols.at(typeInfo)));
   }
 
   private addSite(pad: Label | undefined, clauses: Clauses): void {
@@ -97,7 +103,7 @@ export class ExceptionTables {
   /** Files share the pointer to a global routine, so that the linker can merge their common unwind records. */
   private personalityPointer(id: SymbolId): McSymbol {
     const routine = this.symbols.at(id);
-    if (this.symbols.isMachO) return routine;
+    if (this.symbols.isMachO || this.isOwn) return routine;
     if (routine.binding === Binding.Local) return this.localPointer(routine);
     let pointer = this.sharedPointers.get(routine);
     if (!pointer) {
@@ -131,13 +137,15 @@ export class ExceptionTables {
 class Actions {
   readonly records = new ByteWriter(16);
   readonly filters = new ByteWriter(0);
-  /** What stands for each filter in a record: -1 less its offset. */
+  /** What stands for each filter in a record: -1 less its offset, in bytes or in entries. */
   private readonly filterCodes: number[];
   private readonly known = new Map<string, number>();
 
-  constructor({ filters }: ExceptionInfo) {
+  constructor({ filters }: ExceptionInfo, countsEntries: boolean) {
+    let entries = 0;
     this.filterCodes = filters.map((typeIds) => {
-      const code = -1 - this.filters.length;
+      const code = -1 - (countsEntries ? entries : this.filters.length);
+      entries += typeIds.length + 1;
       for (const typeId of [...typeIds, 0]) this.filters.uleb128(typeId);
       return code;
     });

@@ -62,7 +62,7 @@ export class ModuleEmitter implements FunctionOutput {
       : new ElfFormat(table, backend, module.sourceFileName.replace(/^.*\/|\0/gs, ''));
     this.code = fileType === 'asm' ? new TextStreamer(table, backend, this.format) : new ObjectStreamer(table, backend, this.format);
     this.globals = new GlobalWriter(module, symbols, this.code, this.format, options, backend.pointerBytes);
-    this.exceptions = new ExceptionTables(table, this.code, backend.pointerBytes);
+    this.exceptions = new ExceptionTables(table, this.code, backend.pointerBytes, backend.ownUnwinding !== undefined);
     this.debug = new DebugWriter(module, table, this.code, this.format, backend.pointerBytes);
   }
 
@@ -128,7 +128,7 @@ export class ModuleEmitter implements FunctionOutput {
     if (fn.addressedBlocks.length > 0) for (const symbol of this.symbols.addressedBlocks(fn)) if (!symbol.section) code.define(symbol.id);
     if (this.hasLines) this.debug.endFunction();
     if (exceptions && this.exceptions.isNeeded) {
-      this.exceptions.endFunction(exceptions, this.globals.placement.besideFunction(fn, SectionKind.ExceptionTable));
+      this.exceptions.endFunction(exceptions, () => this.globals.placement.besideFunction(fn, SectionKind.ExceptionTable));
     } else code.endFunction(undefined);
     if (this.hasLines) this.debug.writeFunctionRanges();
     if (this.jumpTables.length > 0) for (const table of this.jumpTables.splice(0)) this.writeJumpTable(table, fn);

@@ -22,7 +22,7 @@ import { alignTo } from '../../support/math.ts';
 import type { Context } from '../context.ts';
 
 /** Objects up to this size are mostly scalars, which are used most, and so go where offsets are shortest. */
-const SMALL_OBJECT = 16;
+export const SMALL_OBJECT = 16;
 /** Leaves room for what a target adds, within the reach of a 32-bit offset. */
 const MAX_FRAME_BYTES = 2 ** 31 - 2 ** 20;
 const DEFAULT_PROBE_BYTES = 4096;

@@ -1,9 +1,12 @@
 /** Looks through the instructions that define an operand, for work that its user or a load does anyway. */
+
 import type { MachineFunction } from '../../mir/function.ts';
 import { memoryBytes } from '../../mir/memory.ts';
 import { Op } from '../../mir/opcodes.ts';
 import type { Reg } from '../../mir/operands.ts';
+import { type Inst, NO_INST } from '../../mir/operands.ts';
 import { sizeInBits } from '../../mir/types.ts';
+import { sameValue } from './leaves.ts';
 
 /** A value whose low bits are those of `amount`. For a processor that ignores all but five of them, or six for a 64-bit operand. */
 export function shiftAmount(fn: MachineFunction, amount: Reg, is64: boolean): Reg {
@@ -33,4 +36,17 @@ export function extendInLoad(fn: MachineFunction, result: Reg, source: Reg, bits
   fn.setOpcode(load, Op.G_SEXTLOAD);
   fn.setResult(load, 0, result);
   return true;
+}
+
+/** How far back to look for the instruction that needs the other result of a division or a multiplication. */
+const PARTNER_DISTANCE = 12;
+
+/** A live instruction with `opcode` and the two sources of `inst`, shortly before that; or `NO_INST`. */
+export function findPartner(fn: MachineFunction, inst: Inst, opcode: Op): Inst {
+  let other = fn.instBefore(inst);
+  for (let distance = 0; distance < PARTNER_DISTANCE && other !== NO_INST; distance++, other = fn.instBefore(other)) {
+    if (fn.opcode(other) !== opcode || fn.useCount(fn.reg(other, 0)) === 0) continue;
+    if (sameValue(fn, fn.reg(other, 1), fn.reg(inst, 1)) && sameValue(fn, fn.reg(other, 2), fn.reg(inst, 2))) return other;
+  }
+  return NO_INST;
 }

@@ -1,5 +1,5 @@
 /** The stack operations, in generic instructions, for targets whose stack grows down and whose frames form a chain. */
-import { memory } from '../../mir/memory.ts';
+import { MemoryFlag, memory } from '../../mir/memory.ts';
 import { Op } from '../../mir/opcodes.ts';
 import type { Inst, Reg } from '../../mir/operands.ts';
 import { sizeInBytes } from '../../mir/types.ts';
@@ -30,4 +30,11 @@ export function walkFrames({ fn, builder, subtarget }: Context, inst: Inst, fram
   let frame = builder.cast(Op.COPY, pointerType, framePointer);
   for (let level = fn.pool.immValue(fn.operand(inst, 1)); level > 0; level--) frame = loadFrom(frame);
   builder.copy(fn.reg(inst, 0), fn.opcode(inst) === Op.G_FRAME_ADDRESS ? frame : loadFrom(builder.offset(frame, bytes)));
+}
+
+/** Selects `G_STACK_GUARD` where the C library keeps the canary in a variable. */
+export function loadGlobalGuard({ fn, builder, subtarget: { pointerType } }: Context, inst: Inst): void {
+  const bytes = sizeInBytes(pointerType);
+  const address = builder.globalValue(pointerType, fn.symbols.external('__stack_chk_guard').id);
+  builder.copy(fn.reg(inst, 0), builder.load(pointerType, address, memory(bytes, bytes, MemoryFlag.Volatile)));
 }

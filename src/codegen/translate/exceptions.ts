@@ -1,8 +1,10 @@
 /** Landing pads, `resume`, and the type ids on which the code and the exception table agree. */
+
 import type { ConstantPool } from '../../ir/constants.ts';
 import { InstFlag as IrFlag } from '../../ir/opcodes.ts';
 import { TypeKind } from '../../ir/types.ts';
 import { type Constant, type Instruction, NO_CONSTANT, type Value } from '../../ir/values.ts';
+import type { McSymbol } from '../../mc/symbols.ts';
 import { BlockFlag } from '../../mir/flow-graph.ts';
 import type { ExceptionInfo } from '../../mir/function.ts';
 import { InstFlag, Op } from '../../mir/opcodes.ts';
@@ -51,7 +53,8 @@ export class Exceptions {
     leaves.clear();
     this.values.useLeaves(this.values.body.operand(inst, 0), leaves);
     if (leaves.length === 0) throw fn.error("'resume' needs the exception's pointer");
-    this.helpers.call(subtarget.calls.resumeFunction, [leaves.get(0)], [], undefined, undefined, InstFlag.None);
+    const own = subtarget.calls.ownResumeFunctions?.get(this.personality()?.name ?? '');
+    this.helpers.call(own ?? subtarget.calls.resumeFunction, [leaves.get(0)], [], undefined, undefined, InstFlag.None);
     builder.start(Op.G_UNREACHABLE, 0);
   }
 
@@ -73,11 +76,15 @@ export class Exceptions {
     return -(filters.findIndex((filter) => filter.join() === allowed.join()) + 1 || filters.push(allowed));
   }
 
+  private personality(): McSymbol | undefined {
+    const { personality } = this.values.body.function;
+    return personality === NO_CONSTANT ? undefined : this.values.symbolOf(personality);
+  }
+
   private info(): ExceptionInfo {
     const { fn } = this.context;
     if (fn.exceptions) return fn.exceptions;
-    const { personality } = this.values.body.function;
-    const symbol = personality === NO_CONSTANT ? undefined : this.values.symbolOf(personality);
+    const symbol = this.personality();
     if (!symbol) throw fn.error('a function that handles exceptions needs a personality function');
     fn.exceptions = { personality: symbol.id, typeInfos: [], filters: [], pads: new Map() };
     return fn.exceptions;

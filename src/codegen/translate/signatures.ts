@@ -172,6 +172,7 @@ export class Signatures {
     const kind = types.kind(type);
     let flags =
       this.flags(attributes) | extra | (kind === TypeKind.Array ? AbiFlag.InArray : kind === TypeKind.Struct ? AbiFlag.InStruct : 0);
+    if (kind === TypeKind.Array && types.kind(types.element(type)) === TypeKind.Integer) flags |= AbiFlag.InIntegerArray;
     const block = flags & AbiFlag.ByVal ? attributes.type : undefined;
     if (block === NO_TYPE) throw this.context.fn.error("'byval' needs a type");
     if (block !== undefined && attributes.alignment === 0) flags |= AbiFlag.DefaultAlignment;

@@ -34,7 +34,7 @@ function holdsLane(scalar: Type, vector: Type): boolean {
 
 function joins(whole: Type, parts: readonly Type[]): boolean {
   const fills = alike(parts) && sizeInBits(parts[0]) * parts.length === sizeInBits(whole);
-  return fills && (isVector(whole) ? elementType(parts[0]) === elementType(whole) : isScalarInt(whole) && isScalarInt(parts[0]));
+  return fills && (isVector(whole) ? elementType(parts[0]) === elementType(whole) : isScalarInt(parts[0]));
 }
 
 function fitsLanes({ types: [type], immediates }: Operands): boolean {

@@ -23,6 +23,7 @@ export const enum SectionFlag {
   Merge = 0x10,
   Strings = 0x20,
   InfoLink = 0x40,
+  LinkOrder = 0x80,
   Group = 0x200,
   Tls = 0x400,
   Retain = 0x200000,

@@ -41,7 +41,8 @@ export class ElfSections {
   constructor(private readonly unwindSectionType: number) {}
 
   get(request: SectionRequest): Section {
-    const { kind, name, group, entrySize = 0 } = request;
+    const { kind, name, group, own, entrySize = 0 } = request;
+    if (own && name) return this.intern(name, own.type, own.flags | (group ? SectionFlag.Group : 0), 0, group, own.link);
     const type = BY_KIND[kind][1];
     let flags = BY_KIND[kind][2];
     if (group) flags |= SectionFlag.Group;
@@ -58,11 +59,13 @@ export class ElfSections {
     return this.intern('.note.GNU-stack', SectionType.ProgramBits, SectionFlag.None, 0, undefined);
   }
 
-  private intern(name: string, type: number, flags: number, entrySize: number, group: SectionGroup | undefined): Section {
+  private intern(name: string, type: number, flags: number, entrySize: number, group: SectionGroup | undefined, link?: Section): Section {
     const byName = this.byGroup.get(group) ?? new Map<string, Section[]>();
     if (byName.size === 0) this.byGroup.set(group, byName);
     const namesakes = byName.get(name);
-    const known = namesakes?.find((other) => other.type === type && other.flags === flags && other.entrySize === entrySize);
+    const known = namesakes?.find(
+      (other) => other.type === type && other.flags === flags && other.entrySize === entrySize && other.link === link,
+    );
     if (known) return known;
     const section = new Section(
       this.all.length,
@@ -75,6 +78,7 @@ export class ElfSections {
       type === SectionType.NoBits,
     );
     if (namesakes || (!group && PREDEFINED.some((usual) => usual[0] === name && usual[2] !== flags))) section.uniqueId = ++this.uniqueIds;
+    section.link = link;
     byName.set(name, namesakes ? [...namesakes, section] : [section]);
     this.all.push(section);
     return section;

@@ -111,10 +111,10 @@ export class ElfWriter {
 
     // A section's name is the tail of the name of its relocations.
     const prefix = explicitAddends ? '.rela' : '.rel';
-    const names = sections.map(({ id, name, type, flags, size, alignment, entrySize }) => {
+    const names = sections.map(({ id, name, type, flags, size, alignment, entrySize, link }) => {
       if (relocationCounts[id] > 0) this.strings.latin1(prefix);
       const index = this.addString(name);
-      this.contentOffsets[id] = this.addEntry(index, type, flags, size, alignment, entrySize);
+      this.contentOffsets[id] = this.addEntry(index, type, flags, size, alignment, entrySize, link ? this.firstSection + link.id : 0);
       return index;
     });
     const type = explicitAddends ? SectionType.Rela : SectionType.Rel;

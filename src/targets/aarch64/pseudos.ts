@@ -1,7 +1,7 @@
 /** Expands the pseudo-instructions, which stay whole until emission so that the allocator can repeat them or keep out of them. */
 import type { Expansion } from '../../codegen/emit/rules.ts';
 import type { Label } from '../../mc/inst.ts';
-import { memoryBytes } from '../../mir/memory.ts';
+import { acquires, memoryBytes, releases } from '../../mir/memory.ts';
 import { AtomicOperation } from '../../mir/opcodes.ts';
 import { type Inst, type Operand, type Reg, smallImmValue } from '../../mir/operands.ts';
 import { log2 } from '../../support/math.ts';
@@ -11,7 +11,6 @@ import { A64Reg } from './generated/registers.ts';
 import { Condition, Extend, encodeLogicalImmediate, NO_ENCODING } from './mc/operands.ts';
 import { A64Variant } from './mc/relocations.ts';
 import { generalView, SCRATCH, SP, WZR, XZR } from './registers.ts';
-import { acquires, releases } from './select/atomics.ts';
 
 export const MAX_PSEUDO_BYTES = 32;
 const PAGE_BYTES = 4096;

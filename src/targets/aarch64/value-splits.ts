@@ -1,19 +1,7 @@
 /** How AArch64's conventions cut a value into pieces that each fit a register. The rules, quirks included, are those of llc. */
-import { type Split, splitIntoWords, unsplit } from '../../codegen/calls/assignment.ts';
+import { fillingVector, type Split, splitIntoWords } from '../../codegen/calls/assignment.ts';
 import { AbiFlag, type AbiValue } from '../../codegen/calls/signature.ts';
-import {
-  elementBits,
-  elementType,
-  intType,
-  isFloat,
-  isVector,
-  laneCount,
-  sizeInBits,
-  Type,
-  vectorOfSize,
-  vectorType,
-} from '../../mir/types.ts';
-import { isPowerOfTwo, nextPowerOfTwo } from '../../support/math.ts';
+import { elementBits, elementType, isFloat, isVector, sizeInBits, Type, vectorOfSize } from '../../mir/types.ts';
 
 const LANE_TYPES = [Type.S8, Type.S16, Type.S32, Type.S64, Type.F16, Type.BF16, Type.F32, Type.F64];
 
@@ -36,16 +24,9 @@ export function splitValue({ type, flags }: AbiValue): Pieces {
 
 /** Undefined if the vector travels lane by lane. */
 function splitIntoVectors(type: Type): Split | undefined {
-  const element = elementType(type);
-  const lanes = laneCount(type);
-  const padded = nextPowerOfTwo(lanes) * elementBits(type);
-  if (!isFloat(type) && isPowerOfTwo(lanes) && (padded < 64 || !LANE_TYPES.includes(element))) {
-    const wider = [8, 16, 32, 64].find((bits) => bits > elementBits(type) && (lanes * bits === 64 || lanes * bits === 128));
-    return wider === undefined ? undefined : unsplit(vectorType(lanes, intType(wider)));
-  }
-  if (!LANE_TYPES.includes(element) || !(isPowerOfTwo(lanes) || padded === 64 || padded === 128)) return undefined;
-  const bits = Math.max(padded, 64);
-  const pieceBits = Math.min(bits, 128);
-  const piece = vectorOfSize(pieceBits, elementBits(type) === 16 ? Type.S16 : element);
-  return { whole: vectorOfSize(bits, element), piece, count: bits / pieceBits };
+  const whole = fillingVector(type, LANE_TYPES);
+  if (whole === undefined) return undefined;
+  const pieceBits = Math.min(sizeInBits(whole), 128);
+  const piece = vectorOfSize(pieceBits, elementBits(whole) === 16 ? Type.S16 : elementType(whole));
+  return { whole, piece, count: sizeInBits(whole) / pieceBits };
 }

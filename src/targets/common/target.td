@@ -171,3 +171,8 @@ class PseudoInstruction<dag results, dag sources> : Instruction {
   let InOperandList = sources;
   let isPseudo = true;
 }
+
+// For an operand that patterns leave out, and that then has these values.
+class OperandWithDefaultOps<dag values> {
+  dag DefaultOps = values;
+}

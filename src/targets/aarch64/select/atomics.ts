@@ -1,5 +1,5 @@
 /** Selects atomic accesses and fences: single instructions with LSE, and otherwise loops that emission expands. */
-import { type Memory, MemoryFlag, memoryBytes, memoryFlags, memoryOrdering, Ordering } from '../../../mir/memory.ts';
+import { acquires, type Memory, MemoryFlag, memoryBytes, memoryFlags, memoryOrdering, Ordering, releases } from '../../../mir/memory.ts';
 import { AtomicOperation, Op } from '../../../mir/opcodes.ts';
 import { type Inst, NO_REG, type Reg, smallImm, smallImmValue } from '../../../mir/operands.ts';
 import { log2 } from '../../../support/math.ts';
@@ -14,14 +14,6 @@ const INNER_SHAREABLE_LOADS = 9;
 // biome-ignore format: a table
 /** By operation. `Sub` adds the negated operand, `And` clears the inverted one, and `Nand` has no instruction. */
 const UPDATES = [A64.SWPB, A64.LDADDB, A64.LDADDB, A64.LDCLRB, 0, A64.LDSETB, A64.LDEORB, A64.LDSMAXB, A64.LDSMINB, A64.LDUMAXB, A64.LDUMINB];
-
-export function acquires(access: Memory): boolean {
-  return memoryOrdering(access) === Ordering.Acquire || memoryOrdering(access) >= Ordering.AcquireRelease;
-}
-
-export function releases(access: Memory): boolean {
-  return memoryOrdering(access) >= Ordering.Release;
-}
 
 /** The form of an LSE instruction for the size and ordering of an access. */
 function sizedAndOrdered(first: number, access: Memory): number {

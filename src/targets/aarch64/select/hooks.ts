@@ -1,9 +1,10 @@
 /** Sends each instruction that AArch64's patterns do not cover to its hook, and serves the patterns' complex operands. */
+
 import { splatConstant } from '../../../codegen/select/leaves.ts';
 import type { PatternSet } from '../../../codegen/select/match-table.ts';
 import type { SelectionHooks, SelectionRules } from '../../../codegen/select/rules.ts';
 import type { Selector } from '../../../codegen/select/selector.ts';
-import { walkFrames } from '../../../codegen/select/stack.ts';
+import { loadGlobalGuard, walkFrames } from '../../../codegen/select/stack.ts';
 import { NO_CLASS, type RegClass } from '../../../mc/registers.ts';
 import type { MachineFunction } from '../../../mir/function.ts';
 import { memoryOrdering, Ordering } from '../../../mir/memory.ts';
@@ -32,7 +33,7 @@ import { Conditions } from './conditions.ts';
 import { selectIntegerConstant, selectVectorConstant } from './constants.ts';
 import { Emitter } from './emitter.ts';
 import { selectExtraction, selectInsertion, selectMerge, selectShuffle, selectUnmerge } from './lanes.ts';
-import { selectCall, selectPrefetch, selectStackAllocation, selectStackGuard, selectTableJump, selectTlsAddress } from './runtime.ts';
+import { selectCall, selectPrefetch, selectStackAllocation, selectTableJump, selectTlsAddress } from './runtime.ts';
 import { selectChoice } from './selects.ts';
 
 const UBSAN_TRAPS = 0x5500;
@@ -265,7 +266,7 @@ export class A64Hooks implements SelectionHooks {
         walkFrames(this.selector.context, inst, FP);
         break;
       case Op.G_STACK_GUARD:
-        selectStackGuard(emitter, inst);
+        loadGlobalGuard(emitter.selector.context, inst);
         break;
       case Op.G_UBSANTRAP:
         emitter.start(A64.BRK).add(smallImm(UBSAN_TRAPS | (smallImmValue(fn.operand(inst, 0)) & 0xff)));

@@ -74,11 +74,6 @@ export function selectStackAllocation(emitter: Emitter, inst: Inst): void {
   else emitter.builder.copy(SP, bottom);
 }
 
-export function selectStackGuard({ fn, builder }: Emitter, inst: Inst): void {
-  const address = builder.globalValue(Type.S64, fn.symbols.external('__stack_chk_guard').id);
-  builder.copy(fn.reg(inst, 0), builder.load(Type.S64, address, memory(8, 8, MemoryFlag.Volatile)));
-}
-
 export function selectPrefetch(emitter: Emitter, inst: Inst): void {
   const { fn } = emitter;
   const [writes, locality, isData] = [1, 2, 3].map((index) => smallImmValue(fn.operand(inst, index)));

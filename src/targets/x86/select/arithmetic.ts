@@ -1,7 +1,6 @@
 /** The arithmetic that patterns express badly: fixed registers, `lea`, and what depends on how a source was made. */
 
-import { sameValue } from '../../../codegen/select/leaves.ts';
-import { shiftAmount } from '../../../codegen/select/operands.ts';
+import { findPartner, shiftAmount } from '../../../codegen/select/operands.ts';
 import { memoryBytes } from '../../../mir/memory.ts';
 import { InstFlag, Op } from '../../../mir/opcodes.ts';
 import { type Inst, NO_INST, NO_REG, type Reg, smallImm } from '../../../mir/operands.ts';
@@ -13,8 +12,6 @@ import { X86Reg } from '../generated/registers.ts';
 import { physical } from './addresses.ts';
 import { accumulator, type ByWidth, constantMemory, type Emitter, fitsImmediate, forType } from './emitter.ts';
 
-/** How far back to look for the instruction that needs the other result of a division or a multiplication. */
-const PARTNER_DISTANCE = 12;
 const LEA_FACTORS = [3, 5, 9];
 
 const SHIFTS_BY_CL: Partial<Record<Op, ByWidth<X86>>> = {
@@ -104,11 +101,9 @@ export function selectWidening(emitter: Emitter, inst: Inst, opcode: Op): void {
   const multiplies = opcode === Op.G_UMULH || opcode === Op.G_SMULH;
   const signed = opcode === Op.G_SMULH || opcode === Op.G_SDIV || opcode === Op.G_SREM;
   const wantsLow = opcode === Op.G_SDIV || opcode === Op.G_UDIV;
-  const partner = findPartner(
-    emitter,
-    inst,
-    multiplies ? Op.G_MUL : wantsLow ? (signed ? Op.G_SREM : Op.G_UREM) : signed ? Op.G_SDIV : Op.G_UDIV,
-  );
+  const other = multiplies ? Op.G_MUL : wantsLow ? (signed ? Op.G_SREM : Op.G_UREM) : signed ? Op.G_SDIV : Op.G_UDIV;
+  // A 32-bit product may be relied on to have cleared its register's high half, which a copy does not promise.
+  const partner = multiplies && type !== emitter.pointerType ? NO_INST : findPartner(fn, inst, other);
   if (partner !== NO_INST) builder.before(partner);
   // A constant factor goes straight to the accumulator, which the instruction destroys.
   const swaps = multiplies && fn.definingOpcode(fn.reg(inst, 2)) === Op.G_CONSTANT;
@@ -122,17 +117,6 @@ export function selectWidening(emitter: Emitter, inst: Inst, opcode: Op): void {
   if (partner === NO_INST) return;
   builder.copy(fn.reg(partner, 0), wantsLow ? high : low);
   emitter.selector.erase(partner);
-}
-
-function findPartner({ fn, pointerType }: Emitter, inst: Inst, opcode: Op): Inst {
-  let other = fn.instBefore(inst);
-  for (let distance = 0; distance < PARTNER_DISTANCE && other !== NO_INST; distance++, other = fn.instBefore(other)) {
-    if (fn.opcode(other) !== opcode || fn.useCount(fn.reg(other, 0)) === 0) continue;
-    const isSame = sameValue(fn, fn.reg(other, 1), fn.reg(inst, 1)) && sameValue(fn, fn.reg(other, 2), fn.reg(inst, 2));
-    // A 32-bit product may be relied on to have cleared its register's high half, which a copy does not promise.
-    if (isSame && (opcode !== Op.G_MUL || fn.type(fn.reg(inst, 0)) === pointerType)) return other;
-  }
-  return NO_INST;
 }
 
 /** Takes a zero extension whose source will be made with the high bits clear. */

@@ -1,0 +1,227 @@
+/**
+ * Arm's stack frames. From the top: room for a variadic function's registers or the arguments of guaranteed tail calls; core
+ * registers, of which R11 and LR make the frame record; D8 and up; padding; locals; outgoing arguments. Locals are reached from
+ * the stack pointer. If that moves, they are reached from R11, or after realignment from R6.
+ * The CFI describes only the finished frame, which is all that the unwind tables can say.
+ */
+
+import type { Context } from '../../codegen/context.ts';
+import {
+  callStackChange,
+  emitCfi,
+  makesCalls,
+  needsFramePointer,
+  placeLocals,
+  probeInterval,
+  realignment,
+  registersToSave,
+} from '../../codegen/frame/plan.ts';
+import type { FrameRules } from '../../codegen/frame/rules.ts';
+import type { FeatureSet } from '../../mc/features.ts';
+import type { Reg, RegisterInfo } from '../../mc/registers.ts';
+import type { Builder } from '../../mir/builder.ts';
+import { type Frame, FrameKind } from '../../mir/frame.ts';
+import type { MachineFunction } from '../../mir/function.ts';
+import { type FrameObject, type Inst, payloadOf, smallImm, smallImmValue } from '../../mir/operands.ts';
+import { Cfi } from '../../object/frames.ts';
+import { alignTo, bitCount, log2, lowestBit } from '../../support/math.ts';
+import { Feature } from './generated/features.ts';
+import { Arm } from './generated/instructions.ts';
+import { ArmReg } from './generated/registers.ts';
+import { Condition, isModifiedImmediate } from './mc/immediates.ts';
+import { always, emitArmCopy, emitArmReload, emitArmSpill, reaches, reachOf } from './moves.ts';
+import { CPSR, core, double, FP, FPSCR, LR, listBit, PC, SP, single } from './registers.ts';
+
+const BASE = core(6);
+const SAVED_CORE = [4, 5, 6, 7, 8, 9, 10, 11, 14].map(core);
+const SAVED_SINGLES = Array.from({ length: 16 }, (_, i) => single(16 + i));
+/** A system may keep R9 for itself. */
+const FILLERS = [4, 5, 6, 7, 8, 10, 11].map(core);
+const FIRST_SAVED_DOUBLE = 8;
+
+export class ArmFrames implements FrameRules {
+  readonly stackAlignment = 8;
+  readonly emitCopy = emitArmCopy;
+  readonly emitSpill = emitArmSpill;
+  readonly emitReload = emitArmReload;
+
+  /** With no frame pointer, with one, and with a base pointer too. */
+  private readonly reserved: readonly (readonly Reg[])[];
+  private readonly marks: Uint8Array;
+
+  // The current frame.
+  private hasFramePointer = false;
+  private hasBasePointer = false;
+  private realignTo = 0;
+  private probeBytes = 0;
+  /** A bit for each core register that is saved. */
+  private pushed = 0;
+  private doubleCount = 0;
+  /** Distances down from the first stack argument: to the first push, the frame record, the last push, and the locals. */
+  private above = 0;
+  private recordDepth = 0;
+  private pushDepth = 0;
+  private localsDepth = 0;
+
+  constructor(
+    private readonly registers: RegisterInfo,
+    features: FeatureSet,
+  ) {
+    const never = [SP, PC, CPSR, FPSCR];
+    if (features.has(Feature.ReserveR9)) never.push(core(9));
+    if (!features.has(Feature.D32)) for (let number = 16; number < 32; number++) never.push(double(number));
+    this.reserved = [never, [...never, FP], [...never, FP, BASE]];
+    this.marks = new Uint8Array(registers.unitCount);
+  }
+
+  reservedRegisters(context: Context): readonly Reg[] {
+    if (!needsFramePointer(context, this.stackAlignment)) return this.reserved[0];
+    return this.reserved[context.fn.frame.hasDynamicAllocation && realignment(context, this.stackAlignment) > 0 ? 2 : 1];
+  }
+
+  layOut(context: Context): void {
+    const { fn } = context;
+    const { frame } = fn;
+    const { stackAlignment } = this;
+    const reserved = this.reservedRegisters(context);
+    this.hasFramePointer = reserved !== this.reserved[0];
+    this.hasBasePointer = reserved === this.reserved[2];
+    this.realignTo = this.hasFramePointer ? realignment(context, stackAlignment) : 0;
+    const start = frame.hasDynamicAllocation ? alignTo(frame.outgoingBytes, stackAlignment) : frame.outgoingBytes;
+    const size = placeLocals(fn, start, frame.hasDynamicAllocation && !this.hasBasePointer);
+    const interval = probeInterval(context);
+    this.probeBytes = size + this.realignTo >= interval ? interval : 0;
+
+    this.above = alignTo(bytesBelowArguments(frame), stackAlignment);
+    const singles = registersToSave(fn, SAVED_SINGLES, this.marks);
+    this.doubleCount = singles.length === 0 ? 0 : ((singles[singles.length - 1] - SAVED_SINGLES[0]) >> 1) + 1;
+    this.pushed = this.chooseCoreRegisters(fn);
+    this.recordDepth = this.above + 8;
+    this.pushDepth = this.above + 4 * bitCount(this.pushed) + 8 * this.doubleCount;
+    this.localsDepth = alignTo(this.pushDepth + size, stackAlignment);
+  }
+
+  emitPrologue(builder: Builder): void {
+    const { pushed, doubleCount, above, pushDepth, localsDepth } = this;
+    const coreDepth = pushDepth - 8 * doubleCount;
+    addOffset(builder, SP, SP, -above);
+    if (pushed !== 0) always(builder.start(Arm.PUSH, 0).add(smallImm(pushed)));
+    if (this.hasFramePointer) addOffset(builder, FP, SP, coreDepth - this.recordDepth);
+    if (doubleCount > 0) always(builder.start(Arm.VPUSH, 0).add(double(FIRST_SAVED_DOUBLE)).add(smallImm(doubleCount)));
+    if (this.probeBytes === 0) addOffset(builder, SP, SP, pushDepth - localsDepth);
+    else {
+      addOffset(builder, core(4), SP, pushDepth - localsDepth - this.realignTo);
+      builder.start(Arm.PROBE_STACK, 1).add(LR).add(core(4)).add(builder.fn.pool.imm(this.probeBytes));
+      addOffset(builder, SP, core(4), this.realignTo);
+    }
+    if (this.realignTo > 0)
+      always(
+        builder
+          .start(Arm.BFC, 1)
+          .add(SP)
+          .add(SP)
+          .add(smallImm(0))
+          .add(smallImm(log2(this.realignTo))),
+      );
+    if (this.hasBasePointer) builder.copy(BASE, SP);
+
+    if (localsDepth === 0) return;
+    const [dwarf] = this.registers.tables.dwarfNumbers;
+    if (this.hasFramePointer) emitCfi(builder, Cfi.DefCfa, dwarf[FP], this.recordDepth);
+    else emitCfi(builder, Cfi.DefCfaOffset, 0, localsDepth);
+    let offset = -pushDepth;
+    for (let i = 0; i < doubleCount; i++, offset += 8) emitCfi(builder, Cfi.Offset, dwarf[double(FIRST_SAVED_DOUBLE + i)], offset);
+    for (let rest = pushed; rest !== 0; rest &= rest - 1, offset += 4) emitCfi(builder, Cfi.Offset, lowestBit(rest), offset);
+  }
+
+  emitEpilogue(builder: Builder, exit: Inst): void {
+    const { fn } = builder;
+    const { pushed, doubleCount, pushDepth } = this;
+    const returns = fn.opcode(exit) === Arm.RET;
+    const shift = this.above + (returns ? smallImmValue(fn.operand(exit, 0)) : callStackChange(fn, exit));
+    if (this.realignTo > 0 || fn.frame.hasDynamicAllocation) addOffset(builder, SP, FP, this.recordDepth - pushDepth);
+    else addOffset(builder, SP, SP, this.localsDepth - pushDepth);
+    if (doubleCount > 0) always(builder.start(Arm.VPOP, 0).add(double(FIRST_SAVED_DOUBLE)).add(smallImm(doubleCount)));
+    if (pushed !== 0 && returns && shift === 0) {
+      fn.recreate(exit, Arm.POP_RET, 0);
+      fn.addOperand(exit, smallImm(pushed ^ listBit(LR) ^ listBit(PC)));
+      fn.addOperand(exit, smallImm(Condition.Always));
+      return;
+    }
+    if (pushed !== 0) always(builder.start(Arm.POP, 0).add(smallImm(pushed)));
+    addOffset(builder, SP, SP, shift);
+  }
+
+  emitStackRestore(builder: Builder, bytes: number): void {
+    addOffset(builder, SP, SP, -bytes);
+  }
+
+  resolveFrameOperand(builder: Builder, inst: Inst, index: number): void {
+    const { fn } = builder;
+    const object = payloadOf(fn.operand(inst, index)) as FrameObject;
+    const kind = fn.frame.kind(object);
+    const isFixed = !fn.frame.hasDynamicAllocation;
+    let base = SP;
+    let offset = fn.frame.offset(object) + fn.pool.immValue(fn.operand(inst, index + 1));
+    if (kind === FrameKind.Incoming) {
+      if (this.hasFramePointer) base = FP;
+      offset += this.hasFramePointer ? this.recordDepth : this.localsDepth;
+    } else if (kind !== FrameKind.Outgoing && !isFixed) {
+      base = this.hasBasePointer ? BASE : FP;
+      if (!this.hasBasePointer) offset += this.recordDepth - this.localsDepth;
+    }
+    const opcode = fn.opcode(inst);
+    if (opcode === Arm.FRAME_ADDRESS && isModifiedImmediate(offset)) {
+      fn.setOpcode(inst, Arm.ADDri);
+      fn.addOperand(inst, smallImm(Condition.Always));
+    }
+    fn.setOperand(inst, index, base);
+    fn.setOperand(inst, index + 1, fn.pool.imm(offset | 0));
+    if (opcode !== Arm.FRAME_ADDRESS && !reaches(opcode, offset)) reachFarSlot(builder, inst, index);
+  }
+
+  /** LR and at least one other, so that one `pop` returns; and an even number if possible, which keeps the stack aligned. */
+  private chooseCoreRegisters(fn: MachineFunction): number {
+    let mask = 0;
+    for (const reg of registersToSave(fn, SAVED_CORE, this.marks)) mask |= listBit(reg);
+    if (this.hasFramePointer) mask |= listBit(FP);
+    if (this.hasBasePointer) mask |= listBit(BASE);
+    if (this.probeBytes > 0) mask |= listBit(core(4));
+    if (mask === 0 && this.above === 0 && this.doubleCount === 0 && !makesCalls(fn)) return 0;
+    mask |= listBit(LR);
+    const filler = bitCount(mask) % 2 === 0 ? undefined : FILLERS.find((reg) => !(mask & listBit(reg)));
+    return filler === undefined ? mask : mask | listBit(filler);
+  }
+}
+
+function bytesBelowArguments(frame: Frame): number {
+  let bytes = frame.tailCallBytes;
+  for (let object = 0 as FrameObject; object < frame.count; object++) {
+    if (frame.kind(object) === FrameKind.Incoming) bytes = Math.max(bytes, -frame.offset(object));
+  }
+  return bytes;
+}
+
+function addOffset(builder: Builder, to: Reg, base: Reg, offset: number): void {
+  if (offset !== 0 || to !== base) builder.start(Arm.FRAME_ADDRESS, 1).add(to).add(base).add(builder.fn.pool.imm(offset));
+}
+
+/**
+ * Takes the far part of an offset into a register: the one that is loaded, or else one that is borrowed for the moment.
+ * That is rare enough, since small objects lie nearest, not to keep a register for it.
+ */
+function reachFarSlot(builder: Builder, inst: Inst, index: number): void {
+  const { fn } = builder;
+  const data = fn.reg(inst, 0);
+  const base = fn.reg(inst, index);
+  const borrows = fn.defCount(inst) === 0 || data >= ArmReg.S0;
+  const scratch = borrows ? core(data === core(0) ? 1 : 0) : data;
+  const offset = fn.pool.immValue(fn.operand(inst, index + 1)) + (borrows && base === SP ? 4 : 0);
+  const near = Math.sign(offset) * (Math.abs(offset) & reachOf(fn.opcode(inst)));
+  builder.before(inst);
+  if (borrows) always(builder.start(Arm.PUSH_ONE, 0).add(scratch));
+  addOffset(builder, scratch, base, offset - near);
+  fn.setOperand(inst, index, scratch);
+  fn.setOperand(inst, index + 1, smallImm(near));
+  if (borrows) always(builder.after(inst).start(Arm.POP_ONE, 1).add(scratch));
+}

@@ -1,0 +1,66 @@
+/** The numbers that instructions hold, in the encoding's own terms. */
+
+import { lowestBit } from '../../../support/math.ts';
+
+/** Flipping the lowest bit gives the opposite. */
+export const enum Condition {
+  EQ,
+  NE,
+  HS,
+  LO,
+  MI,
+  PL,
+  VS,
+  VC,
+  HI,
+  LS,
+  GE,
+  LT,
+  GT,
+  LE,
+  Always,
+}
+
+export const enum Shift {
+  LSL,
+  LSR,
+  ASR,
+  ROR,
+}
+
+/** The second part of a shifted register. */
+export function shiftBy(kind: Shift, amount: number): number {
+  return (amount << 2) | kind;
+}
+
+/** The rotation and the eight bits that make `value`, or -1. Of several, assemblers choose the least rotation. */
+export function encodeModified(value: number): number {
+  for (let rotation = 0; rotation < 32; rotation += 2) {
+    const bits = (value << rotation) | (value >>> -rotation);
+    if (bits >>> 8 === 0) return (rotation << 7) | bits;
+  }
+  return -1;
+}
+
+/** False of NaN, and so of what is no constant. */
+export function isModifiedImmediate(value: number): boolean {
+  return !Number.isNaN(value) && encodeModified(value) >= 0;
+}
+
+/** The lowest bits of `value` that make one modified immediate. */
+export function lowestChunk(value: number): number {
+  return isModifiedImmediate(value) ? value : value & (0xff << (lowestBit(value) & ~1));
+}
+
+/** The eight bits of the `vmov` that makes a number, or -1. `high` is its top 32 bits, and the rest are clear. */
+export function encodeFloat(high: number, isDouble: boolean): number {
+  const shift = isDouble ? 16 : 19;
+  const repeated = (high << 1) >>> (shift + 7);
+  const middle = 1 << (24 - shift);
+  if ((high & ((1 << shift) - 1)) !== 0 || (repeated !== middle && repeated !== middle - 1)) return -1;
+  return ((high >>> 31) << 7) | ((high >>> shift) & 0x7f);
+}
+
+export function decodeFloat(bits: number): number {
+  return (bits & 0x80 ? -1 : 1) * (1 + (bits & 15) / 16) * 2 ** ((((bits >> 4) & 7) ^ 4) - 3);
+}

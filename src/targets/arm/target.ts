@@ -1,0 +1,56 @@
+/** Puts together 32-bit Arm's rules for each stage. */
+
+import { JumpTableKind } from '../../codegen/emit/output.ts';
+import type { CodegenOptions } from '../../codegen/options.ts';
+import type { Target } from '../../codegen/target.ts';
+import { InstructionInfo } from '../../mc/instructions.ts';
+import { RegisterInfo } from '../../mc/registers.ts';
+import { Type } from '../../mir/types.ts';
+import { ARM_TRANSLATION } from './asm-constraints.ts';
+import { armCallRules, armClobberSets } from './calling-conventions.ts';
+import { ArmFrames } from './frames.ts';
+import { Feature } from './generated/features.ts';
+import { INSTRUCTION_TABLES } from './generated/instructions.ts';
+import { REGISTER_TABLES } from './generated/registers.ts';
+import { armLegality } from './legality.ts';
+import { ArmBackend } from './mc/backend.ts';
+import { ARM_ALLOCATION, ARM_BRANCHES } from './moves.ts';
+import { armPeephole } from './peephole.ts';
+import { expandPseudo } from './pseudos.ts';
+import { armSelection } from './select/hooks.ts';
+import { type ArmSubtarget, armFeatures } from './subtarget.ts';
+
+export function createArmTarget(triple: string): Target {
+  const isHardFloat = triple.endsWith('hf');
+  const registers = new RegisterInfo(REGISTER_TABLES);
+  const instructions = new InstructionInfo(INSTRUCTION_TABLES);
+  const clobberSets = armClobberSets(registers);
+
+  function createSubtarget(cpu: string, changes: string, options: CodegenOptions): ArmSubtarget {
+    const features = armFeatures(cpu, changes);
+    return {
+      options,
+      features,
+      registers,
+      instructions,
+      pointerType: Type.S32,
+      clobberSets,
+      translation: ARM_TRANSLATION,
+      calls: armCallRules(isHardFloat, features.has(Feature.NEON)),
+      legality: armLegality(features),
+      selection: armSelection(),
+      emission: { jumpTableKind: options.relocationModel === 'pic' ? JumpTableKind.Relative : JumpTableKind.Absolute, expandPseudo },
+      allocation: ARM_ALLOCATION,
+      frames: new ArmFrames(registers, features),
+      branches: ARM_BRANCHES,
+      peephole: armPeephole,
+    };
+  }
+
+  return {
+    triple,
+    dataLayout: 'e-m:e-p:32:32-Fi8-i64:64-v128:64:128-a:0:32-n32-S64',
+    backend: new ArmBackend(isHardFloat),
+    createSubtarget,
+  };
+}

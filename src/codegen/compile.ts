@@ -68,9 +68,6 @@ export class ModuleCompiler {
     if (module.layout.bigEndian || module.layout.pointerBits() !== sizeInBits(this.subtargets.default.pointerType)) {
       throw module.error(0, `the data layout's byte order or pointer size is not that of ${request.target.triple}`);
     }
-    // It would change how the C library's own functions are called.
-    if (module.flags.get('NumRegisterParameters'))
-      throw module.error(0, "the module flag 'NumRegisterParameters' (-mregparm) is not supported");
   }
 
   compileFunctions(passCount: number, finish: (runner: PassRunner) => void): void {

@@ -9,6 +9,7 @@ test.each([
   ['call void asm "", "r"(i256 0)', "the inline assembly constraint 'r' cannot be met"],
   ['call void asm "", "i"(ptr %p)', "the inline assembly constraint 'i' cannot be met"],
   ['call void asm "", "{rbp}"(ptr %p) %a = alloca i8, align 64 store volatile i8 0, ptr %a', "cannot use 'rbp'"],
+  ['call void @f(ptr %p) "dontcall-error"="too long"', "'error' attribute: too long"],
   ['call void @llvm.va_start.p0(ptr %p)', 'only be used in a variadic function'],
   ['va_arg ptr %p, { i32, i32 }', "'va_arg' cannot read"],
   ['call i32 @llvm.read_register.i32(metadata !"nothing")', "but not 'nothing'"],

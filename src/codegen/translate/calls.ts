@@ -59,6 +59,8 @@ export class Calls {
     if (body.hasFlag(call, IrFlag.Tail | IrFlag.MustTail) && this.tryTailCall(call, plan, target)) return true;
     const attributes = body.callAttributes(call);
     if (attributes.has(Attr.ReturnsTwice)) context.fn.frame.callsReturnsTwice = true;
+    // The callee's own tail calls may move the return address, and then only a frame pointer lets the unwinder find this frame.
+    if (plan.convention.guaranteesTailCalls && !attributes.has(Attr.NoUnwind)) context.fn.frame.needsFramePointer = true;
     caller.call(plan, target, attributes.has(Attr.NoUnwind) ? InstFlag.NoUnwind : InstFlag.None);
     caller.receiveResults(plan);
     values.defineLeaves(call, caller.results);
@@ -90,6 +92,8 @@ export class Calls {
     const { values } = this;
     const { body } = values;
     const { fn } = this.context;
+    const objection = body.callAttributes(call).string('dontcall-error');
+    if (objection !== undefined) throw fn.error(`this call is forbidden by the callee's 'error' attribute: ${objection}`);
     const count = body.argumentCount(call);
     for (let i = 0; i < count; i++) values.useLeaves(body.operand(call, i), this.caller.arguments);
     const target = values.operand(call, count);

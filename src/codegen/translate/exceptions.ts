@@ -1,23 +1,31 @@
 /** Landing pads, `resume`, and the type ids on which the code and the exception table agree. */
 
+import type { Body } from '../../ir/body.ts';
+import { CallingConvention } from '../../ir/calling-conventions.ts';
 import type { ConstantPool } from '../../ir/constants.ts';
-import { InstFlag as IrFlag } from '../../ir/opcodes.ts';
+import type { IrFunction } from '../../ir/globals.ts';
+import { InstFlag as IrFlag, Opcode } from '../../ir/opcodes.ts';
 import { TypeKind } from '../../ir/types.ts';
-import { type Constant, type Instruction, NO_CONSTANT, type Value } from '../../ir/values.ts';
+import { type BasicBlock, type Constant, type Instruction, NO_CONSTANT, type Value } from '../../ir/values.ts';
 import type { McSymbol } from '../../mc/symbols.ts';
 import { BlockFlag } from '../../mir/flow-graph.ts';
 import type { ExceptionInfo } from '../../mir/function.ts';
+import { memory } from '../../mir/memory.ts';
 import { InstFlag, Op } from '../../mir/opcodes.ts';
-import type { Reg } from '../../mir/operands.ts';
-import { isScalarInt } from '../../mir/types.ts';
+import { NO_REG, type Reg } from '../../mir/operands.ts';
+import { isScalarInt, sizeInBytes } from '../../mir/types.ts';
 import { IntList } from '../../support/arrays.ts';
 import type { HelperCalls } from '../calls/helpers.ts';
+import { temporary } from '../calls/transfer.ts';
 import type { Context } from '../context.ts';
 import type { Values } from './values.ts';
 
 export class Exceptions {
   private readonly constants: ConstantPool;
   private readonly leaves = new IntList<Reg>();
+  /** The function that last had an `invoke`, and the slot for its stack pointer if it needs one. */
+  private invoker: IrFunction | undefined = undefined;
+  private savedStack = NO_REG;
 
   constructor(
     private readonly context: Context,
@@ -25,6 +33,23 @@ export class Exceptions {
     private readonly helpers: HelperCalls,
   ) {
     this.constants = values.module.constants;
+  }
+
+  /**
+   * A chain of `tailcc` calls moves the return address, so an exception from it arrives with the wrong stack pointer.
+   * A function that can catch one notes the right value before each `invoke`, and its landing pads put that back.
+   */
+  beforeInvoke(): void {
+    const { builder, subtarget } = this.context;
+    const { body } = this.values;
+    const bytes = sizeInBytes(subtarget.pointerType);
+    if (this.invoker !== body.function) {
+      this.invoker = body.function;
+      this.savedStack = invokesTailConvention(body) ? temporary(this.context, bytes, bytes) : NO_REG;
+    }
+    if (this.savedStack === NO_REG) return;
+    builder.fn.frame.hasDynamicAllocation = true;
+    builder.store(builder.define(Op.G_STACKSAVE, subtarget.pointerType), this.savedStack, memory(bytes, bytes));
   }
 
   landingPad(inst: Instruction): void {
@@ -40,6 +65,11 @@ export class Exceptions {
       inst,
       leaves.map((leaf, i) => builder.resize(Op.G_ZEXT, leaf.type, received[i])),
     );
+    if (this.invoker === body.function && this.savedStack !== NO_REG) {
+      const bytes = sizeInBytes(subtarget.pointerType);
+      const stack = builder.load(subtarget.pointerType, this.savedStack, memory(bytes, bytes));
+      builder.start(Op.G_STACKRESTORE, 0).add(stack);
+    }
     const clauses: number[] = [];
     for (let i = 0; i < body.operandCount(inst); i++) clauses.push(this.clause(body.operand(inst, i) as Constant));
     if (body.hasFlag(inst, IrFlag.Cleanup)) clauses.push(0);
@@ -89,4 +119,12 @@ export class Exceptions {
     fn.exceptions = { personality: symbol.id, typeInfos: [], filters: [], pads: new Map() };
     return fn.exceptions;
   }
+}
+
+function invokesTailConvention(body: Body): boolean {
+  for (let block = 0 as BasicBlock; block < body.blockCount; block++) {
+    const end = body.terminator(block);
+    if (body.opcode(end) === Opcode.Invoke && body.callingConvention(end) === CallingConvention.Tail) return true;
+  }
+  return false;
 }

@@ -167,8 +167,10 @@ export class Translator {
         if (this.translateSpecialCall(body, inst)) {
           context.builder.branch(blocks.successor(0));
           blocks.droppedEdge = true;
-        } else if (opcode === Opcode.Invoke) this.calls.invoke(inst);
-        else throw context.fn.error("'callbr' must call inline assembly");
+        } else if (opcode === Opcode.Invoke) {
+          this.exceptions.beforeInvoke();
+          this.calls.invoke(inst);
+        } else throw context.fn.error("'callbr' must call inline assembly");
         break;
       case Opcode.LandingPad:
         this.exceptions.landingPad(inst);

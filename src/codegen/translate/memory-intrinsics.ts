@@ -1,15 +1,15 @@
 /** Intrinsics for memory, the stack, variadic arguments and traps. */
 import { FrameKind } from '../../mir/frame.ts';
 import { MemoryFlag, memory, Ordering } from '../../mir/memory.ts';
-import { InstFlag, Op, Predicate } from '../../mir/opcodes.ts';
+import { InstFlag, Op } from '../../mir/opcodes.ts';
 import { type Reg, smallImm } from '../../mir/operands.ts';
 import { sizeInBytes, Type } from '../../mir/types.ts';
 import { AbiFlag } from '../calls/signature.ts';
-import { copyBytes, stackSlot, temporary } from '../calls/transfer.ts';
+import { copyBytes, stackSlot } from '../calls/transfer.ts';
+import { copyElements, fillElements, fillWithPattern } from './element-loops.ts';
 import { type Handler, type IntrinsicCall, NOTHING } from './intrinsic-call.ts';
 
 const MAX_FRAME_DEPTH = 65535;
-const LOOP_PROBABILITY = 0.9;
 
 function blockOperation(opcode: Op, flags: InstFlag): Handler {
   return (call) => {
@@ -29,42 +29,6 @@ function blockOperation(opcode: Op, flags: InstFlag): Handler {
     fn.setFlags(builder.last, flags);
     return NOTHING;
   };
-}
-
-/** A loop of stores. It counts in a stack slot, which promotion then moves to a register. */
-function fillWithPattern(call: IntrinsicCall): readonly Reg[] {
-  const { builder, blocks, values } = call;
-  const { layout } = values.module;
-  const patternType = values.body.type(call.value(1));
-  if (values.typeOf(call.value(1)) === Type.None) throw call.error('cannot repeat an aggregate');
-  const [start, pattern] = call.args();
-  const type = builder.fn.type(start);
-  const stride = layout.allocSize(patternType);
-  const end = builder.binary(
-    Op.G_ADD,
-    start,
-    builder.binaryConstant(Op.G_MUL, call.operations.resize(Op.G_ZEXT, type, call.arg(2)), stride),
-  );
-  const word = memory(sizeInBytes(type), sizeInBytes(type));
-  const cursor = temporary(call.context, sizeInBytes(type), sizeInBytes(type));
-  const [loop, done] = [blocks.create(), blocks.create()];
-  const continueAt = (address: Reg): void => {
-    builder.store(address, cursor, word);
-    blocks.branchIf(builder.compare(Predicate.NE, address, end), loop, done, LOOP_PROBABILITY);
-  };
-  continueAt(start);
-  blocks.begin(loop);
-  const address = builder.load(type, cursor, word);
-  const volatile = call.immediate(3) === 0 ? MemoryFlag.None : MemoryFlag.Volatile;
-  const space = call.accesses.addressSpace(call.value(0));
-  builder.store(
-    pattern,
-    address,
-    memory(layout.storeSize(patternType), Math.min(call.alignment(0), stride & -stride), volatile, Ordering.NotAtomic, space),
-  );
-  continueAt(builder.offset(address, stride));
-  blocks.begin(done);
-  return NOTHING;
 }
 
 function walkFrames(opcode: Op): Handler {
@@ -129,6 +93,9 @@ export const MEMORY_INTRINSICS: Readonly<Record<string, Handler>> = {
   memset: blockOperation(Op.G_MEMSET, InstFlag.None),
   'memset.inline': blockOperation(Op.G_MEMSET, InstFlag.AlwaysInline),
   'memset.pattern': fillWithPattern,
+  'memcpy.element.unordered.atomic': copyElements,
+  'memmove.element.unordered.atomic': copyElements,
+  'memset.element.unordered.atomic': fillElements,
   prefetch: (call) => call.emit(Op.G_PREFETCH, [call.arg(0), ...[1, 2, 3].map((index) => smallImm(call.immediate(index) & 3))]),
   ptrmask: (call) => call.builder.binary(Op.G_AND, call.arg(0), call.operations.resize(Op.G_ZEXT, call.type, call.arg(1))),
   objectsize: (call) => call.builder.constant(call.type, call.immediate(1) === 0 ? -1 : 0),

@@ -81,7 +81,7 @@ export class X86Frames implements FrameRules {
 
   // The current frame.
   private hasFramePointer = false;
-  private hasBasePointer = false;
+  hasBasePointer = false;
   private realignTo = 0;
   private probeBytes = 0;
   private pushed: Reg[] = [];

@@ -11,6 +11,12 @@ import { X86Variant } from './mc/relocations.ts';
 import { physical } from './select/addresses.ts';
 import { Condition } from './select/conditions.ts';
 
+const enum JumpBuffer {
+  FramePointer = 0,
+  Address = 8,
+  StackPointer = 16,
+}
+
 export function expandPseudo(out: Expansion, inst: Inst, frames: X86Frames): void {
   const { fn, code, mc } = out;
   switch (fn.opcode(inst)) {
@@ -35,6 +41,18 @@ export function expandPseudo(out: Expansion, inst: Inst, frames: X86Frames): voi
     case X86.PROBE_STACK64:
       expandProbes(out, inst, fn.opcode(inst) === X86.PROBE_STACK64);
       break;
+    case X86.SET_JUMP:
+      if (frames.hasBasePointer) throw fn.error("'__builtin_setjmp' is not supported in a function with over-aligned locals", inst);
+      expandSetJump(out);
+      break;
+    case X86.LONG_JUMP: {
+      const buffer = physical(X86Reg.RDI);
+      code.instruction(withAddress(mc.start(X86.MOV64rm).reg(physical(X86Reg.RBP)), buffer, JumpBuffer.FramePointer));
+      code.instruction(withAddress(mc.start(X86.MOV64rm).reg(physical(X86Reg.RAX)), buffer, JumpBuffer.Address));
+      code.instruction(withAddress(mc.start(X86.MOV64rm).reg(physical(X86Reg.RSP)), buffer, JumpBuffer.StackPointer));
+      code.instruction(mc.start(X86.JMP64r).reg(physical(X86Reg.RAX)));
+      break;
+    }
     case X86.UBSAN_TRAP: {
       const eax = physical(X86Reg.EAX);
       const kind = smallImmValue(fn.operand(inst, 0));
@@ -48,6 +66,22 @@ export function expandPseudo(out: Expansion, inst: Inst, frames: X86Frames): voi
 
 function withAddress(mc: McInst, base: Reg, displacement: number): McInst {
   return mc.reg(base).imm(1).reg(NO_REG).imm(displacement).reg(NO_REG);
+}
+
+/** The front end has stored the other two words. */
+function expandSetJump({ fn, code, mc }: Expansion): void {
+  const rax = physical(X86Reg.RAX);
+  const resume = fn.symbols.temporary().id;
+  const done = code.newLabels(1);
+  code.instruction(
+    mc.start(X86.LEA64r).reg(rax).reg(physical(X86Reg.RIP)).imm(1).reg(NO_REG).symbol(resume, 0, X86Variant.PLAIN).reg(NO_REG),
+  );
+  code.instruction(withAddress(mc.start(X86.MOV64mr), physical(X86Reg.RDI), JumpBuffer.Address).reg(rax));
+  code.instruction(mc.start(X86.MOV32ri).reg(physical(X86Reg.EAX)).imm(0));
+  code.instruction(mc.start(X86.JMP).label(done));
+  code.define(resume);
+  code.instruction(mc.start(X86.MOV32ri).reg(physical(X86Reg.EAX)).imm(1));
+  code.bind(done);
 }
 
 function expandProbes({ fn, code, mc }: Expansion, inst: Inst, is64Bit: boolean): void {

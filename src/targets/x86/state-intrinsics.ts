@@ -42,6 +42,14 @@ export function stateIntrinsic(builder: Builder, name: string, args: readonly Re
       builder.copy(physical(X86Reg.ECX), args[0]);
       builder.start(X86.XGETBV, 0);
       return readResults(builder, [X86Reg.EAX, X86Reg.EDX]);
+    case 'eh.sjlj.setjmp':
+    case 'eh.sjlj.longjmp':
+      if (pointerType !== Type.S64) return undefined;
+      builder.copy(physical(X86Reg.RDI), args[0]);
+      builder.start(name === 'eh.sjlj.setjmp' ? X86.SET_JUMP : X86.LONG_JUMP, 0);
+      if (name === 'eh.sjlj.longjmp') return [];
+      builder.fn.frame.callsReturnsTwice = builder.fn.frame.needsFramePointer = true;
+      return [builder.cast(Op.COPY, Type.S32, physical(X86Reg.EAX))];
     case 'get.rounding':
     case 'flt.rounds': {
       const control = new ControlWord(builder, pointerType, Type.S32).read(X86.STMXCSR);

@@ -33,3 +33,12 @@ foreach w = longWidths in
   def PROBE_STACK # w.Bits : PseudoInstruction<(outs), (ins w.RC:$limit, i32imm:$step)>, SideEffects, SetsFlags;
 
 def UBSAN_TRAP : PseudoInstruction<(outs), (ins i32imm:$kind)>, SideEffects;
+
+// `__builtin_setjmp` and `__builtin_longjmp`. The buffer holds the frame pointer, the address to resume at, and the stack pointer.
+let Uses = [RDI] in {
+  def SET_JUMP : PseudoInstruction<(outs), (ins)>, SideEffects {
+    let Defs = [RAX, RCX, RDX, RBX, RSI, RDI, R8, R9, R10, R11, R12, R13, R14, R15, EFLAGS] #
+               !foreach(n, !range(16), !cast<Register>("XMM" # n));
+  }
+  def LONG_JUMP : PseudoInstruction<(outs), (ins)>, SideEffects;
+}

@@ -9,3 +9,9 @@ test.for(['-O0', '-O2', '-O2 -filetype=asm', '-O2 -function-sections'])('excepti
   const output = runProgram(context, files, { flags: flags.split(' '), linkFlags: ['-l:libstdc++.so.6'] });
   expect(output.trimEnd().split('\n')).toEqual(EXPECTED);
 });
+
+test('exceptions reach their handlers on AArch64', (context) => {
+  const files = [join(ROOT, 'tests/object/inputs/exceptions.ll')];
+  const output = runProgram(context, files, { target: 'aarch64', linkFlags: ['-l:libstdc++.so.6'] });
+  expect(output.trimEnd().split('\n')).toEqual(EXPECTED);
+});

@@ -6,11 +6,18 @@ const FUNCTIONS = Number(process.env.TINSEL_FUNCTIONS ?? 80);
 const SEED = Number(process.env.TINSEL_SEED ?? 1);
 const CALLS = 5;
 
-const FLAGS = [['-O0'], ['-O2'], ['-O2', '-relocation-model=static', '-filetype=asm']];
+const RUNS = [
+  ['x86_64', '-O0'],
+  ['x86_64', '-O2'],
+  ['x86_64', '-O2', '-relocation-model=static', '-filetype=asm'],
+  ['aarch64', '-O0'],
+  ['aarch64', '-O2'],
+  ['aarch64', '-O2', '-relocation-model=static', '-filetype=asm'],
+];
 
-test.for(FLAGS.map((flags, index) => ({ flags, seed: SEED + index })))(
-  'random scalar code computes its values with $flags',
-  ({ flags, seed }, context) => {
+test.for(RUNS.map(([target, ...flags], index) => ({ target, flags, seed: SEED + index })))(
+  'random scalar code computes its values on $target with $flags',
+  ({ target, flags, seed }, context) => {
     const random = randomSource(seed);
     const functions = Array.from({ length: FUNCTIONS }, (_, index) => new RandomFunction(`f${index}`, random));
     const memory = Buffer.alloc(MEMORY_BYTES);
@@ -31,7 +38,7 @@ ${calls.join('')}  ret i32 0
 }
 `;
     const linkFlags = flags.includes('-relocation-model=static') ? ['-no-pie'] : [];
-    const lines = runProgram(context, [scratchFile('random.ll', text)], { flags, linkFlags }).split('\n');
+    const lines = runProgram(context, [scratchFile('random.ll', text)], { target, flags, linkFlags }).split('\n');
     const wrong = expected.findIndex((line, index) => line !== lines[index]);
     expect(lines[wrong], functions[Math.floor(wrong / CALLS)]?.text).toBe(expected[wrong]);
   },

@@ -37,10 +37,12 @@ export function lowerMemoryBlock(rw: Rewriter, inst: Inst): Reg {
     fills[transfer.type] ??= repeatedByte(rw, transfer.type, source);
     return fills[transfer.type];
   };
-  const early = opcode === Op.G_MEMMOVE ? transfers.map(read) : undefined;
-  for (const [index, transfer] of transfers.entries()) {
-    const value = early ? early[index] : read(transfer);
-    builder.store(value, builder.offset(destination, transfer.offset), part(transfer));
+  // Two at a time can become one load and one store, on a target that has pairs.
+  const atOnce = opcode === Op.G_MEMMOVE ? transfers.length : 2;
+  for (let first = 0; first < transfers.length; first += atOnce) {
+    const group = transfers.slice(first, first + atOnce);
+    for (const [index, value] of group.map(read).entries())
+      builder.store(value, builder.offset(destination, group[index].offset), part(group[index]));
   }
   return DONE;
 }

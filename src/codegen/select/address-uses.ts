@@ -13,7 +13,7 @@ import { withRoom } from '../../support/arrays.ts';
 const enum State {
   /** It has other uses. Set when the walk reaches its definition. */
   Needed = 1,
-  /** An address in another block uses it, or one that has a register beside it. */
+  /** An address in another block uses it, or one that has no room for two registers in its place. */
   Crowded = 2,
   Use = 4,
 }
@@ -23,7 +23,11 @@ export class AddressUses {
   /** The registers below this have a state. */
   private limit = 0;
 
-  constructor(private readonly fn: MachineFunction) {}
+  /** `indexTakesOffset` tells whether one address can have both an index and a constant. */
+  constructor(
+    private readonly fn: MachineFunction,
+    private readonly indexTakesOffset = true,
+  ) {}
 
   /** Needs use counts. Without `optimize` it looks at nothing, and every register counts as an address alone. */
   analyze(optimize: boolean): void {
@@ -70,8 +74,9 @@ export class AddressUses {
     const result = fn.reg(inst, 0);
     const state = states[result];
     const hasConstant = fn.definingOpcode(fn.reg(inst, 2)) === Op.G_CONSTANT;
+    const crowds = fn.opcode(inst) === Op.G_SHL || !this.indexTakesOffset;
     if (state < fn.useCount(result) * State.Use) states[result] = state | State.Needed;
-    else if (hasConstant) this.addUse(fn.reg(inst, 1), block, fn.opcode(inst) === Op.G_SHL ? State.Crowded : state & State.Crowded);
+    else if (hasConstant) this.addUse(fn.reg(inst, 1), block, crowds ? State.Crowded : state & State.Crowded);
     else if (!(state & State.Crowded)) {
       this.addUse(fn.reg(inst, 1), block, State.Crowded);
       this.addUse(fn.reg(inst, 2), block, State.Crowded);

@@ -1,6 +1,6 @@
 /** Finds what a boolean really tests, for targets that put conditions in flags. */
-import { Op } from '../../mir/opcodes.ts';
-import type { Inst, Reg } from '../../mir/operands.ts';
+import { Op, Predicate } from '../../mir/opcodes.ts';
+import { type Inst, type Reg, smallImmValue } from '../../mir/operands.ts';
 import { canSink } from './motion.ts';
 import type { Selector } from './selector.ts';
 
@@ -11,7 +11,7 @@ export class Booleans {
 
   constructor(private readonly selector: Selector) {}
 
-  /** Looks through a negation and a freeze. */
+  /** Looks through a negation, a freeze, and a test of whether a comparison gave zero. */
   unwrap(boolean: Reg): Reg {
     const { fn } = this.selector;
     let value = boolean;
@@ -20,8 +20,9 @@ export class Booleans {
     for (let depth = 0; depth < 2; depth++) {
       const inst = fn.definition(value);
       if (fn.opcode(inst) === Op.G_XOR && fn.constantValue(fn.reg(inst, 2)) === 1) this.inverted ^= 1;
+      else if (this.repeatsComparison(inst)) this.inverted ^= Number(smallImmValue(fn.operand(inst, 1)) === Predicate.EQ);
       else if (fn.opcode(inst) !== Op.G_FREEZE || !this.isOnlyUse) break;
-      value = fn.reg(inst, 1);
+      value = fn.reg(inst, fn.opcode(inst) === Op.G_ICMP ? 2 : 1);
       this.isOnlyUse &&= fn.useCount(value) === 1;
     }
     return value;
@@ -34,5 +35,11 @@ export class Booleans {
     const opcode = fn.opcode(inst);
     if (opcode < Op.G_UADDO || opcode > Op.G_USUBE || fn.reg(inst, 1) !== flag) return false;
     return fn.useCount(flag) === 1 && canSink(fn, inst, root, reader);
+  }
+
+  private repeatsComparison(inst: Inst): boolean {
+    const { fn } = this.selector;
+    if (fn.opcode(inst) !== Op.G_ICMP || fn.definingOpcode(fn.reg(inst, 2)) !== Op.G_ICMP) return false;
+    return smallImmValue(fn.operand(inst, 1)) <= Predicate.NE && fn.constantValue(fn.reg(inst, 3)) === 0;
   }
 }

@@ -9,8 +9,10 @@ import { Feature } from './generated/features.ts';
 import { INSTRUCTION_TABLES } from './generated/instructions.ts';
 
 /** The vector intrinsics that have their instruction's mnemonic as their name. */
-const NEON =
-  /^aarch64\.neon\.([su](?:r?hadd|hsub|qadd|qsub|q?r?shl|m(?:ax|in)p?|abd|mull|addlp|qxtn)|sq(?:r?dmulh|abs|neg|xtun)|addp|pmul|cls|abs|f(?:m(?:ax|in)(?:nm)?p?|addp|abd|mulx|recp[se]|rsqrt[se]|cvt[anpmz][su])|facg[et]|tb[lx](?=1))1?\.v\d/;
+const NEON_MNEMONICS =
+  '[su](?:r?hadd|hsub|qadd|qsub|q?r?shl|maxp?|minp?|abd|mull|addlp|qxtn)|sq(?:r?dmulh|abs|neg|xtun)|addp|pmul|cls|abs|' +
+  'f(?:max|min)(?:nm)?p?|f(?:addp|abd|mulx|acg[et]|recp[se]|rsqrt[se]|cvt[anpmz][su])|tb[lx](?=1)';
+const NEON = new RegExp(`^aarch64\\.neon\\.(${NEON_MNEMONICS})1?$`);
 
 function arrangement(type: Type): string {
   return `v${laneCount(type)}${isFloat(type) ? 'f' : 'i'}${elementBits(type)}`;

@@ -1,8 +1,7 @@
 /** The types that AArch64 keeps in registers, and the operations that its selector takes. */
+import { accessByExchange } from '../../codegen/legalize/atomics.ts';
 import { Action, type Hook, LegalityRules, replaced } from '../../codegen/legalize/rules.ts';
-import { memoryOrdering, Ordering } from '../../mir/memory.ts';
 import { AtomicOperation, Op, Predicate } from '../../mir/opcodes.ts';
-import { smallImm } from '../../mir/operands.ts';
 import { asInteger, elementBits, sizeInBits, Type } from '../../mir/types.ts';
 import { log2 } from '../../support/math.ts';
 import { A64 } from './generated/instructions.ts';
@@ -42,7 +41,8 @@ function addIntegerRules(rules: LegalityRules): void {
   rules.allowAtomics(Array.from({ length: AtomicOperation.UMin + 1 }, (_, operation) => operation));
   rules.maxAtomicBits = 128;
   rules.set(exchangePair, [Op.G_ATOMIC_CMPXCHG_WITH_SUCCESS], [Type.S128]);
-  rules.set(accessPair, [Op.G_LOAD, Op.G_STORE], [Type.S128]);
+  // Only a successful exclusive store shows that two words were read at once, so even a load exchanges.
+  rules.set(accessByExchange, [Op.G_LOAD, Op.G_STORE], [Type.S128]);
 }
 
 function addFloatRules(rules: LegalityRules): void {
@@ -125,22 +125,5 @@ const exchangePair: Hook = (rewriter, inst) => {
   fn.setMemory(builder.last, fn.memory(inst));
   const old = rewriter.merge(Type.S128, halves);
   rewriter.replace(fn.reg(inst, 1), builder.compare(Predicate.EQ, old, expected));
-  return replaced(rewriter, inst, old);
-};
-
-/** Only a successful exclusive store shows that two words were read at once, so even a load exchanges. */
-const accessPair: Hook = (rewriter, inst) => {
-  const { fn, builder } = rewriter;
-  const access = fn.memory(inst);
-  if (memoryOrdering(access) === Ordering.NotAtomic) return Action.Lower;
-  if (fn.opcode(inst) === Op.G_STORE) {
-    rewriter.emit(Op.G_ATOMICRMW, Type.S128, [fn.reg(inst, 1), fn.reg(inst, 0)]);
-    builder.add(smallImm(AtomicOperation.Xchg));
-    fn.setMemory(builder.last, access);
-    return Action.Replaced;
-  }
-  const zero = builder.constant(Type.S128, 0);
-  const [old] = rewriter.withFlag(Op.G_ATOMIC_CMPXCHG_WITH_SUCCESS, Type.S128, fn.reg(inst, 1), zero, zero);
-  fn.setMemory(builder.last, access);
   return replaced(rewriter, inst, old);
 };

@@ -1,11 +1,21 @@
-/** Joins two accesses to neighbouring memory into a pair, and an access with the step of its base register. */
+/** Joins two accesses to neighbouring memory into a pair or a wider one, and an access with the step of its base register. */
 import { FIRST_TARGET_OPCODE, Trait } from '../../mc/instructions.ts';
 import type { MachineFunction } from '../../mir/function.ts';
 import { isPlainAccess, NO_MEMORY } from '../../mir/memory.ts';
 import { type Inst, isImm, isPhysical, NO_BLOCK, NO_INST, type Reg, smallImm, smallImmValue } from '../../mir/operands.ts';
-import { AddressForm, accessLogBytes, addressForm, fitsPair, fitsUnscaled, isAccess, pairOpcode } from './accesses.ts';
+import {
+  AddressForm,
+  accessLogBytes,
+  addressForm,
+  fitsPair,
+  fitsScaled,
+  fitsUnscaled,
+  GENERAL_STORES,
+  isAccess,
+  pairOpcode,
+} from './accesses.ts';
 import { A64 } from './generated/instructions.ts';
-import { SP } from './registers.ts';
+import { SP, WZR, XZR } from './registers.ts';
 
 /** How many instructions an access may move past. */
 const WINDOW = 10;
@@ -14,7 +24,9 @@ const OPAQUE = Trait.SideEffects | Trait.Call | Trait.Terminator;
 export function a64Peephole(fn: MachineFunction): void {
   for (let block = fn.graph.firstBlock(); block !== NO_BLOCK; block = fn.graph.blockAfter(block)) {
     for (let inst = fn.firstInst(block); inst !== NO_INST; inst = fn.instAfter(inst)) {
-      if (hasOffset(fn, inst) && !joinPair(fn, inst)) joinStep(fn, inst);
+      if (!hasOffset(fn, inst)) continue;
+      while (widenZeroStore(fn, inst));
+      if (!joinPair(fn, inst)) joinStep(fn, inst);
     }
   }
 }
@@ -45,22 +57,46 @@ function isBarrier(fn: MachineFunction, inst: Inst): boolean {
   return fn.opcode(inst) < FIRST_TARGET_OPCODE || (fn.traits(inst) & OPAQUE) !== 0 || !isPlainAccess(fn.memory(inst));
 }
 
+/** A later access of the same kind to the memory right before or after that of `first`, or `NO_INST`. */
+function findNeighbour(fn: MachineFunction, first: Inst): Inst {
+  const base = fn.reg(first, 1);
+  if (!isPlainAccess(fn.memory(first)) || writes(fn, first, base)) return NO_INST;
+  const kind = firstForm(fn.opcode(first));
+  let inst = fn.instAfter(first);
+  for (let distance = 0; distance < WINDOW && !isBarrier(fn, inst); distance++, inst = fn.instAfter(inst)) {
+    const isAlike = hasOffset(fn, inst) && fn.reg(inst, 1) === base && firstForm(fn.opcode(inst)) === kind;
+    if (isAlike && Math.abs(offsetOf(fn, inst) - offsetOf(fn, first)) === 1 << accessLogBytes(kind)) return inst;
+    if (writes(fn, inst, base)) break;
+  }
+  return NO_INST;
+}
+
+function firstForm(access: number): number {
+  return access - addressForm(access);
+}
+
+/** Makes two neighbouring stores of zero one. */
+function widenZeroStore(fn: MachineFunction, first: Inst): boolean {
+  const second = fn.reg(first, 0) === WZR ? findNeighbour(fn, first) : NO_INST;
+  if (second === NO_INST || fn.reg(second, 0) !== WZR || !canCross(fn, second, first, second)) return false;
+  const logBytes = accessLogBytes(fn.opcode(first)) + 1;
+  const offset = Math.min(offsetOf(fn, first), offsetOf(fn, second));
+  const isScaled = fitsScaled(offset, logBytes);
+  if (!isScaled && !fitsUnscaled(offset)) return false;
+  fn.erase(second);
+  fn.setOpcode(first, GENERAL_STORES[logBytes] + (isScaled ? AddressForm.Scaled : AddressForm.Unscaled));
+  fn.setOperand(first, 0, logBytes === 3 ? XZR : WZR);
+  fn.setOperand(first, 2, smallImm(offset));
+  fn.setMemory(first, NO_MEMORY);
+  return true;
+}
+
 function joinPair(fn: MachineFunction, first: Inst): boolean {
   const pair = pairOpcode(fn.opcode(first));
-  const base = fn.reg(first, 1);
-  if (pair === 0 || !isPlainAccess(fn.memory(first)) || writes(fn, first, base)) return false;
-  const logBytes = accessLogBytes(fn.opcode(first));
-  const offset = offsetOf(fn, first);
-  let second = fn.instAfter(first);
-  for (let distance = 0; distance < WINDOW && !isBarrier(fn, second); distance++, second = fn.instAfter(second)) {
-    if (hasOffset(fn, second) && fn.reg(second, 1) === base && pairOpcode(fn.opcode(second)) === pair) {
-      const other = offsetOf(fn, second);
-      if (Math.abs(other - offset) === 1 << logBytes && fitsPair(Math.min(offset, other), logBytes))
-        return tryPair(fn, first, second, pair);
-    }
-    if (writes(fn, second, base)) return false;
-  }
-  return false;
+  const second = pair === 0 ? NO_INST : findNeighbour(fn, first);
+  if (second === NO_INST) return false;
+  const offset = Math.min(offsetOf(fn, first), offsetOf(fn, second));
+  return fitsPair(offset, accessLogBytes(fn.opcode(first))) && tryPair(fn, first, second, pair);
 }
 
 /** The pair takes the place of whichever access the other can move to. */
@@ -121,7 +157,7 @@ function joinStep(fn: MachineFunction, access: Inst): void {
   const step = smallImmValue(fn.operand(inst, 2)) * (opcode === A64.SUBXri ? -1 : 1);
   if (!fitsUnscaled(step) || (offset !== 0 && offset !== step)) return;
   const data = fn.operand(access, 0);
-  const family = fn.opcode(access) - addressForm(fn.opcode(access));
+  const family = firstForm(fn.opcode(access));
   fn.erase(inst);
   fn.recreate(access, family + (offset === 0 ? AddressForm.PostIndexed : AddressForm.PreIndexed), fn.defCount(access) + 1);
   fn.addOperand(access, base);

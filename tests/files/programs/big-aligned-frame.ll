@@ -1,6 +1,7 @@
 ; RUN: run-program -O0 %s
 ; RUN: run-program -O2 %s
 ; RUN: run-program -O2 -filetype=asm %s
+; RUN: run-program -target=aarch64 -O2 %s
 ; A 70 kB frame with a 128-aligned object, a dynamic alloca and stack arguments: alignment holds and
 ; unaligned far offsets reach the right bytes.
 

@@ -1,6 +1,7 @@
 ; RUN: run-program -O0 %s
 ; RUN: run-program -O2 %s
 ; RUN: run-program -O2 -filetype=asm %s
+; RUN: run-program -target=aarch64 -O2 %s
 ; Carries and borrows pass between the words of i128/i192 add and sub, and wide comparisons treat
 ; the low word as unsigned.
 

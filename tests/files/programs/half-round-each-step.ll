@@ -1,6 +1,7 @@
 ; RUN: run-program -O0 %s
 ; RUN: run-program -O2 %s
 ; RUN: run-program -O2 -filetype=asm %s
+; RUN: run-program -target=aarch64 -O2 %s
 ; half arithmetic rounds (and overflows) after every operation, and double -> half rounds only once.
 
 @in0 = internal global half 0xH6C00

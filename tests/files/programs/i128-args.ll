@@ -1,6 +1,7 @@
 ; RUN: run-program -O0 %s %S/Inputs/i128-args.c
 ; RUN: run-program -O2 %s %S/Inputs/i128-args.c
 ; RUN: run-program -O2 -filetype=asm %s %S/Inputs/i128-args.c
+; RUN: run-program -target=aarch64 -O2 %s %S/Inputs/i128-args.c
 ; i128 arguments to and from C: never half in a register, even register pair on AArch64, 16-aligned
 ; stack slot, and the same placement when the call is marked tail.
 

@@ -1,6 +1,7 @@
 ; RUN: run-program -O0 %s
 ; RUN: run-program -O2 %s
 ; RUN: run-program -O2 -filetype=asm %s
+; RUN: run-program -target=aarch64 -O2 %s
 ; Overflow intrinsics on narrow and odd widths, including products that wrap the promoted type too.
 ; Each helper returns value * 2 + overflow.
 

@@ -1,6 +1,7 @@
 ; RUN: run-program -O0 %s
 ; RUN: run-program -O2 %s
 ; RUN: run-program -O2 -filetype=asm %s
+; RUN: run-program -target=aarch64 -O2 %s
 ; Phis are copied in parallel: two i128 cycles on one edge, a ring longer than the callee-saved
 ; registers, and old phi values read by the branch and after the loop.
 

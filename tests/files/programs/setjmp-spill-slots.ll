@@ -1,6 +1,7 @@
 ; RUN: run-program -O0 %s
 ; RUN: run-program -O2 %s
 ; RUN: run-program -O2 -filetype=asm %s
+; RUN: run-program -target=aarch64 -O2 %s
 ; Values computed before setjmp and read only after longjmp keep their spill slots, although the
 ; first path needs many slots of its own.
 

@@ -1,6 +1,7 @@
 ; RUN: run-program -O0 %s %S/Inputs/small-ints-on-stack.c
 ; RUN: run-program -O2 %s %S/Inputs/small-ints-on-stack.c
 ; RUN: run-program -O2 -filetype=asm %s %S/Inputs/small-ints-on-stack.c
+; RUN: run-program -target=aarch64 -O2 %s %S/Inputs/small-ints-on-stack.c
 ; i8/i16/i1 arguments on the stack, to and from C: slot size, extension, junk in the unused bytes,
 ; and one slot read at two widths.
 

@@ -1,6 +1,7 @@
 ; RUN: run-program -O0 %s %S/Inputs/sret-with-stack-args.c
 ; RUN: run-program -O2 %s %S/Inputs/sret-with-stack-args.c
 ; RUN: run-program -O2 -filetype=asm %s %S/Inputs/sret-with-stack-args.c
+; RUN: run-program -target=aarch64 -O2 %s %S/Inputs/sret-with-stack-args.c
 ; The sret pointer survives stack arguments in both directions with C, and comes back in rax on x86-64.
 
 @in0 = internal global i64 1

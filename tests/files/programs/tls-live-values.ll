@@ -1,6 +1,7 @@
 ; RUN: run-program -O0 %s %S/Inputs/tls-live-values.c
 ; RUN: run-program -O2 %s %S/Inputs/tls-live-values.c
 ; RUN: run-program -O2 -filetype=asm %s %S/Inputs/tls-live-values.c
+; RUN: run-program -target=aarch64 -O2 %s %S/Inputs/tls-live-values.c
 ; Arguments stay live across TLS address sequences, IR and C agree on TLS addresses, and each thread
 ; has its own copy. In an executable the linker relaxes the TLS call away; use a .so to keep it.
 

@@ -1,6 +1,7 @@
 ; RUN: run-program -O0 -mattr=+cx16 %s | FileCheck %s
 ; RUN: run-program -O2 -mattr=+cx16 %s | FileCheck %s
 ; RUN: tinsel llc -mattr=+cx16,+avx -verify-machineinstrs %s -o - | FileCheck %s --check-prefix=AVX
+; RUN: run-program -target=aarch64 -O2 %s | FileCheck %s
 ; With cmpxchg16b, 128-bit atomics need no library. The frame needs a base pointer, which the instruction must leave alone.
 
 @format = private constant [11 x i8] c"%lx %lx %d\00"

@@ -28,7 +28,8 @@ class Crossing<Precision p, Width w, string mnemonic, bits<5> opcode, bit toGene
 }
 
 // By opcode.
-defvar floatUnaries = ["fmov", "fabs", "fneg", "fsqrt", "", "", "", "", "frintn", "frintp", "frintm", "frintz", "frinta", "", "frintx", "frinti"];
+defvar floatUnaries = ["fmov", "fabs", "fneg", "fsqrt", "", "", "", "", "frintn", "frintp", "frintm", "frintz", "frinta", "", "frintx",
+    "frinti"];
 defvar floatBinaries = ["fmul", "fdiv", "fadd", "fsub", "fmax", "fmin", "fmaxnm", "fminnm", "fnmul"];
 defvar floatFused = ["fmadd", "fmsub", "fnmadd", "fnmsub"];
 defvar roundingLetters = ["n", "p", "m", "z"];
@@ -39,12 +40,14 @@ foreach p = precisions in {
     def !toupper(floatUnaries[opcode]) # n # r : FloatUnary<p, floatUnaries[opcode], opcode>;
 
   foreach opcode = !range(floatBinaries) in
-    def !toupper(floatBinaries[opcode]) # n # rr : FloatI<p, (outs p.RC:$Rd), (ins p.RC:$Rn, p.RC:$Rm), floatBinaries[opcode] # "\t$Rd, $Rn, $Rm"> {
+    def !toupper(floatBinaries[opcode]) # n # rr
+        : FloatI<p, (outs p.RC:$Rd), (ins p.RC:$Rn, p.RC:$Rm), floatBinaries[opcode] # "\t$Rd, $Rn, $Rm"> {
       let Inst{20...0} = {Rm, !cast<bits<4>>(opcode), 0b10, Rn, Rd};
     }
 
   foreach opcode = !range(floatFused) in
-    def !toupper(floatFused[opcode]) # n # rrr : I<(outs p.RC:$Rd), (ins p.RC:$Rn, p.RC:$Rm, p.RC:$Ra), floatFused[opcode] # "\t$Rd, $Rn, $Rm, $Ra"> {
+    def !toupper(floatFused[opcode]) # n # rrr
+        : I<(outs p.RC:$Rd), (ins p.RC:$Rn, p.RC:$Rm, p.RC:$Ra), floatFused[opcode] # "\t$Rd, $Rn, $Rm, $Ra"> {
       bits<5> Ra;
       let Inst = {0b00011111, p.Code, !ge(opcode, 2), Rm, !eq(!and(opcode, 1), 1), Ra, Rn, Rd};
     }
@@ -58,7 +61,8 @@ foreach p = precisions in {
       let Inst{20...0} = {0b00000001000, Rn, signals, 0b1000};
     }
     def FC # !toupper(compare) # n # rr
-        : FloatI<p, (outs), (ins p.RC:$Rn, p.RC:$Rm, uimm4:$nzcv, ccode:$cc), "fc" # compare # "\t$Rn, $Rm, $nzcv, $cc">, SetsFlags, ReadsFlags {
+        : FloatI<p, (outs), (ins p.RC:$Rn, p.RC:$Rm, uimm4:$nzcv, ccode:$cc), "fc" # compare # "\t$Rn, $Rm, $nzcv, $cc">, SetsFlags,
+            ReadsFlags {
       bits<4> nzcv;
       bits<4> cc;
       let Inst{20...0} = {Rm, cc, 0b01, Rn, signals, nzcv};
@@ -86,7 +90,7 @@ foreach p = precisions in {
 }
 
 // Conversions and moves are named for their source, then their result.
-foreach from = [Half, Single, Double] in foreach to = !listremove([Half, Single, Double], [from]) in
+foreach from = [Half, Single, Double] in foreach to = [Half, Single, Double] in if !ne(from, to) then
   def FCVT # from.Name # to.Name : FloatUnary<from, "fcvt", {0b0001, to.Code}, to>;
 
 def FMOVSW : Crossing<Single, Width32, "fmov", 0b00110, true>;

@@ -44,7 +44,8 @@ multiclass Sum<string mnemonic, bit subtracts, bit setsFlags, Shape shape = Whol
       let Inst{31...10} = {w.SF, subtracts, setsFlags, 0b01011001, Rm, extend};
     }
   }
-  def Xrx64 : Operation<shape, mnemonic, !if(setsFlags, GPR64, GPR64sp), GPR64sp, (ins GPR64:$Rm, extend_op:$extend), "$Rm$extend", setsFlags> {
+  def Xrx64
+      : Operation<shape, mnemonic, !if(setsFlags, GPR64, GPR64sp), GPR64sp, (ins GPR64:$Rm, extend_op:$extend), "$Rm$extend", setsFlags> {
     bits<6> extend;
     let Inst{31...10} = {1, subtracts, setsFlags, 0b01011001, Rm, extend{5}, 0b11, extend{2...0}};
   }
@@ -85,7 +86,8 @@ defm BICS : RegistersOnly<"bics", 0b1101010, true, true>;
 defm MVN : RegistersOnly<"mvn", 0b0101010, true, false, NoFirst>;
 defm NEG : RegistersOnly<"neg", 0b1001011, false, false, NoFirst>;
 
-class Binary<Width w, string mnemonic, bits<10> high, bits<6> low> : I<(outs w.RC:$Rd), (ins w.RC:$Rn, w.RC:$Rm), mnemonic # "\t$Rd, $Rn, $Rm"> {
+class Binary<Width w, string mnemonic, bits<10> high, bits<6> low>
+    : I<(outs w.RC:$Rd), (ins w.RC:$Rn, w.RC:$Rm), mnemonic # "\t$Rd, $Rn, $Rm"> {
   let Inst = {w.SF, high, Rm, low, Rn, Rd};
 }
 

@@ -46,7 +46,8 @@ multiclass Access<bit loads, string suffix, RegisterClass rc, int log, bits<2> o
       let Inst{31...10} = {high, 0b00, opc, 1, Rm, index{1}, 1, w.SF, index{0}, 0b10};
     }
   foreach before = [true, false] in
-    def NAME # !if(before, "pre", "post") : Transfer<loads, data, (ins simm9:$step), start # text # !if(before, ", $step]!", "], $step"), true> {
+    def NAME # !if(before, "pre", "post")
+        : Transfer<loads, data, (ins simm9:$step), start # text # !if(before, ", $step]!", "], $step"), true> {
       bits<9> step;
       let Inst{31...10} = {high, 0b00, opc, 0, step, before, 1};
     }
@@ -113,7 +114,8 @@ class AtomicSize<string name, string suffix, bits<2> log, RegisterClass rc> {
   bits<2> Log = log;
   RegisterClass RC = rc;
 }
-defvar atomicSizes = [AtomicSize<"B", "b", 0, GPR32>, AtomicSize<"H", "h", 1, GPR32>, AtomicSize<"W", "", 2, GPR32>, AtomicSize<"X", "", 3, GPR64>];
+defvar atomicSizes = [AtomicSize<"B", "b", 0, GPR32>, AtomicSize<"H", "h", 1, GPR32>, AtomicSize<"W", "", 2, GPR32>,
+    AtomicSize<"X", "", 3, GPR64>];
 
 class Atomic<dag results, dag sources, string text, bit loads = true, bit stores = true>
     : I<results, !con(sources, (ins GPR64sp:$Rn)), text # ", [$Rn]">, SideEffects {
@@ -173,7 +175,8 @@ let Predicates = [HasLSE] in {
       let Inst = {s.Log, 0b111000, o.Acquires, o.Releases, 1, Rs, !cast<bits<4>>(opcode), 0b00, Rn, Rt};
     }
   foreach o = orderings in foreach s = atomicSizes in
-    def CAS # !toupper(o.Suffix) # s.Name : Atomic<(outs s.RC:$Rs), (ins s.RC:$expected, s.RC:$Rt), "cas" # o.Suffix # s.Suffix # "\t$Rs, $Rt"> {
+    def CAS # !toupper(o.Suffix) # s.Name
+        : Atomic<(outs s.RC:$Rs), (ins s.RC:$expected, s.RC:$Rt), "cas" # o.Suffix # s.Suffix # "\t$Rs, $Rt"> {
       let Inst = {s.Log, 0b0010001, o.Acquires, 1, Rs, o.Releases, 0b11111, Rn, Rt};
       let Constraints = "$expected = $Rs";
     }

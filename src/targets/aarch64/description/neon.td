@@ -183,7 +183,8 @@ defm "" : FloatSingle<"ucvtf", "frsqrte", true, 0b11101>;
 
 multiclass Across<string mnemonic, bit u, bits<5> opcode> {
   foreach a = !listremove(lanesBHS, [Av2i32]) in
-    def !toupper(mnemonic) # a.Name : TwoRegisters<a.Q, u, a.Size, opcode, a.Scalar, (ins a.V:$Rn), mnemonic # "\t$Rd, $Rn" # a.Text, true>;
+    def !toupper(mnemonic) # a.Name
+        : TwoRegisters<a.Q, u, a.Size, opcode, a.Scalar, (ins a.V:$Rn), mnemonic # "\t$Rd, $Rn" # a.Text, true>;
 }
 
 defm "" : Across<"addv", false, 0b11011>;
@@ -205,7 +206,8 @@ class Halves<Arrangement wide, string mnemonic, bit high> {
 multiclass Widening<string stem, bits<4> opcode, bit firstIsWide = false, bit accumulates = false> {
   foreach u = booleans in foreach high = booleans in foreach a = wideLanes in {
     defvar h = Halves<a, !if(u, "u", "s") # stem, high>;
-    def h.Name : VectorI<high, u, a.NarrowSize, (outs V128:$Rd), !con(Old<V128, accumulates>.Ins, (ins !if(firstIsWide, V128, h.V):$Rn, h.V:$Rm)),
+    def h.Name : VectorI<high, u, a.NarrowSize, (outs V128:$Rd),
+        !con(Old<V128, accumulates>.Ins, (ins !if(firstIsWide, V128, h.V):$Rn, h.V:$Rm)),
                          h.Mnemonic # "\t$Rd" # a.Text # ", $Rn" # !if(firstIsWide, a.Text, h.Text) # ", $Rm" # h.Text>,
                  MayAccumulate<accumulates> {
       let Inst{21...10} = {1, Rm, opcode, 0b00};
@@ -226,7 +228,8 @@ defm "" : Widening<"mull", 0b1100>;
 multiclass Narrowing<string mnemonic, bit u, bits<5> opcode, list<Arrangement> arrangements = wideLanes> {
   foreach high = booleans in foreach a = arrangements in {
     defvar h = Halves<a, mnemonic, high>;
-    def h.Name : TwoRegisters<high, u, !if(a.VT.isFP, {0, a.Size{0}}, a.NarrowSize), opcode, h.V, !con(Old<V128, high>.Ins, (ins V128:$Rn)),
+    def h.Name
+        : TwoRegisters<high, u, !if(a.VT.isFP, {0, a.Size{0}}, a.NarrowSize), opcode, h.V, !con(Old<V128, high>.Ins, (ins V128:$Rn)),
                               h.Mnemonic # "\t$Rd" # h.Text # ", $Rn" # a.Text>, MayAccumulate<high>;
   }
 }
@@ -284,7 +287,8 @@ defm "" : Shift<"sli", true, 0b01010, false, true>;
 foreach high = booleans in foreach a = wideLanes in {
   foreach u = booleans in {
     defvar h = Halves<a, !if(u, "ushll", "sshll"), high>;
-    def h.Name # i : ShiftI<high, u, !div(a.LaneBits, 2), 0b10100, false, V128, (ins h.V:$Rn), h.Mnemonic # "\t$Rd" # a.Text # ", $Rn" # h.Text>;
+    def h.Name # i
+        : ShiftI<high, u, !div(a.LaneBits, 2), 0b10100, false, V128, (ins h.V:$Rn), h.Mnemonic # "\t$Rd" # a.Text # ", $Rn" # h.Text>;
   }
   defvar n = Halves<a, "shrn", high>;
   def n.Name # i : ShiftI<high, false, !div(a.LaneBits, 2), 0b10000, true, n.V, !con(Old<V128, high>.Ins, (ins V128:$Rn)),
@@ -353,7 +357,8 @@ let kind = 0b0011 in foreach a = wholeLanes in
   def INSi # a.LaneBits # gpr : LaneI<a, true, false, (outs V128:$Rd), (ins V128:$old, LaneOf<a>.Index:$index, a.General:$Rn),
                                       "mov\t$Rd." # a.Letter # "$index, $Rn">, Accumulates;
 foreach a = wholeLanes in
-  def INSi # a.LaneBits # lane : LaneI<a, true, true, (outs V128:$Rd), (ins V128:$old, LaneOf<a>.Index:$index, V128:$Rn, LaneOf<a>.Index:$from),
+  def INSi # a.LaneBits # lane
+      : LaneI<a, true, true, (outs V128:$Rd), (ins V128:$old, LaneOf<a>.Index:$index, V128:$Rn, LaneOf<a>.Index:$from),
                                        "mov\t$Rd." # a.Letter # "$index, $Rn." # a.Letter # "$from">, Accumulates {
     bits<4> from;
     let kind = !cond(!eq(a.LaneBits, 8): from, !eq(a.LaneBits, 16): {from{2...0}, 0}, !eq(a.LaneBits, 32): {from{1...0}, 0b00},

@@ -9,7 +9,8 @@ class Named<string name> { Instruction I = !cast<Instruction>(name); }
 def any_imm : Operand<i64>;
 
 let isReMaterializable = true in {
-  foreach w = widths in def CONSTANT # w.Name : PseudoInstruction<(outs !cast<RegisterClass>("GPR" # w.Bits # "common"):$Rd), (ins any_imm:$value)>;
+  foreach w = widths in def CONSTANT # w.Name
+      : PseudoInstruction<(outs !cast<RegisterClass>("GPR" # w.Bits # "common"):$Rd), (ins any_imm:$value)>;
   // The operand's variant says whether the address is computed or loaded from a table.
   def SYMBOL_ADDRESS : PseudoInstruction<(outs GPR64common:$Rd), (ins any_imm:$symbol)>;
   def FRAME_ADDRESS : PseudoInstruction<(outs GPR64common:$Rd), (ins GPR64sp:$object, any_imm:$offset)>;
@@ -31,9 +32,11 @@ def PROBE_STACK : PseudoInstruction<(outs), (ins GPR64:$limit, any_imm:$step)>, 
 // An exchange sets the flags as a comparison of the old value with the expected one does.
 let mayLoad = true, mayStore = true, hasSideEffects = true, Defs = [NZCV] in {
   let Constraints = "@earlyclobber $old, @earlyclobber $new" in
-    def ATOMIC_UPDATE : PseudoInstruction<(outs GPR64common:$old, GPR64common:$new), (ins GPR64common:$address, GPR64common:$value, any_imm:$op)>;
+    def ATOMIC_UPDATE
+        : PseudoInstruction<(outs GPR64common:$old, GPR64common:$new), (ins GPR64common:$address, GPR64common:$value, any_imm:$op)>;
   let Constraints = "@earlyclobber $old" in
-    def ATOMIC_EXCHANGE : PseudoInstruction<(outs GPR64common:$old), (ins GPR64common:$address, GPR64common:$expected, GPR64common:$value)>;
+    def ATOMIC_EXCHANGE
+        : PseudoInstruction<(outs GPR64common:$old), (ins GPR64common:$address, GPR64common:$expected, GPR64common:$value)>;
   let Constraints = "@earlyclobber $low, @earlyclobber $high" in
     def ATOMIC_EXCHANGE_PAIR : PseudoInstruction<(outs GPR64common:$low, GPR64common:$high),
                                                  (ins GPR64common:$address, GPR64common:$expectedLow, GPR64common:$expectedHigh,

@@ -22,7 +22,8 @@ foreach a = allLanes in {
   foreach s = [Selects<add, "ADD">, Selects<sub, "SUB">, Selects<saddsat, "SQADD">, Selects<uaddsat, "UQADD">, Selects<ssubsat, "SQSUB">,
                Selects<usubsat, "UQSUB">, Selects<shl, "USHL">] in
     def : Pat<(s.Node t:$x, t:$y), (Named<s.Stem # n>.I $x, $y)>;
-  foreach s = [Selects<and, "AND">, Selects<or, "ORR">, Selects<xor, "EOR">] in def : Pat<(s.Node t:$x, t:$y), (Bytes<s.Stem, a>.I $x, $y)>;
+  foreach s = [Selects<and, "AND">, Selects<or, "ORR">, Selects<xor, "EOR">] in def
+      : Pat<(s.Node t:$x, t:$y), (Bytes<s.Stem, a>.I $x, $y)>;
   def : Pat<(vnot t:$x), (Bytes<"MVN", a>.I $x)>;
   def : Pat<(and t:$x, (vnot t:$y)), (Bytes<"BIC", a>.I $x, $y)>;
   def : Pat<(or t:$x, (vnot t:$y)), (Bytes<"ORN", a>.I $x, $y)>;
@@ -68,7 +69,8 @@ multiclass Widths<ValueType wide, ValueType low, ValueType half, ValueType whole
     defvar extendLow = !if(u, zext_low, sext_low);
     if !ne(low, i64) then def : Pat<(low (extendLow half:$x)), (Named<sign # "SHLL" # n # "i">.I $x, 0)>;
     def : Pat<(!if(u, mulhu, mulhs) whole:$x, whole:$y),
-              (Named<"UZP2" # !cast<string>(whole)>.I (wide (Named<sign # "MULL" # n>.I $x, $y)), (wide (Named<sign # "MULL2" # n>.I $x, $y)))>;
+              (Named<"UZP2" # !cast<string>(whole)>.I (wide (Named<sign # "MULL" # n>.I $x, $y)),
+                  (wide (Named<sign # "MULL2" # n>.I $x, $y)))>;
     foreach s = [Selects<!if(u, zext, sext), "">, Selects<extendLow, "">, Selects<!if(u, zext_high, sext_high), "2">] in {
       defvar t = !if(!eq(s.Node, !if(u, zext, sext)), half, whole);
       defvar rest = s.Stem # n;

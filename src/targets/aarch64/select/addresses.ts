@@ -35,7 +35,7 @@ export class Addresses {
 
   constructor(private readonly emitter: Emitter) {
     this.fn = emitter.fn;
-    this.uses = new AddressUses(emitter.fn);
+    this.uses = new AddressUses(emitter.fn, false);
   }
 
   startFunction(): void {
@@ -124,8 +124,7 @@ export class Addresses {
     }
     if (fn.opcode(inst) === Op.G_FRAME_INDEX) this.at(AddressForm.Scaled, fn.operand(inst, 1), smallImm(offset));
     else if (fn.opcode(inst) === Op.G_GLOBAL_VALUE) this.matchSymbol(base, fn.operand(inst, 1), offset, logBytes);
-    else if (offset === 0 && this.isSum(inst) && this.uses.foldsSum(inst, access)) this.matchIndex(inst, logBytes);
-    else this.atOffset(base, offset, logBytes);
+    else if (offset !== 0 || !this.isSum(inst) || !this.matchSum(inst, access, logBytes)) this.atOffset(base, offset, logBytes);
   }
 
   private at(form: AddressForm, base: Operand, second: Operand): void {
@@ -136,6 +135,23 @@ export class Addresses {
 
   private atOffset(base: Reg, offset: number, logBytes: number): void {
     this.at(fitsScaled(offset, logBytes) ? AddressForm.Scaled : AddressForm.Unscaled, base, smallImm(offset));
+  }
+
+  private matchSum(sum: Inst, access: Inst, logBytes: number): boolean {
+    if (this.matchFarOffset(sum, access, logBytes)) return true;
+    const folds = this.uses.foldsSum(sum, access);
+    if (folds) this.matchIndex(sum, logBytes);
+    return folds;
+  }
+
+  /** One addition takes the high bits of an offset that is too large. */
+  private matchFarOffset(sum: Inst, access: Inst, logBytes: number): boolean {
+    const { fn } = this;
+    const offset = fn.constantValue(fn.reg(sum, 2));
+    const low = offset & 0xfff;
+    if (!(offset > low && offset < 1 << 24) || !fitsScaled(low, logBytes) || !this.uses.foldsOffset(sum, access)) return false;
+    this.atOffset(this.emitter.builder.binary(A64.ADDXri, fn.reg(sum, 1), smallImm(offset - low)), low, logBytes);
+    return true;
   }
 
   private matchSymbol(value: Reg, address: Operand, offset: number, logBytes: number): void {

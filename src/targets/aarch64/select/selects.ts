@@ -1,9 +1,9 @@
 /** Selects `G_SELECT` of scalars. A conditional select can increment, invert or negate its second source. */
-import { Op } from '../../../mir/opcodes.ts';
-import { type Inst, NO_INST, NO_REG, type Reg, smallImm } from '../../../mir/operands.ts';
+import { Op, Predicate } from '../../../mir/opcodes.ts';
+import { type Inst, NO_INST, NO_REG, type Reg, smallImm, smallImmValue } from '../../../mir/operands.ts';
 import { isFloat, Type } from '../../../mir/types.ts';
 import { A64 } from '../generated/instructions.ts';
-import type { Condition } from '../mc/operands.ts';
+import { type Condition, Shift } from '../mc/operands.ts';
 import { generalView, XZR } from '../registers.ts';
 import type { Conditions } from './conditions.ts';
 import type { Emitter } from './emitter.ts';
@@ -13,11 +13,28 @@ export function selectChoice(emitter: Emitter, conditions: Conditions, inst: Ins
   const result = fn.reg(inst, 0);
   const a = fn.reg(inst, 2);
   const b = fn.reg(inst, 3);
+  if (maskBySign(emitter, result, fn.reg(inst, 1), a, b)) return;
   const condition = conditions.test(fn.reg(inst, 1), inst);
   if (isFloat(fn.type(result))) choose(emitter, fn.type(result) === Type.F64 ? A64.FCSELDrrr : A64.FCSELSrrr, result, a, b, condition);
   else if (!chooseModified(emitter, result, a, b, condition) && !chooseModified(emitter, result, b, a, condition ^ 1)) {
     choose(emitter, A64.CSELWr + Number(emitter.is64(result)), result, emitter.orZero(a), emitter.orZero(b), condition);
   }
+}
+
+/** `x < 0 ? a : 0` is `a` masked with copies of the sign of `x`. */
+function maskBySign(emitter: Emitter, result: Reg, boolean: Reg, a: Reg, b: Reg): boolean {
+  const { fn } = emitter;
+  const comparison = fn.definition(boolean);
+  if (fn.constantValue(b) !== 0 || fn.opcode(comparison) !== Op.G_ICMP) return false;
+  const x = fn.reg(comparison, 2);
+  const isSign = smallImmValue(fn.operand(comparison, 1)) === Predicate.SLT && fn.constantValue(fn.reg(comparison, 3)) === 0;
+  if (!isSign || fn.type(x) !== fn.type(result) || fn.definingOpcode(a) === Op.G_CONSTANT) return false;
+  emitter
+    .start(emitter.is64(x) ? A64.ANDXrs : A64.ANDWrs, result)
+    .add(a)
+    .add(x);
+  emitter.builder.add(smallImm(Shift.Arithmetic + (emitter.is64(x) ? 63 : 31)));
+  return true;
 }
 
 function choose(emitter: Emitter, opcode: number, result: Reg, a: Reg, b: Reg, condition: Condition): void {

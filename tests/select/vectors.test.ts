@@ -228,11 +228,12 @@ int main(void) {
 }
 
 test.for([
-  ['-O2', '-mcpu=x86-64'],
-  ['-O0', '-mcpu=core2'],
-  ['-O2', '-mcpu=x86-64-v2'],
-])('vector operations agree with scalar ones under %s %s', { timeout: 60_000 }, (flags, context) => {
+  ['x86_64', '-O2', '-mcpu=x86-64'],
+  ['x86_64', '-O0', '-mcpu=core2'],
+  ['x86_64', '-O2', '-mcpu=x86-64-v2'],
+  ['aarch64', '-O2', '-mcpu=generic'],
+])('vector operations agree with scalar ones on %s under %s %s', { timeout: 60_000 }, ([target, ...flags], context) => {
   const { text, cases } = buildProgram();
-  const failed = runProgram(context, [scratchFile('vectors.ll', text), scratchFile('main.c', harness(cases))], { flags });
+  const failed = runProgram(context, [scratchFile('vectors.ll', text), scratchFile('main.c', harness(cases))], { target, flags });
   expect(failed.match(/\d+/g)?.map((id) => cases[id].label) ?? []).toEqual([]);
 });

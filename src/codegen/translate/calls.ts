@@ -1,5 +1,6 @@
 /** Calls of ordinary functions, the function's own entry and its returns. A call may become a jump if nothing is left to do after it. */
 import { Attr } from '../../ir/attributes.ts';
+import { CallingConvention } from '../../ir/calling-conventions.ts';
 import type { IrFunction } from '../../ir/globals.ts';
 import { InstFlag as IrFlag, Opcode } from '../../ir/opcodes.ts';
 import type { Argument, BasicBlock, Constant, Instruction, Value } from '../../ir/values.ts';
@@ -69,11 +70,13 @@ export class Calls {
 
   invoke(call: Instruction): void {
     const { values, caller, blocks } = this;
-    const { builder, fn } = this.context;
+    const { builder, fn, subtarget } = this.context;
     const { body } = values;
     const plan = this.signatures.ofCall(body, call);
     if (body.callAttributes(call).has(Attr.ReturnsTwice)) fn.frame.callsReturnsTwice = true;
-    caller.call(plan, this.prepare(call), InstFlag.None);
+    // The unwinder restores only what C preserves, however much more the convention promises.
+    const clobbers = subtarget.calls.convention(CallingConvention.C)?.ownClobbers ?? plan.clobbers;
+    caller.call(clobbers === plan.clobbers ? plan : { ...plan, clobbers }, this.prepare(call), InstFlag.None);
     const normal = body.successor(blocks.current, 0);
     const isDirect =
       plan.signature.results.length === 0 && body.predecessorCount(normal) === 1 && body.opcode(body.firstInst(normal)) !== Opcode.Phi;

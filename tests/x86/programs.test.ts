@@ -7,12 +7,14 @@ test.for([
   ['long-double.c', '-O0', 'x86-64'],
   ['long-double.c', '-O2', 'x86-64'],
   ['long-double.c', '-O2', 'core2'],
+  ['long-double.c', '-O2', 'pentium4'],
   ['intrinsics.c', '-O0', 'x86-64-v2'],
   ['intrinsics.c', '-O2', 'x86-64-v2'],
 ])('%s at %s for %s', ([name, level, cpu], context) => {
   const source = join(ROOT, 'tests/x86/programs', name);
-  const options = ['--target=x86_64-linux-gnu', level, `-march=${cpu}`, '-ffp-contract=off', '-fno-math-errno'];
+  const [target, triple] = cpu === 'pentium4' ? ['i386', 'i686-linux-gnu'] : ['x86_64', 'x86_64-linux-gnu'];
+  const options = [`--target=${triple}`, level, `-march=${cpu}`, '-ffp-contract=off', '-fno-math-errno'];
   const ir = mustRun([requireTool(context, 'clang'), ...options, '-S', '-emit-llvm', source, '-o', '-']);
-  const expected = runProgram(context, [source], { linkFlags: [`-march=${cpu}`] });
-  expect(runProgram(context, [scratchFile('program.ll', ir)], { flags: [level] })).toBe(expected);
+  const expected = runProgram(context, [source], { target, linkFlags: [`-march=${cpu}`, '-mfpmath=sse'] });
+  expect(runProgram(context, [scratchFile('program.ll', ir)], { target, flags: [level] })).toBe(expected);
 });

@@ -2,6 +2,7 @@
 ; RUN: tinsel abi %s -march=x86 | FileCheck %s --check-prefix=X86
 ; RUN: tinsel abi %s -mtriple=aarch64-linux-gnu | FileCheck %s --check-prefix=A64
 ; RUN: tinsel abi %s -mtriple=arm64-apple-macosx | FileCheck %s --check-prefix=APPLE
+; RUN: tinsel abi %s -mtriple=armv7-linux-gnueabihf | FileCheck %s --check-prefix=ARM
 ; RUN: tinsel abi %s -format=json -function=large -function naïve | FileCheck %s --check-prefix=JSON --implicit-check-not=printf
 ; RUN: not tinsel abi %s -function=absent 2>&1 | FileCheck %s --check-prefix=ABSENT
 ; RUN: not tinsel abi %S/Inputs/stdcall.ll 2>&1 | FileCheck %s --check-prefix=REFUSED
@@ -49,6 +50,12 @@ define void @main(ptr %f) {
 
 ; APPLE-LABEL: call of @printf in @main
 ; APPLE: argument 1 double 0-63 stack+0 double
+
+; ARM-LABEL: @mixed:
+; ARM: argument 1 i64 0-31 r2 i32
+; ARM-NEXT: 32-63 r3 i32
+; ARM-LABEL: call of @printf in @main
+; ARM: argument 1 double 0-31 r2 i32
 
 ; JSON: "triple": "x86_64-unknown-linux-gnu"
 ; JSON: "name": "large"

@@ -146,7 +146,8 @@ export class MachOFormat implements ObjectFormat {
       if (binding === Binding.Local && !section) throw new Error(`local symbol '${name}' is used but not defined`);
       const type = binding === Binding.Local ? 0 : NameType.External | (isHidden(symbol) ? NameType.PrivateExternal : 0);
       let flags = binding !== Binding.Weak ? NameFlag.None : isDefinition ? NameFlag.WeakDefinition : NameFlag.WeakReference;
-      if ((symbol.isRetained && isDefinition) || aliases.has(symbol)) flags |= NameFlag.NoDeadStrip;
+      // Assemblers also keep an alias that has an offset.
+      if ((symbol.isRetained && isDefinition) || (symbol.isInterior && aliases.has(symbol))) flags |= NameFlag.NoDeadStrip;
       if (symbol.isInterior) flags |= NameFlag.AlternateEntry;
       const commonAlignment = commons.get(symbol);
       if (commonAlignment) flags |= Math.log2(commonAlignment) << COMMON_ALIGNMENT_SHIFT;

@@ -10,6 +10,7 @@ $shared = comdat any
 @unused = private constant i8 9
 @table = hidden constant [4 x i64] [i64 10, i64 11, i64 12, i64 13]
 @third = alias i64, getelementptr (i64, ptr @table, i64 2)
+@start = alias void (), ptr @first
 @text = private unnamed_addr constant [4 x i8] c"abc\00"
 @wide = private unnamed_addr constant [2 x i32] [i32 65, i32 0]
 @"odd name@1" = constant ptr getelementptr (i8, ptr @text, i64 1)

@@ -87,7 +87,8 @@ test.for([
 ])('DWARF %i as %s gives lines and inlined calls', ([version, fileType], context) => {
   const source = scratchFile(
     'lines.c',
-    'int g(void);\nstatic int inner(void) {\n  return g() + 1;\n}\nint a(void) { return 0; }\nint outer(void) {\n  return inner() * 3;\n}\n',
+    'int g(void);\nstatic int inner(void) {\n  return g() + 1;\n}\n' +
+      'int a(void) { return 0; }\nint outer(void) {\n  return inner() * 3;\n}\n',
   );
   const ir = mustRun([
     requireTool(context, 'clang'),

@@ -136,8 +136,8 @@ function signature(rng, convention, name) {
   const declared = (value) => `${value.align ? 'ptr' : value.ir} ${value.attribute ?? ''}`.trim();
   const fixed = sret ? [sret, ...parameters] : parameters;
   const returns = result ? `${result.attribute ?? ''} ${result.ir}`.trim() : 'void';
-  const head = (names = []) =>
-    `${returns} @${name}(${[...fixed.map((value, i) => `${declared(value)} ${names[i] ?? ''}`.trim()), ...(variadic ? ['...'] : [])].join(', ')})`;
+  const list = (names) => [...fixed.map((value, i) => `${declared(value)} ${names[i] ?? ''}`.trim()), ...(variadic ? ['...'] : [])];
+  const head = (names = []) => `${returns} @${name}(${list(names).join(', ')})`;
   return { name, fixed, rest, variadic, result, sret, returns, declared, head, kept: pressure(), clobbers: pressure(), slots: [] };
 }
 

@@ -101,7 +101,7 @@ export class MachOSections {
     const name = `${segment},${section}`;
     if (section === undefined || rest.length > 0 || !/^[A-Z_][\w.$]{0,15},[\w.$]{1,16}$/i.test(name)) {
       throw new CompileError(
-        `section '${specifier}' is not 'segment,section[,type[,attributes]]' with names of up to 16 letters, digits or '_', as Mach-O needs`,
+        `Mach-O section '${specifier}' is not 'segment,section[,type[,attributes]]' with names of up to 16 letters, digits or '_'`,
       );
     }
     const type = typeName === undefined ? Type.Regular : lookUp(TYPES, typeName);

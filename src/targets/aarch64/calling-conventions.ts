@@ -169,7 +169,7 @@ function alignPair(args: Assignment, isApple: boolean): void {
   if (args.free(INTEGER_ARGUMENTS).length === 0) args.stackBytes = alignTo(args.stackBytes, STACK_ALIGNMENT);
 }
 
-/** The standard gives every value a slot of at least eight bytes. A narrow named argument fills only its own size, whatever its extension. */
+/** The standard gives every value a slot of at least eight bytes. A narrow named one fills only its own size, however extended. */
 function stackPart(value: AbiValue, { carrier }: Pieces, args: Assignment, isApple: boolean): Part {
   const isNarrow = value.type <= Type.S16 && standsAlone(value) && !(value.flags & AbiFlag.Variadic);
   const extension = isScalarInt(carrier) ? extensionOf(value) : Extension.Any;

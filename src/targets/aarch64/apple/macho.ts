@@ -39,18 +39,21 @@ const MAX_FRAMELESS_BYTES = 0xfff * 16;
 const [X19, X29, X30, D8] = [19, 29, 30, 72];
 
 export function a64MachO(build: BuildVersion): MachOTarget {
-  const { Plain, Got, Descriptor } = A64Variant;
   // By kind, then by variant.
   const types: Record<number, Readonly<Record<number, Relocation>>> = {
-    [FixupKind.Relative32]: { [Got]: Relocation.DistanceToGot },
+    [FixupKind.Relative32]: { [A64Variant.Got]: Relocation.DistanceToGot },
     [A64Fixup.Branch26]: [Relocation.Branch26],
     [A64Fixup.Call26]: [Relocation.Branch26],
-    [A64Fixup.Page21]: { [Plain]: Relocation.Page21, [Got]: Relocation.GotPage21, [Descriptor]: Relocation.DescriptorPage21 },
+    [A64Fixup.Page21]: {
+      [A64Variant.Plain]: Relocation.Page21,
+      [A64Variant.Got]: Relocation.GotPage21,
+      [A64Variant.Descriptor]: Relocation.DescriptorPage21,
+    },
     [A64Fixup.Add12]: [Relocation.PageOffset12],
     [A64Fixup.Offset12 + 3]: {
-      [Plain]: Relocation.PageOffset12,
-      [Got]: Relocation.GotPageOffset12,
-      [Descriptor]: Relocation.DescriptorPageOffset12,
+      [A64Variant.Plain]: Relocation.PageOffset12,
+      [A64Variant.Got]: Relocation.GotPageOffset12,
+      [A64Variant.Descriptor]: Relocation.DescriptorPageOffset12,
     },
   };
   for (const logBytes of [0, 1, 2, 4]) types[A64Fixup.Offset12 + logBytes] = [Relocation.PageOffset12];
@@ -61,7 +64,7 @@ export function a64MachO(build: BuildVersion): MachOTarget {
     unsigned: Relocation.Unsigned,
     subtractor: Relocation.Subtractor,
     addend: Relocation.Addend,
-    gotVariant: Got,
+    gotVariant: A64Variant.Got,
     relocationType: (kind, variant) => types[kind]?.[variant] ?? NO_RELOCATION,
     isPcRelative: (kind) => (kind as number) <= A64Fixup.Page21,
     compactEncoding,

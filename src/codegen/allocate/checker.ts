@@ -69,6 +69,11 @@ export class AllocationChecker {
   }
 
   check(): void {
+    for (const [inst, { defCount, operands }] of this.originals) {
+      // A lost definition of a virtual register shows at its uses.
+      const matters = defCount === 0 || isPhysical(operands[0]);
+      if (matters && this.fn.blockOf(inst) === NO_BLOCK) this.fail(inst, 'was lost');
+    }
     const exits = new Map<Block, SymbolicState>();
     const entries = new Map<Block, number>();
     const blocks = this.blocks();

@@ -103,11 +103,21 @@ export class Webs {
       const inst = positions.inst(tiedPositions.get(i));
       const shape = fn.shape(inst) as Shape;
       const frequency = positions.frequencyAt(tiedPositions.get(i) * 2);
+      if (isCommutable(fn, inst, shape)) {
+        // The younger source is the likelier to be in a register.
+        const firstIsYounger = this.birth(fn.operand(inst, 1)) > this.birth(fn.operand(inst, 2));
+        this.addCopy(fn.reg(inst, 0), fn.operand(inst, 1), firstIsYounger ? frequency : frequency / 2);
+        this.addCopy(fn.reg(inst, 0), fn.operand(inst, 2), firstIsYounger ? frequency / 2 : frequency);
+        continue;
+      }
       for (let result = 0; result < shape.defCount; result++) {
         if (shape.tiedUses[result] >= 0) this.addCopy(fn.reg(inst, result), fn.operand(inst, shape.tiedUses[result]), frequency);
       }
-      if (isCommutable(fn, inst, shape)) this.addCopy(fn.reg(inst, 0), fn.operand(inst, 2), frequency / 2);
     }
+  }
+
+  private birth(source: Operand): number {
+    return isVirtual(source) ? this.liveness.segments.start(this.liveness.firstSegments[wholeReg(source)]) : 0;
   }
 
   private addCopy(result: Reg, source: Operand, frequency: number): void {

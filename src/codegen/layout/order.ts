@@ -16,6 +16,8 @@ const COLD_SHARE = 0.01;
 const RIVAL_FLOW = 1 / 3;
 /** Rotation must save this share of the header's runs. */
 const ROTATION_GAIN = 0.1;
+/** Against a conditional branch that is taken, which would be there anyway. */
+const JUMP_COST = 1.4;
 
 const enum State {
   Cold,
@@ -182,11 +184,11 @@ export class BlockOrder {
     for (let i = 0; i < rotated.length; i++) blocks.set(start + i, rotated.get(i));
   }
 
-  /** The flow that would run straight on if `to` followed `from`. None does from a table of targets. */
+  /** What it saves if `to` follows `from`. Nothing runs straight on from a table of targets. */
   private flowBetween(from: Block, to: Block): number {
     const { graph } = this;
     for (let edge = graph.firstOut(from), seen = 0; edge !== NO_EDGE && seen < 2; edge = graph.nextOut(edge), seen++) {
-      if (graph.to(edge) === to) return this.flow.edgeFrequency(edge);
+      if (graph.to(edge) === to) return this.flow.edgeFrequency(edge) * (graph.hasOneSuccessor(from) ? JUMP_COST : 1);
     }
     return 0;
   }

@@ -6,6 +6,7 @@ import { isPlainAccess } from '../../mir/memory.ts';
 import { type Block, type Inst, isImm, isPhysical, NO_BLOCK, NO_INST, NO_REG, type Reg, smallImm } from '../../mir/operands.ts';
 import { X86 } from './generated/instructions.ts';
 import { X86Class, X86Reg } from './generated/registers.ts';
+import { AddressPart } from './mc/encoding.ts';
 
 const GR32 = X86Class.GR32 as number as RegClass;
 const GR64 = X86Class.GR64 as number as RegClass;
@@ -48,6 +49,9 @@ function improve(fn: MachineFunction, inst: Inst, is64Bit: boolean): void {
     case X86.SHL64ri:
       mergeIntoLea(fn, inst, X86.LEA64r, GR64);
       useIncrement(fn, inst, X86.ADD64ri32, X86.INC64r, X86.DEC64r);
+      break;
+    case X86.LEA64r:
+      useMove(fn, inst);
       break;
     case X86.ADD32mi:
       useIncrement(fn, inst, X86.ADD32mi, X86.INC32m, X86.DEC32m);
@@ -94,6 +98,14 @@ function breakFalseDependency(fn: MachineFunction, inst: Inst): void {
       fn.insertBefore(inst, clear);
     }
   }
+}
+
+/** The address of an object at the very bottom of the frame is only a register. */
+function useMove(fn: MachineFunction, lea: Inst): void {
+  const isBare = fn.operand(lea, 1 + AddressPart.Index) === NO_REG && fn.operand(lea, 1 + AddressPart.Displacement) === smallImm(0);
+  if (!isBare || !fn.machine.registers.contains(GR64, fn.reg(lea, 1))) return;
+  fn.setOpcode(lea, X86.MOV64rr);
+  fn.truncateOperands(lea, 2);
 }
 
 /** A copy and then an addition to it, or a doubling of it, are one LEA. */

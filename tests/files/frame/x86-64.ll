@@ -40,7 +40,7 @@ define ptr @saves(ptr %p) {
 ; CHECK-LABEL: base_pointer:
 ; CHECK: andq $-64, %rsp
 ; CHECK-NEXT: movq %rsp, [[BASE:%r[0-9a-z]+]]
-; CHECK: ([[BASE]]), %rdi
+; CHECK: movq [[BASE]], %rdi
 ; CHECK: leaq -8(%rbp), %rsp
 define void @base_pointer(i64 %n) {
   %aligned = alloca i8, align 64

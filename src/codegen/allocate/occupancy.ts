@@ -10,6 +10,11 @@ import { lowestBit } from '../../support/math.ts';
 export const FIXED = -1;
 export const NO_SLOT = -1;
 
+const enum Run {
+  Shift = 6,
+  Mask = (1 << Shift) - 1,
+}
+
 export class Occupancy {
   private unitStart: Int32Array = new Int32Array(0);
   private unitList: Int32Array = new Int32Array(0);
@@ -18,6 +23,8 @@ export class Occupancy {
   private wordsPerUnit = 0;
   private taken = new Int32Array(1024);
   private fixed = new Int32Array(1024);
+  /** For each run of words in `taken`: 0 if none was ever set, so that a search can skip the run. */
+  private touched = new Int32Array(64);
   private readonly owners: Int32Array[] = [];
 
   reset(registers: RegisterInfo, slotCount: number): void {
@@ -29,28 +36,30 @@ export class Occupancy {
     const words = this.wordsPerUnit * this.unitCount;
     this.taken = withRoom(this.taken, words).fill(0, 0, words);
     this.fixed = withRoom(this.fixed, words).fill(0, 0, words);
+    this.touched = withRoom(this.touched, (words >> Run.Shift) + 1).fill(0, 0, (words >> Run.Shift) + 1);
     while (this.owners.length < this.unitCount) this.owners.push(new Int32Array(0));
   }
 
   fixUnit(unit: number, start: number, end: number): void {
-    setBits(this.taken, unit * this.wordsPerUnit, start, end, -1);
+    this.markTaken(unit, start, end);
     setBits(this.fixed, unit * this.wordsPerUnit, start, end, -1);
   }
 
   /** The common case of `fixUnit`, for all that a call destroys. */
   fixUnitsAt(units: Int32Array, slot: number): void {
-    const { taken, fixed, wordsPerUnit } = this;
+    const { taken, fixed, touched, wordsPerUnit } = this;
     for (let i = 0; i < units.length; i++) {
       const word = units[i] * wordsPerUnit + (slot >> 5);
       taken[word] |= 1 << slot;
       fixed[word] |= 1 << slot;
+      touched[word >> Run.Shift] = 1;
     }
   }
 
   take(reg: Reg, start: number, end: number, owner: number): void {
     for (let i = this.unitStart[reg]; i < this.unitStart[reg + 1]; i++) {
       const unit = this.unitList[i];
-      setBits(this.taken, unit * this.wordsPerUnit, start, end, -1);
+      this.markTaken(unit, start, end);
       if (this.owners[unit].length < this.slotCount) this.owners[unit] = new Int32Array(this.slotCount * 2);
       const owners = this.owners[unit];
       for (let slot = start; slot < end; slot++) owners[slot] = owner;
@@ -66,7 +75,7 @@ export class Occupancy {
   firstTaken(reg: Reg, start: number, end: number): number {
     let first = NO_SLOT;
     for (let i = this.unitStart[reg]; i < this.unitStart[reg + 1]; i++) {
-      const slot = firstBit(this.taken, this.unitList[i] * this.wordsPerUnit, start, first === NO_SLOT ? end : first);
+      const slot = firstBit(this.taken, this.touched, this.unitList[i] * this.wordsPerUnit, start, first === NO_SLOT ? end : first);
       if (slot !== NO_SLOT) first = slot;
     }
     return first;
@@ -81,7 +90,7 @@ export class Occupancy {
   }
 
   firstTakenOfUnit(unit: number, start: number, end: number): number {
-    return firstBit(this.taken, unit * this.wordsPerUnit, start, end);
+    return firstBit(this.taken, this.touched, unit * this.wordsPerUnit, start, end);
   }
 
   /** Of a taken slot. */
@@ -92,6 +101,13 @@ export class Occupancy {
   /** Appends the units that have any slot taken. */
   listUsedUnits(units: IntList): void {
     for (let unit = 0; unit < this.unitCount; unit++) if (this.firstTakenOfUnit(unit, 0, this.slotCount) !== NO_SLOT) units.push(unit);
+  }
+
+  private markTaken(unit: number, start: number, end: number): void {
+    const base = unit * this.wordsPerUnit;
+    const last = (base + ((end - 1) >> 5)) >> Run.Shift;
+    setBits(this.taken, base, start, end, -1);
+    for (let run = (base + (start >> 5)) >> Run.Shift; run <= last; run++) this.touched[run] = 1;
   }
 }
 
@@ -105,12 +121,16 @@ function setBits(words: Int32Array, base: number, start: number, end: number, pa
   }
 }
 
-function firstBit(words: Int32Array, base: number, start: number, end: number): number {
+function firstBit(words: Int32Array, touched: Int32Array, base: number, start: number, end: number): number {
   if (start >= end) return NO_SLOT;
   const last = (end - 1) >> 5;
   let word = start >> 5;
   let bits = words[base + word] & (-1 << start);
-  while (bits === 0 && word < last) bits = words[base + ++word];
+  while (bits === 0 && word < last) {
+    word++;
+    if (touched[(base + word) >> Run.Shift] === 0) word = ((base + word) | Run.Mask) - base;
+    else bits = words[base + word];
+  }
   if (bits === 0) return NO_SLOT;
   const slot = (word << 5) + lowestBit(bits);
   return slot < end ? slot : NO_SLOT;

@@ -43,7 +43,6 @@ interface Input {
   readonly register: AsmRegister | undefined;
 }
 
-const MEMORY_CODES = /^[moVgX]$/;
 const MAX_OUTPUTS = 31;
 
 function parseConstraint(text: string): Constraint {
@@ -126,7 +125,7 @@ class AsmCall {
 
   private addOutput(constraint: Constraint, index: number, isTied: boolean): void {
     const address = constraint.indirect ? this.values.use(this.takeArgument()) : NO_REG;
-    if (constraint.indirect && !isTied && allowsMemory(constraint)) {
+    if (constraint.indirect && !isTied && this.allowsMemory(constraint)) {
       this.addAddress(constraint, address);
       return;
     }
@@ -140,7 +139,7 @@ class AsmCall {
   private addInput(constraint: Constraint): void {
     const { builder, fn, subtarget } = this.context;
     let value = this.values.use(this.takeArgument());
-    if (constraint.indirect ? allowsMemory(constraint) : constraint.codes.includes('p')) {
+    if (constraint.indirect ? this.allowsMemory(constraint) : constraint.codes.includes('p')) {
       this.addAddress(constraint, value);
       return;
     }
@@ -155,11 +154,16 @@ class AsmCall {
     } else if (register && sizeInBits(type) <= sizeInBits(register.type) && (tied?.tiedInput ?? -1) < 0) {
       if (tied) tied.tiedInput = this.inputs.length;
       this.inputs.push({ operand: widen(builder, value, register.type, Extension.Any), register });
-    } else if (allowsMemory(constraint)) {
+    } else if (this.allowsMemory(constraint)) {
       const address = temporary(this.context, sizeInBytes(type), naturalAlignment(type));
       builder.store(value, address, wholeAccess(type, naturalAlignment(type)));
       this.addAddress(constraint, address);
     } else throw this.unmet(constraint);
+  }
+
+  private allowsMemory({ codes }: Constraint): boolean {
+    const letters = `moVgX${this.context.subtarget.translation.asmMemoryLetters ?? ''}`;
+    return codes.some((code) => code.length === 1 && letters.includes(code));
   }
 
   private addAddress(constraint: Constraint, address: Reg): void {
@@ -200,8 +204,4 @@ class AsmCall {
     }
     this.values.defineAll(this.call, results);
   }
-}
-
-function allowsMemory({ codes }: Constraint): boolean {
-  return codes.some((code) => MEMORY_CODES.test(code));
 }

@@ -22,6 +22,8 @@ export interface TranslationRules {
   asmRegister(code: string, type: Type): AsmRegister | undefined;
   /** The constraint letters that ask for a constant, besides 'i', 'n' and 's'. */
   readonly asmConstantLetters: string;
+  /** Those that ask for memory at an address in one register, besides 'm', 'o' and 'V'. */
+  readonly asmMemoryLetters?: string;
   /** The registers that `~{name}` destroys. */
   asmClobbers(name: string): readonly Reg[];
 }

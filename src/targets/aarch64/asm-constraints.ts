@@ -34,6 +34,7 @@ function vector(reg: Reg, operand: Type, isLow: boolean): AsmRegister | undefine
 
 export const A64_ASM_CONSTRAINTS: Omit<TranslationRules, 'intrinsic'> = {
   asmConstantLetters: 'IJKLMNZSz',
+  asmMemoryLetters: 'Q',
 
   asmRegister(code, type) {
     if (code === 'r') return general(NO_REG, type);

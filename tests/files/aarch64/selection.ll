@@ -156,3 +156,11 @@ define i64 @one_instruction(ptr %p, i64 %a) "target-features"="+lse" {
 }
 
 declare void @llvm.memcpy.p0.p0.i64(ptr, ptr, i64, i1)
+
+; CHECK-LABEL: asm_operands:
+; CHECK: mov x9, x0
+; CHECK: fmov d0, d5
+define double @asm_operands(i64 %a, ptr %p) {
+  %result = call double asm sideeffect "", "={d5},{x9},*Q,~{cc}"(i64 %a, ptr elementtype(i32) %p)
+  ret double %result
+}

@@ -25,6 +25,8 @@ export class Frame {
   readonly usedUnits = new IntList();
   /** The stack protector's slot, which goes above all other locals; or -1. */
   guard = -1 as FrameObject;
+  /** The locals that may overflow. They go right below the guard, so that nothing lies between them and it. */
+  readonly buffers = new IntList<FrameObject>();
   private readonly kinds = new IntList<FrameKind>();
   private readonly alignments = new IntList();
   private readonly sizes: number[] = [];
@@ -35,6 +37,7 @@ export class Frame {
     this.hasDynamicAllocation = this.needsFramePointer = this.callsReturnsTwice = false;
     this.guard = -1 as FrameObject;
     this.usedUnits.clear();
+    this.buffers.clear();
     this.kinds.clear();
     this.alignments.clear();
   }

@@ -113,6 +113,7 @@ class FunctionParser {
     else if (flag) fn.frame[flag[0]] = true;
     else if (scanner.accept('units'))
       for (const unit of scanner.bracketed(() => scanner.integer(0, fn.machine.registers.unitCount - 1))) fn.frame.usedUnits.push(unit);
+    else if (scanner.accept('buffer')) fn.frame.buffers.push(this.operands.frameObject());
     else if (scanner.accept('guard')) fn.frame.guard = this.operands.frameObject();
     else fn.ownClobbers = scanner.sees(/clobbers/y) ? this.operands.clobberSet() : scanner.expected('a property of a frame');
   }

@@ -218,6 +218,7 @@ class Printer {
       ...FRAME_SIZES.filter(([field]) => frame[field] !== 0).map(([field, word]) => `${word} ${frame[field]}`),
       ...FRAME_SWITCHES.filter(([field]) => frame[field]).map(([, word]) => word),
     ];
+    for (const object of frame.buffers.view()) words.push(`buffer %stack.${object}`);
     if (frame.guard >= 0) words.push(`guard %stack.${frame.guard}`);
     if (frame.usedUnits.length > 0) words.push(`units [${frame.usedUnits.view().join(', ')}]`);
     if (ownClobbers !== 0) words.push(`clobbers(${machine.clobberSets[ownClobbers].name})`);

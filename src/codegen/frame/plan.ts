@@ -26,6 +26,7 @@ export const SMALL_OBJECT = 16;
 /** Leaves room for what a target adds, within the reach of a 32-bit offset. */
 const MAX_FRAME_BYTES = 2 ** 31 - 2 ** 20;
 const DEFAULT_PROBE_BYTES = 4096;
+const UNGUARDED: ReadonlySet<FrameObject> = new Set();
 
 /** Tail calls do not count. */
 export function makesCalls(fn: MachineFunction): boolean {
@@ -114,22 +115,22 @@ export function callStackChange(fn: MachineFunction, call: Inst): number {
 
 /**
  * Gives locals and spill slots their offsets, upwards from `start`, and returns where they end.
- * The small ones go on top if `smallOnTop`, unless a stack protector needs the arrays right below it.
+ * The small ones go on top if `smallOnTop`. Above all come a stack protector's buffers, and then its guard.
  */
 export function placeLocals(fn: MachineFunction, start: number, smallOnTop: boolean): number {
   const { frame } = fn;
-  const smallFirst = !smallOnTop || frame.guard >= 0;
-  let end = placeObjects(frame, placeObjects(frame, start, smallFirst), !smallFirst);
-  if (frame.guard >= 0) end = placeObject(frame, frame.guard, end);
+  const guarded = frame.guard < 0 ? UNGUARDED : new Set([...frame.buffers.view(), frame.guard] as FrameObject[]);
+  let end = placeObjects(frame, placeObjects(frame, start, !smallOnTop, guarded), smallOnTop, guarded);
+  if (frame.guard >= 0) for (const object of guarded) end = placeObject(frame, object, end);
   if (end > MAX_FRAME_BYTES) throw fn.error('the stack frame is larger than 2 GiB');
   return end;
 }
 
-function placeObjects(frame: Frame, start: number, small: boolean): number {
+function placeObjects(frame: Frame, start: number, small: boolean, guarded: ReadonlySet<FrameObject>): number {
   let end = start;
   for (let object = 0 as FrameObject; object < frame.count; object++) {
     const chosen = frame.kind(object) <= FrameKind.Spill && frame.size(object) <= SMALL_OBJECT === small;
-    if (chosen && object !== frame.guard) end = placeObject(frame, object, end);
+    if (chosen && !guarded.has(object)) end = placeObject(frame, object, end);
   }
   return end;
 }

@@ -7,7 +7,7 @@ import type { Instruction } from '../../ir/values.ts';
 import { FrameKind } from '../../mir/frame.ts';
 import { type Memory, MemoryFlag, memory } from '../../mir/memory.ts';
 import { Op, Predicate } from '../../mir/opcodes.ts';
-import { NO_BLOCK, NO_REG } from '../../mir/operands.ts';
+import { type FrameObject, NO_BLOCK, NO_REG, payloadOf, type Reg } from '../../mir/operands.ts';
 import { sizeInBytes } from '../../mir/types.ts';
 import type { HelperCalls } from '../calls/helpers.ts';
 import type { Context } from '../context.ts';
@@ -37,6 +37,14 @@ export class StackProtector {
     fn.frame.guard = fn.frame.add(FrameKind.Local, bytes, bytes);
     this.slot = builder.frameIndex(subtarget.pointerType, fn.frame.guard);
     builder.store(builder.define(Op.G_STACK_GUARD, subtarget.pointerType), this.slot, this.access());
+  }
+
+  /** `address` is the result of `alloca`. */
+  noteLocal(body: Body, alloca: Instruction, address: Reg): void {
+    const { fn } = this.context;
+    const leaf = fn.definition(address);
+    if (fn.opcode(leaf) !== Op.G_FRAME_INDEX || !isBuffer(body, alloca, undefined, new Set())) return;
+    fn.frame.buffers.push(payloadOf(fn.operand(leaf, 1)) as FrameObject);
   }
 
   check(): void {
@@ -70,20 +78,27 @@ function needsProtection(body: Body): boolean {
   if (attributes.has(Attr.StackProtectRequired)) return true;
   const strong = attributes.has(Attr.StackProtectStrong);
   if (!strong && !attributes.has(Attr.StackProtect)) return false;
-  const { types, layout, constants } = body.module;
-  const bufferBytes = Number(attributes.string('stack-protector-buffer-size') ?? DEFAULT_BUFFER_BYTES);
+  const leastBytes = strong ? undefined : Number(attributes.string('stack-protector-buffer-size') ?? DEFAULT_BUFFER_BYTES);
   const seen = new Set<IrType>();
-  const holdsBuffer = (type: IrType): boolean => {
-    if (types.kind(type) === TypeKind.Array) return strong || (types.element(type) === I8 && layout.allocSize(type) >= bufferBytes);
-    return types.kind(type) === TypeKind.Struct && !seen.has(type) && seen.add(type) && types.fields(type).some(holdsBuffer);
-  };
   for (let inst = body.parameterCount as Instruction; inst < body.valueCount; inst++) {
     if (body.opcode(inst) === Opcode.Alloca) {
-      const count = body.operand(inst, 0);
-      if (count !== constants.int(body.type(count), 1) || holdsBuffer(body.elementType(inst))) return true;
+      if (isBuffer(body, inst, leastBytes, seen)) return true;
     } else if (strong && exposesLocal(body, inst)) return true;
   }
   return false;
+}
+
+/** With `leastBytes`, only character arrays of that size count. The structs in `seen` are known to hold none. */
+function isBuffer(body: Body, alloca: Instruction, leastBytes: number | undefined, seen: Set<IrType>): boolean {
+  const { types, layout, constants } = body.module;
+  const holdsBuffer = (type: IrType): boolean => {
+    if (types.kind(type) !== TypeKind.Array) {
+      return types.kind(type) === TypeKind.Struct && !seen.has(type) && seen.add(type) && types.fields(type).some(holdsBuffer);
+    }
+    return leastBytes === undefined || (types.element(type) === I8 && layout.allocSize(type) >= leastBytes);
+  };
+  const count = body.operand(alloca, 0);
+  return count !== constants.int(body.type(count), 1) || holdsBuffer(body.elementType(alloca));
 }
 
 function exposesLocal(body: Body, inst: Instruction): boolean {

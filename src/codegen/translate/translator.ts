@@ -124,6 +124,7 @@ export class Translator {
           break;
         case Opcode.Alloca:
           accesses.alloca(inst);
+          if (this.protector.isActive) this.protector.noteLocal(body, inst, values.use(inst));
           break;
         case Opcode.Ret:
           this.calls.leave(inst);

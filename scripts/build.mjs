@@ -1,8 +1,10 @@
-// Builds dist/: generates each target's tables, bundles the launcher and each subcommand, and compiles the bundles for V8's cache.
+// Builds dist/: generates each target's tables, bundles the launcher, each subcommand and the library, and fills V8's code caches.
+import { execFileSync } from 'node:child_process';
 import { chmodSync, copyFileSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { parseArgs } from 'node:util';
 import { setFlagsFromString } from 'node:v8';
 import { Script } from 'node:vm';
-import { bundle, bundleInPieces, root } from './bundle.mjs';
+import { bundle, bundleInPieces, bundleLibrary, root } from './bundle.mjs';
 import { inlining } from './inline.mjs';
 import { generateTables } from './tables.mjs';
 
@@ -47,16 +49,23 @@ async function buildLauncher() {
   chmodSync('dist/tinsel.cjs', 0o755);
 }
 
+async function buildLibrary() {
+  mkdirSync('dist/library');
+  writeFileSync('dist/library/tablegen.js', await bundleLibrary('src/tablegen/language/index.ts'));
+  execFileSync(process.execPath, ['node_modules/typescript/bin/tsc', '-p', 'tsconfig.library.json'], { stdio: 'inherit' });
+}
+
+const { values: flags } = parseArgs({ options: { 'no-inline': { type: 'boolean' }, 'rule-coverage': { type: 'string' } } });
 process.chdir(root);
 try {
-  await generateTables();
+  await generateTables(flags['rule-coverage']);
   rmSync('dist', { recursive: true, force: true });
   mkdirSync('dist');
   // The bundles hold commander's code.
   copyFileSync('node_modules/commander/LICENSE', 'dist/commander-LICENSE.txt');
   const subcommands = Object.keys(JSON.parse(readFileSync('src/cli/subcommands.json', 'utf8')));
-  const plugins = process.argv.includes('--no-inline') ? [withoutChildProcess] : [withoutChildProcess, inlining(root)];
-  await Promise.all([buildLauncher(), ...subcommands.map((name) => buildSubcommand(name, plugins))]);
+  const plugins = flags['no-inline'] ? [withoutChildProcess] : [withoutChildProcess, inlining(root)];
+  await Promise.all([buildLauncher(), buildLibrary(), ...subcommands.map((name) => buildSubcommand(name, plugins))]);
 } catch (error) {
   // esbuild has printed its own errors.
   if (!error.errors) console.error(error.format?.() ?? error);

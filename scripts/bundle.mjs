@@ -22,6 +22,12 @@ export async function bundle(entry) {
   return outputFiles[0].text;
 }
 
+/** The text of one ES module, for any engine, that holds the file at `path` and all that it needs. */
+export async function bundleLibrary(path) {
+  const { outputFiles } = await build({ ...OPTIONS, entryPoints: [path], format: 'esm', platform: 'neutral' });
+  return outputFiles[0].text;
+}
+
 /**
  * Makes each function that src/targets/index.ts imports from a target's folder load its module at the first call.
  * Every such module also imports the entry, so that all the code that is always needed stays in one piece.

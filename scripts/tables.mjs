@@ -9,25 +9,47 @@ import { bundle } from './bundle.mjs';
 const TARGETS = 'src/targets';
 const readIfPresent = (path) => (existsSync(path) ? readFileSync(path) : undefined);
 
-export async function generateTables() {
-  for (const name of readdirSync(TARGETS)) if (existsSync(`${TARGETS}/${name}/generate.ts`)) await generateTarget(name);
+export function targetNames() {
+  return readdirSync(TARGETS).filter((name) => existsSync(`${TARGETS}/${name}/generate.ts`));
 }
 
-async function generateTarget(name) {
+export function descriptionOf(name) {
+  return { path: `${TARGETS}/${name}/${name}.td`, includeDirectories: [`${TARGETS}/${name}`, TARGETS, `${TARGETS}/common`] };
+}
+
+/** With `coverageFolder`, each rule adds its number to the file of its target's name there, the first time that it fires. */
+export async function generateTables(coverageFolder) {
+  for (const name of targetNames()) await generateTarget(name, coverageFolder ? ruleObserver(`${coverageFolder}/${name}`) : '');
+}
+
+function ruleObserver(file) {
+  return `
+def : RuleObserver<[{
+import { appendFileSync } from 'node:fs';
+const fired = new Set<number>();
+}], [{
+  if (!fired.has(rule)) appendFileSync(${JSON.stringify(file)}, \`\${rule}\\n\`);
+  fired.add(rule);
+}]>;
+`;
+}
+
+async function generateTarget(name, appendix) {
   const folder = `${TARGETS}/${name}`;
   const output = `${folder}/generated`;
   const generator = await bundle(`
     export { generate } from './${folder}/generate.ts';
     export { parseTableGen } from './src/tablegen/language/index.ts';`);
-  const stamp = hashInputs(generator, [folder, `${TARGETS}/common`]);
+  const stamp = hashInputs(generator + appendix, [folder, `${TARGETS}/common`]);
   if (readIfPresent(`${output}/.stamp`)?.toString() === stamp) return;
 
   const module = { exports: {} };
   compileFunction(generator, ['module', 'require'], { filename: `${name}-generator.js` })(module, createRequire(import.meta.url));
   const { generate, parseTableGen } = module.exports;
+  const { path, includeDirectories } = descriptionOf(name);
   const records = parseTableGen({
-    source: { name: `${folder}/${name}.td`, bytes: readFileSync(`${folder}/${name}.td`) },
-    includeDirectories: [folder, TARGETS, `${TARGETS}/common`],
+    source: { name: path, bytes: Buffer.from(readFileSync(path) + appendix) },
+    includeDirectories,
     readFile: readIfPresent,
     report: (text) => process.stderr.write(text),
   });

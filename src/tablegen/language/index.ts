@@ -1,5 +1,6 @@
 /** The TableGen language as a library: text in, records out. Tell values apart with `instanceof`, and `?` with `=== UNSET`. */
 
+export { CompileError, type Location, type Source } from '../../support/diagnostics.ts';
 export { dumpJson } from './json.ts';
 export type { TableGenOptions } from './options.ts';
 export { parseTableGen } from './parser.ts';

@@ -1,11 +1,8 @@
-/** Translates the `llvm.aarch64` intrinsics that are one instruction, whose sources are the arguments in order. */
+/** Translates the `llvm.aarch64.neon` intrinsics that are one instruction, whose sources are the arguments in order. */
 import { buildIntrinsic } from '../../codegen/translate/intrinsic-instructions.ts';
 import type { TranslationRules } from '../../codegen/translate/rules.ts';
-import type { FeatureSet } from '../../mc/features.ts';
 import { FIRST_TARGET_OPCODE } from '../../mc/instructions.ts';
-import { smallImm } from '../../mir/operands.ts';
 import { elementBits, isFloat, laneCount, type Type } from '../../mir/types.ts';
-import { Feature } from './generated/features.ts';
 import { INSTRUCTION_TABLES } from './generated/instructions.ts';
 
 /** The vector intrinsics that have their instruction's mnemonic as their name. */
@@ -18,25 +15,19 @@ function arrangement(type: Type): string {
   return `v${laneCount(type)}${isFloat(type) ? 'f' : 'i'}${elementBits(type)}`;
 }
 
-export function a64Intrinsics(features: FeatureSet): TranslationRules['intrinsic'] {
+export function a64Intrinsics(): TranslationRules['intrinsic'] {
   let names: string[] | undefined;
   return (builder, name, args, resultTypes) => {
     const { fn } = builder;
     names ??= INSTRUCTION_TABLES.names.split(' ');
-    const [, system] = /^aarch64\.(hint|dmb|dsb|isb|crc32c?[bhwx])$/.exec(name) ?? [];
     const [, mnemonic] = NEON.exec(name) ?? [];
-    let row = system ? names.indexOf(system.toUpperCase()) : -1;
+    let row = -1;
     if (mnemonic && resultTypes.length === 1 && args.length > 0) {
       // An instruction is named for its floating-point arrangement, or its wider one.
       const source = fn.type(args[0]);
       const namedFor = isFloat(source) || elementBits(source) > elementBits(resultTypes[0]) ? source : resultTypes[0];
       row = names.indexOf(mnemonic.toUpperCase() + arrangement(namedFor));
     }
-    const isChecksum = system?.startsWith('crc');
-    if (row < 0 || (isChecksum && !features.has(Feature.CRC))) return undefined;
-    if (!system || isChecksum) return buildIntrinsic(builder, FIRST_TARGET_OPCODE + row, resultTypes, args);
-    const option = args.length === 1 ? fn.constantValue(args[0]) : Number.NaN;
-    const fits = option >= 0 && option < (system === 'hint' ? 128 : 16);
-    return fits ? buildIntrinsic(builder, FIRST_TARGET_OPCODE + row, resultTypes, [smallImm(option)]) : undefined;
+    return row < 0 ? undefined : buildIntrinsic(builder, FIRST_TARGET_OPCODE + row, resultTypes, args);
   };
 }

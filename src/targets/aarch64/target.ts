@@ -43,7 +43,7 @@ export function createA64Target(triple: string, apple?: BuildVersion): Target {
       instructions,
       pointerType: Type.S64,
       clobberSets,
-      translation: { ...A64_ASM_CONSTRAINTS, intrinsic: a64Intrinsics(features) },
+      translation: { ...A64_ASM_CONSTRAINTS, intrinsic: a64Intrinsics() },
       calls: a64CallRules(isApple),
       legality: a64Legality(isApple),
       selection: a64Selection(),

@@ -2,7 +2,10 @@
 
 def : SelectionSetup {
   let Hooks = "A64Hooks";
-  let Imports = [{ import type { A64Hooks } from '../select/hooks.ts'; }];
+  let Imports = [{
+import type { A64Hooks } from '../select/hooks.ts';
+import { Feature } from './features.ts';
+}];
 }
 
 class Named<string name> { Instruction I = !cast<Instruction>(name); }

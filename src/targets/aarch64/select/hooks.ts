@@ -12,6 +12,7 @@ import { Op } from '../../../mir/opcodes.ts';
 import { type Inst, type Operand, type Reg, smallImm, smallImmValue } from '../../../mir/operands.ts';
 import { elementBits, isScalarInt, SIMPLE_TYPES, sizeInBits, Type } from '../../../mir/types.ts';
 import { A64 } from '../generated/instructions.ts';
+import { INTRINSICS } from '../generated/intrinsics.ts';
 import { A64Class } from '../generated/registers.ts';
 import { Patterns } from '../generated/selection.ts';
 import { Extend } from '../mc/operands.ts';
@@ -41,6 +42,7 @@ const UBSAN_TRAPS = 0x5500;
 export function a64Selection(): SelectionRules {
   return {
     classByType: Int16Array.from({ length: SIMPLE_TYPES }, (_, type) => firstClass(type)) as ArrayLike<number> as ArrayLike<RegClass>,
+    intrinsics: INTRINSICS,
     createHooks: (selector) => new A64Hooks(selector, selector.context.subtarget as A64Subtarget),
   };
 }

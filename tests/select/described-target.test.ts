@@ -2,8 +2,11 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { MatchOp } from '../../src/codegen/select/match-table.ts';
 import { importRules } from '../../src/tablegen/generators/selection/importer.ts';
+import { generateSelection } from '../../src/tablegen/generators/selection/index.ts';
 import { reportSelection } from '../../src/tablegen/generators/selection/report.ts';
+import { TargetModel } from '../../src/tablegen/generators/target.ts';
 import { ROOT } from '../support/tools.ts';
 import { randomSource } from './random-functions.ts';
 import { parseDescription, toySelector } from './toy.ts';
@@ -33,8 +36,14 @@ describe.for([true, false])('with optimize = %s', (optimize) => {
   });
 });
 
-test("the page shows the example's table", () => {
-  expect(reportSelection(parseDescription(EXAMPLE), { optimize: true, warnOnSkipped: false })).toContain(block('listing'));
+test("the page shows the example's table, whose labels are offsets in the one that the selector runs", () => {
+  const records = parseDescription(EXAMPLE);
+  const listing = reportSelection(records, { optimize: true, warnOnSkipped: false });
+  expect(listing).toContain(block('listing'));
+  const words = JSON.parse(/program = .*'(.*)'/.exec(generateSelection(new TargetModel('Toy', records)))[1]);
+  const at = Number(/L(\d+):\n {2}GIM_CheckI64ImmPredicate/.exec(listing)[1]);
+  expect(listing).toContain(`Words: ${words.length}.`);
+  expect(words.slice(at, at + 2)).toEqual([MatchOp.CheckI64ImmPredicate, 1]);
 });
 
 test('a call must have the signature that the description gives', async () => {
@@ -144,18 +153,22 @@ test.for([
   await expect(toySelector(`${EXAMPLE} def : Pat<${pattern}>;`)).rejects.toThrow(reason);
 });
 
-test.for([1, 2, 3])('sharing checks never changes which rule fires: seed %i', async (seed) => {
+test.for([1, 2])('sharing checks never changes which rule fires: seed %i', async (seed) => {
   const random = randomSource(seed);
   const pick = (choices) => choices[random(choices.length)];
-  const operators = ['sub', 'mul', 'xor'];
+  const operators = ['sub', 'mul'];
   let names = 0;
   const operand = (depth: number): string =>
-    depth > 0 && random(2) ? tree(depth - 1) : pick([`GPR:$v${names++}`, 'GPR:$same', 'GPR:$same', 'simm12', 'odd', 'imm', '3', '6']);
+    depth > 0 && random(2)
+      ? tree(depth - 1)
+      : random(2)
+        ? `GPR:$v${names++}`
+        : pick(['GPR:$same', 'GPR:$same', 'simm12', 'odd', 'imm', '3']);
   const tree = (depth: number): string => `(${pick(operators)} ${operand(depth)}, ${operand(depth)})`;
   const start = `${EXAMPLE}def odd : ImmLeaf<i32, [{ return Imm % 2 !== 0; }]>;
     ${operators.map((name) => `def : Pat<(${name} GPR:$a, GPR:$b), (ADD $a, $b)> { let AddedComplexity = -9; }`).join('\n')}\n`;
-  // Only the rules in `start` take any two registers.
-  const trees = Array.from({ length: 80 }, () => tree(2)).filter((text) => !/^\(\w+ GPR:\$\w+, GPR:\$\w+\)$/.test(text));
+  // Rules of one operator would leave little for the others.
+  const trees = Array.from({ length: 60 }, () => tree(2)).filter((text) => text.includes('(', 1));
   const patterns = trees.map((text, n) => `def rule${n} : Pat<${text}, (MOVI ${9000 + n})> { let AddedComplexity = ${random(4)}; }`);
   const hidden = importRules(parseDescription(start + patterns.join('\n'))).skipped.map(({ pattern }) => pattern.name);
   const description = start + patterns.filter((_, n) => !hidden.includes(`rule${n}`)).join('\n');
@@ -166,7 +179,7 @@ test.for([1, 2, 3])('sharing checks never changes which rule fires: seed %i', as
     const right = depth > 0 && random(2) ? value(depth - 1) : pick(['%a', '%b', '3', '6', '7', '5001']);
     return `%v${lines.push(`%v${lines.length} = ${pick(operators)} i32 ${left}, ${right}`) - 1}`;
   };
-  for (let i = 0; i < 200; i++) lines.push(`call void @llvm.toy.wait(i32 ${value(2)}, i32 0)`);
+  for (let i = 0; i < 400; i++) lines.push(`call void @llvm.toy.wait(i32 ${value(2)}, i32 0)`);
   const ir = program(lines.join('\n')).replace('@f()', '@f() noinline optnone');
   const [shared, separate] = [await toySelector(description), await toySelector(description, { optimize: false })];
   const selected = shared(ir);

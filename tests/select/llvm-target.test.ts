@@ -24,7 +24,8 @@ const IMPORTED: [name: string, definitions: string, lines: string[]][] = [
     ['GIM_CheckAPIntImmPredicate MI0, mask']],
   ['float', 'def one : FPImmLeaf<f64, [{ return Imm.isExactlyValue(1.0); }]>; def float : Pat<(one), (D_)>;',
     ['G_FCONSTANT:', 'GIM_CheckAPFloatImmPredicate MI0, one']],
-  ['transform', 'def transform : Pat<(sub W:$a, uimm5:$k), (W_WI W:$a, (negated imm:$k))>;', ['GIR_CustomOperandRenderer MI1.1, gi_negated']],
+  ['transform', 'def transform : Pat<(sub W:$a, uimm5:$k), (W_WI W:$a, (negated imm:$k))>;',
+    ['GIR_CustomOperandRenderer MI1.1, gi_negated']],
   ['complex', 'def complex : Pat<(i32 (sextloadi8 (addr X:$base, i64imm:$offset))), (W_XI X:$base, i64imm:$offset)>;',
     ['G_SEXTLOAD:', 'GIM_CheckMemorySizeEqualTo MI0, 1', 'GIM_CheckComplexPattern MI0.1, gi_addr, R0', 'GIR_ComplexRenderer R1, count 1']],
   ['narrow', 'def narrow : Pat<(truncstore W:$a, X:$p), (STORE W:$a, X:$p)>;',
@@ -56,7 +57,8 @@ const SKIPPED: [name: string, definitions: string, reason: string][] = [
     def leaf : Pat<(ctpop def32:$a), (W_W W:$a)>;`, "the GISelLeafPredicateCode of 'def32'"],
   ['operands', `${fragment('named', 'ctlz', 'let PredicateCodeUsesOperands = 1; let GISelPredicateCode = [{ return f(Operands); }];')}
     def operands : Pat<(named W:$a), (W_W W:$a)>;`, 'reads Operands'],
-  ['indexed', `${fragment('bump', 'ld', 'let IsLoad = 1; let IsUnindexed = 0;')} def indexed : Pat<(i32 (bump X:$p)), (W_X X:$p)>;`, 'indexed'],
+  ['indexed', `${fragment('bump', 'ld', 'let IsLoad = 1; let IsUnindexed = 0;')} def indexed : Pat<(i32 (bump X:$p)), (W_X X:$p)>;`,
+    'indexed'],
   ['condition', `def cheap : PatLeaf<(SETEQ), [{ return f(N); }]>;
     def condition : Pat<(i32 (setcc W:$a, W:$b, cheap)), (W_WW W:$a, W:$b)>;`, 'on a condition code'],
   ['part', 'def part : Pat<(i32 (load (addr X:$base, uimm5:$offset))), (W_XI X:$base, imm:$offset)>;', "the ImmediateCode of 'uimm5'"],
@@ -64,7 +66,8 @@ const SKIPPED: [name: string, definitions: string, reason: string][] = [
   ['renderer', 'def renderer : Pat<(or W:$a, imm:$k), (W_WI W:$a, (dag_negated imm:$k))>;', 'has no GISDNodeXFormEquiv'],
   ['high', 'def high : Pat<(i32 (fp_to_sint D:$a)), (EXTRACT_SUBREG D:$a, high32)>;', "cannot build 'EXTRACT_SUBREG'"],
   ['converting', 'def converting : Pat<(f64 (extloadf32 X:$p)), (D_X X:$p)>;', 'floating-point formats'],
-  ['custom', 'def mix : SDNode<"WideISD::MIX", SDTIntUnaryOp>; def custom : Pat<(mix W:$a), (W_W W:$a)>;', 'no generic instruction'],
+  ['custom', 'def mix : SDNode<"WideISD::MIX", SDTIntUnaryOp>; def custom : Pat<(mix W:$a), (W_W W:$a)>;',
+    'no generic instruction'],
   ['either', 'def either : Pat<(any_fadd D:$a, D:$b), (D_DD D:$a, D:$b)>;', 'G_STRICT_FADD'],
 ];
 

@@ -31,7 +31,7 @@ export function findTarget(triple: string): Target {
     return createX86Target(triple, !triple.startsWith('i'));
   if (/^(aarch64|arm64)(-(unknown|pc|none|linux|gnu|musl|elf|alpine|redhat|suse|freebsd[\d.]*)?)*$/.test(triple))
     return createA64Target(triple);
-  if (/^armv7(a|l|ve)?(-(unknown|none|linux|alpine|suse))*-(gnu|musl)?eabi(hf)?$/.test(triple)) return createArmTarget(triple);
+  if (/^armv7[al]?(-(unknown|none|linux|alpine|suse))*-(gnu|musl)?eabi(hf)?$/.test(triple)) return createArmTarget(triple);
   const apple = buildVersionOf(/^(?:aarch64|arm64)-apple-(.*?)(?:-elf|-macho)?$/.exec(triple)?.[1] ?? '');
   if (apple) return createA64Target(triple, apple);
   throw new CompileError(

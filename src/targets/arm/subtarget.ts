@@ -12,8 +12,8 @@ export interface ArmSubtarget extends Subtarget {
 
 /** Extensions that the compiler never uses, and those that every ARMv7-A has. Code is correct with or without them. */
 const WITHOUT_EFFECT =
-  'aclass|acquire-release|aes|bf16|cdecp\\d|crc|crypto|db|dotprod|dsp|fp-armv8(d16)?(sp)?|fp16fml|fpregs(16|64)?|hwdiv|i8mm|lob|mp|' +
-  'mve(\\.fp)?|pacbti|perfmon|ras|read-tp-tpidruro|sb|sha2|thumb2|trustzone|v4t|v5te?|v6(k|m|t2)?|v7(clrex)?|v8m?|virtualization';
+  'aclass|acquire-release|cdecp\\d|crc|db|dsp|fp-armv8(d16)?(sp)?|fp16fml|fpregs(16|64)?|hwdiv|lob|mp|' +
+  'mve(\\.fp)?|pacbti|perfmon|ras|read-tp-tpidruro|sb|thumb2|trustzone|v4t|v5te?|v6(k|m|t2)?|v7(clrex)?|v8m?|virtualization';
 const REFUSED = [Feature.Thumb, Feature.SoftFloat, Feature.StrictAlign, Feature.LongCalls, Feature.ExecuteOnly, Feature.FullFP16];
 
 export function armFeatures(cpu: string, changes: string): FeatureSet {

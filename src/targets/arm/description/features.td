@@ -14,9 +14,11 @@ def VFP4D16 : SubtargetFeature<"vfp4d16", "VFPv4, 16 registers", [VFP4D16SP, VFP
 def VFP4SP : SubtargetFeature<"vfp4sp", "VFPv4, single precision", [VFP4D16SP, VFP3SP]>;
 def VFP4 : SubtargetFeature<"vfp4", "VFPv4", [VFP4D16, VFP4SP, VFP3]>;
 def NEON : SubtargetFeature<"neon", "Advanced SIMD, which decides how vectors are passed", [VFP3]>;
+foreach name = ["aes", "bf16", "crypto", "dotprod", "i8mm", "sha2"] in
+  def !toupper(name) : SubtargetFeature<name, "An extension of Advanced SIMD", [NEON]>;
 def Divide : SubtargetFeature<"hwdiv-arm", "Integer division">;
 def ReserveR9 : SubtargetFeature<"reserve-r9", "Leave R9 alone">;
-def V7A : SubtargetFeature<"armv7-a", "ARMv7-A", [NEON]>;
+def V7A : SubtargetFeature<"armv7-a", "ARMv7-A", [VFP3]>;
 def V7VE : SubtargetFeature<"armv7ve", "ARMv7-A with virtualization", [NEON, Divide]>;
 def V8A : SubtargetFeature<"armv8-a", "ARMv8-A", [NEON, VFP4, Divide]>;
 
@@ -32,8 +34,9 @@ def HasDivide : FeaturePredicate<[Divide]>;
 def HasVFP4 : FeaturePredicate<[VFP4D16]>;
 def HasFP16 : FeaturePredicate<[FP16]>;
 
+// As in llc, ARMv7 processors have NEON only if it is asked for.
 foreach name = ["generic", "cortex-a8"] in def : ProcessorModel<name, [V7A]>;
 def : ProcessorModel<"cortex-a9", [V7A, FP16]>;
 def : ProcessorModel<"cortex-a5", [V7A, VFP4]>;
-foreach name = ["cortex-a7", "cortex-a12", "cortex-a15", "cortex-a17", "krait"] in def : ProcessorModel<name, [V7VE, VFP4]>;
+foreach name = ["cortex-a7", "cortex-a12", "cortex-a15", "cortex-a17", "krait"] in def : ProcessorModel<name, [V7A, VFP4, Divide]>;
 foreach n = [32, 35, 53, 57, 72, 73] in def : ProcessorModel<"cortex-a" # n, [V8A]>;

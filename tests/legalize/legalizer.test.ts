@@ -107,7 +107,7 @@ function outputs(fn: MachineFunction, program: Program, random: Random) {
 
 describe('random functions become legal and compute the same', () => {
   const options = { optLevel: 2, relocationModel: 'pic', framePointer: 'none', functionSections: false, dataSections: false } as const;
-  const registers = createX86Target('x86_64').createSubtarget('', '', options);
+  const registers = createX86Target('x86_64', true).createSubtarget('', '', options);
 
   test.each(Object.keys(MACHINES))('%s', { timeout: SEEDS * 100 }, (name) => {
     const legality = MACHINES[name]();

@@ -9,7 +9,7 @@ test.for([
   ['-O2', 'armv8-a+crc', '-ftls-model=initial-exec', '-fPIC'],
   ['-O2', 'armv8.1-a', '-fstack-protector-all', '-fstack-clash-protection'],
 ])('atomics, thread-local storage, frames and intrinsics print what they do under GCC: %s %s %s', ([level, arch, ...rest], context) => {
-  const source = join(ROOT, 'tests/aarch64/runtime.c');
+  const source = join(ROOT, 'tests/support/runtime.c');
   const options = ['--target=aarch64-linux-gnu', level, `-march=${arch}`, ...rest];
   const ir = mustRun([requireTool(context, 'clang'), ...options, '-S', '-emit-llvm', source, '-o', '-']);
   const expected = runProgram(context, [source], { target, linkFlags: [`-march=${arch}`] });

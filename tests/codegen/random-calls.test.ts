@@ -29,7 +29,13 @@ test.for(cases)("%s: our %s at %s agree with llc's code, seed %i", ([triple, sid
   const calls = randomCalls(seed, SIGNATURES, convention);
   const folder = scratchFolder();
   const [ours, theirs] = [join(folder, 'ours.o'), join(folder, 'theirs.o')];
-  const flags = [...`-mtriple=${triple}`.split(' '), '-relocation-model=pic', '-filetype=obj', ...(target === 'i386' ? ['-mcpu=pentium4'] : []), '-'];
+  const flags = [
+    ...`-mtriple=${triple}`.split(' '),
+    '-relocation-model=pic',
+    '-filetype=obj',
+    ...(target === 'i386' ? ['-mcpu=pentium4'] : []),
+    '-',
+  ];
   mustRun([...TINSEL, 'llc', level, '-verify-machineinstrs', ...flags, '-o', ours], { input: calls[side] });
   // Only optimised code relies on all that the convention promises.
   mustRun([llc, '-O2', ...flags, '-o', theirs], { input: side === 'callers' ? calls.callees : calls.callers });

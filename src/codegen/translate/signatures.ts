@@ -156,7 +156,8 @@ export class Signatures {
       arguments: args,
       results,
       resultBytes: result === VOID ? 0 : layout.allocSize(result),
-      resultAlignment: result === VOID ? 1 : layout.alignment(result),
+      // llc counts on the preferred alignment, with instructions that fault without it.
+      resultAlignment: result === VOID ? 1 : layout.preferredAlignment(result),
     };
     try {
       const plan = planCall(this.context.subtarget, signature);

@@ -1,5 +1,7 @@
+#ifdef __aarch64__
 #include <arm_acle.h>
 #include <arm_neon.h>
+#endif
 #include <pthread.h>
 #include <stdarg.h>
 #include <stdint.h>
@@ -76,6 +78,7 @@ NOINLINE double sum(int count, ...) {
 NOINLINE void *caller(void) { return __builtin_return_address(0); }
 
 NOINLINE void intrinsics(const uint8_t *bytes) {
+#ifdef __aarch64__
   uint8x16_t a = vld1q_u8(bytes), b = vld1q_u8(bytes + 16);
   int16x8_t words = vreinterpretq_s16_u8(a);
   uint8x16_t results[] = {
@@ -89,6 +92,7 @@ NOINLINE void intrinsics(const uint8_t *bytes) {
     printf("%lx %lx\n", vgetq_lane_u64(halves, 0), vgetq_lane_u64(halves, 1));
   }
   SHOW(__crc32cd(__crc32b(1, bytes[0]), bytes[1] * 0x123456789));
+#endif
   __builtin_prefetch(bytes, 1, 2);
 }
 
@@ -99,7 +103,7 @@ int main(void) {
   update_int16_t((int16_t *)&cell, 1000, -3000);
   update_int32_t((int32_t *)&cell, -5, 1 << 30);
   update_uint32_t((uint32_t *)&cell, -5, 9);
-  update_int64_t(&cell, -1L << 40, 1L << 50);
+  update_int64_t(&cell, -1LL << 40, 1LL << 50);
 
   pthread_t thread;
   void *result;

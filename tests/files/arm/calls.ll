@@ -55,7 +55,7 @@ define half @narrow(i8 signext %a, half %b, [3 x i32] %c, i16 zeroext %d) {
 }
 
 ; CHECK-LABEL: function @split_block
-; CHECK: incoming, size 12, align 8, offset 0
+; CHECK: incoming, size 12, align 8{{$}}
 ; CHECK: COPY $r1
 ; CHECK-NEXT: COPY $r2
 ; CHECK-NEXT: COPY $r3

@@ -3,6 +3,7 @@ import type { Machine, MachineFunction } from '../mir/function.ts';
 import type { Type } from '../mir/types.ts';
 import type { AllocationRules } from './allocate/rules.ts';
 import type { CallRules } from './calls/rules.ts';
+import type { AssemblyHost, ModuleAssembly } from './emit/assembly.ts';
 import type { EmissionRules } from './emit/rules.ts';
 import type { FrameRules } from './frame/rules.ts';
 import type { BranchRules } from './layout/rules.ts';
@@ -37,6 +38,8 @@ export interface Target {
   /** For a module that states none. */
   readonly dataLayout: string;
   readonly backend: McBackend;
+  /** Absent if the target has no assembler. */
+  readonly createAssembly?: (host: AssemblyHost) => ModuleAssembly;
   /** `cpu` is '' for the default, and `features` is as `-mattr` gives it. Throws a `CompileError` if either is unknown. */
   createSubtarget(cpu: string, features: string, options: CodegenOptions): Subtarget;
 }

@@ -12,7 +12,7 @@ import { alignTo } from '../support/math.ts';
 import type { FixupKind, FixupSink, McBackend } from './backend.ts';
 import { dataKind, Fixups, NO_SYMBOL, relativeKind } from './fixups.ts';
 import type { ObjectFormat } from './format.ts';
-import { type Label, type McInst, McOperandKind, PLAIN } from './inst.ts';
+import { type Label, type McInst, McOperandKind, PLAIN, type Variant } from './inst.ts';
 import { Relaxer } from './relaxation.ts';
 import type { Handlers, Streamer } from './streamer.ts';
 import type { McSymbol, SymbolId, SymbolTable } from './symbols.ts';
@@ -179,6 +179,13 @@ export class ObjectStreamer implements Streamer, FixupSink {
   typeReference(symbol: McSymbol): void {
     this.fixups.add(this.section.id, this.out.length, dataKind(4), this.backend.ownUnwinding?.typeVariant ?? PLAIN, symbol.id, 0);
     this.out.u32(0);
+  }
+
+  /** Like `reference`, for a field of any kind among bytes that are yet to come, `distance` from here. */
+  fieldAhead(distance: number, kind: FixupKind, variant: Variant, symbol: McSymbol, addend: bigint, base: McSymbol | undefined): void {
+    const fixup = this.fixups.add(this.section.id, this.out.length + distance, kind, variant, symbol.id, 0);
+    this.fixups.setWideAddend(fixup, addend);
+    if (base) this.fixups.setBase(fixup, base.id);
   }
 
   labelReference(size: number, label: Label, base: McSymbol | undefined): void {

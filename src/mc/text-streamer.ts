@@ -73,6 +73,11 @@ export class TextStreamer implements Streamer, Names {
     this.line(this.printer.print(inst, this));
   }
 
+  /** Whole lines that the program itself wrote. */
+  verbatim(lines: string): void {
+    this.write(lines);
+  }
+
   newLabels(count: number): Label {
     this.labelCount += count;
     return (this.labelCount - count) as Label;

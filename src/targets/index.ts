@@ -5,6 +5,7 @@ import { buildVersionOf } from '../object/macho/platforms.ts';
 import { CompileError } from '../support/diagnostics.ts';
 import { createA64Target } from './aarch64/target.ts';
 import { createArmTarget } from './arm/target.ts';
+import { createX86Assembly } from './x86/assembly.ts';
 import { createX86Target } from './x86/target.ts';
 
 export const DEFAULT_TRIPLE = 'x86_64-unknown-linux-gnu';
@@ -28,7 +29,7 @@ export function withArchitecture(triple: string, march: string): string {
 
 export function findTarget(triple: string): Target {
   if (/^(x86_64|amd64|i[3-6]86(?=.*-linux))(-(unknown|pc|none|linux|gnu|musl|elf|alpine|redhat|suse|freebsd[\d.]*)?)*$/.test(triple))
-    return createX86Target(triple, !triple.startsWith('i'));
+    return findX86Target(triple, !triple.startsWith('i'));
   if (/^(aarch64|arm64)(-(unknown|pc|none|linux|gnu|musl|elf|alpine|redhat|suse|freebsd[\d.]*)?)*$/.test(triple))
     return createA64Target(triple);
   if (/^armv7[al]?(-(unknown|none|linux|alpine|suse))*-(gnu|musl)?eabi(hf)?$/.test(triple)) return createArmTarget(triple);
@@ -38,4 +39,8 @@ export function findTarget(triple: string): Target {
     `unsupported target triple '${triple}'; Tinsel compiles for x86_64-linux-gnu, i686-linux-gnu, aarch64-linux-gnu, ` +
       'arm64-apple-macosx and armv7a-linux-gnueabihf',
   );
+}
+
+function findX86Target(triple: string, is64Bit: boolean): Target {
+  return { ...createX86Target(triple, is64Bit), createAssembly: (host) => createX86Assembly(host, is64Bit) };
 }

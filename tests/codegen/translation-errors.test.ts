@@ -5,7 +5,7 @@ test.each([
   ['call ghccc void %p()', "does not support the calling convention 'ghccc'"],
   ['call void %p(ptr swiftself %p)', "the attribute 'swiftself' is not supported"],
   ['call void %p(ptr byval([100000000 x i8]) %p)', 'at most 64 MiB of stack'],
-  ['call void asm "nop", ""()', 'only with an empty template'],
+  ['call void asm "inc $1", "r"(i32 0)', 'has no operand 1'],
   ['call void asm "", "r"(i256 0)', "the inline assembly constraint 'r' cannot be met"],
   ['call void asm "", "i"(ptr %p)', "the inline assembly constraint 'i' cannot be met"],
   ['call void asm "", "{rbp}"(ptr %p) %a = alloca i8, align 64 store volatile i8 0, ptr %a', "cannot use 'rbp'"],

@@ -4,7 +4,8 @@ import { run, TINSEL } from '../support/tools.ts';
 const difference = (left, right) => `i64 sub (i64 ptrtoint (ptr ${left} to i64), i64 ptrtoint (ptr ${right} to i64))`;
 
 test.for([
-  ['module asm "nop"', 'module-level assembly'],
+  ['module asm "frob"', "unknown instruction 'frob'"],
+  ['module asm "data:"', "'data' is already defined"],
   [`@g = global ${difference('@data', '@outside')}`, "cannot subtract 'outside'"],
   [`@g = constant ${difference('@outside', '@data')}, section "other"`, "cannot subtract 'data'"],
   ['@g = global i64 add (i64 ptrtoint (ptr @data to i64), i64 ptrtoint (ptr @outside to i64))', 'can only add a number'],

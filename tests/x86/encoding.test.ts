@@ -1,10 +1,12 @@
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { assembleFile } from '../../src/mc/assembler/file.ts';
 import { type Label, McInst } from '../../src/mc/inst.ts';
 import { FIRST_TARGET_OPCODE, InstructionInfo, Trait } from '../../src/mc/instructions.ts';
 import type { Reg } from '../../src/mc/registers.ts';
 import type { SymbolId } from '../../src/mc/symbols.ts';
 import { ByteWriter } from '../../src/support/byte-writer.ts';
+import { findAssembler } from '../../src/targets/assemblers.ts';
 import { FoldAccess } from '../../src/targets/x86/fold-layout.ts';
 import { findFold, foldAccess, foldAlignment, foldBytes, foldedOpcode, NO_FOLD } from '../../src/targets/x86/folds.ts';
 import { ENCODINGS, REGISTER_BITS } from '../../src/targets/x86/generated/encodings.ts';
@@ -19,8 +21,8 @@ const instructions = new InstructionInfo(INSTRUCTION_TABLES);
 const names = { symbol: () => 'target', label: () => '.Ltarget' };
 const VALUES = [0, 1, 2, -1, 127, 128, -128, -129, 255, 0x7fff, 0xffff, 0x12345678, -0x80000000];
 /** Instructions that exist in one mode only, beyond those that need REX.W. */
-const ONLY_64 = /^(PUSHF?64|POPF?64|LEAVE64|JMP64|CALL64|TAILJMP.64|RETI?64|LEA64|.*_PREFIX)/;
-const ONLY_32 = /^(PUSHF?32|POPF?32|LEAVE$|JMP32|CALL32|CALLpcrel|TAILJMP.$|RETI?32|LEA32)/;
+const ONLY_64 = /^(PUSHF?64|POPF?64|LEAVE64|JMP64|CALL64|TAILJMP.64|RETI?64|LEA64|..(FS|GS)BASE|SWAPGS|.*_PREFIX)/;
+const ONLY_32 = /^([ES]S_PREFIX|PUSH[AF]?32|POP[AF]?32|LEAVE$|JMP32|CALL32|CALLpcrel|TAILJMP.$|RETI?32|LEA32)/;
 
 function encode(backend, inst) {
   const out = new ByteWriter();
@@ -107,6 +109,27 @@ test.for([true, false])('every instruction has the bytes that llvm-mc gives its 
   expect(expected.length).toBe(cases.length);
   const wrong = cases.flatMap((found, at) => (`${found.bytes}` === `${expected[at]}` ? [] : [{ ...found, expected: expected[at] }]));
   expect(wrong.slice(0, 10).map((found) => JSON.stringify(found))).toEqual([]);
+});
+
+test.for([true, false])('the text of every instruction assembles to its bytes (64-bit: %s)', (is64Bit) => {
+  const cases = allCases(is64Bit);
+  const source = { name: 'all.s', bytes: Buffer.from(cases.map(({ text }) => `${text}\n`).join('')) };
+  const target = findAssembler(is64Bit ? 'x86_64' : 'i386', '', '');
+  const { output, errors } = assembleFile(source, {
+    target,
+    fileType: 'asm',
+    showEncoding: true,
+    definitions: [],
+    findFile: () => undefined,
+  });
+  expect(errors.slice(0, 10).map((error) => error.format())).toEqual([]);
+  const bytes = [...`${Buffer.from(output)}`.matchAll(/encoding: \[(.*)\]/g)].flatMap(([, list]) =>
+    list.split(',').map((byte) => Number(byte) || 0),
+  );
+  let at = 0;
+  const wrong = cases.find((found) => found.bytes.some((byte) => byte !== bytes[at++]));
+  expect(wrong).toBeUndefined();
+  expect(at).toBe(bytes.length);
 });
 
 describe('relocations', () => {

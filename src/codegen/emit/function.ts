@@ -4,6 +4,7 @@ import { type MetadataId, NO_METADATA } from '../../ir/metadata.ts';
 import type { Instruction } from '../../ir/values.ts';
 import { type Label, McInst } from '../../mc/inst.ts';
 import { FIRST_TARGET_OPCODE, Trait } from '../../mc/instructions.ts';
+import type { RegClass } from '../../mc/registers.ts';
 import type { CodeStreamer } from '../../mc/streamer.ts';
 import type { SymbolId } from '../../mc/symbols.ts';
 import { BlockFlag } from '../../mir/flow-graph.ts';
@@ -137,9 +138,24 @@ export class FunctionEmitter implements Expansion {
         this.stateRemembered = true;
       }
       this.code.cfi(operation, smallImmValue(fn.operand(inst, 1)), fn.pool.immValue(fn.operand(inst, 2)));
-    } else if (opcode !== Op.G_UNREACHABLE && opcode !== Op.IMPLICIT_DEF && opcode !== Op.INLINE_ASM) {
+    } else if (opcode === Op.INLINE_ASM) this.emitAssembly(inst);
+    else if (opcode !== Op.G_UNREACHABLE && opcode !== Op.IMPLICIT_DEF) {
       throw new Error(`${Op[opcode]} has no encoding`);
     }
+  }
+
+  private emitAssembly(inst: Inst): void {
+    const { fn, mc, output } = this;
+    const { template, shape } = fn.inlineAsms[smallImmValue(fn.operand(inst, fn.defCount(inst)))];
+    if (template === '') return;
+    if (output.hasLines) output.locate(this.locationOf(inst));
+    const operand = (index: number): McInst => {
+      const regClass = shape.classes[index] as RegClass;
+      mc.start(Op.INLINE_ASM);
+      this.addOperand(regClass < 0 ? fn.operand(inst, index) : this.context.subtarget.registers.view(fn.reg(inst, index), regClass));
+      return mc;
+    };
+    output.inlineAssembly({ template, operand, location: fn.origins.location(fn.origin(inst)) });
   }
 
   private noteCallSite(block: Block, call: Inst): void {

@@ -17,6 +17,8 @@ import { TextStreamer } from '../../mc/text-streamer.ts';
 import type { Clauses, ExceptionInfo } from '../../mir/function.ts';
 import { type Section, SectionKind } from '../../object/sections.ts';
 import type { CodegenOptions } from '../options.ts';
+import type { Target } from '../target.ts';
+import type { InlineStatement, ModuleAssembly } from './assembly.ts';
 import { DebugWriter } from './debug/writer.ts';
 import { ExceptionTables } from './exceptions.ts';
 import { GlobalWriter } from './globals.ts';
@@ -45,6 +47,7 @@ export class ModuleEmitter implements FunctionOutput {
   private readonly debug: DebugWriter;
   private readonly constants = new Map<string, SharedConstant>();
   private readonly jumpTables: JumpTable[] = [];
+  private assembly: ModuleAssembly | undefined = undefined;
   private current: IrFunction | undefined = undefined;
 
   constructor(
@@ -53,8 +56,8 @@ export class ModuleEmitter implements FunctionOutput {
     private readonly backend: McBackend,
     private readonly options: CodegenOptions,
     fileType: FileType,
+    private readonly createAssembly: Target['createAssembly'],
   ) {
-    if (module.asm.trim() !== '') throw module.error(module.asmOffset, 'module-level assembly is not supported');
     for (const global of module.globals) this.checkNames(global, fileType);
     const { table } = symbols;
     this.format = backend.machO
@@ -64,6 +67,7 @@ export class ModuleEmitter implements FunctionOutput {
     this.globals = new GlobalWriter(module, symbols, this.code, this.format, options, backend.pointerBytes);
     this.exceptions = new ExceptionTables(table, this.code, backend.pointerBytes, backend.ownUnwinding !== undefined);
     this.debug = new DebugWriter(module, table, this.code, this.format, backend.pointerBytes);
+    if (module.asm.trim() !== '') this.startAssembly();
   }
 
   beginFunction(fn: IrFunction, labelCount: number): void {
@@ -121,6 +125,11 @@ export class ModuleEmitter implements FunctionOutput {
     this.exceptions.unwindTo(undefined, NO_CLAUSES);
   }
 
+  inlineAssembly(statement: InlineStatement): void {
+    const { section } = this.symbols.definition(this.current as IrFunction);
+    (this.assembly ?? this.startAssembly()).writeInline(statement, section as Section);
+  }
+
   endFunction(exceptions: ExceptionInfo | undefined): void {
     const { current: fn, code } = this;
     if (!fn) throw new Error('no function has begun');
@@ -149,6 +158,7 @@ export class ModuleEmitter implements FunctionOutput {
     }
     this.exceptions.finish(this.format);
     this.debug.finish();
+    this.assembly?.finish();
     try {
       return code.finish();
     } catch (error) {
@@ -162,6 +172,13 @@ export class ModuleEmitter implements FunctionOutput {
     } catch (error) {
       throw this.globals.located(error, fn);
     }
+  }
+
+  private startAssembly(): ModuleAssembly {
+    const { module, symbols, format, code } = this;
+    if (!this.createAssembly) throw module.error(module.asmOffset, 'module-level assembly is not supported on this target');
+    this.assembly = this.createAssembly({ module, symbols, format, code });
+    return this.assembly;
   }
 
   private writeJumpTable({ symbol, targets, kind }: JumpTable, fn: IrFunction): void {

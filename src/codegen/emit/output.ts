@@ -5,6 +5,7 @@ import type { Label } from '../../mc/inst.ts';
 import type { CodeStreamer } from '../../mc/streamer.ts';
 import type { SymbolId } from '../../mc/symbols.ts';
 import type { Clauses, ExceptionInfo } from '../../mir/function.ts';
+import type { InlineStatement } from './assembly.ts';
 
 export type FileType = 'obj' | 'asm';
 
@@ -29,6 +30,7 @@ export interface FunctionOutput {
   /** In a function with landing pads, one of these two comes before each call: an exception from it lands at `pad`, or leaves the function. */
   unwindTo(pad: Label, clauses: Clauses): void;
   unwindToCaller(): void;
+  inlineAssembly(statement: InlineStatement): void;
   /** Relaxes branches, and writes the function's tables. */
   endFunction(exceptions: ExceptionInfo | undefined): void;
 }

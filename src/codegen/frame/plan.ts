@@ -28,8 +28,9 @@ const MAX_FRAME_BYTES = 2 ** 31 - 2 ** 20;
 const DEFAULT_PROBE_BYTES = 4096;
 const UNGUARDED: ReadonlySet<FrameObject> = new Set();
 
-/** Tail calls do not count. */
+/** Tail calls do not count. Inline assembly does, since it may call or push. */
 export function makesCalls(fn: MachineFunction): boolean {
+  for (const { template } of fn.inlineAsms) if (template !== '') return true;
   for (let block = fn.graph.firstBlock(); block !== NO_BLOCK; block = fn.graph.blockAfter(block)) {
     for (let inst = fn.firstInst(block); inst !== NO_INST; inst = fn.instAfter(inst)) {
       if ((fn.traits(inst) & (Trait.Call | Trait.Return)) === Trait.Call) return true;

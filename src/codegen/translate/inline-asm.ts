@@ -3,9 +3,10 @@
  * An operand in a fixed register is copied there just before, or from there just after. One in memory is passed as its address.
  */
 import type { InlineAsm } from '../../ir/constants.ts';
-import type { Instruction, Value } from '../../ir/values.ts';
+import { Opcode } from '../../ir/opcodes.ts';
+import { type Instruction, NO_CONSTANT, type Value } from '../../ir/values.ts';
 import { NO_CLASS } from '../../mc/registers.ts';
-import { Op } from '../../mir/opcodes.ts';
+import { Op, Predicate } from '../../mir/opcodes.ts';
 import { NO_REG, type Operand, type Reg, smallImm } from '../../mir/operands.ts';
 import { intType, sizeInBits, sizeInBytes, Type } from '../../mir/types.ts';
 import { Extension } from '../calls/assignment.ts';
@@ -13,6 +14,8 @@ import { narrow, widen } from '../calls/parts.ts';
 import { naturalAlignment } from '../calls/signature.ts';
 import { temporary, wholeAccess } from '../calls/transfer.ts';
 import type { Context } from '../context.ts';
+import { exitStubs, operandText, rewriteTemplate, type Slot } from './asm-template.ts';
+import type { Blocks } from './blocks.ts';
 import type { AsmRegister } from './rules.ts';
 import type { Values } from './values.ts';
 
@@ -35,15 +38,21 @@ interface Output {
   readonly address: Reg;
   /** The input that shares its register, or -1. */
   tiedInput: number;
+  /** The condition of the flags that it stands for, if any. */
+  readonly condition?: string;
 }
 
 interface Input {
   readonly operand: Operand;
   /** Undefined for a constant. */
   readonly register: AsmRegister | undefined;
+  readonly isMemory?: boolean;
 }
 
 const MAX_OUTPUTS = 31;
+const EXIT_PROBABILITY = 1 / 8;
+/** In place of a constraint's index, for the output that tells which label was taken. */
+const EXIT_OUTPUT = -1;
 
 function parseConstraint(text: string): Constraint {
   const [, role, modifiers, rest] = /^([=~!]?)([*&%]*)([^|]*)/.exec(text) as RegExpExecArray;
@@ -51,9 +60,25 @@ function parseConstraint(text: string): Constraint {
   return { text, role, indirect: modifiers.includes('*'), earlyClobber: modifiers.includes('&'), codes };
 }
 
-export function translateInlineAsm(context: Context, values: Values, call: Instruction, asm: InlineAsm): void {
-  if (asm.template.trim() !== '') throw context.fn.error('inline assembly is supported only with an empty template');
-  new AsmCall(context, values, call).translate(asm);
+/** For an `invoke` or a `callbr`, also ends the block. */
+export function translateInlineAsm(context: Context, values: Values, blocks: Blocks, call: Instruction, asm: InlineAsm): void {
+  const { fn, builder } = context;
+  const { body } = values;
+  const isEmpty = asm.template.trim() === '';
+  if (!isEmpty && !context.subtarget.translation.asmSyntax) throw fn.error('on this target, inline assembly must have an empty template');
+  if (!isEmpty && asm.canUnwind && body.function.personality !== NO_CONSTANT)
+    throw fn.error('inline assembly that unwinds is not supported in a function with a personality');
+  const opcode = body.opcode(call);
+  const exitCount = opcode === Opcode.CallBr && !isEmpty ? body.successorCount(blocks.current) - 1 : 0;
+  const which = new AsmCall(context, values, call).translate(asm, exitCount);
+  if (opcode === Opcode.Call) return;
+  for (let exit = 1; exit <= exitCount; exit++) {
+    const next = blocks.create();
+    blocks.branchIf(builder.compare(Predicate.EQ, which, builder.constant(Type.S32, exit)), blocks.successor(exit), next, EXIT_PROBABILITY);
+    blocks.begin(next);
+  }
+  builder.branch(blocks.successor(0));
+  blocks.droppedEdge = true;
 }
 
 class AsmCall {
@@ -71,9 +96,12 @@ class AsmCall {
     this.resultTypes = values.types.leaves(values.body.type(call)).map((leaf) => leaf.type);
   }
 
-  translate(asm: InlineAsm): void {
+  /** Returns the number of the exit that was taken, if there are any. */
+  translate(asm: InlineAsm, exitCount: number): Reg {
     const constraints = asm.constraints === '' ? [] : asm.constraints.split(',').map(parseConstraint);
+    const firstInputs: number[] = [];
     for (const [index, constraint] of constraints.entries()) {
+      firstInputs.push(this.inputs.length);
       if (constraint.role === '~') this.addClobber(constraint);
       else if (constraint.role === '') this.addInput(constraint);
       else if (constraint.role === '=') {
@@ -82,8 +110,38 @@ class AsmCall {
       }
     }
     if (this.resultTypes.length > 0 || this.argumentsTaken < this.values.body.argumentCount(this.call)) throw this.mismatch();
+    if (exitCount > 0) {
+      const register = this.context.subtarget.translation.asmRegister('r', Type.S32) as AsmRegister;
+      this.outputs.set(EXIT_OUTPUT, { register, type: Type.S32, earlyClobber: false, address: NO_REG, tiedInput: -1 });
+    }
     if (this.outputs.size > MAX_OUTPUTS) throw this.context.fn.error(`inline assembly may have at most ${MAX_OUTPUTS} outputs`);
-    this.emit(asm.template);
+    return this.emit(this.template(asm, constraints, firstInputs, exitCount), exitCount > 0);
+  }
+
+  /** `inputIndexes` has the input that each constraint made, if it made one. */
+  private template(asm: InlineAsm, constraints: readonly Constraint[], inputIndexes: readonly number[], exitCount: number): string {
+    const { fn, subtarget } = this.context;
+    const { asmSyntax } = subtarget.translation;
+    if (!asmSyntax) return '';
+    const outputs = [...this.outputs.keys()];
+    let labelCount = 0;
+    const slots = constraints.map(({ role, codes }, index): Slot | undefined => {
+      if (role === '!') return { label: ++labelCount };
+      if (role === '~') return undefined;
+      const output = outputs.indexOf(role === '=' ? index : Number(codes[0]));
+      if (output >= 0) return { index: output, isMemory: false };
+      return { index: outputs.length + 1 + inputIndexes[index], isMemory: this.inputs[inputIndexes[index]].isMemory ?? false };
+    });
+    const isEmpty = asm.template.trim() === '';
+    if (!isEmpty && labelCount !== exitCount)
+      throw fn.error("inline assembly needs one '!i' constraint for each indirect label of a 'callbr'");
+    let text = isEmpty ? '' : rewriteTemplate(asm, slots, asmSyntax, (message) => fn.error(message));
+    for (const [index, { condition }] of [...this.outputs.values()].entries()) {
+      if (condition === undefined) continue;
+      if (exitCount > 0) throw fn.error("a 'callbr' cannot have a flag as an output");
+      text += `\n\t${asmSyntax.testFlags(condition, operandText(index, '', ''))}`;
+    }
+    return exitCount > 0 ? text + exitStubs(exitCount, operandText(outputs.length - 1, '', ''), asmSyntax) : text;
   }
 
   private mismatch(): Error {
@@ -131,13 +189,16 @@ class AsmCall {
     }
     const type = constraint.indirect ? this.pointeeType() : this.resultTypes.shift();
     if (type === undefined) throw this.mismatch();
-    const register = this.findRegister(constraint, type);
+    const { translation } = this.context.subtarget;
+    const flag = /^\{@(\w+)\}$/.exec(constraint.codes.join(''))?.[1];
+    const condition = flag !== undefined && !isTied && translation.asmSyntax?.testFlags(flag, '') ? flag : undefined;
+    const register = condition ? translation.asmRegister('q', Type.S8) : this.findRegister(constraint, type);
     if (!register) throw this.unmet(constraint);
-    this.outputs.set(index, { register, type, earlyClobber: constraint.earlyClobber, address, tiedInput: -1 });
+    this.outputs.set(index, { register, type, earlyClobber: constraint.earlyClobber, address, tiedInput: -1, condition });
   }
 
   private addInput(constraint: Constraint): void {
-    const { builder, fn, subtarget } = this.context;
+    const { builder, fn } = this.context;
     let value = this.values.use(this.takeArgument());
     if (constraint.indirect ? this.allowsMemory(constraint) : constraint.codes.includes('p')) {
       this.addAddress(constraint, value);
@@ -145,12 +206,11 @@ class AsmCall {
     }
     if (constraint.indirect) value = builder.load(this.pointeeType(), value, wholeAccess(this.pointeeType(), 1));
     const type = fn.type(value);
-    const leaf = fn.definition(value);
-    const isConstant = fn.opcode(leaf) === Op.G_CONSTANT || fn.opcode(leaf) === Op.G_GLOBAL_VALUE;
     const tied = this.outputs.get(Number(constraint.codes[0]));
     const register = tied ? tied.register : this.findRegister(constraint, type);
-    if (isConstant && constraint.codes.some((code) => `insgX${subtarget.translation.asmConstantLetters}`.includes(code))) {
-      this.inputs.push({ operand: fn.operand(leaf, 1), register: undefined });
+    const constant = this.constantOperand(constraint, value, register !== undefined);
+    if (constant !== undefined) {
+      this.inputs.push({ operand: constant, register: undefined });
     } else if (register && sizeInBits(type) <= sizeInBits(register.type) && (tied?.tiedInput ?? -1) < 0) {
       if (tied) tied.tiedInput = this.inputs.length;
       this.inputs.push({ operand: widen(builder, value, register.type, Extension.Any), register });
@@ -166,13 +226,33 @@ class AsmCall {
     return codes.some((code) => code.length === 1 && letters.includes(code));
   }
 
+  /** Where there is a choice, an address or a wide number goes in a register, since few instructions could hold it. */
+  private constantOperand({ codes }: Constraint, value: Reg, hasRegister: boolean): Operand | undefined {
+    const { fn, subtarget } = this.context;
+    const { asmConstantLetters, asmSyntax } = subtarget.translation;
+    const leaf = fn.definition(value);
+    if (fn.opcode(leaf) === Op.G_GLOBAL_VALUE)
+      return codes.some((code) => code === 'X' || (!hasRegister && /^[is]$/.test(code))) ? fn.operand(leaf, 1) : undefined;
+    if (fn.opcode(leaf) !== Op.G_CONSTANT || sizeInBits(fn.type(value)) > 64) return undefined;
+    const bits = sizeInBits(fn.type(value));
+    const unsigned = BigInt.asUintN(bits, fn.pool.bigImmValue(fn.operand(leaf, 1)));
+    const signed = bits === 1 ? unsigned : BigInt.asIntN(bits, unsigned);
+    for (const code of codes) {
+      const isGeneral = /^[ingX]$/.test(code) && (!hasRegister || BigInt.asIntN(32, signed) === signed);
+      if (!isGeneral && !asmConstantLetters.includes(code)) continue;
+      const number = isGeneral || !asmSyntax ? signed : asmSyntax.constant(code, signed, unsigned);
+      if (number !== undefined) return fn.pool.bigImm(number);
+    }
+    return undefined;
+  }
+
   private addAddress(constraint: Constraint, address: Reg): void {
     const register = this.context.subtarget.translation.asmRegister('r', this.context.fn.type(address));
     if (!register) throw this.unmet(constraint);
-    this.inputs.push({ operand: address, register });
+    this.inputs.push({ operand: address, register, isMemory: this.allowsMemory(constraint) });
   }
 
-  private emit(template: string): void {
+  private emit(template: string, hasExits: boolean): Reg {
     const { builder, fn } = this.context;
     const { inputs } = this;
     const outputs = [...this.outputs.values()];
@@ -197,11 +277,14 @@ class AsmCall {
     for (const operand of [...defs, smallImm(fn.inlineAsms.push({ template, shape }) - 1), ...sources]) builder.add(operand);
     const received = outputs.map(({ register }, i) => (register.reg ? builder.cast(Op.COPY, register.type, register.reg) : defs[i]));
     const results: Reg[] = [];
-    for (const [i, { type, address }] of outputs.entries()) {
-      const value = narrow(builder, received[i], type, Extension.Any);
+    for (const [i, { type, address, condition }] of outputs.entries()) {
+      const isWidened = condition !== undefined && sizeInBits(type) > 8;
+      const value = isWidened ? builder.cast(Op.G_ZEXT, type, received[i]) : narrow(builder, received[i], type, Extension.Any);
       if (address === NO_REG) results.push(value);
       else builder.store(value, address, wholeAccess(type, 1));
     }
+    const which = hasExits ? (results.pop() as Reg) : NO_REG;
     this.values.defineAll(this.call, results);
+    return which;
   }
 }

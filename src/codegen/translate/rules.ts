@@ -12,6 +12,18 @@ export interface AsmRegister {
   readonly type: Type;
 }
 
+/** Pieces of templates, and the finer points of constraints. `operand` is text that stands for a register. */
+export interface AsmSyntax {
+  inSecondDialect(template: string): string;
+  /** Sets a byte to whether the flags meet a condition such as 'ccz'. Undefined if there is no such condition. */
+  testFlags(condition: string, operand: string): string | undefined;
+  /** Sets a 32-bit register, and leaves the flags alone. */
+  setNumber(operand: string, value: number): string;
+  jump(label: string): string;
+  /** The number as one of `asmConstantLetters` takes it, or undefined if it is out of that letter's range. */
+  constant(letter: string, signed: bigint, unsigned: bigint): bigint | undefined;
+}
+
 export interface TranslationRules {
   /**
    * Translates a call to an intrinsic that generic code does not know, such as 'x86.sse2.pause', at the builder's insertion
@@ -26,4 +38,6 @@ export interface TranslationRules {
   readonly asmMemoryLetters?: string;
   /** The registers that `~{name}` destroys. */
   asmClobbers(name: string): readonly Reg[];
+  /** A target without an assembler has none, and takes only empty templates. */
+  readonly asmSyntax?: AsmSyntax;
 }

@@ -144,7 +144,7 @@ export class Translator {
     const { constants } = body.module;
     if (declaration === undefined) {
       if (constants.kind(callee) !== ConstantKind.InlineAsm) return false;
-      translateInlineAsm(this.context, this.values, call, constants.inlineAsm(callee));
+      translateInlineAsm(this.context, this.values, this.blocks, call, constants.inlineAsm(callee));
     } else if (declaration.intrinsic !== '') this.intrinsics.translate(call, declaration);
     else return this.context.optimize && expandMemoryComparison(this.context, this.values, call, declaration);
     return true;
@@ -164,8 +164,9 @@ export class Translator {
         break;
       case Opcode.Invoke:
       case Opcode.CallBr:
-        // Neither an intrinsic nor an empty template can unwind or jump.
         if (this.translateSpecialCall(body, inst)) {
+          // Inline assembly has ended the block itself, and an intrinsic cannot unwind.
+          if (body.calledFunction(inst) === undefined) break;
           context.builder.branch(blocks.successor(0));
           blocks.droppedEdge = true;
         } else if (opcode === Opcode.Invoke) {

@@ -8,7 +8,7 @@ import {
   SectionIndex,
   SectionType,
 } from '../../object/elf/constants.ts';
-import { ElfSections } from '../../object/elf/sections.ts';
+import { ElfSections, type SectionDeclaration } from '../../object/elf/sections.ts';
 import { ElfWriter } from '../../object/elf/writer.ts';
 import { PointerEncoding } from '../../object/frames.ts';
 import { type Section, type SectionGroup, SectionKind, type SectionRequest } from '../../object/sections.ts';
@@ -26,10 +26,11 @@ const BINDINGS = [ElfBinding.Local, ElfBinding.Global, ElfBinding.Weak];
 const VISIBILITIES = [ElfVisibility.Default, ElfVisibility.Hidden, ElfVisibility.Protected];
 const VISIBILITY_DIRECTIVES = ['', '.hidden', '.protected'];
 const TYPES = [ElfSymbolType.None, ElfSymbolType.Function, ElfSymbolType.Object, ElfSymbolType.Tls, ElfSymbolType.IndirectFunction];
-const TYPE_NAMES = ['', 'function', 'object', 'tls_object', 'gnu_indirect_function'];
+export const TYPE_NAMES = ['', 'function', 'object', 'tls_object', 'gnu_indirect_function'];
 
-const FLAG_LETTERS: readonly (readonly [SectionFlag, string])[] = [
+export const FLAG_LETTERS: readonly (readonly [SectionFlag, string])[] = [
   [SectionFlag.Alloc, 'a'],
+  [SectionFlag.Exclude, 'e'],
   [SectionFlag.Write, 'w'],
   [SectionFlag.Execute, 'x'],
   [SectionFlag.Merge, 'M'],
@@ -38,7 +39,7 @@ const FLAG_LETTERS: readonly (readonly [SectionFlag, string])[] = [
   [SectionFlag.Group, 'G'],
   [SectionFlag.Retain, 'R'],
 ];
-const SECTION_TYPE_NAMES: Readonly<Record<number, string>> = {
+export const SECTION_TYPE_NAMES: Readonly<Record<number, string>> = {
   [SectionType.ProgramBits]: 'progbits',
   [SectionType.Note]: 'note',
   [SectionType.NoBits]: 'nobits',
@@ -61,7 +62,7 @@ export class ElfFormat implements ObjectFormat {
     private readonly symbols: SymbolTable,
     private readonly backend: McBackend,
     /** '' if unknown. */
-    private readonly sourceName: string,
+    public sourceName: string,
   ) {
     this.table = new ElfSections(backend.elf.unwindSectionType);
     this.sections = this.table.all;
@@ -69,6 +70,11 @@ export class ElfFormat implements ObjectFormat {
 
   section(request: SectionRequest): Section {
     return this.table.get(request);
+  }
+
+  /** Undefined if it contradicts an earlier section. */
+  declareSection(declaration: SectionDeclaration): Section | undefined {
+    return this.table.declare(declaration);
   }
 
   firstLines(): string {
@@ -125,7 +131,8 @@ export class ElfFormat implements ObjectFormat {
     const indexes = new Int32Array(all.length + sections.length);
     const relocationCounts = new Int32Array(sections.length);
     this.chooseSymbols(fixups, indexes, relocationCounts);
-    for (const symbol of all) if (!symbol.temporary && (symbol.section || commons.has(symbol))) indexes[symbol.id] = NEEDED;
+    for (const symbol of all)
+      if (!symbol.temporary && (symbol.section || symbol.isListed || commons.has(symbol))) indexes[symbol.id] = NEEDED;
 
     const addLocal = (name: string, type: ElfSymbolType, place: Section | SectionIndex.Absolute): number =>
       writer.addSymbol(name, ElfBinding.Local, type, ElfVisibility.Default, place, 0, 0);
@@ -202,9 +209,10 @@ export class ElfFormat implements ObjectFormat {
       const symbol = all[id];
       if (indexes[id] !== NEEDED || (symbol.binding === Binding.Local) !== locals) continue;
       const { name, section, kind } = symbol;
-      if (locals && !section) throw new Error(`local symbol '${name}' is used but not defined`);
+      const isNumber = symbol.isListed && symbol.isDefinition;
+      if (locals && !section && !isNumber) throw new Error(`local symbol '${name}' is used but not defined`);
       const commonAlignment = section ? undefined : commons.get(symbol);
-      const place = section ?? (commonAlignment ? SectionIndex.Common : SectionIndex.Undefined);
+      const place = section ?? (commonAlignment ? SectionIndex.Common : isNumber ? SectionIndex.Absolute : SectionIndex.Undefined);
       const type = place !== SectionIndex.Undefined || kind === SymbolKind.ThreadLocal ? TYPES[kind] : ElfSymbolType.None;
       const value = commonAlignment ?? symbol.offset;
       indexes[id] = writer.addSymbol(name, BINDINGS[symbol.binding], type, VISIBILITIES[symbol.visibility], place, value, symbol.size);

@@ -40,8 +40,10 @@ const DIRECTORY_FORMAT = [1, 1, 0x08];
 const FILE_FORMAT = [2, 1, 0x08, 2, 0x0f];
 
 export class LineTable {
-  /** Numbered from 1. DWARF 5 repeats the first as file 0, the unit's own. */
+  /** Numbered from 1. */
   readonly files: SourceFile[] = [];
+  /** DWARF 5's file 0, the unit's own. By default it repeats the first. */
+  root: SourceFile | undefined = undefined;
   private readonly program = new ByteWriter();
   private address = 0;
   private file = 1;
@@ -110,7 +112,7 @@ export class LineTable {
 
   private writeFiles(out: ByteWriter): void {
     const counted = this.version >= 5;
-    const files = counted ? [this.files[0], ...this.files] : this.files;
+    const files = counted ? [this.root ?? this.files[0], ...this.files] : this.files;
     // Directory 0 is the unit's own, and only DWARF 5 lists it.
     const directories = new Map([[counted ? files[0].directory : '', 0]]);
     for (const { directory } of files) if (directory !== '' && !directories.has(directory)) directories.set(directory, directories.size);

@@ -27,6 +27,8 @@ export const enum SectionFlag {
   Group = 0x200,
   Tls = 0x400,
   Retain = 0x200000,
+  /** Bit 31, as the bitwise operators give it. */
+  Exclude = -0x80000000,
 }
 
 export const enum SectionIndex {

@@ -90,6 +90,10 @@ class DAGOperand {
   string PrintMethod = "operand";
   // The target's encoder for this operand, if its bits are not simply a register's or a `FieldOperand`'s.
   string EncoderMethod = "";
+  // The target's parser for this operand, if that is not named after the operand or its register class.
+  string ParserClass = "";
+  // For an operand within a mnemonic: the ways to write each value, separated by spaces.
+  list<string> Spellings = [];
 }
 
 // Operators for a class's members. `(sequence "R%u", 0, 7)` counts inclusively, and `(decimate set, n)` takes every nth.
@@ -142,6 +146,8 @@ class Instruction {
   dag InOperandList = (ins);
   // `$name` or `${name}` is an operand, `{a|b}` has one text for each dialect, and `\` escapes a character.
   string AsmString = "";
+  // Where text fits several instructions, the assembler takes the highest, and then the first.
+  int MatchPriority = 0;
   // Separated by commas: `$source = $result` or `@earlyclobber $result`.
   string Constraints = "";
   list<Register> Defs = [];
@@ -164,6 +170,19 @@ class Instruction {
   bit isPseudo = false;
   // Has the text and bytes of another instruction, and only other operands or effects.
   bit isCodeGenOnly = false;
+}
+
+// Another way to write an instruction, which the assembler tries after the instructions' own. `result` leaves out tied sources,
+// and gives each other operand as `$name`, a register or a number. Text that is empty in a dialect adds nothing to it.
+class InstAlias<string asmString, dag result> {
+  string AsmString = asmString;
+  dag ResultInst = result;
+  list<Predicate> Predicates = [];
+}
+
+class MnemonicAlias<string from, string to> {
+  string FromMnemonic = from;
+  string ToMnemonic = to;
 }
 
 class PseudoInstruction<dag results, dag sources> : Instruction {

@@ -1,5 +1,5 @@
 /** What the constraints of inline assembly mean on x86. */
-import type { AsmRegister, TranslationRules } from '../../codegen/translate/rules.ts';
+import type { AsmRegister, AsmSyntax, TranslationRules } from '../../codegen/translate/rules.ts';
 import { NO_REG, type Reg, type RegClass, type RegisterInfo } from '../../mc/registers.ts';
 import { intType, sizeInBits, Type } from '../../mir/types.ts';
 import { log2, nextPowerOfTwo } from '../../support/math.ts';
@@ -14,7 +14,7 @@ const FLAG_NAMES = ['cc', 'flags', 'eflags'];
 
 /** The 64-bit or XMM register that `name` is a view of, or `NO_REG`. */
 function namedRegister(name: string): Reg {
-  const reg = REGISTER_TABLES.names.indexOf(name.toLowerCase());
+  const reg = REGISTER_TABLES.names.indexOf(name.toLowerCase().replace(/^zmm/, 'xmm'));
   const views = [X86Reg.AL, X86Reg.AX, X86Reg.EAX, X86Reg.RAX, X86Reg.XMM0, X86Reg.YMM0];
   if (reg >= X86Reg.AH && reg <= X86Reg.BH) return (reg - X86Reg.AH + X86Reg.RAX) as Reg;
   const first = views.find((view) => reg >= view && reg < view + 16);
@@ -35,10 +35,26 @@ function vector(reg: Reg, operand: Type): AsmRegister | undefined {
   return { regClass: regClass as number as RegClass, reg, type };
 }
 
+/** The largest number that each letter takes. */
+const UNSIGNED_LIMITS: Readonly<Record<string, number>> = { I: 31, J: 63, M: 3, N: 255, O: 127, Z: 0xffffffff };
+
+const SYNTAX: AsmSyntax = {
+  inSecondDialect: (template) => `.intel_syntax noprefix\n\t${template}\n\t.att_syntax`,
+  testFlags: (condition, operand) => (/^ccn?([abgl]e?|[ceopsz])$/.test(condition) ? `set${condition.slice(2)} ${operand}` : undefined),
+  setNumber: (operand, value) => `movl $$${value}, ${operand}`,
+  jump: (label) => `jmp ${label}`,
+  constant(letter, signed, unsigned) {
+    if (letter === 'K' || letter === 'e') return BigInt.asIntN(letter === 'K' ? 8 : 32, signed) === signed ? signed : undefined;
+    const fits = letter === 'L' ? [0xffn, 0xffffn, 0xffffffffn].includes(unsigned) : unsigned <= UNSIGNED_LIMITS[letter];
+    return fits ? unsigned : undefined;
+  },
+};
+
 export function x86AsmConstraints(registers: RegisterInfo, is64Bit: boolean): Omit<TranslationRules, 'intrinsic'> {
   const wordBits = is64Bit ? 64 : 32;
   return {
     asmConstantLetters: 'IJKLMNOeZ',
+    asmSyntax: SYNTAX,
 
     asmRegister(code, type) {
       if (code === 'r' || code === 'l' || (code === 'q' && is64Bit)) return general(GENERAL_CLASSES, NO_REG, type, wordBits);
@@ -46,6 +62,7 @@ export function x86AsmConstraints(registers: RegisterInfo, is64Bit: boolean): Om
       if (code === 'x' || code === 'v') return vector(NO_REG, type);
       const name = LETTER_REGISTERS.get(code) ?? code.slice(1, -1);
       const reg = namedRegister(name);
+      if (!is64Bit && reg - (reg >= X86Reg.XMM0 ? X86Reg.XMM0 : X86Reg.RAX) >= 8) return undefined;
       if (reg === NO_REG || reg === X86Reg.RSP || /^[a-d]h$/i.test(name)) return undefined;
       const place = reg >= X86Reg.XMM0 ? vector(reg, type) : general(GENERAL_CLASSES, reg, type, wordBits);
       // 32-bit mode lacks some.

@@ -1,4 +1,5 @@
 /** What the build generates from x86.td. */
+import { generateMatcher } from '../../tablegen/generators/matcher.ts';
 import { generateTarget, TargetModel } from '../../tablegen/generators/target.ts';
 import type { RecordKeeper } from '../../tablegen/language/index.ts';
 import { generateEncodings } from './generators/encodings.ts';
@@ -6,5 +7,10 @@ import { generateFolds } from './generators/folds.ts';
 
 export function generate(records: RecordKeeper): Map<string, string> {
   const target = new TargetModel('X86', records);
-  return generateTarget(target, ['ATT']).set('encodings.ts', generateEncodings(target)).set('folds.ts', generateFolds(target));
+  // As with other assemblers for x86, only the mode keeps an instruction out.
+  const matches = generateMatcher(target, ['ATT', 'INTEL'], ({ name }) => name.endsWith('64BitMode'));
+  return generateTarget(target, ['ATT'])
+    .set('matches.ts', matches)
+    .set('encodings.ts', generateEncodings(target))
+    .set('folds.ts', generateFolds(target));
 }

@@ -13,6 +13,8 @@ include "description/sse.td"
 include "description/sse-integer.td"
 include "description/avx.td"
 include "description/x87.td"
+include "description/system.td"
+include "description/aliases.td"
 
 include "patterns/common.td"
 include "patterns/integer.td"

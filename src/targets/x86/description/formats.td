@@ -20,7 +20,11 @@ def brtarget : ImmediateOperand<OtherVT, "Branch", "target">;
 def calltarget : ImmediateOperand<iPTR, "Call", "target">;
 
 // A condition's hardware number, which is added to the opcode.
-def ccode : Operand<i8> { let PrintMethod = "condition"; }
+def ccode : Operand<i8> {
+  let PrintMethod = "condition";
+  let Spellings = ["o", "no", "b c nae", "ae nb nc", "e z", "ne nz", "be na", "a nbe", "s", "ns", "p pe", "np po", "l nge", "ge nl",
+                   "le ng", "g nle"];
+}
 
 // Base, scale, index, displacement and segment. In 32-bit mode a 64-bit register stands for its low half.
 class MemoryOperand<int bytes, int alignment = 1> : Operand<iPTR> {

@@ -19,7 +19,7 @@ multiclass StackArithmetic<int digit, string stem, string reverse = stem> {
   defvar turned = !if(!eq(stem, reverse), digit, !xor(digit, 1));
   defvar mnemonic = "f{" # reverse # "|" # stem # "}";
   defm "" : WithMemory<digit, stem>;
-  def _FST0r : StackI<0xD8, digit, "f" # stem, ["%st", "$src"]>;
+  let MatchPriority = 1 in def _FST0r : StackI<0xD8, digit, "f" # stem, ["%st", "$src"]>;
   def _FrST0 : StackI<0xDC, turned, mnemonic, ["$src", "%st"]>;
   def _FPrST0 : StackI<0xDE, turned, mnemonic # "p", ["$src", "%st"]>;
 }

@@ -34,7 +34,7 @@ export function createAttPrinter(is64Bit: boolean): InstructionPrinter {
     register: (inst, at) => registers[inst.values[at]],
     condition: (inst, at) => conditions[inst.values[at]],
     memory,
-    target: reference,
+    target: (inst, at, names) => (inst.kinds[at] === McOperandKind.Imm ? `${inst.values[at]}` : reference(inst, at, names)),
     signed8: immediate((low) => (low << 24) >> 24),
     unsigned8: immediate((low) => low & 0xff),
     signed16: immediate((low) => (low << 16) >> 16),

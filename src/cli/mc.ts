@@ -1,0 +1,66 @@
+/** `tinsel mc`: llvm-mc's flags and defaults. */
+import { dirname, isAbsolute, join } from 'node:path';
+import { type Command, Option } from 'commander';
+import { assembleFile } from '../mc/assembler/file.ts';
+import { readFileIfPresent, readSource, refuseToOverwrite, STANDARD_STREAM, writeOutput, writeStandardError } from '../node/files.ts';
+import { CompileError, type Source } from '../support/diagnostics.ts';
+import { findAssembler } from '../targets/assemblers.ts';
+import { collect, newCommand, parseArguments } from './command.ts';
+
+interface Flags {
+  readonly o: string;
+  readonly I?: readonly string[];
+  readonly filetype: 'asm' | 'obj' | 'null';
+  readonly triple: string;
+  readonly mcpu?: string;
+  readonly mattr?: readonly string[];
+  readonly defsym?: readonly string[];
+  readonly showEncoding?: boolean;
+}
+
+function describeCommand(): Command {
+  return newCommand('mc')
+    .argument('[input]', "assembly; '-' is standard input", STANDARD_STREAM)
+    .option('-o <file>', "the output; '-' is standard output", STANDARD_STREAM)
+    .addOption(new Option('--filetype <type>', 'what to write').choices(['asm', 'obj', 'null']).default('asm'))
+    .option('--triple <triple>', 'the target', 'x86_64-unknown-linux-gnu')
+    .option('--mcpu <name>', 'the processor')
+    .option('--mattr <features>', 'features to add or remove, such as +sse4.1,-bmi', collect)
+    .option('--show-encoding', "print each instruction's bytes beside it")
+    .option('-I <directory>', 'a place to look for included files', collect)
+    .option('--defsym <name=value>', 'define a symbol as a number', collect);
+}
+
+export function main(args: string[]): void {
+  const command = describeCommand();
+  if (!parseArguments(command, args)) return;
+  const flags = command.opts<Flags>();
+  const input: string = command.processedArgs[0];
+  const definitions = flags.defsym ?? [];
+  const malformed = definitions.find((definition) => !/^[A-Za-z_.][\w.$]*=-?\d\w*$/.test(definition));
+  if (malformed !== undefined) throw new CompileError(`-defsym takes a name, '=' and an integer, not '${malformed}'`);
+  refuseToOverwrite(input, flags.o);
+
+  const findFile = (name: string): Source | undefined => {
+    if (name.includes('\0')) return undefined;
+    const text = Buffer.from(name, 'latin1').toString();
+    for (const path of isAbsolute(text) ? [text] : ['.', ...(flags.I ?? []), dirname(input)].map((folder) => join(folder, text))) {
+      const bytes = readFileIfPresent(path);
+      if (!bytes) continue;
+      refuseToOverwrite(path, flags.o);
+      return { name: path, bytes };
+    }
+    return undefined;
+  };
+  const target = findAssembler(flags.triple, flags.mcpu ?? '', flags.mattr?.join() ?? '');
+  const { output, errors } = assembleFile(readSource(input), {
+    target,
+    fileType: flags.filetype === 'asm' ? 'asm' : 'obj',
+    showEncoding: flags.showEncoding ?? false,
+    definitions,
+    findFile,
+  });
+  for (const error of errors) writeStandardError(error.format());
+  if (errors.length > 0) process.exitCode = 1;
+  if (output && flags.filetype !== 'null' && (errors.length === 0 || flags.o === STANDARD_STREAM)) writeOutput(flags.o, output);
+}

@@ -1,0 +1,126 @@
+/** Numbers, strings, space and alignment. */
+import { combine, type Expression, referenceTo } from '../expressions.ts';
+import { Leb128, lebSize, Padding, Space, writeLeb } from '../gaps.ts';
+import type { Input } from '../input.ts';
+import { errorAt, type Place, Token } from '../lexer.ts';
+import { integerValue } from '../parser.ts';
+import { MAX_CONTENTS, MAX_ZERO_FILL } from '../piece.ts';
+import { type Directive, type DirectiveContext, type Directives, MAX_ALIGNMENT_POWER, named, parseAlignment } from './directive.ts';
+
+export function dataDirectives(context: DirectiveContext, input: Input): Directives {
+  const { parser, unit, target } = context;
+  const each =
+    (item: Directive): Directive =>
+    () =>
+      parser.list(() => item(parser.lexer.place()));
+  const integers = (size: number): Directive => each((place) => unit.emitValue(size, parser.expression(), place));
+  const strings = (end: string): Directive =>
+    each((place) => {
+      let text = parser.string();
+      while (end === '' && parser.lexer.is(Token.String)) text += parser.string();
+      unit.piece.contents(place).latin1(text + end);
+    });
+  const lebs = (isSigned: boolean): Directive =>
+    each((place) => {
+      const value = parser.expression();
+      const out = unit.piece.contents(place);
+      if (typeof value === 'bigint') writeLeb(out, value, isSigned, lebSize(value, isSigned));
+      else unit.piece.addGap(new Leb128(place, value, isSigned));
+    });
+  const byPowers: Directive = (place) => align(context, 2 ** parser.integer(0, MAX_ALIGNMENT_POWER), place);
+  const byBytes: Directive = (place) => align(context, parseAlignment(parser), place);
+
+  return {
+    '.byte': integers(1),
+    ...named('.short .hword .2byte .value', integers(2)),
+    ...named('.long .int .4byte', integers(4)),
+    ...named('.quad .8byte', integers(8)),
+    '.word': integers(target.wordBytes),
+    '.octa': each((place) => octa(context, place)),
+    '.uleb128': lebs(false),
+    '.sleb128': lebs(true),
+    '.ascii': strings(''),
+    ...named('.asciz .string', strings('\0')),
+    ...named(
+      '.float .single',
+      each((place) => unit.piece.contents(place).bytes(new Uint8Array(Float32Array.of(real(context, place)).buffer))),
+    ),
+    '.double': each((place) => unit.piece.contents(place).bytes(new Uint8Array(Float64Array.of(real(context, place)).buffer))),
+    ...named('.zero .skip .space', (place) => space(context, parser.expression(), place)),
+    '.org': (place) => origin(context, place),
+    '.fill': (place) => fill(context, place),
+    '.p2align': byPowers,
+    '.balign': byBytes,
+    '.align': target.alignsByPowers ? byPowers : byBytes,
+    '.incbin': (place) => {
+      const { bytes } = input.readFile();
+      const start = parser.lexer.accept(',') && parser.lexer.text !== ',' ? parser.integer(0, bytes.length) : 0;
+      const count = parser.lexer.accept(',') ? parser.integer(0, bytes.length - start) : bytes.length - start;
+      unit.piece.contents(place).bytes(bytes.subarray(start, start + count));
+    },
+  };
+}
+
+function octa({ parser, unit }: DirectiveContext, place: Place): void {
+  const value = parser.lexer.is(Token.Number) ? integerValue(parser.lexer.next()) : undefined;
+  if (value === undefined || value >> 128n) throw errorAt(place, 'expected a number of up to 128 bits');
+  for (const half of [value, value >> 64n]) unit.emitValue(8, BigInt.asIntN(64, half), place);
+}
+
+function real({ parser: { lexer } }: DirectiveContext, place: Place): number {
+  const text = lexer.takeUntil(() => lexer.text === ',').toLowerCase();
+  if (!/^[-+]?((\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?|inf(inity)?|nan)$/.test(text)) throw errorAt(place, 'expected a decimal number');
+  return text.endsWith('nan') ? Number.NaN : Number(text.replace(/inf.*/, 'Infinity'));
+}
+
+function space({ parser, unit: { piece } }: DirectiveContext, count: Expression, place: Place): void {
+  const byte = parser.lexer.accept(',') ? parser.integer(-128, 255) : 0;
+  if (byte !== 0) piece.contents(place);
+  if (typeof count !== 'bigint') piece.addGap(new Space(place, count, byte));
+  else if (count < 0n) throw errorAt(place, 'this would move backwards');
+  else piece.fill(Number(count), byte, place);
+}
+
+/** A plain number counts from the start of the section. */
+function origin(context: DirectiveContext, place: Place): void {
+  const { parser, unit } = context;
+  const destination = parser.expression();
+  const start = unit.here(place);
+  start.offset = start.gap = 0;
+  if (typeof destination === 'bigint' && unit.piece === unit.inline)
+    throw errorAt(place, "inline assembly cannot know its section's start");
+  const absolute = typeof destination === 'bigint' ? combine('+', referenceTo(start), destination, place) : destination;
+  space(context, combine('-', absolute, referenceTo(unit.here(place)), place), place);
+}
+
+function fill({ parser, unit }: DirectiveContext, place: Place): void {
+  const { piece } = unit;
+  const count = parser.expression();
+  const size = parser.lexer.accept(',') ? parser.integer(0, 8) : 1;
+  // Only four bytes of the value count.
+  const value = parser.lexer.accept(',') ? parser.integer(-(2 ** 31), 2 ** 32 - 1) : 0;
+  if (value !== 0) piece.contents(place);
+  if (typeof count !== 'bigint') {
+    if (size > 1 && value !== 0) throw errorAt(place, 'this count must be known here, since the value takes several bytes');
+    piece.addGap(new Space(place, combine('*', count, BigInt(size), place), value));
+    return;
+  }
+  if (count < 0n || count > MAX_ZERO_FILL) throw errorAt(place, 'this count is out of range');
+  const start = piece.bytes.length;
+  piece.fill(Number(count) * size, 0, place);
+  const { buffer, length } = piece.bytes;
+  if (value !== 0) for (let at = 0; at < length - start; at++) buffer[start + at] = at % size < 4 ? value >> ((at % size) * 8) : 0;
+}
+
+function align({ parser, unit: { piece }, target }: DirectiveContext, alignment: number, place: Place): void {
+  const { lexer } = parser;
+  const byte = lexer.accept(',') && lexer.text !== ',' ? parser.integer(-128, 255) & 0xff : undefined;
+  const maxPadding = (lexer.accept(',') && parser.integer(0, MAX_CONTENTS)) || alignment;
+  if (byte) piece.contents(place);
+  // Asking for the one-byte instruction that does nothing allows longer ones.
+  const nop = new Uint8Array(4);
+  target.backend.writeNops(nop, 0, target.backend.minFunctionAlignment);
+  const isCode = piece.section.isCode && (byte === undefined || (target.backend.minFunctionAlignment === 1 && byte === nop[0]));
+  piece.alignment = Math.max(piece.alignment, alignment);
+  if (alignment > 1) piece.addGap(new Padding(place, alignment, maxPadding, isCode ? target.backend : (byte ?? 0)));
+}

@@ -1,0 +1,184 @@
+/** Splits assembly text, one character for each byte, into tokens. It never fails: what is no token is `Invalid`, for the parser to report. */
+import { CompileError, type Location, type Note, type Source } from '../../support/diagnostics.ts';
+
+export const enum Token {
+  /** A newline or a semicolon. */
+  EndOfStatement,
+  EndOfInput,
+  Name,
+  /** Starts with a digit: an integer, or a reference to a numeric label. */
+  Number,
+  String,
+  Character,
+  Punctuation,
+  Invalid,
+}
+
+/** Where something was written. */
+export interface Place {
+  readonly lexer: Lexer;
+  readonly offset: number;
+}
+
+const enum Char {
+  Newline = 10,
+  Space = 32,
+  DoubleQuote = 34,
+  Dollar = 36,
+  Quote = 39,
+  Star = 42,
+  Dot = 46,
+  Slash = 47,
+  Semicolon = 59,
+  Underscore = 95,
+}
+
+const STRING = /"(?:[^"\\\n]|\\.)*"/y;
+const CHARACTER = /'(?:\\[0-7]{1,3}|\\.|[^\\\n])'?/y;
+const PAIRS = ['<<', '>>', '<=', '>=', '==', '!=', '<>', '&&', '||'];
+const BYTE_ORDER_MARK = '\xef\xbb\xbf';
+
+function isDigit(char: number): boolean {
+  return char >= 48 && char <= 57;
+}
+
+function startsName(char: number): boolean {
+  return ((char | 32) >= 97 && (char | 32) <= 122) || char === Char.Dot || char === Char.Underscore || char >= 128;
+}
+
+export class Lexer {
+  kind = Token.EndOfStatement;
+  text = '';
+  start = 0;
+  /** Where the token before this one ended. */
+  previousEnd = 0;
+  private end: number;
+  private source: Source | undefined = undefined;
+
+  constructor(
+    readonly name: string,
+    readonly input: string,
+    private readonly commentMarker: string,
+    /** The line that included or expanded this text. */
+    readonly origin?: Place,
+  ) {
+    this.end = input.startsWith(BYTE_ORDER_MARK) ? BYTE_ORDER_MARK.length : 0;
+    this.next();
+  }
+
+  get atEnd(): boolean {
+    return this.kind <= Token.EndOfInput;
+  }
+
+  is(kind: Token): boolean {
+    return this.kind === kind;
+  }
+
+  place(): Place {
+    return { lexer: this, offset: this.start };
+  }
+
+  /** Moves on, and returns the text of the token that it leaves. */
+  next(): string {
+    const { input, text } = this;
+    this.previousEnd = this.end;
+    const start = this.skipBlanks(this.end);
+    let char = input.charCodeAt(start);
+    let end = start + 1;
+    if (start >= input.length) {
+      this.kind = Token.EndOfInput;
+      end = start;
+    } else if (startsName(char) || isDigit(char)) {
+      this.kind = isDigit(char) ? Token.Number : Token.Name;
+      for (char = input.charCodeAt(end); startsName(char) || isDigit(char) || char === Char.Dollar; ) char = input.charCodeAt(++end);
+    } else if (char === Char.Newline || char === Char.Semicolon) this.kind = Token.EndOfStatement;
+    else if (char === Char.DoubleQuote || char === Char.Quote) {
+      const pattern = char === Char.Quote ? CHARACTER : STRING;
+      pattern.lastIndex = start;
+      this.kind = !pattern.test(input) ? Token.Invalid : char === Char.Quote ? Token.Character : Token.String;
+      end = this.kind === Token.Invalid ? this.endOfLine(start) : pattern.lastIndex;
+    } else if (char === Char.Slash && input.charCodeAt(end) === Char.Star) {
+      this.kind = Token.Invalid;
+      end = input.length;
+    } else {
+      this.kind = Token.Punctuation;
+      if ('<>=!&|'.includes(input[start]) && PAIRS.includes(input.slice(start, end + 1))) end++;
+    }
+    this.start = start;
+    this.end = end;
+    this.text = input.slice(start, end);
+    return text;
+  }
+
+  /** The first character of the next token. */
+  peek(): string {
+    return this.input.charAt(this.skipBlanks(this.end));
+  }
+
+  accept(text: string): boolean {
+    if (this.text !== text) return false;
+    this.next();
+    return true;
+  }
+
+  expect(text: string): void {
+    if (!this.accept(text)) throw this.expected(`'${text}'`);
+  }
+
+  /** Takes tokens up to the end of the statement, or to where `stops` holds, and returns them as they were written. */
+  takeUntil(stops?: () => boolean): string {
+    const { start } = this;
+    while (!this.atEnd && !stops?.()) this.next();
+    return this.input.slice(start, Math.max(start, this.previousEnd));
+  }
+
+  expected(what: string): CompileError {
+    if (this.kind !== Token.Invalid) return this.error(`expected ${what}`);
+    return this.error(this.text.startsWith('/') ? 'this comment has no end' : 'this quotation has no end');
+  }
+
+  error(message: string, offset = this.start): CompileError {
+    const notes: Note[] = [];
+    for (let { origin } = this as Lexer; origin; origin = origin.lexer.origin) {
+      // Deep recursion shows its first and last steps.
+      if (notes.length < 3 || !origin.lexer.origin) notes.push({ message: 'from here', location: origin.lexer.locate(origin.offset) });
+    }
+    return new CompileError(message, this.locate(offset), notes);
+  }
+
+  private locate(offset: number): Location {
+    this.source ??= { name: this.name, bytes: bytesOf(this.input) };
+    return { source: this.source, offset };
+  }
+
+  private skipBlanks(from: number): number {
+    const { input, commentMarker } = this;
+    for (let at = from; ; ) {
+      const char = input.charCodeAt(at);
+      if (char === Char.Space || (char >= 9 && char <= 13 && char !== Char.Newline)) at++;
+      else if (char === commentMarker.charCodeAt(0) && input.startsWith(commentMarker, at)) return this.endOfLine(at);
+      else if (char !== Char.Slash) return at;
+      else if (input.charCodeAt(at + 1) === Char.Slash) return this.endOfLine(at);
+      else {
+        const close = input.charCodeAt(at + 1) === Char.Star ? input.indexOf('*/', at + 2) : -1;
+        if (close < 0) return at;
+        at = close + 2;
+      }
+    }
+  }
+
+  private endOfLine(from: number): number {
+    const newline = this.input.indexOf('\n', from);
+    return newline < 0 ? this.input.length : newline;
+  }
+}
+
+export function errorAt({ lexer, offset }: Place, message: string): CompileError {
+  return lexer.error(message, offset);
+}
+
+function bytesOf(text: string): Uint8Array {
+  const bytes = new Uint8Array(text.length);
+  for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
+  return bytes;
+}

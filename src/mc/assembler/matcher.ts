@@ -1,0 +1,96 @@
+/**
+ * Finds the instruction that a mnemonic and its operands spell, in the table that the build makes of a target's `AsmString`s and aliases.
+ * The table has a line for each mnemonic, which is parsed when the mnemonic is first met. The first row that fits wins.
+ */
+import type { FeatureSet } from '../features.ts';
+import type { Reg } from '../registers.ts';
+import type { ParsedInstruction, Part } from './target.ts';
+
+/** Where an operand of the instruction comes from: an index into the pattern, or a fixed register or number. */
+export type RowSource = number | { readonly reg: number } | { readonly imm: number };
+
+/** The pattern has the text of each literal and the index of each class. A feature that must be absent is complemented. */
+export type MatchRow = readonly [
+  opcode: number,
+  pattern: readonly (string | number)[],
+  sources: readonly RowSource[],
+  ...features: number[],
+];
+
+/** The parts that an operand gives, or undefined if it is not of the class. */
+export type OperandClass<Operand> = (operand: Operand) => readonly Part[] | undefined;
+
+export const enum Miss {
+  UnknownMnemonic,
+  TooFewOperands,
+  BadOperand,
+  MissingFeature,
+}
+
+/** Why nothing matched, by the row that came closest. */
+export class Mismatch {
+  reason = Miss.UnknownMnemonic;
+  operand = -1;
+
+  note(reason: Miss, operand: number): void {
+    if (operand < this.operand || (operand === this.operand && reason < this.reason)) return;
+    this.reason = reason;
+    this.operand = operand;
+  }
+}
+
+export class Matcher<Operand> {
+  private readonly rows = new Map<string, string | readonly MatchRow[]>();
+
+  constructor(
+    table: string,
+    private readonly features: FeatureSet,
+    private readonly classes: readonly OperandClass<Operand>[],
+    private readonly isLiteral: (operand: Operand, text: string) => boolean,
+  ) {
+    for (const line of table.split('\n')) this.rows.set(line.slice(0, line.indexOf('\t')), line);
+  }
+
+  match(mnemonic: string, operands: readonly Operand[], mismatch: Mismatch): ParsedInstruction | undefined {
+    for (const row of this.rowsOf(mnemonic)) {
+      const found = this.matchRow(row, operands, mismatch);
+      if (found) return found;
+    }
+    return undefined;
+  }
+
+  private rowsOf(mnemonic: string): readonly MatchRow[] {
+    const entry = this.rows.get(mnemonic) ?? [];
+    if (typeof entry !== 'string') return entry;
+    const rows: MatchRow[] = JSON.parse(entry.slice(mnemonic.length));
+    this.rows.set(mnemonic, rows);
+    return rows;
+  }
+
+  private matchRow(row: MatchRow, operands: readonly Operand[], mismatch: Mismatch): ParsedInstruction | undefined {
+    const pattern = row[1];
+    const given: (readonly Part[])[] = [];
+    for (let i = 0; i < operands.length && i < pattern.length; i++) {
+      const wanted = pattern[i];
+      const parts = typeof wanted === 'number' ? this.classes[wanted](operands[i]) : this.isLiteral(operands[i], wanted) ? [] : undefined;
+      if (!parts) break;
+      given.push(parts);
+    }
+    if (given.length < operands.length || given.length < pattern.length) {
+      mismatch.note(given.length < operands.length ? Miss.BadOperand : Miss.TooFewOperands, given.length);
+      return undefined;
+    }
+    for (let i = 3; i < row.length; i++) {
+      const feature = row[i] as number;
+      if (feature < 0 ? !this.features.has(~feature) : this.features.has(feature)) continue;
+      mismatch.note(Miss.MissingFeature, operands.length);
+      return undefined;
+    }
+    const parts: Part[] = [];
+    for (const source of row[2]) {
+      if (typeof source === 'number') parts.push(...given[source]);
+      else parts.push('reg' in source ? (source.reg as Reg) : BigInt(source.imm));
+    }
+    return { opcode: row[0], parts };
+  }
+}

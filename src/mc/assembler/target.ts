@@ -1,0 +1,38 @@
+/** What a target supplies so that its assembly can be read. Most hand their operands to a `Matcher`. */
+import type { McBackend } from '../backend.ts';
+import type { Variant } from '../inst.ts';
+import type { Reg } from '../registers.ts';
+import type { Expression } from './expressions.ts';
+import type { Parser } from './parser.ts';
+
+/** One operand of an `McInst`. */
+export type Part = Reg | Expression;
+
+export interface ParsedInstruction {
+  readonly opcode: number;
+  readonly parts: readonly Part[];
+}
+
+/** One instance serves one file, and may keep a state such as the dialect. */
+export interface AsmTarget {
+  readonly backend: McBackend;
+  /** Starts a comment, as `//` always does. */
+  readonly commentMarker: string;
+  /** The size of `.word`. */
+  readonly wordBytes: number;
+  /** Whether `.align` counts as `.p2align` does, or as `.balign`. */
+  readonly alignsByPowers: boolean;
+
+  /** Reads a statement from its mnemonic to its end. The encoder must accept what it returns. */
+  parseStatement(parser: Parser): readonly ParsedInstruction[];
+  /** Reads the rest of a directive of the target's own. False if it has none of that name. */
+  parseDirective(name: string, parser: Parser): boolean;
+  /** Reads a register for an unwind directive, and returns its DWARF number. */
+  parseDwarfRegister(parser: Parser): number;
+
+  /** What `symbol@SUFFIX` asks for, or the bare name. Undefined if there is no such suffix. */
+  variant(symbol: string, suffix: string | undefined): Variant | undefined;
+  /** The reverse, with the '@'. */
+  suffix(variant: Variant): string;
+  isThreadLocal(variant: Variant): boolean;
+}

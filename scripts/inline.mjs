@@ -135,7 +135,10 @@ class Inliner {
     if (node.modifiers?.some(({ kind }) => kind === Kind.AsyncKeyword || kind === Kind.StaticKeyword)) return false;
     if (node.parameters.some(({ name, dotDotDotToken, initializer }) => name.kind !== Kind.Identifier || dotDotDotToken || initializer))
       return false;
+    // Another piece of the bundle would keep the value that such a variable had when that piece was loaded.
+    const changing = node.getSourceFile().text.match(/(?<=^let )\w+/gm) ?? [];
     const unfit = (part) =>
+      (isVariable(part) && changing.includes(part.text)) ||
       FUNCTIONS.has(part.kind) ||
       [Kind.ObjectLiteralExpression, Kind.NewExpression, Kind.SuperKeyword, Kind.PrivateIdentifier, Kind.TemplateExpression].includes(
         part.kind,

@@ -3,7 +3,6 @@
  * address space travels with each memory access. Types are interned, and the common ones have fixed ids below
  * `SIMPLE_TYPES`, so that tables can be indexed by type.
  */
-import { grown } from '../support/arrays.ts';
 
 export const enum Type {
   None,
@@ -43,23 +42,17 @@ export const enum Type {
 /** Only simple types can be legal. */
 export const SIMPLE_TYPES = 32;
 
-let elementSizes = new Int32Array(64);
-let laneCounts = new Int32Array(64);
-let elements = new Int32Array(64);
-let typeCount = 1;
+// By type, from `Type.None`.
+const elementSizes = [0];
+const laneCounts = [0];
+const elements = [Type.None];
 const integers = new Map<number, Type>();
 const vectors = new Map<number, Type>();
 
 function addType(bits: number, lanes: number, element: Type): Type {
-  if (typeCount === elements.length) {
-    elementSizes = grown(elementSizes, 0);
-    laneCounts = grown(laneCounts, 0);
-    elements = grown(elements, 0);
-  }
-  elementSizes[typeCount] = bits;
-  laneCounts[typeCount] = lanes;
-  elements[typeCount] = element === Type.None ? typeCount : element;
-  return typeCount++;
+  elementSizes.push(bits);
+  laneCounts.push(lanes);
+  return elements.push(element === Type.None ? elements.length : element) - 1;
 }
 
 export function intType(bits: number): Type {

@@ -228,7 +228,7 @@ export class ConstantPool {
     opcode: Opcode,
     operands: readonly Constant[],
     flags = InstFlag.None,
-    predicate = Predicate.False,
+    predicate = Predicate.FALSE,
     elementType = NO_TYPE,
   ): Constant {
     if (opcode === Opcode.BitCast && this.type(operands[0]) === type) return operands[0];

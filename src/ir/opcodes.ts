@@ -166,38 +166,38 @@ export const enum InstFlag {
   Unpredictable = 1 << 24,
 }
 
-/** Numbered as in LLVM: the bits of a floating-point predicate are equal (1), greater (2), less (4) and unordered (8). */
-export const enum Predicate {
-  False,
-  OEq,
-  OGt,
-  OGe,
-  OLt,
-  OLe,
-  ONe,
-  Ord,
-  Uno,
-  FUEq,
-  FUGt,
-  FUGe,
-  FULt,
-  FULe,
-  FUNe,
-  True,
-  Eq = 32,
-  Ne,
-  UGt,
-  UGe,
-  ULt,
-  ULe,
-  SGt,
-  SGe,
-  SLt,
-  SLe,
+/** LLVM's numbering. In a floating-point predicate the bits mean, from the lowest: equal, greater, less, unordered. */
+export enum Predicate {
+  FALSE,
+  OEQ,
+  OGT,
+  OGE,
+  OLT,
+  OLE,
+  ONE,
+  ORD,
+  UNO,
+  FUEQ,
+  FUGT,
+  FUGE,
+  FULT,
+  FULE,
+  UNE,
+  TRUE,
+  EQ = 32,
+  NE,
+  UGT,
+  UGE,
+  ULT,
+  ULE,
+  SGT,
+  SGE,
+  SLT,
+  SLE,
 }
 
 export const FLOAT_PREDICATE_NAMES = 'false oeq ogt oge olt ole one ord uno ueq ugt uge ult ule une true'.split(' ');
-/** From `Predicate.Eq` on. */
+/** From `Predicate.EQ` on. */
 export const INTEGER_PREDICATE_NAMES = 'eq ne ugt uge ult ule sgt sge slt sle'.split(' ');
 
 export const enum Ordering {

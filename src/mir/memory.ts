@@ -1,19 +1,12 @@
 /** What an instruction knows about the memory that it touches, packed into one integer. */
+import { Ordering } from '../ir/opcodes.ts';
 import type { Id } from '../support/ids.ts';
 import { log2, lowestBit } from '../support/math.ts';
 
+export { Ordering };
+
 export type Memory = Id<'Memory'>;
 export const NO_MEMORY = 0 as Memory;
-
-export const enum Ordering {
-  NotAtomic,
-  Unordered,
-  Monotonic,
-  Acquire,
-  Release,
-  AcquireRelease,
-  SequentiallyConsistent,
-}
 
 export const enum MemoryFlag {
   None = 0,

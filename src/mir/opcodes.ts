@@ -6,7 +6,10 @@
  * A boolean is `s1`, or a vector of them. Once legal, it is the target's boolean type holding 0 or 1, or a vector of
  * integer lanes as wide as those compared or selected, each holding 0 or -1.
  */
+import { Predicate } from '../ir/opcodes.ts';
 import { FIRST_TARGET_OPCODE, Trait } from '../mc/instructions.ts';
+
+export { AtomicOperation, Predicate } from '../ir/opcodes.ts';
 
 export enum Op {
   // These outlive selection.
@@ -257,36 +260,6 @@ export enum Op {
   G_BRINDIRECT,
 }
 
-/** LLVM's numbering. In a floating-point predicate the bits mean, from the lowest: equal, greater, less, unordered. */
-export enum Predicate {
-  FALSE,
-  OEQ,
-  OGT,
-  OGE,
-  OLT,
-  OLE,
-  ONE,
-  ORD,
-  UNO,
-  FUEQ,
-  FUGT,
-  FUGE,
-  FULT,
-  FULE,
-  UNE,
-  TRUE,
-  EQ = 32,
-  NE,
-  UGT,
-  UGE,
-  ULT,
-  ULE,
-  SGT,
-  SGE,
-  SLT,
-  SLE,
-}
-
 /** Holds exactly when `predicate` does not. */
 export function inversePredicate(predicate: Predicate): Predicate {
   if (predicate <= Predicate.TRUE) return predicate ^ Predicate.TRUE;
@@ -302,31 +275,6 @@ export function swappedPredicate(predicate: Predicate): Predicate {
 
 export function isSignedPredicate(predicate: Predicate): boolean {
   return predicate >= Predicate.SGT;
-}
-
-/** Numbered as in the IR. */
-export const enum AtomicOperation {
-  Xchg,
-  Add,
-  Sub,
-  And,
-  Nand,
-  Or,
-  Xor,
-  Max,
-  Min,
-  UMax,
-  UMin,
-  FAdd,
-  FSub,
-  FMax,
-  FMin,
-  UIncWrap,
-  UDecWrap,
-  USubCond,
-  USubSat,
-  FMaximum,
-  FMinimum,
 }
 
 /** Intrinsics that always become calls, by their names after `llvm.`. */

@@ -1,4 +1,5 @@
 /** The words of machine IR's text form, shared by its printer and its parser. Lists are indexed by the value that they name. */
+import { ATOMIC_OPERATION_NAMES } from '../ir/opcodes.ts';
 import { FIRST_TARGET_OPCODE } from '../mc/instructions.ts';
 import type { Machine } from './function.ts';
 import { MATH_FUNCTIONS, Op, Predicate } from './opcodes.ts';
@@ -36,9 +37,6 @@ export const FRAME_SWITCHES = [
   ['callsReturnsTwice', 'returns-twice'],
 ] as const;
 
-export const ATOMIC_OPERATIONS =
-  'xchg add sub and nand or xor max min umax umin fadd fsub fmax fmin uinc_wrap udec_wrap usub_cond usub_sat fmaximum fminimum';
-
 /** An immediate that is written as `keyword(name)`. */
 export interface NamedImmediate {
   readonly keyword: string;
@@ -55,7 +53,7 @@ export const NAMED_IMMEDIATES: Partial<Record<number, NamedImmediate>> = {
   [Op.G_FCMP]: { keyword: 'floatpred', name: (value) => (value <= Predicate.TRUE ? predicateName(value) : undefined) },
   [Op.G_VECREDUCE]: { keyword: 'opcode', name: (value) => Op[value] },
   [Op.G_FMATH]: { keyword: 'math', name: (value) => MATH_FUNCTIONS[value] },
-  [Op.G_ATOMICRMW]: { keyword: 'atomic', name: (value) => ATOMIC_OPERATIONS.split(' ')[value] },
+  [Op.G_ATOMICRMW]: { keyword: 'atomic', name: (value) => ATOMIC_OPERATION_NAMES[value] },
 };
 
 export function opcodeName(machine: Machine, opcode: number): string {

@@ -158,11 +158,11 @@ export class Evaluator {
   }
 
   private compare({ predicate, operands }: ConstantExpression): boolean {
-    const isSigned = [Predicate.SGt, Predicate.SGe, Predicate.SLt, Predicate.SLe].includes(predicate);
+    const isSigned = [Predicate.SGT, Predicate.SGE, Predicate.SLT, Predicate.SLE].includes(predicate);
     const [left, right] = operands.map((operand) => (isSigned ? this.signed(operand) : this.number(operand)));
-    if (left === right) return [Predicate.Eq, Predicate.UGe, Predicate.ULe, Predicate.SGe, Predicate.SLe].includes(predicate);
-    const greater = [Predicate.UGt, Predicate.UGe, Predicate.SGt, Predicate.SGe].includes(predicate);
-    return predicate === Predicate.Ne || (predicate !== Predicate.Eq && greater === left > right);
+    if (left === right) return [Predicate.EQ, Predicate.UGE, Predicate.ULE, Predicate.SGE, Predicate.SLE].includes(predicate);
+    const greater = [Predicate.UGT, Predicate.UGE, Predicate.SGT, Predicate.SGE].includes(predicate);
+    return predicate === Predicate.NE || (predicate !== Predicate.EQ && greater === left > right);
   }
 
   private number(constant: Constant): bigint {

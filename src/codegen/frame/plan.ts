@@ -54,11 +54,29 @@ export function localAlignment(frame: Frame): number {
   return alignment;
 }
 
-export function needsFramePointer(context: Context, stackAlignment: number): boolean {
+function needsFramePointer(context: Context, stackAlignment: number): boolean {
   const { fn, attributes, subtarget } = context;
   if (fn.frame.needsFramePointer || fn.frame.hasDynamicAllocation || realignment(context, stackAlignment) > 0) return true;
   const policy = attributes.string('frame-pointer') ?? subtarget.options.framePointer;
   return policy === 'all' || (policy !== 'none' && makesCalls(fn));
+}
+
+/** The registers by which a function reaches its frame. Each kind includes those before it. */
+export const enum Anchors {
+  StackPointer,
+  FramePointer,
+  /** Realignment puts the locals out of the frame pointer's reach, and dynamic allocation out of the stack pointer's. */
+  BasePointer,
+}
+
+export function frameAnchors(context: Context, stackAlignment: number): Anchors {
+  if (context.fn.frame.hasDynamicAllocation && realignment(context, stackAlignment) > 0) return Anchors.BasePointer;
+  return needsFramePointer(context, stackAlignment) ? Anchors.FramePointer : Anchors.StackPointer;
+}
+
+/** Where locals may start, above the stack pointer. Dynamic allocations go right above the outgoing arguments, and must be aligned. */
+export function outgoingArea({ hasDynamicAllocation, outgoingBytes }: Frame, stackAlignment: number): number {
+  return hasDynamicAllocation ? alignTo(outgoingBytes, stackAlignment) : outgoingBytes;
 }
 
 /** How far the stack may grow without being touched, or 0 if the function asks for no probes. */

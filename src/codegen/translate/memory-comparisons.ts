@@ -1,7 +1,7 @@
 /** A call of `bcmp` or `memcmp` that only asks whether a few bytes are equal becomes loads, of which the last may overlap. */
 import { Attr } from '../../ir/attributes.ts';
 import type { IrFunction } from '../../ir/globals.ts';
-import { Predicate as IrPredicate, Opcode } from '../../ir/opcodes.ts';
+import { Opcode } from '../../ir/opcodes.ts';
 import { I32, PTR } from '../../ir/types.ts';
 import type { Instruction } from '../../ir/values.ts';
 import { memory } from '../../mir/memory.ts';
@@ -44,6 +44,6 @@ function isOnlyComparedWithZero(values: Values, call: Instruction): boolean {
   const { body } = values;
   const next = (call + 1) as Instruction;
   if (body.useCount(call) !== 1 || next === body.valueCount || body.opcode(next) !== Opcode.ICmp) return false;
-  const isEquality = body.predicate(next) === IrPredicate.Eq || body.predicate(next) === IrPredicate.Ne;
+  const isEquality = body.predicate(next) === Predicate.EQ || body.predicate(next) === Predicate.NE;
   return isEquality && body.operand(next, 0) === call && values.integer(body.operand(next, 1)) === 0;
 }

@@ -92,25 +92,25 @@ export class Probabilities {
     const bound = values.integer(body.operand(compare, 1));
     const predicate = body.predicate(compare);
     switch (predicate) {
-      case Predicate.Eq:
-      case Predicate.Ne: {
+      case Predicate.EQ:
+      case Predicate.NE: {
         const testsBit = left >= 0 && body.opcode(left) === Opcode.And && isPowerOfTwo(values.integer(body.operand(left, 1)));
         if (!values.module.types.isPointer(body.type(left)) && (testsBit || (bound !== 0 && bound !== -1))) return 0.5;
-        return predicate === Predicate.Ne ? LIKELY : 1 - LIKELY;
+        return predicate === Predicate.NE ? LIKELY : 1 - LIKELY;
       }
-      case Predicate.SLt:
+      case Predicate.SLT:
         return bound === 0 || bound === 1 ? 1 - LIKELY : 0.5;
-      case Predicate.SGt:
+      case Predicate.SGT:
         return bound === 0 || bound === -1 ? LIKELY : 0.5;
-      case Predicate.OEq:
-      case Predicate.FUEq:
+      case Predicate.OEQ:
+      case Predicate.FUEQ:
         return 1 - LIKELY;
-      case Predicate.ONe:
-      case Predicate.FUNe:
+      case Predicate.ONE:
+      case Predicate.UNE:
         return LIKELY;
-      case Predicate.Uno:
+      case Predicate.UNO:
         return RARE_PROBABILITY;
-      case Predicate.Ord:
+      case Predicate.ORD:
         return 1 - RARE_PROBABILITY;
       default:
         return 0.5;

@@ -248,7 +248,7 @@ export class BodyReader {
     const type = operands.addTyped();
     operands.addOfType(type);
     const isFloat = types.isFloat(types.scalar(type));
-    if (compares) this.finishWithFlags(isFloat ? Opcode.FCmp : Opcode.ICmp, types.withShapeOf(type, I1), stream.below(Predicate.SLe + 1));
+    if (compares) this.finishWithFlags(isFloat ? Opcode.FCmp : Opcode.ICmp, types.withShapeOf(type, I1), stream.below(Predicate.SLE + 1));
     else this.finishWithFlags(readBinaryOpcode(stream, isFloat), type);
   }
 

@@ -218,7 +218,7 @@ export class ValueTable {
     opcode: Opcode,
     ids: readonly number[],
     flags = InstFlag.None,
-    predicate = Predicate.False,
+    predicate = Predicate.FALSE,
     element = NO_TYPE,
   ): void {
     const at = this.stream.offset;
@@ -244,7 +244,7 @@ export class ValueTable {
       this.waitForExpression(type, opcode, [stream.next(), stream.next()], decodeFlags(opcode, stream.optional()));
     } else if (code === Code.Compare) {
       const opcode = types.isFloat(types.scalar(stream.pick(this.typeTable))) ? Opcode.FCmp : Opcode.ICmp;
-      this.waitForExpression(type, opcode, [stream.next(), stream.next()], InstFlag.None, stream.below(Predicate.SLe + 1));
+      this.waitForExpression(type, opcode, [stream.next(), stream.next()], InstFlag.None, stream.below(Predicate.SLE + 1));
     } else if (code === Code.Unary) this.waitForExpression(type, Opcode.FNeg, [this.afterType()]);
     else if (code === Code.Select) this.waitForExpression(type, Opcode.Select, rest());
     else if (code === Code.ExtractElement) this.waitForExpression(type, Opcode.ExtractElement, [this.afterType(), this.afterType()]);
@@ -270,7 +270,7 @@ export class ValueTable {
     if (code === Code.RangeGep) skipRange(stream, stream.next());
     const operands: number[] = [];
     while (stream.remaining > 0) operands.push(this.afterType());
-    this.waitForExpression(type, Opcode.GetElementPtr, operands, decodeFlags(Opcode.GetElementPtr, flags), Predicate.False, element);
+    this.waitForExpression(type, Opcode.GetElementPtr, operands, decodeFlags(Opcode.GetElementPtr, flags), Predicate.FALSE, element);
   }
 
   private expectGlobal(address: Constant, at: number): Constant {

@@ -29,7 +29,7 @@ export function parseFlags(lexer: Lexer): InstFlag {
 export function parsePredicate(lexer: Lexer, opcode: Opcode): Predicate {
   let predicate = 255;
   if (lexer.token === Token.Predicate) predicate = opcode === Opcode.ICmp ? lexer.value & 255 : lexer.value >> 8;
-  else if (lexer.token === Token.Boolean && opcode === Opcode.FCmp) predicate = lexer.value === 0 ? Predicate.False : Predicate.True;
+  else if (lexer.token === Token.Boolean && opcode === Opcode.FCmp) predicate = lexer.value === 0 ? Predicate.FALSE : Predicate.TRUE;
   if (predicate === 255) throw lexer.error('expected a predicate');
   lexer.next();
   return predicate;
@@ -109,7 +109,7 @@ export class ConstantParser {
     const opcode: Opcode = lexer.expect(Token.Opcode);
     const flags = parseFlags(lexer);
     if (lexer.acceptWord('inrange')) lexer.skipGroup();
-    const predicate = opcode === Opcode.ICmp || opcode === Opcode.FCmp ? parsePredicate(lexer, opcode) : Predicate.False;
+    const predicate = opcode === Opcode.ICmp || opcode === Opcode.FCmp ? parsePredicate(lexer, opcode) : Predicate.FALSE;
     lexer.expect(Token.LeftParen);
     let second = NO_TYPE;
     if (opcode === Opcode.GetElementPtr) {

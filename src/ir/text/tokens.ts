@@ -121,7 +121,7 @@ export function makeKeywords(): Map<string, number> {
   addAll(Token.Tail, { tail: InstFlag.Tail, musttail: InstFlag.MustTail, notail: InstFlag.NoTail });
   for (const word of [...INTEGER_PREDICATE_NAMES, ...FLOAT_PREDICATE_NAMES]) {
     const integer = INTEGER_PREDICATE_NAMES.indexOf(word);
-    add(word, Token.Predicate, (integer < 0 ? 255 : Predicate.Eq + integer) | ((FLOAT_PREDICATE_NAMES.indexOf(word) & 255) << 8));
+    add(word, Token.Predicate, (integer < 0 ? 255 : Predicate.EQ + integer) | ((FLOAT_PREDICATE_NAMES.indexOf(word) & 255) << 8));
   }
   addAll(Token.CallingConvention, CALLING_CONVENTIONS);
   addAll(Token.Boolean, { true: -1, false: 0 });

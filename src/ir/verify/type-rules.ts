@@ -107,8 +107,8 @@ export class TypeRules {
     const scalar = types.scalar(left);
     const valid =
       opcode === Opcode.FCmp
-        ? types.isFloat(scalar) && predicate <= Predicate.True
-        : (types.isInteger(scalar) || types.isPointer(scalar)) && predicate >= Predicate.Eq && predicate <= Predicate.SLe;
+        ? types.isFloat(scalar) && predicate <= Predicate.TRUE
+        : (types.isInteger(scalar) || types.isPointer(scalar)) && predicate >= Predicate.EQ && predicate <= Predicate.SLE;
     if (!valid) throw this.error(at, `this ${OPCODE_NAMES[opcode]} does not apply to %`, left);
   }
 

@@ -8,10 +8,12 @@
  */
 import type { Context } from '../../codegen/context.ts';
 import {
+  Anchors,
   callStackChange,
   emitCfi,
+  frameAnchors,
   makesCalls,
-  needsFramePointer,
+  outgoingArea,
   placeLocals,
   probeInterval,
   realignment,
@@ -75,7 +77,7 @@ export class A64Frames implements FrameRules {
   }
 
   reservedRegisters(context: Context): readonly Reg[] {
-    return this.reserved[Number(context.fn.frame.hasDynamicAllocation && realignment(context, this.stackAlignment) > 0)];
+    return this.reserved[Number(frameAnchors(context, this.stackAlignment) === Anchors.BasePointer)];
   }
 
   layOut(context: Context): void {
@@ -83,8 +85,9 @@ export class A64Frames implements FrameRules {
     const { frame } = fn;
     const { stackAlignment } = this;
     this.realignTo = realignment(context, stackAlignment);
-    this.hasBasePointer = frame.hasDynamicAllocation && this.realignTo > 0;
-    this.hasFramePointer = needsFramePointer(context, stackAlignment);
+    const anchors = frameAnchors(context, stackAlignment);
+    this.hasBasePointer = anchors === Anchors.BasePointer;
+    this.hasFramePointer = anchors >= Anchors.FramePointer;
     const keepsWholeVectors = fn.ownClobbers === A64Clobbers.PreserveAll;
     if (this.hasBasePointer) this.markUsed(context, BASE);
     if (makesCalls(fn)) {
@@ -99,7 +102,7 @@ export class A64Frames implements FrameRules {
     }
     const vectors = toSave.filter((reg) => !isGeneral(reg));
     this.stored = keepsWholeVectors ? vectors.map((reg) => ({ reg, slot: frame.add(FrameKind.Spill, 16, 16) })) : [];
-    const start = frame.hasDynamicAllocation ? alignTo(frame.outgoingBytes, stackAlignment) : frame.outgoingBytes;
+    const start = outgoingArea(frame, stackAlignment);
     const localBytes = alignTo(placeLocals(fn, start, frame.hasDynamicAllocation && !this.hasBasePointer), stackAlignment);
     this.probeBytes = localBytes + this.realignTo > MAX_UNPROBED_BYTES ? probeInterval(context) : 0;
     // The unwinder cannot follow the stack pointer through a loop of probes.

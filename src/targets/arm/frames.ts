@@ -7,10 +7,12 @@
 
 import type { Context } from '../../codegen/context.ts';
 import {
+  Anchors,
   callStackChange,
   emitCfi,
+  frameAnchors,
   makesCalls,
-  needsFramePointer,
+  outgoingArea,
   placeLocals,
   probeInterval,
   realignment,
@@ -75,19 +77,18 @@ export class ArmFrames implements FrameRules {
   }
 
   reservedRegisters(context: Context): readonly Reg[] {
-    if (!needsFramePointer(context, this.stackAlignment)) return this.reserved[0];
-    return this.reserved[context.fn.frame.hasDynamicAllocation && realignment(context, this.stackAlignment) > 0 ? 2 : 1];
+    return this.reserved[frameAnchors(context, this.stackAlignment)];
   }
 
   layOut(context: Context): void {
     const { fn } = context;
     const { frame } = fn;
     const { stackAlignment } = this;
-    const reserved = this.reservedRegisters(context);
-    this.hasFramePointer = reserved !== this.reserved[0];
-    this.hasBasePointer = reserved === this.reserved[2];
-    this.realignTo = this.hasFramePointer ? realignment(context, stackAlignment) : 0;
-    const start = frame.hasDynamicAllocation ? alignTo(frame.outgoingBytes, stackAlignment) : frame.outgoingBytes;
+    const anchors = frameAnchors(context, stackAlignment);
+    this.hasFramePointer = anchors >= Anchors.FramePointer;
+    this.hasBasePointer = anchors === Anchors.BasePointer;
+    this.realignTo = realignment(context, stackAlignment);
+    const start = outgoingArea(frame, stackAlignment);
     const size = placeLocals(fn, start, frame.hasDynamicAllocation && !this.hasBasePointer);
     const interval = probeInterval(context);
     this.probeBytes = size + this.realignTo >= interval ? interval : 0;

@@ -5,12 +5,14 @@
  */
 import type { Context } from '../../codegen/context.ts';
 import {
+  Anchors,
   callStackChange,
   emitCfi,
+  frameAnchors,
   keepFromInlineAsm,
   localAlignment,
   makesCalls,
-  needsFramePointer,
+  outgoingArea,
   placeLocals,
   probeInterval,
   realignment,
@@ -122,18 +124,17 @@ export class X86Frames implements FrameRules {
   }
 
   reservedRegisters(context: Context): readonly Reg[] {
-    if (!needsFramePointer(context, this.stackAlignment)) return this.reserved[0];
-    return this.reserved[context.fn.frame.hasDynamicAllocation && realignment(context, this.stackAlignment) > 0 ? 2 : 1];
+    return this.reserved[frameAnchors(context, this.stackAlignment)];
   }
 
   layOut(context: Context): void {
     const { fn } = context;
     const { frame } = fn;
     const { word, stackAlignment } = this;
-    const reserved = this.reservedRegisters(context);
-    this.hasFramePointer = reserved !== this.reserved[0];
-    this.hasBasePointer = reserved === this.reserved[2];
-    this.realignTo = this.hasFramePointer ? realignment(context, stackAlignment) : 0;
+    const anchors = frameAnchors(context, stackAlignment);
+    this.hasFramePointer = anchors >= Anchors.FramePointer;
+    this.hasBasePointer = anchors === Anchors.BasePointer;
+    this.realignTo = realignment(context, stackAlignment);
     this.probeBytes = probeInterval(context);
     if (this.hasFramePointer) keepFromInlineAsm(fn, this.bp);
     if (this.hasBasePointer) {
@@ -149,7 +150,7 @@ export class X86Frames implements FrameRules {
     this.pushDepth = this.framePointerDepth + this.pushed.length * word;
 
     const movesStack = makesCalls(fn) || frame.hasDynamicAllocation;
-    const start = frame.hasDynamicAllocation ? alignTo(frame.outgoingBytes, stackAlignment) : frame.outgoingBytes;
+    const start = outgoingArea(frame, stackAlignment);
     const size = placeLocals(fn, start, this.hasFramePointer && this.realignTo === 0);
     const alignment = movesStack ? stackAlignment : Math.max(word, Math.min(localAlignment(frame), stackAlignment));
     this.localsDepth = alignTo(this.pushDepth + size, alignment);

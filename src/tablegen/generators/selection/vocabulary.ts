@@ -2,8 +2,9 @@
  * What a description's nodes and hooks stand for. It may be written against our selection.td or against LLVM's Target.td,
  * whose generic instructions differ a little from ours, and whose hooks for this selector are records of their own.
  */
+
+import { ATOMIC_OPERATION_NAMES } from '../../../ir/opcodes.ts';
 import { type AtomicOperation, Op } from '../../../mir/opcodes.ts';
-import { ATOMIC_OPERATIONS } from '../../../mir/syntax.ts';
 import type { Type } from '../../../mir/types.ts';
 import { type RecordKeeper, StringValue, type TableRecord } from '../../language/index.ts';
 import { Unsupported } from './tree.ts';
@@ -62,7 +63,7 @@ export class Vocabulary {
   atomicOperation(operator: TableRecord): AtomicOperation | undefined {
     const name = this.instructionName(operator, 'I');
     if (!name.startsWith(ATOMIC_PREFIX)) return undefined;
-    const operation = ATOMIC_OPERATIONS.split(' ').indexOf(name.slice(ATOMIC_PREFIX.length).toLowerCase());
+    const operation = ATOMIC_OPERATION_NAMES.indexOf(name.slice(ATOMIC_PREFIX.length).toLowerCase());
     if (operation < 0) throw new Unsupported(`'${operator.name}' needs ${name}, which is none of our atomic operations`);
     return operation;
   }

@@ -71,6 +71,6 @@ test('the packed package compiles with nothing else installed', (context) => {
 
 test('a target sees the types that are made after it is loaded', () => {
   const stores = Array.from({ length: 200 }, (_, n) => `define void @f${n}(ptr %p) { store i${n + 65} 1, ptr %p\nret void }\n`);
-  const input = `${stores.join('')}define i320 @last(i320 %a) { ret i320 %a }`;
-  expect(mustRun([...LLC, '-mtriple=aarch64', '-stop-after=irtranslator'], { input })).toContain('G_RET 0, $x0, $x1, $x2, $x3, $x4');
+  const input = `${stores.join('')}define <2 x half> @last(<2 x half> %a) { ret <2 x half> %a }`;
+  expect(mustRun([...LLC, '-mtriple=aarch64', '-stop-after=irtranslator'], { input })).toContain('G_RET 0, $d0');
 });

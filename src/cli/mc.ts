@@ -1,10 +1,11 @@
 /** `tinsel mc`: llvm-mc's flags and defaults. */
 import { dirname, isAbsolute, join } from 'node:path';
 import { type Command, Option } from 'commander';
+import { disassembleFile } from '../mc/assembler/disassembly.ts';
 import { assembleFile } from '../mc/assembler/file.ts';
 import { readFileIfPresent, readSource, refuseToOverwrite, STANDARD_STREAM, writeOutput, writeStandardError } from '../node/files.ts';
 import { CompileError, type Source } from '../support/diagnostics.ts';
-import { findAssembler } from '../targets/assemblers.ts';
+import { findAssembler, findDisassembler } from '../targets/assemblers.ts';
 import { collect, newCommand, parseArguments } from './command.ts';
 
 interface Flags {
@@ -16,6 +17,7 @@ interface Flags {
   readonly mattr?: readonly string[];
   readonly defsym?: readonly string[];
   readonly showEncoding?: boolean;
+  readonly disassemble?: boolean;
 }
 
 function describeCommand(): Command {
@@ -27,6 +29,7 @@ function describeCommand(): Command {
     .option('--mcpu <name>', 'the processor')
     .option('--mattr <features>', 'features to add or remove, such as +sse4.1,-bmi', collect)
     .option('--show-encoding', "print each instruction's bytes beside it")
+    .option('--disassemble', 'read bytes such as 0x48,0x89,0xe5, and print instructions')
     .option('-I <directory>', 'a place to look for included files', collect)
     .option('--defsym <name=value>', 'define a symbol as a number', collect);
 }
@@ -39,6 +42,7 @@ export function main(args: string[]): void {
   const definitions = flags.defsym ?? [];
   const malformed = definitions.find((definition) => !/^[A-Za-z_.][\w.$]*=-?\d\w*$/.test(definition));
   if (malformed !== undefined) throw new CompileError(`-defsym takes a name, '=' and an integer, not '${malformed}'`);
+  if (flags.disassemble && flags.filetype === 'obj') throw new CompileError('-disassemble writes text, not an object');
   refuseToOverwrite(input, flags.o);
 
   const findFile = (name: string): Source | undefined => {
@@ -52,14 +56,12 @@ export function main(args: string[]): void {
     }
     return undefined;
   };
-  const target = findAssembler(flags.triple, flags.mcpu ?? '', flags.mattr?.join() ?? '');
-  const { output, errors } = assembleFile(readSource(input), {
-    target,
-    fileType: flags.filetype === 'asm' ? 'asm' : 'obj',
-    showEncoding: flags.showEncoding ?? false,
-    definitions,
-    findFile,
-  });
+  const machine = [flags.triple, flags.mcpu ?? '', flags.mattr?.join() ?? ''] as const;
+  const fileType = flags.filetype === 'asm' ? 'asm' : 'obj';
+  const showEncoding = flags.showEncoding ?? false;
+  const { output, errors } = flags.disassemble
+    ? disassembleFile(readSource(input), findDisassembler(...machine), showEncoding)
+    : assembleFile(readSource(input), { target: findAssembler(...machine), fileType, showEncoding, definitions, findFile });
   for (const error of errors) writeStandardError(error.format());
   if (errors.length > 0) process.exitCode = 1;
   if (output && flags.filetype !== 'null' && (errors.length === 0 || flags.o === STANDARD_STREAM)) writeOutput(flags.o, output);

@@ -6,6 +6,8 @@ test.each([
   ['call void %p(ptr swiftself %p)', "the attribute 'swiftself' is not supported"],
   ['call void %p(ptr byval([100000000 x i8]) %p)', 'at most 64 MiB of stack'],
   ['call void asm "inc $1", "r"(i32 0)', 'has no operand 1'],
+  ['call { i32, i32 } asm "", "=&{ax},={eax}"()', "constraint '={eax}' cannot be met"],
+  ['call void asm "", "{ax},{ax}"(i32 1, i32 2)', "constraint '{ax}' cannot be met"],
   ['call void asm "", "r"(i256 0)', "the inline assembly constraint 'r' cannot be met"],
   ['call void asm "", "i"(ptr %p)', "the inline assembly constraint 'i' cannot be met"],
   ['call void asm "", "{rbp}"(ptr %p) %a = alloca i8, align 64 store volatile i8 0, ptr %a', "cannot use 'rbp'"],

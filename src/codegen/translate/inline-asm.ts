@@ -86,6 +86,9 @@ class AsmCall {
   private readonly inputs: Input[] = [];
   private readonly clobbers: Reg[] = [];
   private readonly resultTypes: Type[];
+  /** By first unit: the fixed registers that outputs have taken, and the value that each fixed input holds. */
+  private readonly fixedOutputs = new Set<number>();
+  private readonly fixedInputs = new Map<number, Reg>();
   private argumentsTaken = 0;
 
   constructor(
@@ -194,6 +197,11 @@ class AsmCall {
     const condition = flag !== undefined && !isTied && translation.asmSyntax?.testFlags(flag, '') ? flag : undefined;
     const register = condition ? translation.asmRegister('q', Type.S8) : this.findRegister(constraint, type);
     if (!register) throw this.unmet(constraint);
+    if (register.reg) {
+      const unit = this.context.subtarget.registers.firstUnit(register.reg);
+      if (this.fixedOutputs.has(unit)) throw this.unmet(constraint);
+      this.fixedOutputs.add(unit);
+    }
     this.outputs.set(index, { register, type, earlyClobber: constraint.earlyClobber, address, tiedInput: -1, condition });
   }
 
@@ -212,6 +220,7 @@ class AsmCall {
     if (constant !== undefined) {
       this.inputs.push({ operand: constant, register: undefined });
     } else if (register && sizeInBits(type) <= sizeInBits(register.type) && (tied?.tiedInput ?? -1) < 0) {
+      if (register.reg) this.fixInput(constraint, register.reg, value);
       if (tied) tied.tiedInput = this.inputs.length;
       this.inputs.push({ operand: widen(builder, value, register.type, Extension.Any), register });
     } else if (this.allowsMemory(constraint)) {
@@ -219,6 +228,12 @@ class AsmCall {
       builder.store(value, address, wholeAccess(type, naturalAlignment(type)));
       this.addAddress(constraint, address);
     } else throw this.unmet(constraint);
+  }
+
+  private fixInput(constraint: Constraint, reg: Reg, value: Reg): void {
+    const unit = this.context.subtarget.registers.firstUnit(reg);
+    if ((this.fixedInputs.get(unit) ?? value) !== value) throw this.unmet(constraint);
+    this.fixedInputs.set(unit, value);
   }
 
   private allowsMemory({ codes }: Constraint): boolean {

@@ -117,6 +117,8 @@ export class Assembler {
   finish(): void {
     const { unit, attempt, errors } = this;
     this.close();
+    // Within a module, a piece need not start its section.
+    if (!this.host.moduleSymbol) unit.defineSectionNames();
     if (errors.length === 0) attempt(() => layOut([...unit.pieces.values()], attempt));
     if (errors.length > 0) return;
     attempt(() => this.frames.write());

@@ -64,6 +64,18 @@ export class Unit {
     this.defineLabel(symbol, place);
   }
 
+  /** A section's name stands for its start, unless the file says something else of that name. */
+  defineSectionNames(): void {
+    for (const [{ name }, piece] of this.pieces) {
+      const symbol = this.scope.byName.get(name);
+      if (!symbol?.mc || symbol.isDefined || symbol.isBound) continue;
+      this.claim(symbol, symbol.place);
+      symbol.piece = piece;
+      symbol.mc.temporary = true;
+      piece.labels.unshift(symbol);
+    }
+  }
+
   /** Earlier uses of a variable keep its earlier value. */
   assign(symbol: AsmSymbol, value: Expression, place: Place): void {
     if (symbol.value === undefined) {

@@ -41,6 +41,10 @@ f:	.cfi_startproc
 	.cfi_endproc
 	.size f, . - f
 
+# CHECK: R_X86_64_32 .table+0x4
+	mov $.table + 4, %eax
+	.section .table
+
 # DWARF: FDE {{.*}} pc=00000000...00000096
 # DWARF: 0x1: CFA=RSP+16: RBP=[CFA-16]
 # DWARF: 0x0000000000000000 10 2 1

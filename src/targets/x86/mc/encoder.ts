@@ -16,7 +16,7 @@ export const enum Branch {
   Conditional,
 }
 
-const enum Rex {
+export const enum Rex {
   B = 1,
   X = 2,
   R = 4,
@@ -24,7 +24,7 @@ const enum Rex {
   Base = 0x40,
 }
 
-const enum ModRm {
+export const enum ModRm {
   Displacement8 = 0x40,
   Displacement32 = 0x80,
   Register = 0xc0,
@@ -34,15 +34,15 @@ const enum ModRm {
   NoBase = 5,
 }
 
-const MAX_BYTES = 15;
+export const MAX_BYTES = 15;
 const SHORT_JUMP = 0xeb;
 /** The first of four opcodes each, for two widths and two directions. The directions come in opposite orders. */
 const MOVE = 0x88;
 const MOVE_ABSOLUTE = 0xa0;
-const OPCODE_PREFIXES = Uint8Array.of(0, 0x66, 0xf3, 0xf2);
-const SEGMENT_PREFIXES = Uint8Array.of(0x26, 0x2e, 0x36, 0x3e, 0x64, 0x65);
+export const OPCODE_PREFIXES = Uint8Array.of(0, 0x66, 0xf3, 0xf2);
+export const SEGMENT_PREFIXES = Uint8Array.of(0x26, 0x2e, 0x36, 0x3e, 0x64, 0x65);
 /** By `Immediate`. */
-const IMMEDIATE_BYTES = Uint8Array.of(0, 1, 2, 4, 4, 8, 0, 0);
+export const IMMEDIATE_BYTES = Uint8Array.of(0, 1, 2, 4, 4, 8, 0, 0);
 const IMMEDIATE_FIXUPS = Uint8Array.of(0, FixupKind.Data8, FixupKind.Data16, FixupKind.Data32, X86Fixup.Signed32, FixupKind.Data64);
 
 export function encodeInstruction(inst: McInst, out: ByteWriter, fixups: FixupSink, is64Bit: boolean): void {

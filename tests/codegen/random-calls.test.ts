@@ -17,6 +17,8 @@ const TRIPLES: Record<string, [TargetName, CallConvention]> = {
   'arm64-apple-macosx-elf': ['aarch64', { ...AARCH64, listReaders: ['va_arg'] }],
   'armv7a-linux-gnueabihf': ['arm', ARM],
   'armv7a-linux-gnueabihf -mattr=+neon': ['arm', ARM],
+  // The driver is hard-float code, so no float may pass between it and this.
+  'armv7a-linux-gnueabi -mattr=+neon': ['arm', { ...ARM, listReaders: ['va_arg'] }],
 };
 
 const cases = Object.keys(TRIPLES).flatMap((triple) =>
@@ -39,5 +41,6 @@ test.for(cases)("%s: our %s at %s agree with llc's code, seed %i", ([triple, sid
   mustRun([...TINSEL, 'llc', level, '-verify-machineinstrs', ...flags, '-o', ours], { input: calls[side] });
   // Only optimised code relies on all that the convention promises.
   mustRun([llc, '-O2', ...flags, '-o', theirs], { input: side === 'callers' ? calls.callees : calls.callers });
-  verifyCalls(calls.signatures, run(buildProgram(context, [scratchFile('driver.c', calls.driver), ours, theirs], { target })));
+  const linkFlags = triple.includes('gnueabi ') ? ['-Wl,--no-warn-mismatch'] : [];
+  verifyCalls(calls.signatures, run(buildProgram(context, [scratchFile('driver.c', calls.driver), ours, theirs], { target, linkFlags })));
 });

@@ -32,8 +32,8 @@ test.for([
 });
 
 test('bad bytes are located, and the rest is still read', () => {
-  const result = disassembleFile(source('[0xb8 0x01] [0xc3]\n256'), findDisassembler('x86_64', '', ''), false);
-  expect(result.errors.map((error) => error.format().split(': ')[0])).toEqual(['in:1:2', 'in:2:1']);
+  const result = disassembleFile(source('[0xb8 0x01] [0xc3]\n256\n[0x66 0x48 0x0f 0x7e 0x00]'), findDisassembler('x86_64', '', ''), false);
+  expect(result.errors.map((error) => error.format().split(': ')[0])).toEqual(['in:1:2', 'in:2:1', 'in:3:2']);
   expect(words(result)).toBe('retq');
 });
 

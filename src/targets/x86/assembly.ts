@@ -8,6 +8,8 @@ import { X86Reg } from './generated/registers.ts';
 import { RegisterBits } from './mc/encoding.ts';
 import { X86AsmTarget } from './mc/parser.ts';
 import { REGISTER_NAMES, SIZE_NAMES } from './mc/parser-operands.ts';
+// The bundler would otherwise cut what the two share out of the target, and every run would load more files.
+import './target.ts';
 
 export function createX86Assembly(host: AssemblyHost, is64Bit: boolean): ModuleAssembly {
   return new ModuleAssembly(host, {

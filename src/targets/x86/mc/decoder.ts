@@ -119,7 +119,8 @@ export class X86Disassembler implements Disassembler {
     const lacks = (role: OperandBits): boolean => ((layout >> role) & OperandBits.Absent) === OperandBits.Absent;
     const prefix = (bits & OpcodeBits.Prefix) >> OpcodeBits.PrefixShift;
     const isWide = (header.rex & Rex.W) !== 0;
-    if (has(OpcodeBits.W) && !isWide) return -1;
+    // The one-byte opcodes that REX.W changes all have a form for it.
+    if (has(OpcodeBits.W) ? !isWide : isWide && header.map !== 0 && !header.isVex) return -1;
     if (header.hasAddressSize && !(this.is64Bit && has(OpcodeBits.Memory))) return -1;
     if (header.isVex) {
       if (prefix !== header.prefix || has(OpcodeBits.L) !== header.isLong || (header.vvvv !== 0 && lacks(OperandBits.Vvvv))) return -1;
@@ -127,7 +128,7 @@ export class X86Disassembler implements Disassembler {
       // REX.W overrides the operand size. Only the one-byte opcodes take a repeat as a prefix of its own.
       if (has(OpcodeBits.OpSize16) || prefix === OPERAND_SIZE) {
         if (!header.hasOperandSize || (has(OpcodeBits.OpSize16) && isWide)) return -1;
-      } else if (header.hasOperandSize && (!isWide || (header.map !== 0 && !has(OpcodeBits.W))) && opcode !== X86.NOOP) return -1;
+      } else if (header.hasOperandSize && !isWide && opcode !== X86.NOOP) return -1;
       if (prefix > OPERAND_SIZE ? prefix !== header.prefix : header.prefix !== 0 && header.map !== 0) return -1;
     }
     if (has(OpcodeBits.HasModRm)) {

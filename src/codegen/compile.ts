@@ -31,7 +31,14 @@ export interface CompileRequest extends Observers {
 /** The module as an object file or as assembly text. */
 export function compileModule(module: Module, request: CompileRequest, fileType: FileType): Uint8Array {
   const compiler = new ModuleCompiler(module, request);
-  const output = new ModuleEmitter(module, compiler.symbols, request.target.backend, request.options, fileType, request.target.createAssembly);
+  const output = new ModuleEmitter(
+    module,
+    compiler.symbols,
+    request.target.backend,
+    request.options,
+    fileType,
+    request.target.createAssembly,
+  );
   let emitter: FunctionEmitter | undefined;
   compiler.compileFunctions(PASSES.length, (runner) => {
     emitter ??= new FunctionEmitter(runner, compiler.body, output);

@@ -211,6 +211,10 @@ export class TypeTable {
     return type;
   }
 
+  rename(struct: Type, name: string): void {
+    this.names.set(struct, name);
+  }
+
   setFields(struct: Type, fields: readonly Type[], packed: boolean): void {
     this.members[struct] = fields;
     this.counts[struct] = fields.length;

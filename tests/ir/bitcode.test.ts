@@ -34,3 +34,12 @@ test('says when a file is cut short', (context) => {
   const bitcode = assemble(context, SAMPLE);
   expect(() => dump(bitcode.subarray(0, 1000))).toThrow('cut short');
 });
+
+test('reads a type that holds a struct which is defined later', (context) => {
+  const text = `%outer = type { %inner*, i32 }
+%inner = type { [2 x %outer], %outer, void (%outer)* }
+@first = global %outer zeroinitializer
+@second = global %inner zeroinitializer`;
+  const { bytes } = run([requireTool(context, 'llvm-as-14')], { input: text });
+  expect(dump(bytes)).toEqual(dump(text));
+});

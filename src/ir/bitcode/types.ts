@@ -48,8 +48,17 @@ const PRIMITIVES: Readonly<Record<number, Type | undefined>> = {
 /** Appends the types of the current block to `table`. */
 export function readTypes(stream: Stream, types: TypeTable, rules: TypeRules, table: Type[]): void {
   let name = '';
-  const rest = (): Type[] => Array.from({ length: stream.remaining }, () => stream.pick(table));
+  /** With typed pointers, types form cycles, and a record may refer to a named struct that comes later. */
+  const awaited = new Map<number, Type>();
+  const rest = (): Type[] => Array.from({ length: stream.remaining }, operand);
   const fields = (): Type[] => rest().map((field) => rules.member(field, stream.offset));
+
+  function operand(): Type {
+    const index = stream.below(2 ** 31);
+    if (index < table.length) return table[index];
+    if (!awaited.has(index)) awaited.set(index, types.namedStruct(String(index)));
+    return awaited.get(index) as Type;
+  }
 
   function readType(at: number): Type {
     const code: Code = stream.code;
@@ -57,15 +66,17 @@ export function readTypes(stream: Stream, types: TypeTable, rules: TypeRules, ta
     if (code === Code.TypedPointer) stream.next();
     if (code === Code.TypedPointer || code === Code.Pointer) return types.pointer(rules.addressSpace(stream.wide(), at));
     if (code === Code.Array || code === Code.Vector) {
-      const [count, element] = [stream.wide(), stream.pick(table)];
+      const [count, element] = [stream.wide(), operand()];
       if (stream.optional() !== 0) throw stream.error('scalable vectors are not supported');
       return code === Code.Array ? types.array(rules.member(element, at), count) : rules.vectorType(element, count, at);
     }
     const marked = stream.optional() !== 0;
-    if (code === Code.Function) return rules.functionType(stream.pick(table), rest(), marked, at);
+    if (code === Code.Function) return rules.functionType(operand(), rest(), marked, at);
     if (code === Code.Struct) return types.struct(fields(), marked);
     if (code !== Code.NamedStruct && code !== Code.Opaque) throw stream.error('this file has a type that is not supported');
-    const struct = types.namedStruct(name || String(table.length));
+    const struct = awaited.get(table.length) ?? types.namedStruct(String(table.length));
+    awaited.delete(table.length);
+    if (name) types.rename(struct, name);
     if (code === Code.NamedStruct) types.setFields(struct, fields(), marked);
     name = '';
     return struct;
@@ -75,4 +86,5 @@ export function readTypes(stream: Stream, types: TypeTable, rules: TypeRules, ta
     if (stream.code === Code.StructName) name = stream.string();
     else if (stream.code !== Code.Count) table.push(PRIMITIVES[stream.code] ?? readType(stream.offset));
   }
+  if (awaited.size > 0) throw stream.damaged('a type refers to a struct that is never defined');
 }

@@ -140,7 +140,7 @@ export function integerResult(piece: Type, extension: Extension, results: Assign
 
 function resultPart(piece: Type, extension: Extension, results: Assignment): Part {
   if (isScalarInt(piece)) return integerResult(piece, extension, results);
-  const vectorCount = piece === Type.F80 ? 0 : isVector(piece) || sizeInBits(piece) === 16 ? 4 : 2;
+  const vectorCount = piece === Type.F80 ? 0 : isVector(piece) ? 4 : sizeInBits(piece) === 16 ? 3 : 2;
   const reg = results.take(VECTOR_ARGUMENTS.slice(0, vectorCount));
   if (reg !== NO_REG) return inRegister(sized(reg, piece), piece);
   const fitsX87 = piece === Type.F32 || piece === Type.F64 || piece === Type.F80;

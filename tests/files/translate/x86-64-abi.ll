@@ -74,3 +74,11 @@ define void @calls(ptr %p) {
 define <8 x float> @with_avx(<8 x float> %v) "target-features"="+avx" {
   ret <8 x float> %v
 }
+
+; A vector may be returned in XMM3, but a half may not, so this goes through memory.
+; CHECK-LABEL: function @fourth_half
+; CHECK-NOT: $xmm3
+; CHECK: $rax = COPY
+define { half, half, half, half } @fourth_half() {
+  ret { half, half, half, half } zeroinitializer
+}

@@ -1,18 +1,33 @@
 /** Numbers from the ELF specification and GNU's extensions to it. */
 
+export const enum FileType {
+  Relocatable = 1,
+  Executable = 2,
+  /** A shared library, or a position-independent executable. */
+  Shared = 3,
+}
+
 export const enum SectionType {
+  Null = 0,
   ProgramBits = 1,
   SymbolTable = 2,
   StringTable = 3,
   Rela = 4,
+  Hash = 5,
+  Dynamic = 6,
   Note = 7,
   NoBits = 8,
   Rel = 9,
+  DynamicSymbols = 11,
   InitArray = 14,
   FiniArray = 15,
   PreinitArray = 16,
   Group = 17,
   SymbolSectionIndexes = 18,
+  GnuHash = 0x6ffffff6,
+  VersionDefinitions = 0x6ffffffd,
+  VersionNeeds = 0x6ffffffe,
+  SymbolVersions = 0x6fffffff,
 }
 
 export const enum SectionFlag {
@@ -26,6 +41,7 @@ export const enum SectionFlag {
   LinkOrder = 0x80,
   Group = 0x200,
   Tls = 0x400,
+  Compressed = 0x800,
   Retain = 0x200000,
   /** Bit 31, as the bitwise operators give it. */
   Exclude = -0x80000000,
@@ -44,6 +60,7 @@ export const enum ElfBinding {
   Local,
   Global,
   Weak,
+  Unique = 10,
 }
 
 export const enum ElfSymbolType {
@@ -58,8 +75,34 @@ export const enum ElfSymbolType {
 
 export const enum ElfVisibility {
   Default = 0,
+  Internal = 1,
   Hidden = 2,
   Protected = 3,
 }
 
+export const enum SegmentType {
+  Load = 1,
+  Dynamic = 2,
+  Interpreter = 3,
+  Note = 4,
+  ProgramHeaders = 6,
+  Tls = 7,
+  FrameIndex = 0x6474e550,
+  Stack = 0x6474e551,
+  ReadOnlyAfterRelocation = 0x6474e552,
+}
+
+export const enum SegmentFlag {
+  Execute = 1,
+  Write = 2,
+  Read = 4,
+}
+
+export const enum DynamicTag {
+  End = 0,
+  Needed = 1,
+  LibraryName = 14,
+}
+
+export const GROUP_COMDAT = 1;
 export const OS_ABI_GNU = 3;

@@ -5,7 +5,7 @@
 import { ByteWriter } from '../../support/byte-writer.ts';
 import { alignTo } from '../../support/math.ts';
 import type { Section, SectionGroup } from '../sections.ts';
-import { ElfBinding, ElfSymbolType, ElfVisibility, SectionFlag, SectionIndex, SectionType } from './constants.ts';
+import { ElfBinding, ElfSymbolType, ElfVisibility, FileType, GROUP_COMDAT, SectionFlag, SectionIndex, SectionType } from './constants.ts';
 
 export interface ElfHeader {
   readonly wordBytes: 4 | 8;
@@ -24,8 +24,6 @@ const HEADER_BYTES = { 4: 52, 8: 64 };
 const ENTRY_BYTES = { 4: 40, 8: 64 };
 const LITTLE_ENDIAN = 1;
 const VERSION = 1;
-const RELOCATABLE = 1;
-const GROUP_COMDAT = 1;
 /** Linkers place contents by the header's alignment, so padding in the file need not follow a large one. */
 const MAX_FILE_ALIGNMENT = 64;
 
@@ -198,7 +196,7 @@ export class ElfWriter {
     out.latin1('\x7fELF');
     for (const byte of [wordBytes / 4, LITTLE_ENDIAN, VERSION, header.osAbi, header.abiVersion]) out.u8(byte);
     out.align(16);
-    out.u16(RELOCATABLE);
+    out.u16(FileType.Relocatable);
     out.u16(header.machine);
     out.u32(VERSION);
     out.fill(2 * wordBytes);

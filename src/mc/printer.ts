@@ -60,6 +60,11 @@ export function referenceName(inst: McInst, index: number, names: Names): string
   return inst.kinds[index] === McOperandKind.Label ? names.label(target as Label) : names.symbol(target as SymbolId);
 }
 
+/** A signed address as 64 bits, without `0x`. */
+export function hexAddress(address: number): string {
+  return (address < 0 ? BigInt.asUintN(64, BigInt(address)) : address).toString(16);
+}
+
 export function withAddend(text: string, addend: number): string {
   return addend === 0 ? text : `${text}${addend > 0 ? '+' : ''}${addend}`;
 }

@@ -52,7 +52,7 @@ test('a register has the units of its parts, and their sub-registers by offset',
 
 test('each dialect takes its own alternative', () => {
   const { instructions, registers } = model(instruction('let AsmString = [{mov{w|} {$s, $d|$d, $s} \\{ }];'));
-  const source = generateSyntax(instructions, registers, ['FIRST', 'SECOND']);
+  const source = generateSyntax(instructions, registers.registers, ['FIRST', 'SECOND']);
   expect(exported(source, 'FIRST_SYNTAX')).toBe('movw `ab, `aa { ');
   expect(exported(source, 'SECOND_SYNTAX')).toBe('mov `aa, `ab { ');
 });

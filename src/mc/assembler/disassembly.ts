@@ -11,12 +11,23 @@ export interface Decoded {
   readonly size: number;
   /** As a printer gives it. */
   readonly text: string;
+  /** The address that it branches to, or that it reaches relative to itself. Needed only if `decode` was given an address. */
+  readonly target?: number;
+  /** Follows the comment marker. Lines are separated by newlines. */
+  readonly comment?: string;
 }
 
 export interface Disassembler {
   readonly commentMarker: string;
-  /** Undefined if the bytes from `start` on do not begin with an instruction that the target describes. */
-  decode(bytes: Uint8Array, start: number): Decoded | undefined;
+  /** How many bytes to skip where nothing decodes: 1 unless it says otherwise. */
+  readonly unitBytes?: number;
+  /**
+   * Undefined if the bytes from `start` on do not begin with an instruction that the target describes. With the instruction's
+   * `address`, the text is llvm-objdump's, in which a target is an address; without, it is llvm-mc's. Addresses are signed.
+   */
+  decode(bytes: Uint8Array, start: number, address?: number): Decoded | undefined;
+  /** What the last instruction assembles to, if that can differ from the bytes that were read. */
+  encoding?(): Uint8Array;
 }
 
 export function disassembleFile(source: Source, disassembler: Disassembler, showEncoding: boolean): AssemblyResult {
@@ -31,10 +42,10 @@ export function disassembleFile(source: Source, disassembler: Disassembler, show
       const decoded = disassembler.decode(bytes, at);
       if (decoded) {
         const text = `\t${decoded.text}`;
-        const encoding = showEncoding && hexBytes(bytes.subarray(at, at + decoded.size));
+        const encoding = showEncoding && hexBytes(disassembler.encoding?.() ?? bytes.subarray(at, at + decoded.size));
         out.latin1(`${encoding ? withEncoding(text, disassembler.commentMarker, encoding) : text}\n`);
       } else errors.push(lexer.error('invalid or unknown instruction encoding', offsets[at]));
-      at += decoded?.size ?? (isBracketed ? bytes.length : 1);
+      at += decoded?.size ?? (isBracketed ? bytes.length : (disassembler.unitBytes ?? 1));
     }
     group.length = offsets.length = 0;
   };

@@ -73,8 +73,19 @@ export class InstructionModel {
   }
 }
 
+export function isCompiled(record: TableRecord): boolean {
+  return !record.has('isAsmOnly') || !record.bit('isAsmOnly');
+}
+
+/** So that the compiler's tables can stop before what only assembly needs. */
+export function compiledFirst(records: readonly TableRecord[]): TableRecord[] {
+  return [...records.filter(isCompiled), ...records.filter((record) => !isCompiled(record))];
+}
+
 export function instructionModels(records: RecordKeeper): InstructionModel[] {
-  return records.derivedFrom('Instruction').map((record, index) => new InstructionModel(record, FIRST_TARGET_OPCODE + index));
+  return compiledFirst(records.derivedFrom('Instruction')).map(
+    (record, index) => new InstructionModel(record, FIRST_TARGET_OPCODE + index),
+  );
 }
 
 /** Undefined if operands of this type are no registers. */

@@ -1,6 +1,6 @@
 /** Generates a target's `InstructionTables` and the enum of its opcodes. Equal shapes, and equal lists in them, are written once. */
 import { FIRST_TARGET_OPCODE, Trait } from '../../mc/instructions.ts';
-import { type InstructionModel, registerClassOf } from './instruction-model.ts';
+import { type InstructionModel, isCompiled, registerClassOf } from './instruction-model.ts';
 import type { RegisterModel } from './register-model.ts';
 import { constEnum, Interner, importType, literal, sourceFile } from './source.ts';
 
@@ -20,12 +20,17 @@ const TRAIT_FIELDS: readonly (readonly [string, Trait])[] = [
 
 export function generateInstructions(target: string, instructions: readonly InstructionModel[], registers: RegisterModel): string {
   const names = instructions.map((instruction) => instruction.name);
+  const compiled = instructions.filter(({ record }) => isCompiled(record));
+  return sourceFile(constEnum(target, names, FIRST_TARGET_OPCODE), instructionTablesSource(compiled, registers));
+}
+
+export function instructionTablesSource(instructions: readonly InstructionModel[], registers: RegisterModel): string {
+  const names = instructions.map((instruction) => instruction.name);
   const lists = new Interner();
   const shapes = new Interner();
   const shapeIndexes = instructions.map((instruction) => shapes.index(shapeSource(instruction, registers, lists)));
-  return sourceFile(
+  return [
     importType('InstructionTables', 'mc/instructions.ts'),
-    constEnum(target, names, FIRST_TARGET_OPCODE),
     `const lists: readonly (readonly number[])[] = [${lists.values}];`,
     'export const INSTRUCTION_TABLES: InstructionTables = {',
     `  names: ${literal(names.join(' '))},`,
@@ -40,7 +45,7 @@ export function generateInstructions(target: string, instructions: readonly Inst
     '    implicitUses: lists[row[5]],',
     '  })),',
     '};',
-  );
+  ].join('\n');
 }
 
 function traitsOf({ record, isVariadic }: InstructionModel): Trait {

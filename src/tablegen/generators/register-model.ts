@@ -1,5 +1,6 @@
 /** A target's registers and classes, numbered in the order of their definitions, with units and sub-registers worked out. */
 import { DagValue, DefValue, IntValue, type RecordKeeper, StringValue, type TableRecord, type Value } from '../language/index.ts';
+import { compiledFirst } from './instruction-model.ts';
 
 export interface SubRegister {
   readonly index: TableRecord;
@@ -63,7 +64,7 @@ export class RegisterModel {
   }
 
   private enumerate(className: string, first: number): TableRecord[] {
-    const found = this.records.derivedFrom(className);
+    const found = compiledFirst(this.records.derivedFrom(className));
     for (const [index, record] of found.entries()) this.numbers.set(record, first + index);
     return found;
   }

@@ -2,17 +2,20 @@
 import { FIRST_DIGIT, OPERAND_MARK } from '../../mc/printer.ts';
 import type { TableRecord } from '../language/index.ts';
 import type { InstructionModel } from './instruction-model.ts';
-import type { RegisterModel } from './register-model.ts';
 import { Interner, literal, sourceFile } from './source.ts';
 
 /** `dialects` names the alternatives of `{a|b}` in order. Each becomes a constant of its own, so that a bundle drops unused ones. */
-export function generateSyntax(instructions: readonly InstructionModel[], registers: RegisterModel, dialects: readonly string[]): string {
+export function generateSyntax(
+  instructions: readonly InstructionModel[],
+  registers: readonly TableRecord[],
+  dialects: readonly string[],
+): string {
   const methods = new Interner();
   const tables = dialects.map((name, dialect) => {
     const lines = instructions.map((instruction) => template(instruction, dialect, methods));
     return `export const ${name}_SYNTAX = ${literal(lines.join('\n'))};`;
   });
-  const names = ['', ...registers.registers.map((register) => register.string('AsmName'))];
+  const names = ['', ...registers.map((register) => register.string('AsmName'))];
   return sourceFile(
     ...tables,
     `export const PRINT_METHODS = ${literal(methods.values)} as const;`,

@@ -79,6 +79,8 @@ class Register<string name> {
   list<Register> Aliases = [];
   // Adds a unit for the bits outside its sub-registers, which something can then preserve or destroy apart from them.
   bit HasOwnUnit = false;
+  // As for an instruction.
+  bit isAsmOnly = false;
 }
 
 class RegisterBank<string name> {
@@ -110,6 +112,8 @@ class RegisterClass<RegisterBank bank, list<ValueType> types, int alignment, dag
   int Size = !head(types).Size;
   int Alignment = alignment;
   dag MemberList = members;
+  // As for an instruction.
+  bit isAsmOnly = false;
   let PrintMethod = "register";
 }
 
@@ -170,6 +174,8 @@ class Instruction {
   bit isPseudo = false;
   // Has the text and bytes of another instruction, and only other operands or effects.
   bit isCodeGenOnly = false;
+  // The compiler never emits it. It is numbered after the others, and only the tables named all-*.ts hold it.
+  bit isAsmOnly = false;
 }
 
 // Another way to write an instruction, which the assembler tries after the instructions' own. `result` leaves out tied sources,

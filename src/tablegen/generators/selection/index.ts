@@ -53,7 +53,7 @@ class Encoding {
     table: MatchTable,
     private readonly target: TargetModel,
   ) {
-    this.opcodes = new Map(target.instructions.map(({ record, opcode }) => [record, opcode]));
+    this.opcodes = new Map(target.compiled.map(({ record, opcode }) => [record, opcode]));
     this.intrinsics = target.records.derivedFrom('Intrinsic');
     this.program = table.program.map((word, at) => this.encode(word, table.operations.get(at)));
   }
@@ -77,6 +77,7 @@ class Encoding {
         return this.intrinsics.indexOf(word);
       case MatchOp.BuildMI:
       case MatchOp.BuildRootMI:
+        if (!this.opcodes.has(word)) throw word.error(`a pattern uses '${word.name}', which is marked isAsmOnly`);
         return this.opcodes.get(word) as number;
       default:
         return this.target.registers.number(word);

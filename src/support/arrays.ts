@@ -90,3 +90,39 @@ export class EpochMap<T extends number = number> {
     this.epoch++;
   }
 }
+
+/** A list of integers for each small key, newest first: `for (let at = lists.first(key); at >= 0; at = lists.next(at)) lists.item(at)`. */
+export class ListsByKey {
+  private readonly heads = new IntList();
+  private readonly items = new IntList();
+  private readonly links = new IntList();
+
+  /** How many items all the lists hold. */
+  get size(): number {
+    return this.items.length;
+  }
+
+  reset(keyCount: number): void {
+    this.heads.reset(keyCount, -1);
+    this.items.clear();
+    this.links.clear();
+  }
+
+  add(key: number, item: number): void {
+    this.links.push(this.heads.get(key));
+    this.heads.set(key, this.items.length);
+    this.items.push(item);
+  }
+
+  first(key: number): number {
+    return this.heads.get(key);
+  }
+
+  next(at: number): number {
+    return this.links.get(at);
+  }
+
+  item(at: number): number {
+    return this.items.get(at);
+  }
+}

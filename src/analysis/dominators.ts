@@ -2,24 +2,24 @@
  * The dominator tree, by Lengauer and Tarjan's method with path compression: O(E log N) on any graph, where the iterative method
  * is quadratic on long chains that share an exit. Each subtree gets an interval of numbers, so `dominates` is two comparisons.
  */
-import { ROOMY } from '../support/arrays.ts';
+import { newTable } from '../support/tables.ts';
 import { type Graph, NO_NODE } from './graph.ts';
 import { ReversePostOrder } from './order.ts';
 
 export class DominatorTree {
   /** Computed along with the tree. */
   readonly order = new ReversePostOrder();
-  private parents = new Int32Array(ROOMY);
-  private starts = new Int32Array(ROOMY);
-  private sizes = new Int32Array(ROOMY);
+  private parents = newTable(Int32Array);
+  private starts = newTable(Int32Array);
+  private sizes = newTable(Int32Array);
   // Working storage, indexed by and holding the search's pre-order numbers.
-  private semi = new Int32Array(ROOMY);
-  private best = new Int32Array(ROOMY);
-  private ancestors = new Int32Array(ROOMY);
-  private dominators = new Int32Array(ROOMY);
-  private bucketHeads = new Int32Array(ROOMY);
-  private bucketLinks = new Int32Array(ROOMY);
-  private path = new Int32Array(ROOMY);
+  private semi = newTable(Int32Array);
+  private best = newTable(Int32Array);
+  private ancestors = newTable(Int32Array);
+  private dominators = newTable(Int32Array);
+  private bucketHeads = newTable(Int32Array);
+  private bucketLinks = newTable(Int32Array);
+  private path = newTable(Int32Array);
 
   compute(graph: Graph): void {
     this.order.compute(graph);

@@ -6,7 +6,9 @@
  * exits. The result is exact for reducible graphs; flow into the side of an irreducible loop counts as entering at its header.
  * An edge is handled once for each loop that it leaves.
  */
-import { grown, ROOMY } from '../support/arrays.ts';
+
+import { grown } from '../support/arrays.ts';
+import { newTable } from '../support/tables.ts';
 import type { Graph } from './graph.ts';
 import { type LoopForest, NO_LOOP } from './loops.ts';
 import type { ReversePostOrder } from './order.ts';
@@ -20,16 +22,16 @@ const END = -1;
 
 export class BlockFrequency {
   /** By node: first the flow within its region, a loop or the whole graph, and at last the frequency. */
-  private flow = new Float64Array(ROOMY);
+  private flow = newTable(Float64Array);
   // By region, which is a loop's number plus 1, or 0 for the whole graph.
-  private rounds = new Float64Array(ROOMY);
-  private firstMembers = new Int32Array(ROOMY);
-  private firstExits = new Int32Array(ROOMY);
+  private rounds = newTable(Float64Array);
+  private firstMembers = newTable(Int32Array);
+  private firstExits = newTable(Int32Array);
   /** By node: the next member of its region. A header stands for its loop in the region around that. */
-  private nextMembers = new Int32Array(ROOMY);
+  private nextMembers = newTable(Int32Array);
   // By edge that leaves a loop: its flow for one run of the header of the region that lists it, and the next in that list.
-  private exitFlow = new Float64Array(ROOMY);
-  private nextExits = new Int32Array(ROOMY);
+  private exitFlow = newTable(Float64Array);
+  private nextExits = newTable(Int32Array);
   private returning = 0;
 
   /** `probabilities` is indexed by edge; those of a node's edges add up to 1. */

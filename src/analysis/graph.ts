@@ -6,18 +6,20 @@
  *   for each node in order: graph.addEdge(target) for each successor, then graph.endNode();
  *   graph.finish();
  */
-import { grown, ROOMY, withRoom } from '../support/arrays.ts';
+
+import { grown, withRoom } from '../support/arrays.ts';
+import { newTable } from '../support/tables.ts';
 
 export const NO_NODE = -1;
 
 export class Graph {
   nodeCount = 0;
   edgeCount = 0;
-  private successorStarts = new Int32Array(ROOMY);
-  private targets = new Int32Array(ROOMY);
-  private predecessorStarts = new Int32Array(ROOMY);
-  private sources = new Int32Array(ROOMY);
-  private incomingEdges = new Int32Array(ROOMY);
+  private successorStarts = newTable(Int32Array);
+  private targets = newTable(Int32Array);
+  private predecessorStarts = newTable(Int32Array);
+  private sources = newTable(Int32Array);
+  private incomingEdges = newTable(Int32Array);
 
   clear(): void {
     this.nodeCount = 0;

@@ -3,7 +3,9 @@
  * depth-first search; its loop is what reaches that edge from among the header's descendants in the search. Headers are taken
  * innermost first, and a finished loop collapses into its header. Loops count from 0, and each comes before its parent.
  */
-import { IntList, ROOMY } from '../support/arrays.ts';
+
+import { IntList } from '../support/arrays.ts';
+import { newTable } from '../support/tables.ts';
 import type { Graph } from './graph.ts';
 import type { ReversePostOrder } from './order.ts';
 
@@ -11,18 +13,18 @@ export const NO_LOOP = -1;
 
 export class LoopForest {
   loopCount = 0;
-  private innermost = new Int32Array(ROOMY);
-  private headers = new Int32Array(ROOMY);
-  private parents = new Int32Array(ROOMY);
-  private depths = new Int32Array(ROOMY);
-  private irreducible = new Uint8Array(ROOMY);
+  private innermost = newTable(Int32Array);
+  private headers = newTable(Int32Array);
+  private parents = newTable(Int32Array);
+  private depths = newTable(Int32Array);
+  private irreducible = newTable(Uint8Array);
   /** Each loop's subtree is an interval of these numbers. */
-  private starts = new Int32Array(ROOMY);
-  private sizes = new Int32Array(ROOMY);
+  private starts = newTable(Int32Array);
+  private sizes = newTable(Int32Array);
   /** Union-find: the header of the outermost finished loop around a node. */
-  private leaders = new Int32Array(ROOMY);
+  private leaders = newTable(Int32Array);
   /** By loop, a list of the sources of edges that enter it elsewhere than at its header. */
-  private sideHeads = new Int32Array(ROOMY);
+  private sideHeads = newTable(Int32Array);
   private readonly sideSources = new IntList();
   private readonly sideLinks = new IntList();
   private readonly work = new IntList();

@@ -3,18 +3,18 @@
  * successors, except along the edges that close cycles. Successors are searched last to first, so the order tends to keep a node's
  * first successor next to it. Nodes that the entry cannot reach are left out.
  */
-import { ROOMY } from '../support/arrays.ts';
+import { newTable } from '../support/tables.ts';
 import { type Graph, NO_NODE } from './graph.ts';
 
 export class ReversePostOrder {
   /** How many nodes are reachable. */
   length = 0;
-  private postOrder = new Int32Array(ROOMY);
-  private postNumbers = new Int32Array(ROOMY);
-  private preOrder = new Int32Array(ROOMY);
-  private preNumbers = new Int32Array(ROOMY);
-  private parents = new Int32Array(ROOMY);
-  private nextEdges = new Int32Array(ROOMY);
+  private postOrder = newTable(Int32Array);
+  private postNumbers = newTable(Int32Array);
+  private preOrder = newTable(Int32Array);
+  private preNumbers = newTable(Int32Array);
+  private parents = newTable(Int32Array);
+  private nextEdges = newTable(Int32Array);
 
   compute(graph: Graph): void {
     const count = graph.nodeCount;

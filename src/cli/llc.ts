@@ -60,7 +60,6 @@ export function main(args: string[]): void {
   const times: Times | undefined = flags.timePasses ? new Map() : undefined;
   const start = times ? performance.now() : 0;
   const source = readSource(input);
-  tuneForShortRun(source.bytes.length);
   const result = compile(source, flags, times);
   if (output !== undefined) writeOutput(output, result);
   if (times) writeStandardError(timeReport(times, performance.now() - start));
@@ -80,6 +79,7 @@ function compile(source: Source, flags: Flags, times: Times | undefined): Uint8A
   }
   const module = readModule(source, (triple) => chooseTarget(flags, triple).dataLayout);
   const request = makeRequest(flags, module.triple, times);
+  tuneForShortRun(source.bytes.length);
   if (stopAfter !== undefined) return machineIr(request, (take) => compileUntil(module, request, stopAfter, take));
   return compileModule(module, request, filetype === 'asm' ? 'asm' : 'obj');
 }

@@ -1,18 +1,20 @@
 /** The dominators, loops and block frequencies of the current function, worked out when a pass first asks. Nodes are blocks. */
+
 import { DominatorTree } from '../analysis/dominators.ts';
 import { BlockFrequency } from '../analysis/frequency.ts';
 import { Graph } from '../analysis/graph.ts';
 import { LoopForest } from '../analysis/loops.ts';
 import type { FlowGraph } from '../mir/flow-graph.ts';
 import { type Block, type Edge, NO_EDGE } from '../mir/operands.ts';
-import { ROOMY, withRoom } from '../support/arrays.ts';
+import { withRoom } from '../support/arrays.ts';
+import { newTable } from '../support/tables.ts';
 
 export class FlowAnalysis {
   readonly loops = new LoopForest();
   private readonly tree = new DominatorTree();
   private readonly frequencies = new BlockFrequency();
   private readonly rows = new Graph();
-  private probabilities = new Float64Array(ROOMY);
+  private probabilities = newTable(Float64Array);
   /** Passes that change the graph add to it, so its size tells whether the results are current. */
   private analysedSize = -1;
 

@@ -7,10 +7,12 @@
  *
  * Blocks that the entry cannot reach are kept, and there a value may be used before its definition: see `dominators.isReachable`.
  */
+
 import { DominatorTree } from '../analysis/dominators.ts';
 import { Graph } from '../analysis/graph.ts';
-import { grown, IntList, ROOMY } from '../support/arrays.ts';
+import { grown, IntList } from '../support/arrays.ts';
 import type { CompileError } from '../support/diagnostics.ts';
+import { newTable } from '../support/tables.ts';
 import type { AttributeSet } from './attributes.ts';
 import type { CallingConvention } from './calling-conventions.ts';
 import { ConstantKind, type ConstantPool } from './constants.ts';
@@ -83,10 +85,10 @@ export class Body {
   /** Operands and immediates of all instructions so far. */
   operandTotal = 0;
   immediateTotal = 0;
-  private records = new Int32Array(ROOMY << Stride.Shift);
-  private operands = new Int32Array(ROOMY * 4);
-  private immediates = new Int32Array(ROOMY);
-  private blockStarts = new Int32Array(ROOMY);
+  private records = newTable(Int32Array, 1 << Stride.Shift);
+  private operands = newTable(Int32Array, 4);
+  private immediates = newTable(Int32Array);
+  private blockStarts = newTable(Int32Array);
   private operandsTaken = 0;
   private immediatesTaken = 0;
   private readonly constants: ConstantPool;

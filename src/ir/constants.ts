@@ -2,7 +2,9 @@
  * A module's constants, interned: equal constants have equal ids (`Data`, which can be large, is the exception). The makers
  * normalise, so an integer or floating-point zero is never `Zero`, and a vector of equal elements is never an `Aggregate`.
  */
-import { grown, ROOMY } from '../support/arrays.ts';
+
+import { grown } from '../support/arrays.ts';
+import { newTable } from '../support/tables.ts';
 import type { Global, IrFunction } from './globals.ts';
 import { InstFlag, Opcode, Predicate } from './opcodes.ts';
 import { METADATA, NO_TYPE, PTR, type Type, type TypeTable } from './types.ts';
@@ -69,13 +71,13 @@ type Payload = undefined | bigint | string | readonly Constant[] | Uint8Array | 
 export class ConstantPool {
   /** `~constant` is below this. */
   size = 0;
-  private kinds = new Uint8Array(ROOMY);
-  private constantTypes = new Int32Array(ROOMY);
+  private kinds = newTable(Uint8Array);
+  private constantTypes = newTable(Int32Array);
   /** A small integer's value, or NaN for a wide one; the one operand of a splat or of a wrapped global. */
-  private numbers = new Float64Array(ROOMY);
+  private numbers = newTable(Float64Array);
   private readonly payloads: Payload[] = [];
   /** Open addressing over (kind, type, number); 0 marks a free slot. */
-  private slots = new Int32Array(2048);
+  private slots = newTable(Int32Array);
   private slotsUsed = 0;
   private readonly byKey = new Map<string, Constant>();
 

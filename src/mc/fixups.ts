@@ -1,6 +1,8 @@
 /** The fields of a file that wait for an address, in the order they were written. Each is `symbol + addend - base`. */
+
 import type { Section } from '../object/sections.ts';
-import { grown, ROOMY } from '../support/arrays.ts';
+import { grown } from '../support/arrays.ts';
+import { newTable } from '../support/tables.ts';
 import { FixupKind, type McBackend } from './backend.ts';
 import type { Variant } from './inst.ts';
 import { InexpressibleError } from './streamer.ts';
@@ -23,7 +25,7 @@ const enum Field {
 
 export class Fixups {
   length = 0;
-  private fields = new Int32Array(ROOMY * Field.Count);
+  private fields = newTable(Int32Array, Field.Count);
 
   /** Returns its index. */
   add(section: number, offset: number, kind: FixupKind, variant: Variant, symbol: SymbolId, addend: number): number {

@@ -6,8 +6,10 @@
  * one in each round, so after a few rounds every branch is judged as if all gaps were fully open. That settles it, which
  * keeps the time linear.
  */
-import { grown, IntList, ROOMY } from '../support/arrays.ts';
+
+import { grown, IntList } from '../support/arrays.ts';
 import type { ByteWriter } from '../support/byte-writer.ts';
+import { newTable } from '../support/tables.ts';
 import type { McBackend } from './backend.ts';
 import type { Label } from './inst.ts';
 
@@ -32,7 +34,7 @@ const MAX_ROUNDS = 12;
 
 export class Relaxer {
   /** One entry more than `end` covers, for the total shift. */
-  private gaps = new Int32Array(ROOMY * Gap.Count);
+  private gaps = newTable(Int32Array, Gap.Count);
   private end = 0;
   /** By label: its offset before any gap opens, and the first gap after it. */
   private readonly labelOffsets = new IntList();

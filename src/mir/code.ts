@@ -4,15 +4,17 @@
  * Until allocation the code is in SSA form, and each virtual register knows its definition. There are no use lists.
  * A pass replaces a register by forwarding it, and use counts are exact only after `countUses`.
  */
+
 import { NO_CLASS, type RegClass } from '../mc/registers.ts';
-import { grown, ROOMY } from '../support/arrays.ts';
+import { grown } from '../support/arrays.ts';
+import { newTable } from '../support/tables.ts';
 import { type Memory, NO_MEMORY } from './memory.ts';
 import { InstFlag } from './opcodes.ts';
 import { type Block, type Inst, isVirtual, NO_BLOCK, NO_INST, NO_REG, type Operand, type Reg, Regs, wholeReg } from './operands.ts';
 import type { Type } from './types.ts';
 
-const INITIAL = ROOMY * 4;
-const INITIAL_REGS = Regs.FirstVirtual + INITIAL;
+/** An instruction of IR becomes several here, since their ids are not reused. */
+const SCALE = 4;
 
 export class Code {
   /** Instruction ids are below this. */
@@ -21,25 +23,25 @@ export class Code {
   regLimit: number = Regs.FirstVirtual;
   /** Where new instructions come from: an index that the function's `Origins` explains. */
   currentOrigin = -1;
-  private opcodes = new Uint16Array(INITIAL);
-  private defCounts = new Int32Array(INITIAL);
-  private operandStarts = new Int32Array(INITIAL);
-  private operandCounts = new Int32Array(INITIAL);
-  private nexts = new Int32Array(INITIAL);
-  private previouses = new Int32Array(INITIAL);
-  private parents = new Int32Array(INITIAL);
-  private flagWords = new Uint16Array(INITIAL);
-  private memories = new Int32Array(INITIAL);
-  private instOrigins = new Int32Array(INITIAL);
-  private operands = new Int32Array(INITIAL * 4);
+  private opcodes = newTable(Uint16Array, SCALE);
+  private defCounts = newTable(Int32Array, SCALE);
+  private operandStarts = newTable(Int32Array, SCALE);
+  private operandCounts = newTable(Int32Array, SCALE);
+  private nexts = newTable(Int32Array, SCALE);
+  private previouses = newTable(Int32Array, SCALE);
+  private parents = newTable(Int32Array, SCALE);
+  private flagWords = newTable(Uint16Array, SCALE);
+  private memories = newTable(Int32Array, SCALE);
+  private instOrigins = newTable(Int32Array, SCALE);
+  private operands = newTable(Int32Array, SCALE * 4);
   private operandLimit = 0;
-  private firstInsts = new Int32Array(INITIAL);
-  private lastInsts = new Int32Array(INITIAL);
-  private types = new Int32Array(INITIAL_REGS);
-  private classes = new Int16Array(INITIAL_REGS);
-  private definitions = new Int32Array(INITIAL_REGS);
-  private useCounts = new Int32Array(INITIAL_REGS);
-  private forwards = new Int32Array(INITIAL_REGS);
+  private firstInsts = newTable(Int32Array, SCALE);
+  private lastInsts = newTable(Int32Array, SCALE);
+  private types = newTable(Int32Array, SCALE, Regs.FirstVirtual);
+  private classes = newTable(Int16Array, SCALE, Regs.FirstVirtual);
+  private definitions = newTable(Int32Array, SCALE, Regs.FirstVirtual);
+  private useCounts = newTable(Int32Array, SCALE, Regs.FirstVirtual);
+  private forwards = newTable(Int32Array, SCALE, Regs.FirstVirtual);
   private anyForwarded = false;
 
   protected clearCode(): void {

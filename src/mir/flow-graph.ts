@@ -2,7 +2,9 @@
  * A function's blocks, their order, and the edges between them.
  * Two blocks have at most one edge each way. A block's incoming edges keep their order, which its phis rely on.
  */
-import { grown, ROOMY } from '../support/arrays.ts';
+
+import { grown } from '../support/arrays.ts';
+import { newTable } from '../support/tables.ts';
 import { type Block, type Edge, NO_BLOCK, NO_EDGE } from './operands.ts';
 
 export const enum BlockFlag {
@@ -21,20 +23,20 @@ export class FlowGraph {
   edgeCount = 0;
   private first = NO_BLOCK;
   private last = NO_BLOCK;
-  private nexts = new Int32Array(ROOMY);
-  private previouses = new Int32Array(ROOMY);
-  private flagWords = new Int32Array(ROOMY);
-  private firstOuts = new Int32Array(ROOMY);
-  private lastOuts = new Int32Array(ROOMY);
-  private firstIns = new Int32Array(ROOMY);
-  private lastIns = new Int32Array(ROOMY);
-  private inCounts = new Int32Array(ROOMY);
-  private sources = new Int32Array(ROOMY);
-  private targets = new Int32Array(ROOMY);
-  private nextOuts = new Int32Array(ROOMY);
-  private nextIns = new Int32Array(ROOMY);
-  private previousIns = new Int32Array(ROOMY);
-  private probabilities = new Float32Array(ROOMY);
+  private nexts = newTable(Int32Array);
+  private previouses = newTable(Int32Array);
+  private flagWords = newTable(Int32Array);
+  private firstOuts = newTable(Int32Array);
+  private lastOuts = newTable(Int32Array);
+  private firstIns = newTable(Int32Array);
+  private lastIns = newTable(Int32Array);
+  private inCounts = newTable(Int32Array);
+  private sources = newTable(Int32Array);
+  private targets = newTable(Int32Array);
+  private nextOuts = newTable(Int32Array);
+  private nextIns = newTable(Int32Array);
+  private previousIns = newTable(Int32Array);
+  private probabilities = newTable(Float32Array);
 
   clear(): void {
     this.blockCount = this.edgeCount = 0;

@@ -1,10 +1,4 @@
-type NumberArray = Int8Array | Uint8Array | Int16Array | Uint16Array | Int32Array | Uint32Array | Float32Array | Float64Array;
-
-/**
- * How many entries a table that serves a whole module starts with. Growing it takes a path that optimised code has not seen,
- * and V8 then throws that code away. Larger tables would slow every start, since they must be zeroed.
- */
-export const ROOMY = 1 << 12;
+import { type NumberArray, newTable } from './tables.ts';
 
 /** A copy of `array` with room for at least `length` elements. It at least doubles, so growth takes linear time. */
 export function grown<T extends NumberArray>(array: T, length: number): T {
@@ -23,8 +17,9 @@ export class IntList<T extends number = number> {
   length = 0;
   private items: Int32Array;
 
-  constructor(capacity = ROOMY) {
-    this.items = new Int32Array(capacity);
+  /** Give a `capacity` to a list that does not serve a whole module. */
+  constructor(capacity = 0) {
+    this.items = capacity > 0 ? new Int32Array(capacity) : newTable(Int32Array);
   }
 
   get(index: number): T {
@@ -67,8 +62,8 @@ export class IntList<T extends number = number> {
 
 /** A map from small integers to integers that empties in constant time, by moving to a new epoch. */
 export class EpochMap<T extends number = number> {
-  private stamps = new Int32Array(ROOMY);
-  private values = new Int32Array(ROOMY);
+  private stamps = newTable(Int32Array, 4);
+  private values = newTable(Int32Array, 4);
   private epoch = 1;
 
   constructor(private readonly absent: T) {}

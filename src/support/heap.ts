@@ -1,10 +1,11 @@
-import { grown, ROOMY } from './arrays.ts';
+import { grown } from './arrays.ts';
+import { newTable } from './tables.ts';
 
 /** A priority queue of integers. The highest priority comes out first, and of equal ones the lowest item. */
 export class Heap<T extends number = number> {
   length = 0;
-  private items = new Int32Array(ROOMY);
-  private priorities = new Float64Array(ROOMY);
+  private items = newTable(Int32Array);
+  private priorities = newTable(Float64Array);
 
   push(item: T, priority: number): void {
     if (this.length === this.items.length) {

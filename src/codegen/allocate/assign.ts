@@ -4,11 +4,13 @@
  * and at last into single uses, which can evict anything. Each split makes a piece smaller, and each eviction trades a
  * lighter piece for a heavier, so the process ends.
  */
+
 import type { RegClass } from '../../mc/registers.ts';
 import type { MachineFunction } from '../../mir/function.ts';
 import { type Inst, isPhysical, isVirtual, NO_REG, type Reg, wholeReg } from '../../mir/operands.ts';
-import { EpochMap, IntList, ROOMY, withRoom } from '../../support/arrays.ts';
+import { EpochMap, IntList, withRoom } from '../../support/arrays.ts';
 import { Heap } from '../../support/heap.ts';
+import { newTable } from '../../support/tables.ts';
 import { FIXED, NO_SLOT, type Occupancy } from './occupancy.ts';
 import type { AllocationOrders } from './orders.ts';
 import type { Piece, Pieces } from './pieces.ts';
@@ -38,7 +40,7 @@ export class Assigner {
   private readonly locals = new IntList<Piece>();
   private readonly failed = new Heap<Piece>();
   private readonly regions: RegionSplitter;
-  private weights = new Float32Array(ROOMY);
+  private weights = newTable(Float32Array);
   /** By web: the register that it got last. */
   private readonly latest = new EpochMap(NO_REG);
   /** The positions whose instructions already take an operand from the stack. */

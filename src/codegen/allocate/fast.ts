@@ -3,6 +3,7 @@
  * up at its definition. Whatever crosses a block boundary or loses its register is stored once, where it is defined.
  * Blocks come after their dominators, so the walk meets a value's uses first and knows by then whether to store it.
  */
+
 import { type Shape, Trait } from '../../mc/instructions.ts';
 import type { RegClass, RegisterInfo } from '../../mc/registers.ts';
 import type { Builder } from '../../mir/builder.ts';
@@ -24,7 +25,8 @@ import {
   Regs,
   wholeReg,
 } from '../../mir/operands.ts';
-import { IntList, ROOMY, withRoom } from '../../support/arrays.ts';
+import { IntList, withRoom } from '../../support/arrays.ts';
+import { newTable } from '../../support/tables.ts';
 import type { Context } from '../context.ts';
 import type { Homes } from './homes.ts';
 import type { AllocationOrders } from './orders.ts';
@@ -49,8 +51,8 @@ export class FastAllocator implements MoveSite {
   /** The units that may have a holder. */
   private readonly held = new IntList();
   /** By value: its register, and whether something reads it from its home. */
-  private places = new Int32Array(ROOMY * 4);
-  private stored = new Uint8Array(ROOMY * 4);
+  private places = newTable(Int32Array, 4);
+  private stored = newTable(Uint8Array, 4);
   private inst = NO_INST;
   /** Claims for the results of the instruction in hand are `step`, and those that its sources must respect are `step + 1`. */
   private step = 0;

@@ -2,6 +2,7 @@
  * Finds where each register is live. One forward walk records every use and marks the slots of physical registers.
  * The code is in SSA form, so a value's range is then found by walking back from its uses to its one definition.
  */
+
 import type { Shape } from '../../mc/instructions.ts';
 import type { MachineFunction } from '../../mir/function.ts';
 import { Op } from '../../mir/opcodes.ts';
@@ -18,8 +19,9 @@ import {
   Regs,
   wholeReg,
 } from '../../mir/operands.ts';
-import { IntList, ROOMY, withRoom } from '../../support/arrays.ts';
+import { IntList, withRoom } from '../../support/arrays.ts';
 import { lowestBit } from '../../support/math.ts';
+import { newTable } from '../../support/tables.ts';
 import type { Occupancy } from './occupancy.ts';
 import type { AllocationOrders } from './orders.ts';
 import type { Positions } from './positions.ts';
@@ -42,16 +44,16 @@ export class Liveness {
   /** The positions of the instructions that have a tied result. */
   readonly tiedPositions = new IntList();
   /** By register: its run of segments. */
-  firstSegments = new Int32Array(ROOMY * 4);
-  segmentLimits = new Int32Array(ROOMY * 4);
-  private definitionSlots = new Int32Array(ROOMY * 4);
-  private lastUses = new Int32Array(ROOMY * 4);
+  firstSegments = newTable(Int32Array, 4);
+  segmentLimits = newTable(Int32Array, 4);
+  private definitionSlots = newTable(Int32Array, 4);
+  private lastUses = newTable(Int32Array, 4);
   private readonly previousUses = new IntList();
   /** By unit: the slot of its latest definition. */
   private unitDefinitions = new Int32Array(0);
   /** By rank, for the value in hand: whether it is live in the block, and until which slot. */
-  private liveBlocks = new Int32Array(ROOMY);
-  private reaches = new Int32Array(ROOMY);
+  private liveBlocks = newTable(Int32Array);
+  private reaches = newTable(Int32Array);
   private readonly pending = new IntList();
   private orders!: AllocationOrders;
 

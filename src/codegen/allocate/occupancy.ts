@@ -5,6 +5,7 @@
 import type { Reg, RegisterInfo } from '../../mc/registers.ts';
 import { type IntList, withRoom } from '../../support/arrays.ts';
 import { lowestBit } from '../../support/math.ts';
+import { newTable } from '../../support/tables.ts';
 
 /** The owner of slots in which the code itself names the register. */
 export const FIXED = -1;
@@ -21,10 +22,10 @@ export class Occupancy {
   private unitCount = 0;
   private slotCount = 0;
   private wordsPerUnit = 0;
-  private taken = new Int32Array(1024);
-  private fixed = new Int32Array(1024);
+  private taken = newTable(Int32Array, 4);
+  private fixed = newTable(Int32Array, 4);
   /** For each run of words in `taken`: 0 if none was ever set, so that a search can skip the run. */
-  private touched = new Int32Array(64);
+  private touched = newTable(Int32Array);
   private readonly owners: Int32Array[] = [];
 
   reset(registers: RegisterInfo, slotCount: number): void {

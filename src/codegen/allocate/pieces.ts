@@ -5,10 +5,12 @@
  * A piece that gets a register starts at a block's start or where one of its uses starts, so an instruction sees each
  * web in one place, and every move falls between instructions or on an edge.
  */
+
 import type { MachineFunction } from '../../mir/function.ts';
 import { NO_REG, type Reg } from '../../mir/operands.ts';
-import { grown, IntList, ROOMY, withRoom } from '../../support/arrays.ts';
+import { grown, IntList, withRoom } from '../../support/arrays.ts';
 import type { Id } from '../../support/ids.ts';
+import { newTable } from '../../support/tables.ts';
 import type { Liveness } from './liveness.ts';
 import type { Segments } from './segments.ts';
 import { UseFlag, Uses } from './uses.ts';
@@ -32,9 +34,9 @@ export class Pieces {
   count = 0;
   readonly segments: Segments;
   readonly uses = new Uses();
-  private fields = new Int32Array(ROOMY * Field.Count);
+  private fields = newTable(Int32Array, Field.Count);
   /** By web: the piece that covers all of it. */
-  private wholes = new Int32Array(ROOMY * 4);
+  private wholes = newTable(Int32Array, 4);
   private readonly useStarts = new IntList();
   private readonly sortedUses = new IntList();
 

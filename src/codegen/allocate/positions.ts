@@ -3,21 +3,23 @@
  * instruction; and one for all the instructions that leave it. Position `p` has two slots: sources are read in `2p`,
  * and results are written in `2p + 1`. A range of slots includes its start and not its end.
  */
+
 import type { MachineFunction } from '../../mir/function.ts';
 import { type Block, type Inst, NO_BLOCK, NO_INST } from '../../mir/operands.ts';
-import { ROOMY, withRoom } from '../../support/arrays.ts';
+import { withRoom } from '../../support/arrays.ts';
+import { newTable } from '../../support/tables.ts';
 import type { FlowAnalysis } from '../flow.ts';
 
 export class Positions {
   count = 0;
   /** How many blocks are in the order. A block's rank is its place there. */
   rankCount = 0;
-  private insts = new Int32Array(ROOMY);
-  private ranks = new Int32Array(ROOMY);
-  private blocksByRank = new Int32Array(ROOMY);
-  private ranksByBlock = new Int32Array(ROOMY);
-  private labels = new Int32Array(ROOMY);
-  private frequencies = new Float32Array(ROOMY);
+  private insts = newTable(Int32Array);
+  private ranks = newTable(Int32Array);
+  private blocksByRank = newTable(Int32Array);
+  private ranksByBlock = newTable(Int32Array);
+  private labels = newTable(Int32Array);
+  private frequencies = newTable(Float32Array);
 
   number(fn: MachineFunction, flow: FlowAnalysis): void {
     const { graph } = fn;

@@ -1,10 +1,12 @@
 /** A pool of ranges of slots. A live range is a run of them, in rising order, that neither overlap nor touch. */
-import { grown, ROOMY } from '../../support/arrays.ts';
+
+import { grown } from '../../support/arrays.ts';
+import { newTable } from '../../support/tables.ts';
 
 export class Segments {
   count = 0;
-  private starts = new Int32Array(ROOMY);
-  private ends = new Int32Array(ROOMY);
+  private starts = newTable(Int32Array, 16);
+  private ends = newTable(Int32Array, 16);
 
   clear(): void {
     this.count = 0;

@@ -4,9 +4,11 @@
  * A web's slot must be current wherever the web is at home. Either every definition is followed by a store, or every
  * step from a register that may be newer than the slot to the home is one. Each web takes whichever runs less often.
  */
+
 import type { MachineFunction } from '../../mir/function.ts';
 import { type Edge, type Inst, NO_EDGE, NO_REG, type Reg } from '../../mir/operands.ts';
-import { EpochMap, IntList, ROOMY, withRoom } from '../../support/arrays.ts';
+import { EpochMap, IntList, withRoom } from '../../support/arrays.ts';
+import { newTable } from '../../support/tables.ts';
 import type { FlowAnalysis } from '../flow.ts';
 import type { Liveness } from './liveness.ts';
 import type { Piece, Pieces } from './pieces.ts';
@@ -32,7 +34,7 @@ export class Transfers {
   private readonly spanSegments = new IntList();
   private readonly spanPieces = new IntList<Piece>();
   private readonly unsorted = new IntList();
-  private keys = new Float64Array(ROOMY);
+  private keys = newTable(Float64Array);
   /** The pieces whose registers may be newer than the slot. */
   private readonly dirty = new EpochMap<number>(0);
   /** By web, a list of the stores that would follow its phis: the edge, and the place of the source. */
@@ -49,7 +51,7 @@ export class Transfers {
   private readonly points = new IntList<Point>();
   private readonly froms = new IntList<Piece>();
   private readonly tos = new IntList<Piece>();
-  private frequencies = new Float32Array(ROOMY);
+  private frequencies = newTable(Float32Array);
   private readonly storePoints = new IntList<Point>();
   private readonly storeSources = new IntList<Reg>();
 

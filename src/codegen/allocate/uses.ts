@@ -1,6 +1,8 @@
 /** The places where instructions read or write virtual registers: one record for each instruction and register. */
+
 import { NO_REG, type Reg } from '../../mir/operands.ts';
-import { grown, ROOMY } from '../../support/arrays.ts';
+import { grown } from '../../support/arrays.ts';
+import { newTable } from '../../support/tables.ts';
 
 export const enum UseFlag {
   Reads = 1,
@@ -17,9 +19,9 @@ export const enum UseFlag {
 
 export class Uses {
   count = 0;
-  private positions = new Int32Array(ROOMY);
-  private flagWords = new Uint8Array(ROOMY);
-  private partners = new Int32Array(ROOMY);
+  private positions = newTable(Int32Array, 2);
+  private flagWords = newTable(Uint8Array, 2);
+  private partners = newTable(Int32Array, 2);
 
   clear(): void {
     this.count = 0;

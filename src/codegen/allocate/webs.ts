@@ -2,11 +2,13 @@
  * Coalescing. A web is a set of values that are never live together and are joined by phis or tied operands: giving
  * them one place removes those copies. The most frequent copies are tried first.
  */
+
 import type { Shape } from '../../mc/instructions.ts';
 import { NO_CLASS } from '../../mc/registers.ts';
 import type { MachineFunction } from '../../mir/function.ts';
 import { isVirtual, NO_EDGE, NO_REG, type Operand, type Reg, wholeReg } from '../../mir/operands.ts';
-import { IntList, ROOMY, withRoom } from '../../support/arrays.ts';
+import { IntList, withRoom } from '../../support/arrays.ts';
+import { newTable } from '../../support/tables.ts';
 import type { FlowAnalysis } from '../flow.ts';
 import type { Liveness } from './liveness.ts';
 import type { Positions } from './positions.ts';
@@ -18,15 +20,15 @@ const SMALL_MERGE = 16;
 const INDEX_LIMIT = 2 ** 28;
 
 export class Webs {
-  private leaders = new Int32Array(ROOMY * 4);
+  private leaders = newTable(Int32Array, 4);
   /** By web: how often the phi copies that remain are run, and the other side of the most frequent. */
-  private edgeWeights = new Float32Array(ROOMY * 4);
-  private edgePartners = new Int32Array(ROOMY * 4);
+  private edgeWeights = newTable(Float32Array, 4);
+  private edgePartners = newTable(Int32Array, 4);
   // The copies: both sides, and a key that sorts by frequency and ends in the copy's index.
   private readonly results = new IntList<Reg>();
   private readonly sources = new IntList<Reg>();
-  private frequencies = new Float32Array(ROOMY);
-  private keys = new Float64Array(ROOMY);
+  private frequencies = newTable(Float32Array);
+  private keys = newTable(Float64Array);
   private budget = 0;
 
   constructor(

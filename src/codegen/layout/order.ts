@@ -4,10 +4,12 @@
  * post-order. A loop is finished before it is left, and then rotated to the top that saves most jumps. Blocks that only
  * very unlikely edges reach come last.
  */
+
 import { NO_LOOP } from '../../analysis/loops.ts';
 import { BlockFlag, type FlowGraph } from '../../mir/flow-graph.ts';
 import { type Block, type Edge, NO_BLOCK, NO_EDGE } from '../../mir/operands.ts';
-import { IntList, ROOMY, withRoom } from '../../support/arrays.ts';
+import { IntList, withRoom } from '../../support/arrays.ts';
+import { newTable } from '../../support/tables.ts';
 import type { FlowAnalysis } from '../flow.ts';
 
 /** An edge is cold if it has less than this share of what it would have if all were equally likely. */
@@ -29,7 +31,7 @@ export class BlockOrder {
   readonly blocks = new IntList<Block>();
   private readonly states = new IntList<State>();
   /** By block: the flow that comes forward from waiting blocks. */
-  private pendingFlow = new Float64Array(ROOMY);
+  private pendingFlow = newTable(Float64Array);
   /** By loop plus one, a list of its own blocks and the headers of its children, in reverse post-order. */
   private readonly firstMembers = new IntList<Block>();
   private readonly nextMembers = new IntList<Block>();

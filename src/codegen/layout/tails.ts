@@ -2,11 +2,13 @@
  * Shares the instructions with which several blocks end on their way to the same place. Blocks are grouped by a hash of
  * their last instruction and their successor. In each group the first block keeps the tail, and the others jump into it.
  */
+
 import { FIRST_TARGET_OPCODE, Trait } from '../../mc/instructions.ts';
 import type { MachineFunction } from '../../mir/function.ts';
 import { Op } from '../../mir/opcodes.ts';
 import { type Block, type Inst, NO_BLOCK, NO_INST, OperandKind, operandKind } from '../../mir/operands.ts';
-import { IntList, ROOMY, withRoom } from '../../support/arrays.ts';
+import { IntList, withRoom } from '../../support/arrays.ts';
+import { newTable } from '../../support/tables.ts';
 import type { Context } from '../context.ts';
 
 /** A shorter tail is shared only if it is all of a block, which then disappears. */
@@ -19,7 +21,7 @@ const INDEX_LIMIT = 2 ** 24;
 
 export class TailMerger {
   private readonly fn: MachineFunction;
-  private keys = new Float64Array(ROOMY);
+  private keys = newTable(Float64Array);
   private readonly keepers = new IntList<Inst>();
   /** Blocks from this one on are tails, each right after the block that it was cut from. */
   private firstNewBlock = 0;

@@ -2,6 +2,7 @@
  * The registers of IR values. Blocks are translated after their dominators, so an operand's register is always known.
  * A constant that is a leaf is made once for the function; any other is expanded at each use.
  */
+
 import type { Body } from '../../ir/body.ts';
 import { ConstantKind } from '../../ir/constants.ts';
 import type { Module } from '../../ir/module.ts';
@@ -12,7 +13,8 @@ import { isLeaf, Op } from '../../mir/opcodes.ts';
 import { NO_REG, type Reg } from '../../mir/operands.ts';
 import { AddressKind } from '../../mir/pool.ts';
 import { isVector, laneCount, Type } from '../../mir/types.ts';
-import { EpochMap, IntList, ROOMY } from '../../support/arrays.ts';
+import { EpochMap, IntList } from '../../support/arrays.ts';
+import { newTable } from '../../support/tables.ts';
 import { vectorOf } from '../calls/parts.ts';
 import type { GlobalSymbols } from '../emit/symbols.ts';
 import { TypeLowering } from './types.ts';
@@ -21,7 +23,7 @@ export class Values {
   body!: Body;
   readonly types: TypeLowering;
   /** By value: its register or, for an aggregate, where its leaves start in `leafRegs`. */
-  private regs = new Int32Array(ROOMY);
+  private regs = newTable(Int32Array);
   private readonly leafRegs = new IntList<Reg>();
   private readonly constantRegs = new EpochMap<Reg>(NO_REG);
 

@@ -2,9 +2,11 @@
  * Turns the bytes of IR text into tokens, one at a time, allocating nothing. The text always ends in a newline, so only the loop over
  * white space has to test for the end. Comments, debug records and `, !tbaa !0` count as white space.
  */
-import { grown, ROOMY } from '../../support/arrays.ts';
+
+import { grown } from '../../support/arrays.ts';
 import { byteString } from '../../support/byte-strings.ts';
 import { CompileError, type Source } from '../../support/diagnostics.ts';
+import { newTable } from '../../support/tables.ts';
 import { hashStep, NameTable } from './names.ts';
 import { blockCommentEnd, Char, skipGroup, skipLine } from './skip.ts';
 import { Keyword, makeKeywords, Token } from './tokens.ts';
@@ -80,7 +82,7 @@ export class Lexer {
   private readonly names = new NameTable();
   private readonly keywords = makeKeywords();
   /** By name: its entry in `keywords`, or 0 until it is first seen as a word. */
-  private meanings = new Int32Array(ROOMY);
+  private meanings = newTable(Int32Array);
   private readonly texts = new Map<number, string>();
   /** The current word's name. */
   private name = 0;

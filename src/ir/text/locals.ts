@@ -2,7 +2,9 @@
  * The names of one function's values and blocks. Uses of blocks, and of values that come later, are noted and patched at the end.
  * A table by key holds what each name stands for, plus a base that grows from function to function, so it never needs clearing.
  */
-import { grown, IntList, ROOMY } from '../../support/arrays.ts';
+
+import { grown, IntList } from '../../support/arrays.ts';
+import { newTable } from '../../support/tables.ts';
 import type { Body, LocalNames } from '../body.ts';
 import type { Type } from '../types.ts';
 import type { Argument, BasicBlock, Instruction, Value } from '../values.ts';
@@ -14,7 +16,7 @@ export const NO_KEY = -1;
 
 export class Locals implements LocalNames {
   /** By key: `base` plus twice the value, or plus twice the block and 1. */
-  private bindings = new Int32Array(ROOMY);
+  private bindings = newTable(Int32Array);
   private base = 0;
   private limit = 1;
   private nextNumber = 0;

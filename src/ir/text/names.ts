@@ -1,6 +1,8 @@
 /** Interns the words and names of a text as small integers, by hash, without making strings. */
-import { grown, ROOMY } from '../../support/arrays.ts';
+
+import { grown } from '../../support/arrays.ts';
 import { byteString } from '../../support/byte-strings.ts';
+import { newTable } from '../../support/tables.ts';
 
 export function hashStep(hash: number, byte: number): number {
   return ((hash << 5) - hash + byte) | 0;
@@ -9,10 +11,10 @@ export function hashStep(hash: number, byte: number): number {
 export class NameTable {
   count = 0;
   /** Open addressing, two words a slot: the hash, and the name plus 1. */
-  private slots = new Int32Array(ROOMY * 4);
+  private slots = newTable(Int32Array, 4);
   /** Name i is the bytes of `pool` from `starts[i]` up to `starts[i + 1]`. */
-  private starts = new Int32Array(ROOMY);
-  private pool = new Uint8Array(ROOMY * 32);
+  private starts = newTable(Int32Array);
+  private pool = newTable(Uint8Array, 32);
 
   /** `hash` is `hashStep` over the bytes, from 0. */
   intern(bytes: Uint8Array, start: number, end: number, hash: number): number {

@@ -5,7 +5,7 @@
  * Readers have checked what they needed to work out a result's type: the indices of `getelementptr`, `extractvalue` and
  * `insertvalue`, and the operands of the vector instructions.
  */
-import { ROOMY } from '../../support/arrays.ts';
+import { newTable } from '../../support/tables.ts';
 import type { Body } from '../body.ts';
 import { ConstantKind } from '../constants.ts';
 import type { Module } from '../module.ts';
@@ -20,8 +20,8 @@ export class BodyVerifier {
   private readonly types: TypeTable;
   private readonly calls: CallVerifier;
   /** By block, for the phi at hand: its edges that no entry has matched yet, and the value that comes from it. */
-  private unmatchedEdges = new Int32Array(ROOMY);
-  private incomingValues = new Int32Array(ROOMY);
+  private unmatchedEdges = newTable(Int32Array);
+  private incomingValues = newTable(Int32Array);
   private readonly cases = new Set<Value>();
 
   constructor(

@@ -80,6 +80,8 @@ export class ModuleCompiler {
   compileFunctions(passCount: number, finish: (runner: PassRunner) => void): void {
     const { module, body, symbols } = this;
     const definitions = module.functions.filter((fn) => !fn.isDeclaration);
+    const { compilesLast } = this.request.target;
+    if (compilesLast) definitions.sort((a, b) => Number(compilesLast(a)) - Number(compilesLast(b)));
     this.visit(definitions, (runner) => {
       const translator = new Translator(runner, module, symbols);
       return (current) => {

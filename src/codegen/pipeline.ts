@@ -1,4 +1,5 @@
 /** The passes that take a function from generic machine IR to its final form, in order. Translation comes before them. */
+
 import { Stage } from '../mir/function.ts';
 import { Allocator } from './allocate/allocator.ts';
 import { Combiner } from './combine/combiner.ts';
@@ -10,6 +11,7 @@ import { ConstantHoisting } from './loops/hoist.ts';
 import { SlotPromotion } from './promote/promotion.ts';
 import { BankSelector } from './select/banks.ts';
 import { InstructionSelector } from './select/selector.ts';
+import type { OwnPassName } from './target.ts';
 
 export interface PassRow {
   /** For `-stop-after`, `-run-pass` and dumps. */
@@ -18,7 +20,13 @@ export interface PassRow {
   readonly optional?: boolean;
   /** What holds once it has run. */
   readonly leaves: Stage;
-  create(context: Context): Pass;
+  /** Undefined if the target has no such pass. */
+  create(context: Context): Pass | undefined;
+}
+
+/** A place for a pass that only some targets have, in `Subtarget.passes`. */
+function ownPass(name: OwnPassName, leaves: Stage, optional = false): PassRow {
+  return { name, optional, leaves, create: (context) => context.subtarget.passes?.[name]?.(context) };
 }
 
 export const TRANSLATOR = 'irtranslator';
@@ -27,12 +35,18 @@ export const PASSES: readonly PassRow[] = [
   { name: 'mem2reg', optional: true, leaves: Stage.Generic, create: (context) => new SlotPromotion(context) },
   { name: 'legalizer', leaves: Stage.Legal, create: (context) => new Legalizer(context) },
   { name: 'combiner', optional: true, leaves: Stage.Legal, create: (context) => new Combiner(context) },
+  ownPass('target-combiner', Stage.Legal, true),
   { name: 'regbankselect', leaves: Stage.Legal, create: (context) => new BankSelector(context) },
   { name: 'instruction-select', leaves: Stage.Selected, create: (context) => new InstructionSelector(context) },
-
+  ownPass('merge-accesses', Stage.Selected, true),
+  ownPass('simplify-tuples', Stage.Selected),
+  ownPass('schedule', Stage.Selected, true),
   { name: 'hoist-constants', optional: true, leaves: Stage.Selected, create: (context) => new ConstantHoisting(context) },
   { name: 'regalloc', leaves: Stage.Allocated, create: (context) => new Allocator(context) },
+  ownPass('expand-tuples', Stage.Allocated),
   { name: 'prologepilog', leaves: Stage.Framed, create: (context) => new FrameLowering(context) },
   { name: 'peephole', optional: true, leaves: Stage.Framed, create: (context) => ({ run: () => context.subtarget.peephole(context.fn) }) },
   { name: 'block-placement', leaves: Stage.LaidOut, create: (context) => new BlockPlacement(context) },
+  ownPass('waits', Stage.LaidOut),
+  ownPass('hazards', Stage.LaidOut),
 ];

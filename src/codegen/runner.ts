@@ -61,7 +61,8 @@ export class PassRunner implements Context {
       const row: PassRow = PASSES[index];
       if (row.optional && !this.optimize) continue;
       this.passes[index] ??= row.create(this);
-      this.runPass(row.name, this.passes[index] as Pass, row.leaves);
+      const pass = this.passes[index];
+      if (pass) this.runPass(row.name, pass, row.leaves);
     }
   }
 

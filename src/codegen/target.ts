@@ -1,8 +1,10 @@
+import type { IrFunction } from '../ir/globals.ts';
 import type { McBackend } from '../mc/backend.ts';
 import type { Machine, MachineFunction } from '../mir/function.ts';
 import type { Type } from '../mir/types.ts';
 import type { AllocationRules } from './allocate/rules.ts';
 import type { CallRules } from './calls/rules.ts';
+import type { Context, Pass } from './context.ts';
 import type { AssemblyHost, ModuleAssembly } from './emit/assembly.ts';
 import type { EmissionRules } from './emit/rules.ts';
 import type { FrameRules } from './frame/rules.ts';
@@ -12,6 +14,8 @@ import type { CodegenOptions } from './options.ts';
 import type { SelectionRules } from './select/rules.ts';
 import type { TranslationRules } from './translate/rules.ts';
 
+export type OwnPassName = 'target-combiner' | 'merge-accesses' | 'simplify-tuples' | 'schedule' | 'expand-tuples' | 'waits' | 'hazards';
+
 /**
  * A processor with a set of features, as each stage sees it. Functions with the same attributes share one.
  * Each stage declares the rules that it needs in its own folder.
@@ -19,6 +23,8 @@ import type { TranslationRules } from './translate/rules.ts';
 export interface Subtarget extends Machine {
   readonly options: CodegenOptions;
   readonly pointerType: Type;
+  /** The address of a stack object, if that is no ordinary pointer. An access through it may name address space 0. */
+  readonly stackAddressType?: Type;
   readonly translation: TranslationRules;
   readonly calls: CallRules;
   readonly legality: LegalityRules;
@@ -30,6 +36,8 @@ export interface Subtarget extends Machine {
   readonly emission: EmissionRules;
   /** Improves short runs of instructions once their registers are known. */
   peephole(fn: MachineFunction): void;
+  /** The target's own passes. `pipeline.ts` gives each name its place. */
+  readonly passes?: Partial<Record<OwnPassName, (context: Context) => Pass>>;
 }
 
 /** An architecture on an operating system. */
@@ -40,6 +48,12 @@ export interface Target {
   readonly backend: McBackend;
   /** Absent if the target has no assembler. */
   readonly createAssembly?: (host: AssemblyHost) => ModuleAssembly;
+  /** Functions that depend on what the others turn out to need, and so are compiled after them. */
+  readonly compilesLast?: (fn: IrFunction) => boolean;
   /** `cpu` is '' for the default, and `features` is as `-mattr` gives it. Throws a `CompileError` if either is unknown. */
   createSubtarget(cpu: string, features: string, options: CodegenOptions): Subtarget;
+}
+
+export function stackAddressType(subtarget: Subtarget): Type {
+  return subtarget.stackAddressType ?? subtarget.pointerType;
 }

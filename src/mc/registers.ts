@@ -51,6 +51,7 @@ export class RegisterInfo {
   readonly unitList: Int32Array;
   private readonly classes: RegisterClassTable[];
   private readonly viewsByClass: (Int32Array | undefined)[] = new Array(MAX_CLASSES).fill(undefined);
+  private readonly membersByUnit: Int32Array[] = [];
   /** Holds each answer plus two, so that zero means unknown. */
   private readonly constrained = new Int16Array(MAX_CLASSES * MAX_CLASSES);
 
@@ -97,6 +98,18 @@ export class RegisterInfo {
     return (this.viewsByClass[regClass] ?? this.buildViews(regClass))[reg] as Reg;
   }
 
+  /** How many units each member of the class has. */
+  unitsIn(regClass: RegClass): number {
+    const member = this.classes[regClass].members[0];
+    return this.unitStart[member + 1] - this.unitStart[member];
+  }
+
+  /** The member of `regClass` whose first unit is `unit`, or `NO_REG`. */
+  startingAt(unit: number, regClass: RegClass): Reg {
+    if (this.viewsByClass[regClass] === undefined) this.buildViews(regClass);
+    return (unit >= 0 && unit < this.unitCount ? this.membersByUnit[regClass][unit] : NO_REG) as Reg;
+  }
+
   contains(regClass: RegClass, reg: Reg): boolean {
     return reg !== NO_REG && this.view(reg, regClass) === reg;
   }
@@ -116,6 +129,7 @@ export class RegisterInfo {
     for (let reg = 1; reg < this.count; reg++) views[reg] = byUnit[this.firstUnit(reg as Reg)];
     for (const member of members) views[member] = member;
     this.viewsByClass[regClass] = views;
+    this.membersByUnit[regClass] = byUnit;
     return views;
   }
 

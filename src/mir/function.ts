@@ -38,6 +38,8 @@ export interface Machine {
   readonly registers: RegisterInfo;
   readonly instructions: InstructionInfo;
   readonly clobberSets: readonly ClobberSet[];
+  /** Whether an immediate or an address may stand where a shape has a source register. */
+  readonly hasOpenSources?: boolean;
 }
 
 /** Explains an instruction's origin. -1 stands for the function as a whole. */
@@ -141,6 +143,7 @@ export class MachineFunction extends Code {
   shape(inst: Inst): Shape | undefined {
     const opcode = this.opcode(inst);
     if (opcode >= FIRST_TARGET_OPCODE) return this.machine.instructions.shape(opcode);
+    if (opcode === Op.REG_SEQUENCE || opcode === Op.REG_SPLIT) return freeShape(this.defCount(inst));
     return opcode === Op.INLINE_ASM ? this.inlineAsms[smallImmValue(this.operand(inst, this.defCount(inst)))].shape : undefined;
   }
 
@@ -270,6 +273,21 @@ export class MachineFunction extends Code {
     }
     return middle;
   }
+}
+
+const freeShapes: Shape[] = [];
+
+/** Every operand is a register of its own class. */
+function freeShape(defCount: number): Shape {
+  freeShapes[defCount] ??= {
+    defCount,
+    classes: [],
+    tiedUses: new Array(defCount).fill(-1),
+    earlyClobbers: 0,
+    implicitDefs: [],
+    implicitUses: [],
+  };
+  return freeShapes[defCount];
 }
 
 function allTraits(instructions: InstructionInfo): Int32Array {

@@ -15,11 +15,14 @@ export const enum MemoryFlag {
   Invariant = 1 << 2,
   /** Atomic only with respect to signal handlers. */
   SingleThread = 1 << 3,
+  /** Atomic only with respect to the threads of one work-group, or of one device. */
+  Group = 1 << 30,
+  Device = 1 << 31,
 }
 
 const enum Field {
   Present = 1,
-  Flags = 0xe,
+  Flags = 0xe | (3 << 30),
   OrderingShift = 4,
   AlignmentShift = 7,
   BytesShift = 11,
@@ -57,7 +60,7 @@ export function memoryOrdering(access: Memory): Ordering {
 }
 
 export function addressSpace(access: Memory): number {
-  return access >> Field.SpaceShift;
+  return (access >> Field.SpaceShift) & MAX_ADDRESS_SPACE;
 }
 
 /** Neither volatile nor atomic, so it may be split, merged, narrowed or dropped. */

@@ -21,6 +21,10 @@ export enum Op {
   IMPLICIT_DEF,
   /** `d, s`: a copy to a wider class, where the instruction that defines `s` has already cleared the high bits. */
   SUBREG_TO_REG,
+  /** `d, part...`: a tuple of registers from its parts, lowest first. Each fills as many units as its class has. */
+  REG_SEQUENCE,
+  /** `part..., s`: the reverse. */
+  REG_SPLIT,
   /** `d..., #asm, s...`: `asm` indexes the function's `inlineAsms`, which gives the operands' shape. */
   INLINE_ASM,
   /** `block`: every block that can run past its end closes with this. Layout removes it or makes it a jump. */
@@ -322,6 +326,7 @@ export function genericTraits(): Int32Array {
   give(Trait.Return, Op.G_RET, Op.G_TAIL_CALL);
   give(Trait.Terminator | Trait.Branch, Op.G_BR, Op.G_BRCOND, Op.G_BRJT, Op.G_BRINDIRECT);
   give(Trait.Terminator | Trait.Barrier, Op.G_BR, Op.G_BRJT, Op.G_BRINDIRECT, Op.G_RET, Op.G_TAIL_CALL, Op.G_UNREACHABLE);
+  give(Trait.Variadic, Op.REG_SEQUENCE, Op.REG_SPLIT);
   give(Trait.Rematerializable, Op.IMPLICIT_DEF);
   give(Trait.Commutable, Op.G_ADD, Op.G_MUL, Op.G_AND, Op.G_OR, Op.G_XOR, Op.G_UMULH, Op.G_SMULH, Op.G_FADD, Op.G_FMUL);
   give(Trait.Commutable, Op.G_SMIN, Op.G_SMAX, Op.G_UMIN, Op.G_UMAX, Op.G_UADDSAT, Op.G_SADDSAT);

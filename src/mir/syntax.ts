@@ -12,7 +12,7 @@ export const POOL_PREFIXES = ['', '%const.', '%jump-table.'];
 
 // By bit.
 export const INST_FLAGS = ['nsw', 'nuw', 'exact', 'disjoint', 'nneg', 'nnan', 'nsz', 'nounwind', 'always-inline'];
-export const MEMORY_FLAGS = ['', 'volatile', 'invariant', 'singlethread'];
+export const MEMORY_FLAGS = ['', 'volatile', 'invariant', 'singlethread', ...new Array<string>(26).fill(''), 'group', 'device'];
 export const BLOCK_FLAGS = ['landing-pad', 'aligned', 'branches-indirectly'];
 
 /** A symbol's properties. A word is written only where it differs from a new symbol's. */

@@ -17,6 +17,7 @@ import type { Piece, Pieces } from './pieces.ts';
 import type { Positions } from './positions.ts';
 import { RegionSplitter } from './region.ts';
 import type { AllocationRules } from './rules.ts';
+import { type Member, Tuples } from './tuples.ts';
 import { UseFlag } from './uses.ts';
 import { isRematerializable } from './values.ts';
 import type { Webs } from './webs.ts';
@@ -47,6 +48,9 @@ export class Assigner {
   private readonly folded = new EpochMap<number>(0);
   private readonly tried = new EpochMap<number>(0);
   private readonly victims = new IntList<Piece>();
+  private tuples: Tuples | undefined = undefined;
+  /** By the piece that stands for it in a queue: a group that has no registers yet. */
+  private readonly waitingGroups = new Map<Piece, readonly Member[]>();
   private regionBudget = 0;
   private orders!: AllocationOrders;
   private rules!: AllocationRules;
@@ -71,10 +75,15 @@ export class Assigner {
     this.latest.clear();
     this.folded.clear();
     locals.clear();
+    if (rules.hasTuples) {
+      this.tuples ??= new Tuples(this.fn, this.positions, this.webs, pieces);
+      this.tuples.build();
+    }
     for (let piece = 0 as Piece, count = pieces.count; piece < count; piece++) {
       // What is only recomputed on edges needs no register of its own.
-      const web = pieces.web(piece);
-      if (pieces.useLimit(piece) === pieces.firstUse(piece) + 1 && isRematerializable(this.fn, web))
+      const group = this.tuples?.groupOf(piece);
+      if (group) this.enqueueGroup(piece, group);
+      else if (pieces.useLimit(piece) === pieces.firstUse(piece) + 1 && isRematerializable(this.fn, pieces.web(piece)))
         this.leaveOnStack(piece, pieces.firstUse(piece));
       else this.enqueue(piece);
     }
@@ -95,6 +104,39 @@ export class Assigner {
     if (!this.isLocal(piece)) this.globals.push(piece, length + (hinted ? HINTED : 0));
     else if (hinted) this.globals.push(piece, 0);
     else this.locals.push(piece);
+  }
+
+  /** The group takes the turn of its earliest member. */
+  private enqueueGroup(piece: Piece, group: readonly Member[]): void {
+    if (group.some((member) => member.piece < piece)) return;
+    this.waitingGroups.set(piece, group);
+    const length = group.reduce((sum, member) => sum + this.weigh(member.piece), 0);
+    if (group.every((member) => this.isLocal(member.piece))) this.locals.push(piece);
+    else this.globals.push(piece, length);
+  }
+
+  private placeGroup(group: readonly Member[]): void {
+    const { registers } = this.orders;
+    const regAt = (unit: number, member: Member): Reg => registers.startingAt(unit + member.offset, this.classOf(member.piece));
+    const fits = (unit: number): boolean => {
+      for (const member of group) {
+        const reg = regAt(unit, member);
+        if (reg === NO_REG || !this.isFree(member.piece, reg) || this.orders.isReserved(reg)) return false;
+      }
+      return true;
+    };
+    let found = -1;
+    for (let i = 0; i < group.length && found < 0; i++) {
+      const hint = this.bestHint(group[i].piece, true);
+      if (hint !== NO_REG && fits(registers.firstUnit(hint) - group[i].offset)) found = registers.firstUnit(hint) - group[i].offset;
+    }
+    const order = this.orderOf(group[0].piece);
+    for (let i = 0; i < order.length && found < 0; i++)
+      if (fits(registers.firstUnit(order[i] as Reg))) found = registers.firstUnit(order[i] as Reg);
+    for (const member of group) {
+      if (found >= 0) this.assign(member.piece, regAt(found, member));
+      else this.enqueue(member.piece);
+    }
   }
 
   /** Sets the weight of a new piece, and returns its length. */
@@ -140,6 +182,12 @@ export class Assigner {
   }
 
   private place(piece: Piece): void {
+    const group = this.tuples && this.waitingGroups.get(piece);
+    if (group) {
+      this.waitingGroups.delete(piece);
+      this.placeGroup(group);
+      return;
+    }
     const reg = this.freeRegister(piece) || this.evictFor(piece);
     if (reg !== NO_REG) this.assign(piece, reg);
     else if (this.weights[piece] > UNSPLITTABLE / 2 ** 20) {
@@ -243,7 +291,7 @@ export class Assigner {
           if (owner === FIXED || this.weights[owner] >= limit) return limit;
           let known = 0;
           while (known < victims.length && victims.get(known) !== owner) known++;
-          if (known === MAX_EVICTIONS) return limit;
+          if (known === MAX_EVICTIONS * (1 + ((unitStart[reg + 1] - unitStart[reg]) >> 3))) return limit;
           if (known === victims.length) victims.push(owner);
           heaviest = Math.max(heaviest, this.weights[owner]);
           const ownerEnd = segments.end(segments.search(pieces.firstSegment(owner), pieces.segmentLimit(owner), slot));

@@ -160,7 +160,7 @@ export class Liveness {
     const source = fn.operandCount(inst) > 1 ? fn.reg(inst, 1) : NO_REG;
     const needs = source === NO_REG || isHomeCopy(fn, result, source) ? 0 : UseFlag.NeedsRegister;
     if (isVirtual(source)) this.record(wholeReg(source), position, UseFlag.Reads | needs, result);
-    else if (source !== NO_REG) this.readPhysical(source, blockStart, position * 2 + 1);
+    else if (source > NO_REG) this.readPhysical(source, blockStart, position * 2 + 1);
     if (isVirtual(result)) {
       this.define(result, position * 2 + 1);
       this.record(result, position, UseFlag.Writes | needs, wholeReg(source));

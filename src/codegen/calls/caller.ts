@@ -2,6 +2,7 @@
  * The caller's side of a call. It works in three steps: compute every part, store those that go on the stack, and copy
  * the others to their registers. So the helper calls that legalizing a conversion may add disturb neither.
  */
+
 import { FrameKind } from '../../mir/frame.ts';
 import { memory, memoryAlignment, memoryPart } from '../../mir/memory.ts';
 import { InstFlag, Op } from '../../mir/opcodes.ts';
@@ -9,6 +10,7 @@ import { NO_REG, type Operand, OperandKind, packOperand, type Reg, smallImm } fr
 import { intType, sizeInBytes } from '../../mir/types.ts';
 import { IntList } from '../../support/arrays.ts';
 import type { Context } from '../context.ts';
+import { stackAddressType } from '../target.ts';
 import { Mode, type Part, type Passing, type TypedRegister } from './assignment.ts';
 import { fromParts, toParts } from './parts.ts';
 import type { CallPlan } from './plan.ts';
@@ -156,7 +158,7 @@ export class Caller {
   private storePart({ mode, value }: Passing, part: Part, carried: Reg, area: FrameKind, offset: number): void {
     const { builder, fn, subtarget } = this.context;
     const alignment = Math.max(part.alignment, slotAlignment(this.context, offset));
-    const slot = builder.frameIndex(subtarget.pointerType, fn.frame.add(area, part.bytes, alignment, offset));
+    const slot = builder.frameIndex(stackAddressType(subtarget), fn.frame.add(area, part.bytes, alignment, offset));
     if (mode !== Mode.Block) builder.store(carried, slot, memory(part.bytes, alignment));
     else if (part.bytes > 0) {
       const bytesInRegisters = value.blockBytes - part.bytes;

@@ -2,7 +2,7 @@
 import { callingConventionName } from '../../ir/calling-conventions.ts';
 import { NO_REG } from '../../mc/registers.ts';
 import { CompileError } from '../../support/diagnostics.ts';
-import type { Subtarget } from '../target.ts';
+import { type Subtarget, stackAddressType } from '../target.ts';
 import { Assignment, Mode, type Passing } from './assignment.ts';
 import type { Convention } from './rules.ts';
 import { AbiFlag, plainValue, type Signature } from './signature.ts';
@@ -32,7 +32,7 @@ export function planCall(subtarget: Subtarget, signature: Signature): CallPlan {
   let lowered = signature;
   if (resultsInMemory) {
     results.passings.length = 0;
-    const address = plainValue(subtarget.pointerType, AbiFlag.StructRet | AbiFlag.Hidden, -1);
+    const address = plainValue(stackAddressType(subtarget), AbiFlag.StructRet | AbiFlag.Hidden, -1);
     lowered = { ...signature, arguments: [address, ...signature.arguments], results: [] };
   }
   const args = new Assignment(subtarget.registers);

@@ -1,4 +1,5 @@
 /** What callers and callees both do: move parts through registers, stack slots and memory. */
+
 import type { Builder } from '../../mir/builder.ts';
 import { FrameKind } from '../../mir/frame.ts';
 import { type Memory, MemoryFlag, memory, memoryPart } from '../../mir/memory.ts';
@@ -8,6 +9,7 @@ import { sizeInBytes, type Type } from '../../mir/types.ts';
 import { IntList } from '../../support/arrays.ts';
 import { lowestBit } from '../../support/math.ts';
 import type { Context } from '../context.ts';
+import { stackAddressType } from '../target.ts';
 import type { Assignment } from './assignment.ts';
 import type { AbiValue, Signature } from './signature.ts';
 
@@ -56,12 +58,12 @@ export function slotAlignment({ subtarget }: Context, offset: number): number {
 /** The address of `bytes` bytes of stack arguments. */
 export function stackSlot(context: Context, kind: FrameKind, offset: number, bytes: number): Reg {
   const object = context.fn.frame.add(kind, bytes, slotAlignment(context, offset), offset);
-  return context.builder.frameIndex(context.subtarget.pointerType, object);
+  return context.builder.frameIndex(stackAddressType(context.subtarget), object);
 }
 
 /** The address of new memory in the function's frame. */
 export function temporary({ builder, fn, subtarget }: Context, bytes: number, alignment: number): Reg {
-  return builder.frameIndex(subtarget.pointerType, fn.frame.add(FrameKind.Local, bytes, alignment));
+  return builder.frameIndex(stackAddressType(subtarget), fn.frame.add(FrameKind.Local, bytes, alignment));
 }
 
 export function copyBytes(builder: Builder, to: Reg, from: Reg, bytes: number, alignment: number, flags = InstFlag.None): void {

@@ -89,7 +89,8 @@ function reciprocal(divisor: bigint, bits: number, largest: bigint): { factor: b
 function productType(rw: Rewriter, type: Type): Type | undefined {
   const bits = elementBits(type);
   if (isVector(type) || 2 * bits > sizeInBits(rw.rules.wordType)) return undefined;
-  return 2 * bits <= 32 ? Type.S32 : Type.S64;
+  if (2 * bits <= 32) return Type.S32;
+  return rw.rules.fastWordProducts || bits < 32 ? Type.S64 : undefined;
 }
 
 /** `a` has at most `significant` bits. */

@@ -36,8 +36,8 @@ export function prepareExtract(rw: Rewriter, inst: Inst): Reg | undefined {
   const exact = type === elementType(vectorType);
   if (exact && (at >= laneCount(vectorType) || rw.isUndefined(vector))) return builder.undef(type);
   if (Number.isNaN(at)) {
-    if (form !== Form.Lanes) return extractThroughStack(rw, inst);
-    return rw.pieces(vector).reduce((others, lane, index) => builder.select(isIndex(rw, fn.reg(inst, 2), index), lane, others));
+    if (form !== Form.Lanes && !rw.rules.selectsLanes) return extractThroughStack(rw, inst);
+    return everyLane(rw, vector).reduce((others, lane, index) => builder.select(isIndex(rw, fn.reg(inst, 2), index), lane, others));
   }
   const constants = rw.constantLanes(vector);
   if (constants) return builder.bigConstant(type, BigInt.asUintN(elementBits(vectorType), constants[at]));
@@ -66,9 +66,9 @@ export function prepareInsert(rw: Rewriter, inst: Inst): Reg | undefined {
   const at = knownIndex(rw, position);
   if (at >= laneCount(type)) return builder.undef(type);
   if (Number.isNaN(at)) {
-    if (form !== Form.Lanes) return insertThroughStack(rw, inst);
-    const lanes = rw.pieces(vector).map((lane, index) => builder.select(isIndex(rw, position, index), value, lane));
-    return rw.assemble(type, lanes);
+    if (form !== Form.Lanes && !rw.rules.selectsLanes) return insertThroughStack(rw, inst);
+    const lanes = everyLane(rw, vector).map((lane, index) => builder.select(isIndex(rw, position, index), value, lane));
+    return rw.buildVector(type, lanes);
   }
   if (form !== Form.Legal) {
     const pieces = rw.pieces(vector);
@@ -92,6 +92,10 @@ function recutLane(rw: Rewriter, recut: Type, value: Reg): Reg[] {
   const count = sizeInBits(type) / elementBits(recut);
   if (rw.isUndefined(value)) return times(count, () => rw.builder.undef(elementType(recut)));
   return rw.unmerge(elementType(recut), count, rw.builder.bitcast(asInteger(type), value));
+}
+
+function everyLane(rw: Rewriter, vector: Reg): Reg[] {
+  return times(laneCount(rw.fn.type(vector)), (index) => rw.lane(vector, index));
 }
 
 function isIndex(rw: Rewriter, position: Reg, index: number): Reg {
@@ -151,7 +155,7 @@ function spill(rw: Rewriter, vector: Reg, position: Reg): [whole: StackSlot, lan
   const bytes = elementBits(type) / 8;
   const whole = rw.stackSlot(type);
   builder.store(vector, whole.address, whole.access);
-  const index = builder.resize(Op.G_ZEXT, rw.pointerType, position);
+  const index = builder.resize(Op.G_ZEXT, rw.fn.type(whole.address), position);
   const clamped = builder.binaryConstant(isPowerOfTwo(count) ? Op.G_AND : Op.G_UMIN, index, count - 1);
   const address = builder.binary(Op.G_ADD, whole.address, rw.shift(Op.G_SHL, clamped, log2(bytes)));
   return [whole, { address, access: memory(bytes, bytes) }];

@@ -12,6 +12,7 @@ import { elementType, isVector, laneCount, sizeInBytes, Type, vectorType, withEl
 import { nextPowerOfTwo } from '../../support/math.ts';
 import { HelperCalls } from '../calls/helpers.ts';
 import type { Context } from '../context.ts';
+import { stackAddressType } from '../target.ts';
 import { Form } from './layout.ts';
 import { Pieces, times } from './pieces.ts';
 import { isConversion } from './rules.ts';
@@ -190,11 +191,12 @@ export class Rewriter extends Pieces {
     const bytes = sizeInBytes(type);
     const alignment = Math.min(nextPowerOfTwo(bytes), 2 * sizeInBytes(this.rules.wordType));
     const object = this.fn.frame.add(FrameKind.Local, bytes, alignment);
-    return { address: this.builder.frameIndex(this.pointerType, object), access: memory(bytes, alignment) };
+    return { address: this.builder.frameIndex(stackAddressType(this.context.subtarget), object), access: memory(bytes, alignment) };
   }
 
   /** Calls the C or runtime library. `Type.None` is for no result. */
   call(name: string, result: Type, args: readonly Reg[]): Reg {
+    if (!this.rules.hasLibrary) throw this.fn.error(`this operation needs the library function '${name}', which the target lacks`);
     return this.helpers.call(this.rules.helperNames.get(name) ?? name, args, result === Type.None ? [] : [result])[0] ?? DONE;
   }
 }

@@ -73,6 +73,12 @@ export class LegalityRules {
   maxAtomicBits: number;
   /** The widest integers that the runtime library divides and converts: 0 if there is none. */
   maxHelperBits: number;
+  /** Whether there are a C library and a runtime library to call. */
+  hasLibrary = true;
+  /** Whether a word's product costs no more than the high half of a narrower one. */
+  fastWordProducts = true;
+  /** Whether a lane at a variable index is reached by selections among all lanes, and not through the stack. */
+  selectsLanes = false;
   /** Where the runtime library's name for a helper is not the usual one. */
   readonly helperNames = new Map<string, string>();
   /** By opcode and main type, a bit for each second type that makes the operation legal. */

@@ -5,7 +5,7 @@ import type { IrFunction } from '../../ir/globals.ts';
 import { InstFlag as IrFlag, Opcode } from '../../ir/opcodes.ts';
 import type { Argument, BasicBlock, Constant, Instruction, Value } from '../../ir/values.ts';
 import { InstFlag, Op } from '../../mir/opcodes.ts';
-import { NO_REG, type Operand } from '../../mir/operands.ts';
+import { NO_REG, type Operand, smallImm } from '../../mir/operands.ts';
 import { Mode } from '../calls/assignment.ts';
 import { Callee } from '../calls/callee.ts';
 import { Caller } from '../calls/caller.ts';
@@ -26,6 +26,7 @@ export class Calls {
   readonly callee: Callee;
   private readonly caller: Caller;
   private readonly signatures: Signatures;
+  private hasConvention = true;
 
   constructor(
     private readonly context: Context,
@@ -40,6 +41,8 @@ export class Calls {
 
   enter(fn: IrFunction): void {
     const { values, callee } = this;
+    this.hasConvention = !values.hooks?.enter(fn);
+    if (!this.hasConvention) return;
     callee.enter(this.signatures.ofFunction(fn));
     for (let i = 0, next = 0; i < values.body.parameterCount; i++) next = values.defineLeaves(i as Argument, callee.arguments, next);
   }
@@ -48,7 +51,8 @@ export class Calls {
     const { values, callee } = this;
     this.protector.check();
     if (values.body.operandCount(ret) > 0) values.useLeaves(values.body.operand(ret, 0), callee.results);
-    callee.leave();
+    if (this.hasConvention) callee.leave();
+    else this.context.builder.start(Op.G_RET, 0).add(smallImm(0));
   }
 
   /** Returns whether the call ended the block, as a tail call. */
@@ -99,6 +103,7 @@ export class Calls {
     if (objection !== undefined) throw fn.error(`this call is forbidden by the callee's 'error' attribute: ${objection}`);
     const count = body.argumentCount(call);
     for (let i = 0; i < count; i++) values.useLeaves(body.operand(call, i), this.caller.arguments);
+    values.hooks?.prepareCall(this.caller, body.calledFunction(call));
     const target = values.operand(call, count);
     const leaf = fn.definition(target);
     return fn.opcode(leaf) === Op.G_GLOBAL_VALUE && fn.pool.addressOffset(fn.operand(leaf, 1)) === 0 ? fn.operand(leaf, 1) : target;
@@ -107,6 +112,7 @@ export class Calls {
   private tryTailCall(call: Instruction, plan: CallPlan, target: Operand): boolean {
     const { values, caller, callee, context } = this;
     const { body } = values;
+    if (!this.hasConvention) return false;
     const own = callee.plan;
     const required = body.hasFlag(call, IrFlag.MustTail);
     const guaranteed = plan.convention.guaranteesTailCalls && plan.convention === own.convention;

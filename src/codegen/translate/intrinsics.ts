@@ -50,7 +50,10 @@ export class Intrinsics {
     const { call } = this;
     let handler = this.handlers.get(declaration);
     if (!handler) {
-      handler = describedHandler(call.context.subtarget.selection.intrinsics ?? [], declaration.name) ?? findHandler(declaration.intrinsic);
+      handler =
+        describedHandler(call.context.subtarget.selection.intrinsics ?? [], declaration.name) ??
+        call.values.hooks?.intrinsic(declaration.intrinsic) ??
+        findHandler(declaration.intrinsic);
       this.handlers.set(declaration, handler);
     }
     call.inst = inst;

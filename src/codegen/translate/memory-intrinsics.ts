@@ -6,7 +6,7 @@ import { type Reg, smallImm } from '../../mir/operands.ts';
 import { sizeInBytes, Type } from '../../mir/types.ts';
 import { AbiFlag } from '../calls/signature.ts';
 import { copyBytes, stackSlot } from '../calls/transfer.ts';
-import { copyElements, fillElements, fillWithPattern } from './element-loops.ts';
+import { copyElements, fillElements, fillWithPattern, transferInLine } from './element-loops.ts';
 import { type Handler, type IntrinsicCall, NOTHING } from './intrinsic-call.ts';
 
 const MAX_FRAME_DEPTH = 65535;
@@ -15,6 +15,7 @@ function blockOperation(opcode: Op, flags: InstFlag): Handler {
   return (call) => {
     const { builder, accesses } = call;
     const { fn } = builder;
+    if (!call.context.subtarget.legality.hasLibrary) return transferInLine(call, opcode);
     const destination = call.arg(0);
     const source = call.arg(1);
     const size = call.operations.resize(Op.G_ZEXT, fn.type(destination), call.arg(2));

@@ -138,9 +138,16 @@ export class MemoryAccesses {
   private flags(inst: Instruction): MemoryFlag {
     const { body } = this.values;
     const flags = body.flags(inst);
-    return (
-      (flags & InstFlag.Volatile ? MemoryFlag.Volatile : 0) |
-      (body.syncScope(inst) === SyncScope.SingleThread ? MemoryFlag.SingleThread : 0)
-    );
+    const scope = body.syncScope(inst);
+    return (flags & InstFlag.Volatile ? MemoryFlag.Volatile : 0) | (scope === SyncScope.System ? 0 : this.scopeFlag(scope));
+  }
+
+  private scopeFlag(scope: SyncScope): MemoryFlag {
+    if (scope === SyncScope.SingleThread) return MemoryFlag.SingleThread;
+    const { syncScopes } = this.context.subtarget.translation;
+    const name = this.values.module.syncScopes[scope];
+    const flag = syncScopes ? syncScopes.get(name) : MemoryFlag.None;
+    if (flag === undefined) throw this.builder.fn.error(`this target has no synchronisation scope '${name}'`);
+    return flag;
   }
 }

@@ -7,10 +7,10 @@ import type { Builder } from '../../mir/builder.ts';
 import type { MachineFunction } from '../../mir/function.ts';
 import { InstFlag, Op, Predicate, swappedPredicate } from '../../mir/opcodes.ts';
 import { NO_REG, type Reg, smallImm } from '../../mir/operands.ts';
-import { elementBits, isVector, laneCount, Type } from '../../mir/types.ts';
+import { elementBits, elementType, isVector, laneCount, Type } from '../../mir/types.ts';
 import { EpochMap } from '../../support/arrays.ts';
 import { isPowerOfTwo, log2 } from '../../support/math.ts';
-import { vectorOf } from '../calls/parts.ts';
+import { lanesOf, vectorOf } from '../calls/parts.ts';
 import type { Context } from '../context.ts';
 import type { Values } from './values.ts';
 
@@ -78,8 +78,9 @@ export class Operations {
     switch (opcode) {
       case Opcode.PtrToInt:
       case Opcode.IntToPtr:
-      case Opcode.AddrSpaceCast:
         return this.resize(Op.G_ZEXT, type, first);
+      case Opcode.AddrSpaceCast:
+        return this.castAddress(user, type, first);
       case Opcode.BitCast:
         return builder.bitcast(type, first);
       case Opcode.Select:
@@ -111,6 +112,14 @@ export class Operations {
     const type = this.fn.type(value);
     const shift = bytes < 2 ** 31 && isPowerOfTwo(bytes) && log2(bytes) < elementBits(type);
     return this.builder.binary(shift ? Op.G_SHL : Op.G_MUL, value, this.number(type, shift ? log2(bytes) : bytes));
+  }
+
+  private castAddress(user: User, type: Type, address: Reg): Reg {
+    const { hooks, body, module } = this.values;
+    if (!hooks) return this.resize(Op.G_ZEXT, type, address);
+    const [from, to] = [this.operand(user, 0), user].map((value) => module.types.addressSpace(module.types.scalar(body.type(value))));
+    const lanes = lanesOf(this.builder, address).map((lane) => hooks.castAddress(lane, elementType(type), from, to));
+    return vectorOf(this.builder, lanes);
   }
 
   private operand(user: User, index: number): Value {

@@ -1,7 +1,13 @@
 /** What a target tells the translator, besides its calling conventions. */
+import type { Global, IrFunction } from '../../ir/globals.ts';
 import type { Reg, RegClass } from '../../mc/registers.ts';
 import type { Builder } from '../../mir/builder.ts';
+import type { MemoryFlag } from '../../mir/memory.ts';
 import type { Type } from '../../mir/types.ts';
+import type { Caller } from '../calls/caller.ts';
+import type { Context } from '../context.ts';
+import type { Handler } from './intrinsic-call.ts';
+import type { Values } from './values.ts';
 
 /** Where an operand of inline assembly goes. */
 export interface AsmRegister {
@@ -24,7 +30,28 @@ export interface AsmSyntax {
   constant(letter: string, signed: bigint, unsigned: bigint): bigint | undefined;
 }
 
+/** For a target whose functions are kernels, or have inputs that their signatures leave out, and whose memory has several spaces. */
+export interface TranslationHooks {
+  /** Comes first in each function. Returns whether it has defined the arguments, and no calling convention applies. */
+  enter(source: IrFunction): boolean;
+  /** Comes last. */
+  finish(): void;
+  /** May `forward` further values to a call. `callee` is undefined if the call is indirect. */
+  prepareCall(caller: Caller, callee: IrFunction | undefined): void;
+  /** `NO_REG` if the address is that of the global's symbol. */
+  globalAddress(global: Global, type: Type): Reg;
+  /** `addrspacecast` of one pointer. */
+  castAddress(address: Reg, type: Type, from: number, to: number): Reg;
+  /** Has the first say on each intrinsic that the description does not declare. `name` is without `llvm.` and types. */
+  intrinsic(name: string): Handler | undefined;
+}
+
 export interface TranslationRules {
+  /** Called once for a module. */
+  readonly createHooks?: (context: Context, values: Values) => TranslationHooks;
+  /** The target's own synchronisation scopes. With this table, any other name is an error. */
+  readonly syncScopes?: ReadonlyMap<string, MemoryFlag>;
+  readonly lacksJumpTables?: boolean;
   /**
    * Translates a call to an intrinsic that generic code does not know, such as 'x86.sse2.pause', at the builder's insertion
    * point. An `immarg` arrives as a `G_CONSTANT`. Returns a register for each of `resultTypes`, or undefined if it cannot.

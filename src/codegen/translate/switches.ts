@@ -35,7 +35,7 @@ export function translateSwitch(context: Context, values: Values, blocks: Blocks
   const exhaustive = context.optimize && body.opcode(body.firstInst(body.successor(blocks.current, 0))) === Opcode.Unreachable;
   if (exhaustive) blocks.droppedEdge = true;
   const value = widened(context.builder, values.operand(inst, 0), cases);
-  const tablesAllowed = body.function.attributes.string('no-jump-tables') !== 'true';
+  const tablesAllowed = !context.subtarget.translation.lacksJumpTables && body.function.attributes.string('no-jump-tables') !== 'true';
   const clusters = findClusters(joinCases(cases), {
     entriesPerCase: !tablesAllowed ? 0 : context.optimizeForSize ? ENTRIES_PER_CASE_FOR_SIZE : ENTRIES_PER_CASE,
     wordBits: sizeInBits(context.subtarget.pointerType),

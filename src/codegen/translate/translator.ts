@@ -54,6 +54,7 @@ export class Translator {
     const evaluate = (expression: Constant): Reg => this.operations.compute(expression, module.constants.expression(expression).opcode);
     const values = new Values(module, symbols, context.builder, evaluate);
     const helpers = new HelperCalls(context);
+    values.hooks = context.subtarget.translation.createHooks?.(context, values);
     this.values = values;
     this.operations = new Operations(context, values);
     this.accesses = new MemoryAccesses(context, values, this.operations);
@@ -89,6 +90,7 @@ export class Translator {
     this.protector.finish();
     if (source.addressedBlocks.length > 0) this.nameAddressedBlocks(source, body);
     blocks.finish();
+    this.values.hooks?.finish();
     if (this.indirectBranches > 1) mergeIndirectBranches(context, blocks.order);
     if (fn.exceptions?.pads.size === 0) fn.exceptions = undefined;
     fn.currentOrigin = -1;

@@ -17,10 +17,12 @@ import { EpochMap, IntList } from '../../support/arrays.ts';
 import { newTable } from '../../support/tables.ts';
 import { vectorOf } from '../calls/parts.ts';
 import type { GlobalSymbols } from '../emit/symbols.ts';
+import type { TranslationHooks } from './rules.ts';
 import { TypeLowering } from './types.ts';
 
 export class Values {
   body!: Body;
+  hooks: TranslationHooks | undefined = undefined;
   readonly types: TypeLowering;
   /** By value: its register or, for an aggregate, where its leaves start in `leafRegs`. */
   private regs = newTable(Int32Array);
@@ -161,7 +163,10 @@ export class Values {
 
   private globalAddress(constant: Constant, type: Type): Reg {
     const { builder } = this;
-    const symbol = this.symbols.of(this.module.constants.global(constant));
+    const global = this.module.constants.global(constant);
+    const own = this.hooks?.globalAddress(global, type);
+    if (own) return own;
+    const symbol = this.symbols.of(global);
     if (symbol.tlsModel === TlsModel.None) return builder.globalValue(type, symbol.id);
     const address = builder.define(Op.G_TLS_ADDRESS, type);
     builder.add(builder.fn.pool.address(AddressKind.Symbol, symbol.id));

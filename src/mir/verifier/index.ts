@@ -47,7 +47,8 @@ export function verifyFunction(fn: MachineFunction, rules: VerifierRules): void 
 function lastStageOf(opcode: Op): Stage {
   if (opcode > Op.RELOAD) return Stage.Legal;
   if (opcode === Op.PHI) return Stage.Selected;
-  if (opcode === Op.COPY || opcode === Op.SPILL || opcode === Op.RELOAD) return Stage.Allocated;
+  if (opcode === Op.COPY || opcode === Op.SPILL || opcode === Op.RELOAD || opcode === Op.REG_SEQUENCE || opcode === Op.REG_SPLIT)
+    return Stage.Allocated;
   return opcode === Op.G_BR ? Stage.Framed : Stage.LaidOut;
 }
 

@@ -40,7 +40,7 @@ export function verifyShape(fn: MachineFunction, inst: Inst, shape: Shape): void
 function operandProblem(fn: MachineFunction, operand: Operand, wanted: RegClass): string | undefined {
   if (wanted === NO_CLASS) return operand > NO_REG ? 'must not be a register' : undefined;
   // A frame object stands for the base register of its address.
-  if (!isReg(operand)) return operandKind(operand) === OperandKind.Frame ? undefined : 'must be a register';
+  if (!isReg(operand)) return operandKind(operand) === OperandKind.Frame || fn.machine.hasOpenSources ? undefined : 'must be a register';
   if (operand === NO_REG || (isVirtual(operand) && fn.stage < Stage.Selected)) return undefined;
   const { registers } = fn.machine;
   const index = subRegisterIndex(operand);

@@ -20,6 +20,16 @@ export class FeatureSet {
     return this.enabled[feature] !== 0;
   }
 
+  hasAll(features: readonly number[]): boolean {
+    for (let i = 0; i < features.length; i++) if (!this.has(features[i])) return false;
+    return true;
+  }
+
+  /** The name of one of `features` that is not there. */
+  firstMissing(features: readonly number[]): string | undefined {
+    return this.tables.names[features.find((feature) => !this.has(feature)) ?? -1];
+  }
+
   enable(feature: number): void {
     this.enabled[feature] = 1;
     for (const implied of this.tables.implied[feature]) this.enabled[implied] = 1;

@@ -75,6 +75,7 @@ export class Assembler {
       symbolDirectives(context),
       this.frames.directives(),
       this.lines.directives(),
+      target.attach?.({ ...context, listing: host.listing, isInModule: moduleSymbol !== undefined }) ?? {},
     ];
     this.directives = new Map(groups.flatMap((group) => Object.entries(group)));
   }
@@ -101,6 +102,7 @@ export class Assembler {
     unit.previous = undefined;
     unit.stack.length = 0;
     this.read(name, text);
+    this.attempt(() => this.target.flush?.());
     unit.inline = undefined;
     if (unit.piece !== piece) this.errors.push(new CompileError("inline assembly must end in its function's section"));
     if (this.errors.length === 0) this.attempt(() => layOut([piece], this.attempt));
@@ -109,6 +111,7 @@ export class Assembler {
 
   /** Checks what can be checked without a layout. */
   close(): void {
+    this.attempt(() => this.target.flush?.());
     this.attempt(() => this.frames.checkClosed());
     for (const [number, { place }] of this.unit.scope.forward) this.errors.push(errorAt(place, `there is no label '${number}' after this`));
   }
@@ -155,6 +158,11 @@ export class Assembler {
       else if (!this.input.conditional(lexer.next().toLowerCase(), place)) lexer.takeUntil();
       return;
     }
+    // Even where '#' starts no other comment, a line may begin with it.
+    if (lexer.text === '#') {
+      lexer.seek(lexer.endOfLine(lexer.start));
+      return;
+    }
     if (next === ':' || lexer.text === '$') {
       this.label(place);
       return;
@@ -193,8 +201,8 @@ export class Assembler {
 
   private instruction(place: Place): void {
     const { parser } = this;
-    const instructions = this.target.parseStatement(parser);
     this.lines.beforeInstruction();
+    const instructions = this.target.parseStatement(parser);
     for (const instruction of instructions) {
       this.encoder.append(instruction, place, this.unit.piece);
       this.host.listing?.instruction(instruction, place);

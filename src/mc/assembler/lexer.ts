@@ -110,6 +110,12 @@ export class Lexer {
     return text;
   }
 
+  /** Goes to the first token from `offset` on. */
+  seek(offset: number): void {
+    this.end = offset;
+    this.next();
+  }
+
   /** The first character of the next token. */
   peek(): string {
     return this.input.charAt(this.skipBlanks(this.end));
@@ -167,7 +173,7 @@ export class Lexer {
     }
   }
 
-  private endOfLine(from: number): number {
+  endOfLine(from: number): number {
     const newline = this.input.indexOf('\n', from);
     return newline < 0 ? this.input.length : newline;
   }

@@ -39,8 +39,12 @@ export class Listing {
     for (const [index, part] of instruction.parts.entries())
       if (typeof part === 'object' && !splitReference(part)) inst.variants[index] = PLAIN;
     const names: Names = { symbol: spell, label: spell };
-    const text = `\t${this.printer.print(inst, names)}`;
-    this.line(this.showEncoding ? withEncoding(text, target.commentMarker, this.encoding()) : text);
+    this.encoded(this.printer.print(inst, names), () => this.encoding());
+  }
+
+  /** For a target that encodes its instructions itself. */
+  encoded(text: string, encoding: () => readonly string[]): void {
+    this.line(this.showEncoding ? withEncoding(`\t${text}`, this.target.commentMarker, encoding()) : `\t${text}`);
   }
 
   finish(): Uint8Array {

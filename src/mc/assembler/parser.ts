@@ -128,10 +128,12 @@ export class Parser {
   private withVariant(symbol: AsmSymbol, place: Place): Expression {
     const { lexer } = this;
     const spelling = lexer.input.slice(place.offset, lexer.previousEnd);
-    const hasSuffix = lexer.accept('@');
+    const { bracketsVariants } = this.target;
+    const hasSuffix = lexer.accept(bracketsVariants ? '(' : '@');
     const variant = this.target.variant(symbol.name, hasSuffix ? lexer.text.toUpperCase() : undefined);
-    if (variant === undefined) throw lexer.error(`unknown kind of relocation '@${lexer.text}'`);
+    if (variant === undefined) throw lexer.error(`unknown kind of relocation '${bracketsVariants ? '' : '@'}${lexer.text}'`);
     if (hasSuffix) lexer.next();
+    if (hasSuffix && bracketsVariants) lexer.expect(')');
     return { symbol, variant, spelling };
   }
 

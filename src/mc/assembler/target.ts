@@ -2,7 +2,9 @@
 import type { McBackend } from '../backend.ts';
 import type { Variant } from '../inst.ts';
 import type { Reg } from '../registers.ts';
+import type { DirectiveContext, Directives } from './directives/directive.ts';
 import type { Expression } from './expressions.ts';
+import type { Listing } from './listing.ts';
 import type { Parser } from './parser.ts';
 
 /** One operand of an `McInst`. */
@@ -11,6 +13,12 @@ export type Part = Reg | Expression;
 export interface ParsedInstruction {
   readonly opcode: number;
   readonly parts: readonly Part[];
+}
+
+export interface TargetContext extends DirectiveContext {
+  readonly listing: Listing | undefined;
+  /** The assembly is part of a module that is being compiled. */
+  readonly isInModule: boolean;
 }
 
 /** One instance serves one file, and may keep a state such as the dialect. */
@@ -22,6 +30,13 @@ export interface AsmTarget {
   readonly wordBytes: number;
   /** Whether `.align` counts as `.p2align` does, or as `.balign`. */
   readonly alignsByPowers: boolean;
+  /** A variant is written `symbol(SUFFIX)`. */
+  readonly bracketsVariants?: boolean;
+
+  /** Called first. With `context`, a target may add to the pieces itself. Returns its directives, which a listing repeats. */
+  attach?(context: TargetContext): Directives;
+  /** Called at the end of each statement of inline assembly, and at the end of all, before the layout. */
+  flush?(): void;
 
   /** Reads a statement from its mnemonic to its end. The encoder must accept what it returns. */
   parseStatement(parser: Parser): readonly ParsedInstruction[];

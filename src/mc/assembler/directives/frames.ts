@@ -6,7 +6,7 @@ import { referenceTo } from '../expressions.ts';
 import { errorAt, type Place, Token } from '../lexer.ts';
 import type { Piece } from '../piece.ts';
 import type { AsmSymbol } from '../symbols.ts';
-import type { Directive, DirectiveContext, Directives } from './directive.ts';
+import { type Directive, type DirectiveContext, type Directives, named } from './directive.ts';
 
 interface Pointer {
   readonly encoding: number;
@@ -31,6 +31,8 @@ const enum CfaOpcode {
   Undefined = 0x07,
   SameValue = 0x08,
   Register = 0x09,
+  /** On some processors: the return address is now signed, or no longer. */
+  WindowSave = 0x2d,
   ArgumentsSize = 0x2e,
 }
 
@@ -100,6 +102,10 @@ export class Frames {
       '.cfi_same_value': step(() => raw(CfaOpcode.SameValue, register())),
       '.cfi_register': step(() => raw(CfaOpcode.Register, register(), then(register))),
       '.cfi_gnu_args_size': step(() => raw(CfaOpcode.ArgumentsSize, parser.integer(0, MAX_OFFSET))),
+      ...named(
+        '.cfi_window_save .cfi_negate_ra_state',
+        step(() => raw(CfaOpcode.WindowSave)),
+      ),
       '.cfi_escape': step(() => parser.list(() => program.u8(parser.integer(-128, 255)))),
       '.cfi_remember_state': step(() => {
         this.remembered.push(this.frameOffset);

@@ -50,8 +50,9 @@ const integers = new Map<number, Type>();
 const vectors = new Map<number, Type>();
 
 function addType(bits: number, lanes: number, element: Type): Type {
-  elementSizes.push(bits);
-  laneCounts.push(lanes);
+  // A count that came from a table of doubles would turn these into tables of doubles, and slow all their readers.
+  elementSizes.push(bits | 0);
+  laneCounts.push(lanes | 0);
   return elements.push(element === Type.None ? elements.length : element) - 1;
 }
 

@@ -97,6 +97,6 @@ export class Widths {
 
   private shiftAmount(inst: Inst, bits: number, otherwise: number): number {
     const amount = this.fn.constantValue(this.fn.reg(inst, 2));
-    return amount >= 0 && amount < bits ? amount : otherwise;
+    return amount >= 0 && amount < bits ? amount | 0 : otherwise;
   }
 }

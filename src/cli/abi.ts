@@ -1,6 +1,6 @@
 /** `tinsel abi`: where each part of each argument and result travels, as tables or as JSON. */
 import { type PartReport, reportAbi, type SignatureReport, type ValueReport } from '../codegen/abi-report.ts';
-import type { CodegenOptions } from '../codegen/options.ts';
+import { PLAIN_OPTIONS } from '../codegen/options.ts';
 import { readModule } from '../ir/read.ts';
 import { symbolName } from '../mir/syntax.ts';
 import { readSource, STANDARD_STREAM, writeStandardOutput } from '../node/files.ts';
@@ -13,8 +13,6 @@ interface Flags extends TargetFlags {
   readonly function?: readonly string[];
 }
 
-/** None of these changes how a value travels. */
-const OPTIONS: CodegenOptions = { optLevel: 0, relocationModel: 'pic', framePointer: 'none', functionSections: false, dataSections: false };
 const HEADINGS = ['Value', 'Type', 'Bits', 'Location', 'As'];
 const EXTENSIONS = { any: 'other bits undefined', sign: 'sign-extended', zero: 'zero-extended', float: 'converted' };
 
@@ -26,7 +24,7 @@ export function main(args: string[]): void {
   if (!parseArguments(command, args)) return;
   const flags = command.opts<Flags>();
   const module = readModule(readSource(command.processedArgs[0]), (triple) => chooseTarget(flags, triple).dataLayout);
-  const request = { ...chooseMachine(flags, module.triple), options: OPTIONS };
+  const request = { ...chooseMachine(flags, module.triple), options: PLAIN_OPTIONS };
   const all = reportAbi(module, request);
   const wanted = flags.function?.map((name) => {
     const bytes = Buffer.from(name).toString('latin1');

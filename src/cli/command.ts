@@ -32,7 +32,7 @@ export function collect(value: string, earlier: readonly string[] = []): string[
   return [...earlier, value];
 }
 
-export function choice(flags: string, description: string, choices: readonly string[], initial: string): Option {
+export function choice(flags: string, description: string, choices: readonly string[], initial?: string): Option {
   return new Option(flags, description).choices(choices).default(initial);
 }
 

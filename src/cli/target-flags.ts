@@ -12,9 +12,9 @@ export interface TargetFlags {
   readonly mattr?: readonly string[];
 }
 
-export function withTargetFlags(command: Command): Command {
+export function withTargetFlags(command: Command, defaultTriple = DEFAULT_TRIPLE): Command {
   return command
-    .option('--mtriple <triple>', `the target (default: the module's, or else ${DEFAULT_TRIPLE})`)
+    .option('--mtriple <triple>', `the target (default: the module's, or else ${defaultTriple})`)
     .option('--march <name>', "the architecture, in place of the triple's")
     .option('--mcpu <name>', 'the processor, for functions that name none')
     .option('--mattr <features>', 'features to add or remove, such as +sse4.1,-bmi', collect);

@@ -10,3 +10,12 @@ export interface CodegenOptions {
   readonly functionSections: boolean;
   readonly dataSections: boolean;
 }
+
+/** For the commands that need a subtarget, but write no code. */
+export const PLAIN_OPTIONS: CodegenOptions = {
+  optLevel: 0,
+  relocationModel: 'pic',
+  framePointer: 'none',
+  functionSections: false,
+  dataSections: false,
+};

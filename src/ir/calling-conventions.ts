@@ -16,6 +16,7 @@ export const enum CallingConvention {
   ArmAapcs = 67,
   ArmAapcsVfp = 68,
   X86ThisCall = 70,
+  SpirKernel = 76,
   X86_64SysV = 78,
   Win64 = 79,
   AmdgpuKernel = 91,

@@ -127,6 +127,8 @@ export class IrFunction extends GlobalBase {
   intrinsic = '';
   /** For `module.metadata.subprogram`. Known once the body has loaded. */
   subprogram: MetadataId = NO_METADATA;
+  /** The other metadata of a definition, such as `reqd_work_group_size`. Known once the body has loaded. */
+  attachments: Map<string, MetadataId> | undefined = undefined;
   /** The labels of the blocks whose address is taken, complete once this function's body has loaded. See `BlockAddress`. */
   readonly addressedBlocks: string[] = [];
   /** Where the reader finds the body, or -1. */
@@ -140,6 +142,11 @@ export class IrFunction extends GlobalBase {
 
   get isDeclaration(): boolean {
     return this.bodyOffset < 0;
+  }
+
+  attach(kind: string, node: MetadataId): void {
+    if (kind === 'dbg') this.subprogram = node;
+    else this.attachments = (this.attachments ?? new Map()).set(kind, node);
   }
 }
 

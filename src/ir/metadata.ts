@@ -153,6 +153,11 @@ export class Metadata {
     });
   }
 
+  /** The operands of a tuple that are integers; none if there is no tuple. */
+  integers(id: MetadataId | undefined): number[] {
+    return id === undefined ? [] : this.node(id).operands.flatMap((operand) => this.integer(operand) ?? []);
+  }
+
   /** The constant that stands for a metadata argument of an intrinsic. */
   argument(operand: MetadataOperand): Constant {
     const text = typeof operand === 'object' ? this.node(operand.node).operands[0] : operand;

@@ -108,7 +108,7 @@ export class Uniformity implements JoinListener {
     for (let next = 0; next < queue.length; next++) {
       const value = queue.get(next);
       for (let i = 0, count = reads.predecessorCount(value); i < count; i++) this.mark(reads.predecessor(value, i), Cause.Data, value);
-      if (this.roles.get(value) !== Role.Branch) continue;
+      if (!this.isBranch(value)) continue;
       if (!this.knowsLoops) this.studyLoops(cfg);
       this.currentBranch = value;
       if (this.order.isReachable(this.blocks.get(value))) this.joins.follow(cfg, this.blocks.get(value));
@@ -121,13 +121,21 @@ export class Uniformity implements JoinListener {
 
   /** Whether lanes can see different values when `block` reads `value`: also true outside a loop that they leave in different rounds. */
   isDivergentIn(value: number, block: number): boolean {
-    if (this.isDivergent(value)) return true;
+    return this.isDivergent(value) || this.leavesUnevenly(this.blocks.get(value), block);
+  }
+
+  /** Whether a loop around `from`, and not around `block`, is one that lanes leave in different rounds. */
+  leavesUnevenly(from: number, block: number): boolean {
     if (!this.knowsLoops) return false;
     const { loops } = this;
-    for (let loop = loops.loopOf(this.blocks.get(value)); loop !== NO_LOOP && !loops.contains(loop, block); loop = loops.parent(loop)) {
+    for (let loop = loops.loopOf(from); loop !== NO_LOOP && !loops.contains(loop, block); loop = loops.parent(loop)) {
       if (this.unevenExits.get(loop)) return true;
     }
     return false;
+  }
+
+  isBranch(value: number): boolean {
+    return this.roles.get(value) === Role.Branch;
   }
 
   hasDivergentBranch(block: number): boolean {
@@ -193,7 +201,7 @@ export class Uniformity implements JoinListener {
       if (this.isDivergent(value)) continue;
       const block = blocks.get(value);
       if (this.roles.get(value) === Role.Phi) phisOf.add(block, value);
-      if (anyIrreducible && this.roles.get(value) !== Role.Branch) {
+      if (anyIrreducible && !this.isBranch(value)) {
         for (let loop = loops.loopOf(block); loop !== NO_LOOP; loop = loops.parent(loop))
           if (loops.isIrreducible(loop)) members.add(loop, value);
       }

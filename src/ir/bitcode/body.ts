@@ -1,5 +1,5 @@
 /** Reads a function's block into a `Body`. As with text, it checks what it needs to work out types, and leaves the rest to the verifier. */
-import { type Body, type LocalNames, memoryDetail } from '../body.ts';
+import { type Body, memoryDetail } from '../body.ts';
 import type { IrFunction } from '../globals.ts';
 import { NO_METADATA } from '../metadata.ts';
 import {
@@ -18,6 +18,7 @@ import type { BasicBlock, Constant, Instruction } from '../values.ts';
 import type { TypeRules } from '../verify/type-rules.ts';
 import { CallReader } from './calls.ts';
 import { BlockId, decodeAlignment, decodeFlags, readBinaryOpcode, readCastOpcode } from './codes.ts';
+import { BitcodeNames } from './names.ts';
 import { LEFT_OUT, OperandReader } from './operands.ts';
 import { Entry, type Stream } from './stream.ts';
 import type { Tables } from './tables.ts';
@@ -72,9 +73,6 @@ const enum AllocaMark {
   SwiftError = 1 << 7,
 }
 
-/** Names are not read: values and blocks go by their ids. */
-const NUMBERS: LocalNames = { valueName: String, blockName: (block) => `block${block}` };
-
 export class BodyReader {
   private readonly stream: Stream;
   private readonly rules: TypeRules;
@@ -97,11 +95,12 @@ export class BodyReader {
     tables.values.beginFunction(fn);
     tables.metadata.beginFunction();
     operands.begin(body);
-    body.names = NUMBERS;
+    const names = new BitcodeNames(tables, body);
+    body.names = names;
     this.location = NO_METADATA;
     this.calls.bundle = undefined;
     for (let entry = stream.advance(); entry !== Entry.End; entry = stream.advance()) {
-      if (entry === Entry.Block) this.readBlock(fn, body);
+      if (entry === Entry.Block) this.readBlock(fn, body, names);
       else this.readRecord(body);
     }
     const count = body.blockCount;
@@ -115,9 +114,10 @@ export class BodyReader {
     }
   }
 
-  private readBlock(fn: IrFunction, body: Body): void {
+  private readBlock(fn: IrFunction, body: Body, names: BitcodeNames): void {
     const { stream, tables } = this;
     const block = stream.skip();
+    if (block.id === BlockId.Names) names.table = block;
     if (block.id !== BlockId.Constants && block.id !== BlockId.Metadata && block.id !== BlockId.Attachments) return;
     stream.enter(block);
     if (block.id === BlockId.Metadata) tables.metadata.readBlock();
@@ -137,7 +137,7 @@ export class BodyReader {
     while (stream.remaining > 0) {
       const kind = tables.metadata.kinds.get(stream.next()) ?? '';
       const node = tables.metadata.id(stream.next());
-      if (isFunction && kind === 'dbg') fn.subprogram = node;
+      if (isFunction) fn.attach(kind, node);
       if (inst === LEFT_OUT) continue;
       if (kind === 'prof') body.setProfile(inst, node);
       else body.addFlags(inst, ATTACHED_FLAGS.get(kind) ?? InstFlag.None);

@@ -8,6 +8,7 @@ export const enum BlockId {
   AttributeGroups = 10,
   Constants = 11,
   Function = 12,
+  Names = 14,
   Metadata = 15,
   Attachments = 16,
   Types = 17,

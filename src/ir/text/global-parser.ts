@@ -51,7 +51,6 @@ export class GlobalParser {
   private readonly lexer: Lexer;
   private readonly module: Module;
   private readonly skipper: BodySkipper;
-  private readonly debugKey: number;
   /** Attribute groups come last in a file. */
   private readonly groupUses: { global: IrFunction | GlobalVariable; number: number; offset: number }[] = [];
   /** The first use of each comdat that is not yet defined. */
@@ -62,7 +61,6 @@ export class GlobalParser {
     this.lexer = parsers.lexer;
     this.module = parsers.module;
     this.skipper = new BodySkipper(this.module.source.bytes);
-    this.debugKey = this.lexer.keyOf('dbg');
   }
 
   /** After the last definition. */
@@ -162,9 +160,7 @@ export class GlobalParser {
     while (this.parseFunctionProperty(fn));
     if (!isDefinition) return;
     while (lexer.token === Token.MetadataName) {
-      const isDebug = lexer.expect(Token.MetadataName) === this.debugKey;
-      const node = parsers.metadata.parseReference();
-      if (isDebug) fn.subprogram = node;
+      fn.attach(lexer.keyText(lexer.expect(Token.MetadataName)), parsers.metadata.parseReference());
     }
     if (lexer.token !== Token.LeftBrace)
       throw lexer.error(lexer.token === Token.Word ? `unknown attribute '${lexer.word()}'` : "expected '{'");

@@ -20,8 +20,8 @@ export class Locals implements LocalNames {
   private base = 0;
   private limit = 1;
   private nextNumber = 0;
-  /** The inverse of `bindings`, made on demand. */
-  private keys: Map<number, number> | undefined = undefined;
+  /** The inverse of `bindings`. */
+  private keys = newTable(Int32Array);
   /** Operand position, key, type and source offset. */
   private readonly valueUses = new IntList();
   /** Edge (or the complement of an immediate's position), key and source offset. */
@@ -39,7 +39,6 @@ export class Locals implements LocalNames {
     }
     this.base = this.limit;
     this.nextNumber = 0;
-    this.keys = undefined;
     this.valueUses.clear();
     this.blockUses.clear();
   }
@@ -122,15 +121,12 @@ export class Locals implements LocalNames {
     }
     const entry = this.base + binding;
     this.bindings[key] = entry;
+    if (binding >= this.keys.length) this.keys = grown(this.keys, binding + 1);
+    this.keys[binding] = key;
     if (entry >= this.limit) this.limit = entry + 1;
   }
 
   private nameOf(binding: number): string {
-    if (!this.keys) {
-      this.keys = new Map();
-      for (let key = 0; key < this.bindings.length; key++) if (this.binding(key) >= 0) this.keys.set(this.binding(key), key);
-    }
-    const key = this.keys.get(binding);
-    return key === undefined ? '' : this.lexer.keyText(key);
+    return this.lexer.keyText(this.keys[binding]);
   }
 }

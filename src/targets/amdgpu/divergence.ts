@@ -17,7 +17,7 @@ const DIVERGENT_INSTRUCTIONS =
 export const DIVERGENCE: DivergenceRules = {
   isPerLaneMemory: (addressSpace) => addressSpace === FLAT || addressSpace === PRIVATE,
   isPerLaneRegister: (name) => /^[va](gpr)?[\d[_]/i.test(name),
-  maskBank: 'MaskBank',
+  maskBank: 'vcc',
   intrinsic(name) {
     if (UNIFORM_INTRINSICS.test(name)) return Variance.Uniform;
     return DIVERGENT_INTRINSICS.test(name) ? Variance.Divergent : Variance.Inherited;

@@ -221,18 +221,18 @@ export class TypeTable {
     this.marks[struct] = packed ? 1 : 0;
   }
 
-  /** The type as IR spells it, for messages and dumps. What lies deeper than `depth` is left out. */
-  format(type: Type, depth = 4): string {
+  /** The type as IR spells it, for messages and dumps. What lies deeper than `depth`, or past `width` members, is left out. */
+  format(type: Type, depth = 4, width = 16): string {
     if (type <= PPC_FP128) return PRIMITIVE_NAMES[type];
     if (this.isInteger(type)) return `i${this.bits(type)}`;
     if (this.isPointer(type)) return type === PTR ? 'ptr' : `ptr addrspace(${this.addressSpace(type)})`;
     if (this.names.has(type)) return `%${this.names.get(type)}`;
     if (depth === 0) return '...';
     const members = this.fields(type)
-      .slice(0, 17)
-      .map((member, index) => (index === 16 ? '...' : this.format(member, depth - 1)));
+      .slice(0, width + 1)
+      .map((member, index) => (index === width ? '...' : this.format(member, depth - 1, width)));
     if (this.kind(type) === TypeKind.Struct) return this.isPacked(type) ? `<{ ${members.join(', ')} }>` : `{ ${members.join(', ')} }`;
-    const element = this.format(this.element(type), depth - 1);
+    const element = this.format(this.element(type), depth - 1, width);
     if (this.kind(type) === TypeKind.Function) return `${element} (${(this.isVariadic(type) ? [...members, '...'] : members).join(', ')})`;
     return this.isVector(type) ? `<${this.count(type)} x ${element}>` : `[${this.count(type)} x ${element}]`;
   }

@@ -9,7 +9,7 @@ import { newTable } from '../../support/tables.ts';
 import type { Body } from '../body.ts';
 import { ConstantKind } from '../constants.ts';
 import type { Module } from '../module.ts';
-import { ATOMIC_OPERATION_NAMES, AtomicOperation, InstFlag, isBinary, isCast, Opcode, Ordering } from '../opcodes.ts';
+import { InstFlag, isBinary, isCast, Opcode, Ordering } from '../opcodes.ts';
 import { I1, METADATA, PTR, type Type, TypeKind, type TypeTable, VOID } from '../types.ts';
 import type { BasicBlock, Constant, Instruction, Value } from '../values.ts';
 import { NO_CONSTANT } from '../values.ts';
@@ -155,10 +155,10 @@ export class BodyVerifier {
         break;
       case Opcode.VaArg:
         rules.sized(body.type(inst), at);
-        this.expectPointer(first, at);
+        this.rules.pointer(first, at);
         break;
       case Opcode.IndirectBr:
-        this.expectPointer(first, at);
+        this.rules.pointer(first, at);
         break;
       case Opcode.Invoke:
         this.verifyUnwindEdge(body, inst);
@@ -175,11 +175,11 @@ export class BodyVerifier {
         this.expectPersonality(body, inst);
         break;
       case Opcode.Fence:
-        if (body.ordering(inst) < Ordering.Acquire) throw body.error(inst, 'a fence is acquire, release, acq_rel or seq_cst');
+        rules.fence(body.ordering(inst), at);
         break;
       case Opcode.CmpXchg:
       case Opcode.AtomicRmw:
-        this.expectPointer(first, at);
+        this.rules.pointer(first, at);
         this.verifyAtomic(body, inst, body.type(body.operand(inst, 1)));
         break;
       case Opcode.Phi:
@@ -187,39 +187,19 @@ export class BodyVerifier {
     }
   }
 
-  private expectPointer(type: Type, at: number): void {
-    if (type !== PTR && !this.types.isPointer(type)) throw this.rules.error(at, 'expected a pointer, not %', type);
-  }
-
   private verifyAccess(body: Body, inst: Instruction, address: Type, type: Type): void {
-    this.expectPointer(address, body.sourceOffset(inst));
+    this.rules.pointer(address, body.sourceOffset(inst));
     this.rules.sized(type, body.sourceOffset(inst));
     if (body.ordering(inst) !== Ordering.NotAtomic) this.verifyAtomic(body, inst, type);
   }
 
   private verifyAtomic(body: Body, inst: Instruction, type: Type): void {
-    const { rules, types } = this;
+    const { rules } = this;
     const at = body.sourceOffset(inst);
     const opcode = body.opcode(inst);
-    const ordering = body.ordering(inst);
-    rules.sized(type, at);
-    const bits = this.module.layout.sizeInBits(type);
-    if (types.isAggregate(type) || bits < 8 || (bits & (bits - 1)) !== 0) throw rules.error(at, '% cannot be accessed atomically', type);
-    let valid = ordering >= Ordering.Monotonic;
-    if (opcode === Opcode.Load) valid = ordering !== Ordering.Release && ordering !== Ordering.AcquireRelease;
-    else if (opcode === Opcode.Store) valid = ordering !== Ordering.Acquire && ordering !== Ordering.AcquireRelease;
-    else if (opcode === Opcode.CmpXchg) {
-      const failure = body.failureOrdering(inst);
-      valid &&= failure === Ordering.Monotonic || failure === Ordering.Acquire || failure === Ordering.SequentiallyConsistent;
-      rules.expect(body.type(body.operand(inst, 2)), type, at);
-      if (!types.isInteger(type) && !types.isPointer(type)) throw rules.error(at, 'cmpxchg does not apply to %', type);
-    } else if (body.atomicOperation(inst) !== AtomicOperation.Xchg) {
-      const name = ATOMIC_OPERATION_NAMES[body.atomicOperation(inst)];
-      if (name[0] === 'f' ? !types.isFloat(types.scalar(type)) : !types.isInteger(type)) {
-        throw rules.error(at, `atomicrmw ${name} does not apply to %`, type);
-      }
-    }
-    if (!valid) throw body.error(inst, 'this instruction cannot have this memory ordering');
+    rules.atomic(opcode, type, body.ordering(inst), at);
+    if (opcode === Opcode.AtomicRmw) rules.atomicOperation(body.atomicOperation(inst), type, at);
+    else if (opcode === Opcode.CmpXchg) rules.exchange(type, body.type(body.operand(inst, 2)), body.failureOrdering(inst), at);
   }
 
   private verifySwitch(body: Body, inst: Instruction, type: Type): void {
@@ -262,7 +242,7 @@ export class BodyVerifier {
       const clause = body.operand(pad, i);
       const type = body.type(clause);
       if (clause >= 0) throw body.error(pad, 'the clauses of landingpad are constants');
-      this.expectPointer(this.types.kind(type) === TypeKind.Array ? this.types.element(type) : type, body.sourceOffset(pad));
+      this.rules.pointer(this.types.kind(type) === TypeKind.Array ? this.types.element(type) : type, body.sourceOffset(pad));
     }
   }
 }

@@ -8,12 +8,12 @@ import type { IrFunction } from '../globals.ts';
 import { intrinsicPattern, matchIntrinsic } from '../intrinsics.ts';
 import type { Module } from '../module.ts';
 import { InstFlag, Opcode } from '../opcodes.ts';
-import { HALF, NO_TYPE, type Type, TypeKind, VOID } from '../types.ts';
+import { HALF, NO_TYPE, type Type, TypeKind, type TypeTable, VOID } from '../types.ts';
 import type { Constant, Instruction } from '../values.ts';
 import type { TypeRules } from './type-rules.ts';
 
 /** Checks the attributes of a parameter, an argument or a result of this type. */
-export function verifyAttributes(module: Module, rules: TypeRules, attributes: AttributeSet, type: Type, at: number): void {
+export function verifyAttributes(module: Pick<Module, 'types'>, rules: TypeRules, attributes: AttributeSet, type: Type, at: number): void {
   const types = module.types;
   if (attributes.has(Attr.ZeroExt) || attributes.has(Attr.SignExt)) {
     if (attributes.has(Attr.ZeroExt) && attributes.has(Attr.SignExt)) throw rules.error(at, 'a value cannot be both zeroext and signext');
@@ -24,6 +24,24 @@ export function verifyAttributes(module: Module, rules: TypeRules, attributes: A
     if (attributes.type === NO_TYPE) throw rules.error(at, 'byval, byref, sret and inalloca need a type');
   }
   if (attributes.type !== NO_TYPE) rules.object(attributes.type, at);
+}
+
+/** A bit for each argument of the intrinsic that must be a constant, or -1 if it cannot have this signature. */
+export function constantArgumentsOf(types: TypeTable, intrinsic: string, signature: Type): number {
+  const pattern = intrinsicPattern(intrinsic);
+  const mask = pattern === undefined ? 0 : matchIntrinsic(types, signature, pattern);
+  return intrinsic === 'bswap' && types.bits(types.scalar(types.returnType(signature))) % 16 !== 0 ? -1 : mask;
+}
+
+/** The constraints of inline assembly must describe its results and arguments, one each. */
+export function verifyConstraints(types: TypeTable, rules: TypeRules, text: string, signature: Type, at: number): void {
+  const constraints = (text === '' ? [] : text.split(',')).filter((constraint) => !/^[~!]/.test(constraint));
+  const outputs = constraints.filter((constraint) => /^=(?!\*)/.test(constraint)).length;
+  const type = types.returnType(signature);
+  const results = type === VOID ? 0 : types.kind(type) === TypeKind.Struct ? types.count(type) : 1;
+  if (outputs !== results || constraints.length - outputs !== types.count(signature) || types.isVariadic(signature)) {
+    throw rules.error(at, 'the constraints of this inline assembly do not match its results and arguments');
+  }
 }
 
 export class CallVerifier {
@@ -45,9 +63,7 @@ export class CallVerifier {
     const callee = body.callee(call) as Constant;
     const fn = body.calledFunction(call);
     const isIntrinsic = fn !== undefined && fn.intrinsic !== '';
-    if (count < parameters.length || (count > parameters.length && !types.isVariadic(signature))) {
-      throw rules.error(at, `a call of % cannot have ${count} arguments`, signature);
-    }
+    rules.argumentCount(signature, count, at);
     if (!types.isPointer(body.type(callee))) throw rules.error(at, 'cannot call a value of type %', body.type(callee));
     for (let i = -1; i < count; i++) {
       const type = body.type(i < 0 ? call : body.operand(call, i));
@@ -57,8 +73,9 @@ export class CallVerifier {
       if (attributes !== 0) verifyAttributes(module, rules, module.attributes.get(attributes), type, at);
     }
     if (isIntrinsic) this.verifyIntrinsic(body, call, fn);
-    if (callee < 0 && module.constants.kind(callee) === ConstantKind.InlineAsm) this.verifyAsm(body, call, callee);
-    else if (body.opcode(call) === Opcode.CallBr) throw body.error(call, 'callbr is only supported for inline assembly');
+    if (callee < 0 && module.constants.kind(callee) === ConstantKind.InlineAsm) {
+      verifyConstraints(types, rules, module.constants.inlineAsm(callee).constraints, signature, at);
+    } else if (body.opcode(call) === Opcode.CallBr) throw body.error(call, 'callbr is only supported for inline assembly');
     if (body.hasFlag(call, InstFlag.MustTail)) this.verifyMustTail(body, call);
   }
 
@@ -83,29 +100,13 @@ export class CallVerifier {
 
   private verifyDeclaration(fn: IrFunction): number {
     const types = this.module.types;
-    const pattern = intrinsicPattern(fn.intrinsic);
-    let mask = pattern === undefined ? 0 : matchIntrinsic(types, fn.valueType, pattern);
-    if (mask < 0 || (fn.intrinsic === 'bswap' && types.bits(types.scalar(types.returnType(fn.valueType))) % 16 !== 0)) {
-      throw this.module.error(fn.offset, `'@${fn.name}' cannot have the type '${types.format(fn.valueType)}'`);
-    }
+    let mask = constantArgumentsOf(types, fn.intrinsic, fn.valueType);
+    if (mask < 0) throw this.module.error(fn.offset, `'@${fn.name}' cannot have the type '${types.format(fn.valueType)}'`);
     fn.parameterAttributes.slice(0, 30).forEach((attributes, index) => {
       if (attributes.has(Attr.ImmArg)) mask |= 1 << index;
     });
     this.constantArguments.set(fn.index, mask);
     return mask;
-  }
-
-  /** The constraints must describe the call's results and arguments, one each. */
-  private verifyAsm(body: Body, call: Instruction, asm: Constant): void {
-    const types = this.module.types;
-    const text = this.module.constants.inlineAsm(asm).constraints;
-    const constraints = (text === '' ? [] : text.split(',')).filter((constraint) => !/^[~!]/.test(constraint));
-    const outputs = constraints.filter((constraint) => /^=(?!\*)/.test(constraint)).length;
-    const type = body.type(call);
-    const results = type === VOID ? 0 : types.kind(type) === TypeKind.Struct ? types.count(type) : 1;
-    if (outputs !== results || constraints.length - outputs !== body.argumentCount(call)) {
-      throw body.error(call, 'the constraints of this inline assembly do not match its results and arguments');
-    }
   }
 
   private verifyMustTail(body: Body, call: Instruction): void {

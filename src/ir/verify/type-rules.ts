@@ -1,15 +1,22 @@
 /**
- * Which types may be formed, and which operand types each operation takes. Text and bitcode, instructions and constant expressions all
- * go by these rules. Each method throws an error located at the source offset `at`.
+ * Which types may be formed, and which operand types each operation takes. Text, bitcode and the builder, instructions and constant
+ * expressions all go by these rules. Each method throws an error located at the source offset `at`.
  */
 import { grown } from '../../support/arrays.ts';
 import type { CompileError } from '../../support/diagnostics.ts';
 import { ConstantKind, type ConstantPool } from '../constants.ts';
 import { Limit } from '../limits.ts';
 import type { Module } from '../module.ts';
-import { isBinary, isCast, OPCODE_NAMES, Opcode, Predicate } from '../opcodes.ts';
-import { HALF, I1, I32, LABEL, METADATA, NO_TYPE, TOKEN, type Type, TypeKind, type TypeTable, VOID } from '../types.ts';
+import { ATOMIC_OPERATION_NAMES, AtomicOperation, isBinary, isCast, OPCODE_NAMES, Opcode, Ordering, Predicate } from '../opcodes.ts';
+import { HALF, I1, I32, LABEL, METADATA, NO_TYPE, PTR, TOKEN, type Type, TypeKind, type TypeTable, VOID } from '../types.ts';
 import type { Constant, Value } from '../values.ts';
+
+const BAD_ORDERING = 'this instruction cannot have this memory ordering';
+
+function allowsOrdering(opcode: Opcode, ordering: Ordering): boolean {
+  if (opcode !== Opcode.Load && opcode !== Opcode.Store) return ordering >= Ordering.Monotonic;
+  return ordering !== Ordering.AcquireRelease && ordering !== (opcode === Opcode.Load ? Ordering.Release : Ordering.Acquire);
+}
 
 export class TypeRules {
   private readonly types: TypeTable;
@@ -18,7 +25,7 @@ export class TypeRules {
   private depths = new Int32Array(256);
   private scalarCounts = new Float64Array(256);
 
-  constructor(private readonly module: Module) {
+  constructor(private readonly module: Pick<Module, 'types' | 'constants' | 'layout' | 'error'>) {
     this.types = module.types;
     this.constants = module.constants;
   }
@@ -34,6 +41,10 @@ export class TypeRules {
 
   expect(actual: Type, expected: Type, at: number): void {
     if (actual !== expected) throw this.error(at, 'expected a value of type %, not %', expected, actual);
+  }
+
+  pointer(type: Type, at: number): void {
+    if (type !== PTR && !this.types.isPointer(type)) throw this.error(at, 'expected a pointer, not %', type);
   }
 
   integerType(bits: number, at: number): Type {
@@ -119,6 +130,41 @@ export class TypeRules {
 
   cast(opcode: Opcode, from: Type, to: Type, at: number): void {
     if (!this.isValidCast(opcode, from, to)) throw this.error(at, `${OPCODE_NAMES[opcode]} cannot turn % into %`, from, to);
+  }
+
+  /** Checks what all atomic accesses have in common. */
+  atomic(opcode: Opcode, type: Type, ordering: Ordering, at: number): void {
+    this.sized(type, at);
+    const bits = this.module.layout.sizeInBits(type);
+    if (this.types.isAggregate(type) || bits < 8 || (bits & (bits - 1)) !== 0)
+      throw this.error(at, '% cannot be accessed atomically', type);
+    if (!allowsOrdering(opcode, ordering)) throw this.error(at, BAD_ORDERING);
+  }
+
+  atomicOperation(operation: AtomicOperation, type: Type, at: number): void {
+    const { types } = this;
+    const name = ATOMIC_OPERATION_NAMES[operation];
+    if (operation === AtomicOperation.Xchg || (name[0] === 'f' ? types.isFloat(types.scalar(type)) : types.isInteger(type))) return;
+    throw this.error(at, `atomicrmw ${name} does not apply to %`, type);
+  }
+
+  /** Checks the rest of a `cmpxchg`. */
+  exchange(expected: Type, replacement: Type, failure: Ordering, at: number): void {
+    this.expect(replacement, expected, at);
+    if (!this.types.isInteger(expected) && !this.types.isPointer(expected)) throw this.error(at, 'cmpxchg does not apply to %', expected);
+    if (failure < Ordering.Monotonic || !allowsOrdering(Opcode.Load, failure)) throw this.error(at, BAD_ORDERING);
+  }
+
+  fence(ordering: Ordering, at: number): void {
+    if (ordering < Ordering.Acquire) throw this.error(at, 'a fence is acquire, release, acq_rel or seq_cst');
+  }
+
+  /** Checks the number of a call's arguments. */
+  argumentCount(signature: Type, count: number, at: number): void {
+    const fixed = this.types.count(signature);
+    if (count < fixed || (count > fixed && !this.types.isVariadic(signature))) {
+      throw this.error(at, `a call of % cannot have ${count} arguments`, signature);
+    }
   }
 
   /** The type of a `getelementptr` so far, given one more index. */

@@ -158,6 +158,11 @@ export class Metadata {
     return id === undefined ? [] : this.node(id).operands.flatMap((operand) => this.integer(operand) ?? []);
   }
 
+  /** Likewise the strings. */
+  strings(id: MetadataId | undefined): string[] {
+    return id === undefined ? [] : this.node(id).operands.filter((operand) => typeof operand === 'string');
+  }
+
   /** The constant that stands for a metadata argument of an intrinsic. */
   argument(operand: MetadataOperand): Constant {
     const text = typeof operand === 'object' ? this.node(operand.node).operands[0] : operand;

@@ -1,0 +1,132 @@
+/** Where a kernel's arguments lie in the segment that the runtime fills, and how the metadata describes them. */
+import { Attr, type AttributeSet } from '../../../ir/attributes.ts';
+import type { Body } from '../../../ir/body.ts';
+import type { IrFunction } from '../../../ir/globals.ts';
+import type { Module } from '../../../ir/module.ts';
+import type { Type } from '../../../ir/types.ts';
+import type { Argument } from '../../../ir/values.ts';
+import { alignTo } from '../../../support/math.ts';
+import { Input } from '../function-info.ts';
+
+export interface ArgumentLayout {
+  /** By parameter. One marked `byref` points to its place in the segment. */
+  readonly offsets: readonly number[];
+  readonly end: number;
+  readonly hiddenOffset: number;
+  readonly alignment: number;
+}
+
+export interface ArgumentSegment {
+  readonly size: number;
+  readonly alignment: number;
+  readonly entries: readonly Entry[];
+}
+
+/** Those that are undefined are left out. */
+export type Entry = Readonly<Record<string, string | number | boolean | undefined>>;
+
+const HIDDEN_ALIGNMENT = 8;
+const HIDDEN_BYTES = 256;
+const SPACE_NAMES = ['generic', 'global', 'region', 'local', 'constant', 'private'];
+const OPAQUE_KINDS: readonly (readonly [RegExp, string])[] = [
+  [/^image[123]d\w*_t$/, 'image'],
+  [/^sampler_t$/, 'sampler'],
+  [/^queue_t$/, 'queue'],
+];
+
+function storedType(module: Module, fn: IrFunction, index: number): Type {
+  const attributes = fn.parameterAttributes[index];
+  return attributes.has(Attr.ByRef) ? attributes.type : module.types.parameters(fn.valueType)[index];
+}
+
+export function layOutArguments(module: Module, fn: IrFunction): ArgumentLayout {
+  let end = 0;
+  let alignment = 4;
+  const offsets = fn.parameterAttributes.map((attributes, index) => {
+    const type = storedType(module, fn, index);
+    const own = (attributes.has(Attr.ByRef) && attributes.alignment) || module.layout.alignment(type);
+    const offset = alignTo(end, own);
+    end = offset + module.layout.allocSize(type);
+    alignment = Math.max(alignment, own);
+    return offset;
+  });
+  return { offsets, end, hiddenOffset: alignTo(end, HIDDEN_ALIGNMENT), alignment };
+}
+
+/** `inputs` is the set that the kernel's code uses. */
+export function describeArguments(body: Body, inputs: number): ArgumentSegment {
+  const { module, function: fn } = body;
+  const { offsets, end, hiddenOffset, alignment } = layOutArguments(module, fn);
+  const column = (name: string): readonly string[] => module.metadata.strings(fn.attachments?.get(`kernel_arg_${name}`));
+  const [names, types, baseTypes, accesses, qualifiers] = ['name', 'type', 'base_type', 'access_qual', 'type_qual'].map(column);
+  const entries = offsets.map((offset, index): Entry => {
+    const own = body.names.valueName(index as Argument);
+    const words = qualifiers[index]?.split(' ') ?? [];
+    return {
+      '.name': names[index] ?? (/^\d+$/.test(own) ? undefined : own),
+      '.type_name': types[index] || undefined,
+      '.offset': offset,
+      '.access': accesses[index] === 'none' ? undefined : accesses[index],
+      ...Object.fromEntries(['const', 'restrict', 'volatile', 'pipe'].map((word) => [`.is_${word}`, words.includes(word) || undefined])),
+      ...describeValue(
+        module,
+        fn,
+        index,
+        words.includes('pipe') ? 'pipe' : OPAQUE_KINDS.find(([name]) => name.test(baseTypes[index]))?.[1],
+      ),
+    };
+  });
+  if (fn.attributes.string('amdgpu-no-implicitarg-ptr') !== undefined && !(inputs & Input.HiddenArguments)) {
+    return { size: alignTo(end, 4), alignment, entries };
+  }
+  const hidden = hiddenArguments(module, fn.attributes, inputs, entries).map(([name, offset, size]) => ({
+    '.offset': hiddenOffset + offset,
+    '.size': size,
+    '.value_kind': `hidden_${name}`,
+  }));
+  return { size: hiddenOffset + HIDDEN_BYTES, alignment: Math.max(alignment, HIDDEN_ALIGNMENT), entries: [...entries, ...hidden] };
+}
+
+function describeValue(module: Module, fn: IrFunction, index: number, opaqueKind: string | undefined): Entry {
+  const { types, layout } = module;
+  const type = storedType(module, fn, index);
+  const size = layout.allocSize(type);
+  if (opaqueKind || !types.isPointer(type)) return { '.size': size, '.value_kind': opaqueKind ?? 'by_value' };
+  const attributes = fn.parameterAttributes[index];
+  const space = SPACE_NAMES[types.addressSpace(type)];
+  const access = attributes.has(Attr.NoWrite) ? 'read_only' : attributes.has(Attr.NoRead) ? 'write_only' : undefined;
+  return {
+    '.size': size,
+    '.value_kind': space === 'local' ? 'dynamic_shared_pointer' : 'global_buffer',
+    '.address_space': space,
+    '.pointee_align': space === 'local' ? attributes.alignment || 1 : undefined,
+    '.actual_access': attributes.has(Attr.NoAlias) ? access : undefined,
+  };
+}
+
+type Hidden = readonly [name: string, offset: number, size: number];
+
+/** Their places are fixed. The runtime fills only those that are listed, and some of them are costly to provide. */
+function hiddenArguments(module: Module, attributes: AttributeSet, inputs: number, own: readonly Entry[]): Hidden[] {
+  const triple = (name: string, offset: number, size: number): Hidden[] =>
+    [...'xyz'].map((axis, index) => [`${name}_${axis}`, offset + index * size, size]);
+  const mayUse = (name: string): boolean => attributes.string(`amdgpu-no-${name}`) === undefined;
+  const optional: readonly (readonly [boolean, Hidden])[] = [
+    [module.metadata.named.has('llvm.printf.fmts'), ['printf_buffer', 72, 8]],
+    [mayUse('hostcall-ptr'), ['hostcall_buffer', 80, 8]],
+    [mayUse('multigrid-sync-arg'), ['multigrid_sync_arg', 88, 8]],
+    [mayUse('heap-ptr'), ['heap_v1', 96, 8]],
+    [mayUse('default-queue'), ['default_queue', 104, 8]],
+    [mayUse('completion-action'), ['completion_action', 112, 8]],
+    [own.some((entry) => entry['.address_space'] === 'local'), ['dynamic_lds_size', 120, 4]],
+    [mayUse('queue-ptr') || (inputs & Input.QueuePointer) !== 0, ['queue_ptr', 200, 8]],
+  ];
+  return [
+    ...triple('block_count', 0, 4),
+    ...triple('group_size', 12, 2),
+    ...triple('remainder', 18, 2),
+    ...triple('global_offset', 40, 8),
+    ['grid_dims', 64, 2],
+    ...optional.filter(([isWanted]) => isWanted).map(([, hidden]) => hidden),
+  ];
+}

@@ -26,8 +26,11 @@ export function chooseTarget(flags: TargetFlags, ownTriple: string): Target {
 }
 
 export function chooseMachine(flags: TargetFlags, ownTriple: string): Pick<CompileRequest, 'target' | 'cpu' | 'features'> {
+  return { target: chooseTarget(flags, ownTriple), ...chooseProcessor(flags) };
+}
+
+export function chooseProcessor(flags: TargetFlags): Pick<CompileRequest, 'cpu' | 'features'> {
   return {
-    target: chooseTarget(flags, ownTriple),
     cpu: flags.mcpu ?? '',
     features: commaSeparated(flags.mattr ?? [])
       .map((feature) => (/^[+-]/.test(feature) ? feature : `+${feature}`))

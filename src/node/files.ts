@@ -37,9 +37,9 @@ export function readFileIfPresent(path: string): Uint8Array | undefined {
   return found && !found.isDirectory() ? readSource(path).bytes : undefined;
 }
 
-export function writeOutput(path: string, data: Uint8Array | string): void {
+export function writeOutput(path: string, data: Uint8Array | string, isExecutable = false): void {
   if (path === STANDARD_STREAM) writeStandardOutput(data);
-  else explainingFailure(`cannot write '${path}'`, () => writeFile(path, data));
+  else explainingFailure(`cannot write '${path}'`, () => writeFile(path, data, isExecutable));
 }
 
 export function writeStandardOutput(data: Uint8Array | string): void {
@@ -59,7 +59,7 @@ export function refuseToOverwrite(input: string, output: string): void {
   if (from?.isFile() && from.dev === to?.dev && from.ino === to.ino) throw new CompileError(`the output '${output}' is the input file`);
 }
 
-function writeFile(path: string, data: Uint8Array | string): void {
+function writeFile(path: string, data: Uint8Array | string, isExecutable: boolean): void {
   const earlier = statSync(path, { throwIfNoEntry: false });
   const target = earlier && !earlier.isFile() ? undefined : followLinks(path);
   if (target === undefined) {
@@ -68,8 +68,9 @@ function writeFile(path: string, data: Uint8Array | string): void {
   }
   const temporary = `${dirname(target)}${sep}.tinsel-${process.pid}-${Math.random().toString(36).slice(2)}`;
   try {
-    writeFileSync(temporary, data, { flag: 'wx' });
-    if (earlier) chmodSync(temporary, earlier.mode & 0o777);
+    writeFileSync(temporary, data, { flag: 'wx', mode: isExecutable ? 0o777 : 0o666 });
+    // Whoever could read the earlier file may run this one.
+    if (earlier) chmodSync(temporary, (earlier.mode & 0o777) | (isExecutable ? (earlier.mode & 0o444) >> 2 : 0));
     renameSync(temporary, target);
   } catch (error) {
     rmSync(temporary, { force: true });
@@ -117,7 +118,7 @@ function whenReady(transfer: () => number): number {
   }
 }
 
-function explainingFailure<T>(what: string, action: () => T): T {
+export function explainingFailure<T>(what: string, action: () => T): T {
   try {
     return action();
   } catch (error) {

@@ -52,6 +52,7 @@ async function buildLauncher() {
 async function buildLibrary() {
   mkdirSync('dist/library');
   writeFileSync('dist/library/tablegen.js', await bundleLibrary('src/tablegen/language/index.ts'));
+  writeFileSync('dist/library/jit.js', await bundleLibrary('src/node/jit/index.ts'));
   execFileSync(process.execPath, ['node_modules/typescript/bin/tsc', '-p', 'tsconfig.library.json'], { stdio: 'inherit' });
 }
 

@@ -22,9 +22,9 @@ export async function bundle(entry) {
   return outputFiles[0].text;
 }
 
-/** The text of one ES module, for any engine, that holds the file at `path` and all that it needs. */
+/** The text of one ES module that holds the file at `path` and all that it needs, but for Node's own modules. */
 export async function bundleLibrary(path) {
-  const { outputFiles } = await build({ ...OPTIONS, entryPoints: [path], format: 'esm', platform: 'neutral' });
+  const { outputFiles } = await build({ ...OPTIONS, entryPoints: [path], format: 'esm', platform: 'neutral', external: ['node:*'] });
   return outputFiles[0].text;
 }
 

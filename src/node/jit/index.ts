@@ -1,0 +1,100 @@
+/** Compiles a module, loads it into this process, and gives JavaScript its functions. */
+/// <reference lib="esnext.disposable" preserve="true" />
+import { resolve } from 'node:path';
+import { isUint8Array } from 'node:util/types';
+import { symbolName } from '../../codegen/emit/symbols.ts';
+import type { Target } from '../../codegen/target.ts';
+import { type Global, GlobalKind, Linkage, Visibility } from '../../ir/globals.ts';
+import { Module } from '../../ir/module.ts';
+import { findTarget } from '../../targets/index.ts';
+import { type BuildOptions, Toolchain } from '../../tools/build/build.ts';
+import { localFiles, requireHost } from '../host.ts';
+import { Loader } from './loader.ts';
+import { signatureOf } from './signature.ts';
+import type { Callee, NativeFunction } from './wrappers.ts';
+
+export { CompileError } from '../../support/diagnostics.ts';
+export type { NativeArgument, NativeFunction, NativeResult } from './wrappers.ts';
+
+export interface JitOptions extends Pick<BuildOptions, 'optLevel' | 'libraries' | 'libraryFolders' | 'cpu' | 'features'> {
+  /** What messages call the input. */
+  readonly name?: string;
+}
+
+export interface JitModule<Functions = Record<string, NativeFunction>> extends Disposable {
+  /** The functions that the module defines and does not hide. */
+  readonly functions: Functions;
+  /** Of such a function or variable, to pass as a pointer. */
+  address(name: string): bigint;
+  /** Runs the module's destructors and frees its code and data. Its functions then throw. */
+  dispose(): void;
+}
+
+let engine: { readonly toolchain: Toolchain; readonly loader: Loader } | undefined;
+
+function startEngine(): NonNullable<typeof engine> {
+  const host = requireHost();
+  const targets = new Map<string, Target>();
+  const toolchain = new Toolchain((triple) => {
+    const target = targets.get(triple) ?? findTarget(triple || host);
+    requireHost(target.backend.elf.machine, `the module, with the triple '${triple}',`);
+    targets.set(triple, target);
+    return target;
+  }, localFiles());
+  return { toolchain, loader: new Loader(toolchain) };
+}
+
+function isExported(global: Global): boolean {
+  const isOwn = !global.isDeclaration && global.linkage !== Linkage.AvailableExternally && global.linkage !== Linkage.Appending;
+  return isOwn && !global.isLocal && global.visibility !== Visibility.Hidden;
+}
+
+/** `input` is IR as text, as the bytes of text or bitcode, or as a module. Bad IR and undefined symbols throw a `CompileError`. */
+export function jit<Functions = Record<string, NativeFunction>>(
+  input: string | Uint8Array | Module,
+  options: JitOptions = {},
+): JitModule<Functions> {
+  if (!(typeof input === 'string' || input instanceof Module || isUint8Array(input))) {
+    throw new TypeError('jit() takes IR as a string, a Uint8Array or a Module');
+  }
+  engine ??= startEngine();
+  const { toolchain, loader } = engine;
+  const { name = '<jit>', optLevel, libraries, cpu, features } = options;
+  const libraryFolders = options.libraryFolders?.map((folder) => resolve(folder));
+  const module =
+    input instanceof Module ? input : toolchain.read({ name, bytes: typeof input === 'string' ? new TextEncoder().encode(input) : input });
+  const own = { kind: 'shared', bindsLocally: true, runPath: libraryFolders } as const;
+  let handle = loader.open(toolchain.build([module], { ...own, optLevel, libraries, libraryFolders, cpu, features }));
+
+  const symbols = new Map<string, string>();
+  const functions: Record<string, NativeFunction> = Object.create(null);
+  const callees: Callee[] = [];
+  for (const global of module.globals.filter(isExported)) {
+    const symbol = symbolName(global.name);
+    const key = Buffer.from(symbol, 'latin1').toString();
+    symbols.set(key, symbol);
+    if (global.kind !== GlobalKind.Function) continue;
+    const signature = signatureOf(module, global);
+    const callee = { name: key, address: Number(loader.address(handle, symbol)) };
+    callees.push(callee);
+    functions[key] = typeof signature === 'string' ? refusing(key, signature) : loader.wrap(signature, callee);
+  }
+  function address(key: string): bigint {
+    const symbol = symbols.get(key);
+    if (handle === 0n) throw new Error('the module has been disposed of');
+    if (symbol === undefined) throw new RangeError(`the module does not export '${key}'`);
+    return loader.address(handle, symbol);
+  }
+  function dispose(): void {
+    for (const callee of callees) callee.address = 0;
+    if (handle !== 0n) loader.close(handle);
+    handle = 0n;
+  }
+  return { functions: functions as Functions, address, dispose, [Symbol.dispose]: dispose };
+}
+
+function refusing(name: string, reason: string): NativeFunction {
+  return () => {
+    throw new TypeError(`${name}() cannot be called from JavaScript: ${reason}`);
+  };
+}

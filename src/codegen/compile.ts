@@ -31,18 +31,21 @@ export interface CompileRequest extends Observers {
 /** The module as an object file or as assembly text. */
 export function compileModule(module: Module, request: CompileRequest, fileType: FileType): Uint8Array {
   const compiler = new ModuleCompiler(module, request);
+  const launched = request.target.launchedOutput?.(module, request.cpu, request.features);
   const output = new ModuleEmitter(
     module,
     compiler.symbols,
-    request.target.backend,
+    launched?.backend ?? request.target.backend,
     request.options,
     fileType,
     request.target.createAssembly,
+    launched,
   );
   let emitter: FunctionEmitter | undefined;
   compiler.compileFunctions(PASSES.length, (runner) => {
     emitter ??= new FunctionEmitter(runner, compiler.body, output);
     runner.step('emit', emitter);
+    output.launches?.addFunction(runner, compiler.body);
   });
   return output.finish();
 }

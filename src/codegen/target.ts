@@ -1,4 +1,5 @@
 import type { IrFunction } from '../ir/globals.ts';
+import type { Module } from '../ir/module.ts';
 import type { McBackend } from '../mc/backend.ts';
 import type { Machine, MachineFunction } from '../mir/function.ts';
 import type { Type } from '../mir/types.ts';
@@ -6,6 +7,7 @@ import type { AllocationRules } from './allocate/rules.ts';
 import type { CallRules } from './calls/rules.ts';
 import type { Context, Pass } from './context.ts';
 import type { AssemblyHost, ModuleAssembly } from './emit/assembly.ts';
+import type { LaunchedOutput } from './emit/launches.ts';
 import type { EmissionRules } from './emit/rules.ts';
 import type { FrameRules } from './frame/rules.ts';
 import type { BranchRules } from './layout/rules.ts';
@@ -50,6 +52,8 @@ export interface Target {
   readonly createAssembly?: (host: AssemblyHost) => ModuleAssembly;
   /** Functions that depend on what the others turn out to need, and so are compiled after them. */
   readonly compilesLast?: (fn: IrFunction) => boolean;
+  /** For a target whose functions a runtime launches. `cpu` and `features` are the command line's. */
+  readonly launchedOutput?: (module: Module, cpu: string, features: string) => LaunchedOutput;
   /** `cpu` is '' for the default, and `features` is as `-mattr` gives it. Throws a `CompileError` if either is unknown. */
   createSubtarget(cpu: string, features: string, options: CodegenOptions): Subtarget;
 }

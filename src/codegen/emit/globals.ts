@@ -13,6 +13,7 @@ import { CompileError } from '../../support/diagnostics.ts';
 import type { CodegenOptions } from '../options.ts';
 import { Contents, DataWriter } from './data.ts';
 import { Evaluator } from './expressions.ts';
+import type { LaunchRecords } from './launches.ts';
 import { Placement } from './placement.ts';
 import type { GlobalSymbols } from './symbols.ts';
 
@@ -58,9 +59,9 @@ export class GlobalWriter {
   }
 
   /** Writes everything but the functions. */
-  writeAll(): void {
+  writeAll(launches: LaunchRecords | undefined): void {
     const { variables, ifuncs, aliases } = this.module;
-    for (const global of [...variables, ...ifuncs, ...aliases]) {
+    for (const global of [...variables.filter((variable) => !launches?.provides(variable)), ...ifuncs, ...aliases]) {
       try {
         if (global.kind === GlobalKind.Variable) this.writeVariable(global);
         else this.writeAlias(global);

@@ -22,6 +22,7 @@ import type { InlineStatement, ModuleAssembly } from './assembly.ts';
 import { DebugWriter } from './debug/writer.ts';
 import { ExceptionTables } from './exceptions.ts';
 import { GlobalWriter } from './globals.ts';
+import type { LaunchedOutput, LaunchRecords } from './launches.ts';
 import { type FileType, type FunctionOutput, JumpTableKind } from './output.ts';
 import { type GlobalSymbols, symbolName } from './symbols.ts';
 
@@ -41,6 +42,7 @@ const NO_CLAUSES: Clauses = [];
 export class ModuleEmitter implements FunctionOutput {
   readonly code: Streamer;
   hasLines = false;
+  readonly launches: LaunchRecords | undefined;
   private readonly format: ObjectFormat;
   private readonly globals: GlobalWriter;
   private readonly exceptions: ExceptionTables;
@@ -57,6 +59,7 @@ export class ModuleEmitter implements FunctionOutput {
     private readonly options: CodegenOptions,
     fileType: FileType,
     private readonly createAssembly: Target['createAssembly'],
+    launched: LaunchedOutput | undefined = undefined,
   ) {
     for (const global of module.globals) this.checkNames(global, fileType);
     const { table } = symbols;
@@ -67,6 +70,7 @@ export class ModuleEmitter implements FunctionOutput {
     this.globals = new GlobalWriter(module, symbols, this.code, this.format, options, backend.pointerBytes);
     this.exceptions = new ExceptionTables(table, this.code, backend.pointerBytes, backend.ownUnwinding !== undefined);
     this.debug = new DebugWriter(module, table, this.code, this.format, backend.pointerBytes);
+    this.launches = launched?.createRecords({ module, symbols, format: this.format, code: this.code });
     if (module.asm.trim() !== '') this.startAssembly();
   }
 
@@ -75,7 +79,8 @@ export class ModuleEmitter implements FunctionOutput {
     const { attributes } = fn;
     this.current = fn;
     const isSmall = attributes.has(Attr.OptSize) || attributes.has(Attr.MinSize);
-    const alignment = Math.max(fn.alignment, isSmall ? backend.minFunctionAlignment : backend.preferredFunctionAlignment);
+    const usual = isSmall ? backend.minFunctionAlignment : backend.preferredFunctionAlignment;
+    const alignment = Math.max(fn.alignment, usual, this.launches?.alignmentOf(fn) ?? 1);
     const section = this.sectionOf(fn);
     if (section.isZeroFill) throw this.module.error(fn.offset, `section '${section.name}' can hold only zeros`);
     globals.enter(section, alignment, 0, fn);
@@ -88,7 +93,7 @@ export class ModuleEmitter implements FunctionOutput {
     const canCatch = fn.personality !== NO_CONSTANT;
     const isUnwound = canCatch || attributes.has(Attr.UwTable) || !attributes.has(Attr.NoUnwind);
     this.hasLines = this.debug.describes(fn);
-    this.code.beginFunction(this.symbols.definition(fn), isUnwound || this.hasLines);
+    this.code.beginFunction(this.symbols.definition(fn), !this.launches && (isUnwound || this.hasLines));
     this.code.newLabels(labelCount);
     this.debug.beginFunction(fn, section);
     if (canCatch) this.exceptions.beginFunction();
@@ -151,13 +156,14 @@ export class ModuleEmitter implements FunctionOutput {
       code.define(symbol.id);
       code.bytes(bytes, Math.min(bytes.length & -bytes.length, 8));
     }
-    this.globals.writeAll();
+    this.globals.writeAll(this.launches);
     for (const global of this.module.globals) {
       const twin = symbols.localTwin(global);
       if (twin) code.alias(twin, symbols.definition(global), 0);
     }
     this.exceptions.finish(this.format);
     this.debug.finish();
+    this.launches?.finish();
     this.assembly?.finish();
     try {
       return code.finish();

@@ -1,6 +1,6 @@
 // The JIT's time for each module, its cost for each call, and its memory over many rounds, as Markdown. docs/jit.md gives the method.
 import { parseArgs } from 'node:util';
-import { jit } from '../dist/library/jit.js';
+import { jit } from '../dist/library/node.js';
 
 const { values } = parseArgs({ options: { rounds: { type: 'string', default: '20000' } } });
 const ROUNDS = Number(values.rounds);

@@ -1,6 +1,7 @@
 // Builds dist/: generates each target's tables, bundles the launcher, each subcommand and the library, and fills V8's code caches.
 import { execFileSync } from 'node:child_process';
 import { chmodSync, copyFileSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { basename } from 'node:path';
 import { parseArgs } from 'node:util';
 import { setFlagsFromString } from 'node:v8';
 import { Script } from 'node:vm';
@@ -49,10 +50,13 @@ async function buildLauncher() {
   chmodSync('dist/tinsel.cjs', 0o755);
 }
 
-async function buildLibrary() {
+/** The entry points are those that package.json exports. The path of each one's types gives that of its source. */
+async function buildLibrary(plugins) {
+  const exported = Object.values(JSON.parse(readFileSync('package.json', 'utf8')).exports).filter((entry) => entry.types);
+  const sourceOf = ({ types }) => types.replace('./dist/library/types', 'src').replace('.d.ts', '.ts');
+  const entryPoints = Object.fromEntries(exported.map((entry) => [basename(entry.default, '.js'), sourceOf(entry)]));
   mkdirSync('dist/library');
-  writeFileSync('dist/library/tablegen.js', await bundleLibrary('src/tablegen/language/index.ts'));
-  writeFileSync('dist/library/jit.js', await bundleLibrary('src/node/jit/index.ts'));
+  for (const [file, text] of await bundleLibrary(entryPoints, plugins)) writeFileSync(`dist/library/${file}`, text);
   execFileSync(process.execPath, ['node_modules/typescript/bin/tsc', '-p', 'tsconfig.library.json'], { stdio: 'inherit' });
 }
 
@@ -65,8 +69,9 @@ try {
   // The bundles hold commander's code.
   copyFileSync('node_modules/commander/LICENSE', 'dist/commander-LICENSE.txt');
   const subcommands = Object.keys(JSON.parse(readFileSync('src/cli/subcommands.json', 'utf8')));
-  const plugins = flags['no-inline'] ? [withoutChildProcess] : [withoutChildProcess, inlining(root)];
-  await Promise.all([buildLauncher(), buildLibrary(), ...subcommands.map((name) => buildSubcommand(name, plugins))]);
+  const inliners = flags['no-inline'] ? [] : [inlining(root)];
+  const plugins = [withoutChildProcess, ...inliners];
+  await Promise.all([buildLauncher(), buildLibrary(inliners), ...subcommands.map((name) => buildSubcommand(name, plugins))]);
 } catch (error) {
   // esbuild has printed its own errors.
   if (!error.errors) console.error(error.format?.() ?? error);

@@ -22,10 +22,20 @@ export async function bundle(entry) {
   return outputFiles[0].text;
 }
 
-/** The text of one ES module that holds the file at `path` and all that it needs, but for Node's own modules. */
-export async function bundleLibrary(path) {
-  const { outputFiles } = await build({ ...OPTIONS, entryPoints: [path], format: 'esm', platform: 'neutral', external: ['node:*'] });
-  return outputFiles[0].text;
+/** ES modules for any engine, one for each entry point, which share their common code. Gives each file's name and text. */
+export async function bundleLibrary(entryPoints, plugins) {
+  const { outputFiles } = await build({
+    ...OPTIONS,
+    entryPoints,
+    format: 'esm',
+    platform: 'neutral',
+    mainFields: ['module', 'main'],
+    external: ['node:*'],
+    splitting: true,
+    outdir: 'dist/library',
+    plugins,
+  });
+  return new Map(outputFiles.map(({ path, text }) => [basename(path), text]));
 }
 
 /**

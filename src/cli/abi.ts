@@ -1,12 +1,12 @@
 /** `tinsel abi`: where each part of each argument and result travels, as tables or as JSON. */
-import { type PartReport, reportAbi, type SignatureReport, type ValueReport } from '../codegen/abi-report.ts';
-import { PLAIN_OPTIONS } from '../codegen/options.ts';
-import { readModule } from '../ir/read.ts';
+import { describeAbi } from '../api/compile.ts';
+import type { PartReport, SignatureReport, ValueReport } from '../codegen/abi-report.ts';
 import { symbolName } from '../mir/syntax.ts';
 import { readSource, STANDARD_STREAM, writeStandardOutput } from '../node/files.ts';
+import { toByteString } from '../support/byte-strings.ts';
 import { CompileError } from '../support/diagnostics.ts';
 import { choice, collect, newCommand, parseArguments } from './command.ts';
-import { chooseMachine, chooseTarget, type TargetFlags, withTargetFlags } from './target-flags.ts';
+import { processorOptions, type TargetFlags, targetFinder, withTargetFlags } from './target-flags.ts';
 
 interface Flags extends TargetFlags {
   readonly format: 'table' | 'json';
@@ -23,26 +23,18 @@ export function main(args: string[]): void {
     .option('--function <name>', 'print only this function, and the variadic calls to it; may be repeated', collect);
   if (!parseArguments(command, args)) return;
   const flags = command.opts<Flags>();
-  const module = readModule(readSource(command.processedArgs[0]), (triple) => chooseTarget(flags, triple).dataLayout);
-  const request = { ...chooseMachine(flags, module.triple), options: PLAIN_OPTIONS };
-  const all = reportAbi(module, request);
-  const wanted = flags.function?.map((name) => {
-    const bytes = Buffer.from(name).toString('latin1');
-    if (!all.some((report) => report.name === bytes)) throw new CompileError(`the module has no function '${name}'`);
-    return bytes;
-  });
+  const { triple, signatures: all } = describeAbi(targetFinder(flags), readSource(command.processedArgs[0]), processorOptions(flags));
+  const wanted = flags.function;
+  const missing = wanted?.find((name) => !all.some((report) => report.name === name));
+  if (missing !== undefined) throw new CompileError(`the module has no function '${missing}'`);
   const signatures = all.filter(({ name }) => !wanted || (name !== undefined && wanted.includes(name)));
-  const text =
-    flags.format === 'json'
-      ? `${JSON.stringify({ triple: request.target.triple, signatures }, undefined, 2)}\n`
-      : signatures.map(describeSignature).join('\n');
-  // Names have a character for each byte of the input.
-  writeStandardOutput(Buffer.from(text, 'latin1'));
+  const isJson = flags.format === 'json';
+  writeStandardOutput(isJson ? `${JSON.stringify({ triple, signatures }, undefined, 2)}\n` : signatures.map(describeSignature).join('\n'));
 }
 
 function describeSignature(report: SignatureReport): string {
   const { name, caller, type, convention, stackBytes, poppedBytes, returnsAddressIn } = report;
-  const callee = name === undefined ? 'a pointer' : symbolName(name);
+  const callee = name === undefined ? 'a pointer' : symbolName(toByteString(name));
   const rows = [
     ...report.arguments.flatMap((value) =>
       valueRows(value.argument === undefined ? 'result address' : `argument ${value.argument}`, value),
@@ -53,7 +45,7 @@ function describeSignature(report: SignatureReport): string {
   ];
   const lines = rows.length === 0 ? ['No arguments or results.'] : aligned([HEADINGS, ...rows]);
   if (stackBytes > 0) lines.push(`${stackBytes} bytes of stack; the callee pops ${poppedBytes || 'none'}.`);
-  const title = caller === undefined ? callee : `call of ${callee} in ${symbolName(caller)}`;
+  const title = caller === undefined ? callee : `call of ${callee} in ${symbolName(toByteString(caller))}`;
   return `${title}: ${convention} ${type}\n${lines.map((line) => `  ${line}\n`).join('')}`;
 }
 

@@ -1,12 +1,12 @@
 /** The flags that `tinsel build` and `tinsel run` share. */
 import type { Command } from 'commander';
-import type { CodegenOptions } from '../codegen/options.ts';
+import { type LinkOptions, linkInputs } from '../api/link.ts';
 import { readSource } from '../node/files.ts';
 import { HOST, localFiles } from '../node/host.ts';
-import { tuneForShortRun } from '../node/tuning.ts';
-import { type BuildOptions, Toolchain } from '../tools/build/build.ts';
+import { tunedOnceFound } from '../node/tuning.ts';
+import { findLinkRules } from '../targets/linkers.ts';
 import { choice, collect } from './command.ts';
-import { chooseProcessor, chooseTarget, type TargetFlags, withTargetFlags } from './target-flags.ts';
+import { processorOptions, type TargetFlags, targetFinder, withTargetFlags } from './target-flags.ts';
 
 export interface BuildFlags extends TargetFlags {
   readonly O: string;
@@ -31,13 +31,15 @@ export function withLibrariesApart(args: readonly string[]): string[] {
   return args.flatMap((arg, index) => (/^-l./.test(arg) && !/^-[oLl]$/.test(args[index - 1]) ? ['-l', arg.slice(2)] : arg));
 }
 
-export function buildFiles(paths: readonly string[], flags: BuildFlags, options: BuildOptions): Uint8Array {
+export function buildFiles(paths: readonly string[], flags: BuildFlags, options: LinkOptions): Uint8Array {
   const sources = paths.map(readSource);
-  tuneForShortRun(sources.reduce((total, { bytes }) => total + bytes.length, 0));
-  const toolchain = new Toolchain((own) => chooseTarget(flags, own || (HOST?.triple ?? '')), localFiles(flags.sysroot), flags.sysroot);
-  return toolchain.build(sources, {
-    ...chooseProcessor(flags),
-    optLevel: Number(flags.O) as CodegenOptions['optLevel'],
+  const inputBytes = sources.reduce((total, { bytes }) => total + bytes.length, 0);
+  const find = tunedOnceFound(targetFinder(flags, HOST?.triple), inputBytes);
+  return linkInputs(find, findLinkRules, sources, {
+    ...processorOptions(flags),
+    optLevel: Number(flags.O) as LinkOptions['optLevel'],
+    files: localFiles(flags.sysroot),
+    sysroot: flags.sysroot,
     libraries: flags.l,
     libraryFolders: flags.L,
     exportsAll: flags.rdynamic,

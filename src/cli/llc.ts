@@ -1,19 +1,13 @@
 /** `tinsel llc`: llc's flags and defaults, except that code is position-independent unless asked otherwise. */
 import { type Command, Option } from 'commander';
-import { type CompileRequest, compileModule, compileUntil } from '../codegen/compile.ts';
-import type { Context } from '../codegen/context.ts';
+import { type CompileOptions, compileThrough, compileTo, runPasses } from '../api/compile.ts';
 import type { FileType } from '../codegen/emit/output.ts';
-import { MirFile, printMirFunction, printMirHeader } from '../codegen/mir-file.ts';
-import type { CodegenOptions, FramePointerPolicy, RelocationModel } from '../codegen/options.ts';
-import { verifyMachineCode } from '../codegen/verify.ts';
-import { readModule } from '../ir/read.ts';
-import type { MachineFunction } from '../mir/function.ts';
-import { printFunction } from '../mir/printer.ts';
+import type { FramePointerPolicy, RelocationModel } from '../codegen/options.ts';
 import { readSource, refuseToOverwrite, STANDARD_STREAM, writeOutput, writeStandardError } from '../node/files.ts';
-import { tuneForShortRun } from '../node/tuning.ts';
+import { tunedOnceFound } from '../node/tuning.ts';
 import { CompileError, type Source } from '../support/diagnostics.ts';
 import { choice, collect, commaSeparated, newCommand, parseArguments } from './command.ts';
-import { chooseMachine, chooseTarget, type TargetFlags, withTargetFlags } from './target-flags.ts';
+import { processorOptions, type TargetFlags, targetFinder, withTargetFlags } from './target-flags.ts';
 
 interface Flags extends TargetFlags {
   readonly o?: string;
@@ -70,44 +64,23 @@ function defaultOutput(input: string, fileType: FileType): string {
 }
 
 function compile(source: Source, flags: Flags, times: Times | undefined): Uint8Array | string {
-  const { runPass, stopAfter, filetype } = flags;
-  if (runPass) {
-    const file = new MirFile(source);
-    const request = makeRequest(flags, file.triple, times);
-    const passes = commaSeparated(runPass).filter((name) => name !== 'none');
-    return machineIr(request, (take) => file.runPasses(request, passes, take));
-  }
-  const module = readModule(source, (triple) => chooseTarget(flags, triple).dataLayout);
-  const request = makeRequest(flags, module.triple, times);
-  tuneForShortRun(source.bytes.length);
-  if (stopAfter !== undefined) return machineIr(request, (take) => compileUntil(module, request, stopAfter, take));
-  return compileModule(module, request, filetype === 'asm' ? 'asm' : 'obj');
-}
-
-function machineIr(request: CompileRequest, produce: (take: (context: Context) => void) => void): string {
-  const pieces = [printMirHeader(request.target.triple)];
-  produce((context) => pieces.push(printMirFunction(context)));
-  return pieces.join('');
-}
-
-function makeRequest(flags: Flags, ownTriple: string, times: Times | undefined): CompileRequest {
-  return {
-    ...chooseMachine(flags, ownTriple),
-    options: {
-      optLevel: Number(flags.O) as CodegenOptions['optLevel'],
-      relocationModel: flags.relocationModel,
-      framePointer: flags.framePointer,
-      functionSections: flags.functionSections ?? false,
-      dataSections: flags.dataSections ?? false,
-    },
-    verify: flags.verifyMachineinstrs ? verifyMachineCode : undefined,
-    afterPass: flags.printAfterAll ? printAfterPass : undefined,
+  const { runPass, stopAfter, filetype, relocationModel, framePointer, functionSections, dataSections } = flags;
+  const find = tunedOnceFound(targetFinder(flags), source.bytes.length);
+  const options: CompileOptions = {
+    ...processorOptions(flags),
+    optLevel: Number(flags.O) as CompileOptions['optLevel'],
+    relocationModel,
+    framePointer,
+    functionSections,
+    dataSections,
+    verify: flags.verifyMachineinstrs,
+    afterPass: flags.printAfterAll ? (pass, text) => writeStandardError(`# *** IR Dump After ${pass} ***\n${text}\n`) : undefined,
     times,
   };
-}
-
-function printAfterPass(name: string, fn: MachineFunction): void {
-  writeStandardError(`# *** IR Dump After ${name} ***\n${printFunction(fn)}\n`);
+  const passes = runPass && commaSeparated(runPass).filter((name) => name !== 'none');
+  if (passes) return runPasses(find, source, passes, options);
+  if (stopAfter !== undefined) return compileThrough(find, source, stopAfter, options);
+  return compileTo(find, source, filetype === 'asm' ? 'asm' : 'obj', options);
 }
 
 function timeReport(times: Times, total: number): string {

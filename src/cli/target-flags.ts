@@ -1,9 +1,8 @@
 /** The flags that choose a target, a processor and its features. */
 import type { Command } from 'commander';
-import type { CompileRequest } from '../codegen/compile.ts';
-import type { Target } from '../codegen/target.ts';
+import type { MachineOptions, TargetFinder } from '../api/machine.ts';
 import { DEFAULT_TRIPLE, findTarget, withArchitecture } from '../targets/index.ts';
-import { collect, commaSeparated } from './command.ts';
+import { collect } from './command.ts';
 
 export interface TargetFlags {
   readonly mtriple?: string;
@@ -20,20 +19,14 @@ export function withTargetFlags(command: Command, defaultTriple = DEFAULT_TRIPLE
     .option('--mattr <features>', 'features to add or remove, such as +sse4.1,-bmi', collect);
 }
 
-export function chooseTarget(flags: TargetFlags, ownTriple: string): Target {
-  const triple = flags.mtriple || ownTriple || DEFAULT_TRIPLE;
-  return findTarget(flags.march ? withArchitecture(triple, flags.march) : triple);
-}
-
-export function chooseMachine(flags: TargetFlags, ownTriple: string): Pick<CompileRequest, 'target' | 'cpu' | 'features'> {
-  return { target: chooseTarget(flags, ownTriple), ...chooseProcessor(flags) };
-}
-
-export function chooseProcessor(flags: TargetFlags): Pick<CompileRequest, 'cpu' | 'features'> {
-  return {
-    cpu: flags.mcpu ?? '',
-    features: commaSeparated(flags.mattr ?? [])
-      .map((feature) => (/^[+-]/.test(feature) ? feature : `+${feature}`))
-      .join(),
+/** Finds the target from a module's own triple, which the flags override. */
+export function targetFinder(flags: TargetFlags, defaultTriple = DEFAULT_TRIPLE): TargetFinder {
+  return (ownTriple) => {
+    const triple = flags.mtriple || ownTriple || defaultTriple;
+    return findTarget(flags.march ? withArchitecture(triple, flags.march) : triple);
   };
+}
+
+export function processorOptions(flags: TargetFlags): MachineOptions {
+  return { cpu: flags.mcpu, features: flags.mattr };
 }

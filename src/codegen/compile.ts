@@ -12,7 +12,7 @@ import { ModuleEmitter } from './emit/module.ts';
 import type { FileType } from './emit/output.ts';
 import { GlobalSymbols } from './emit/symbols.ts';
 import type { CodegenOptions } from './options.ts';
-import { PASSES, TRANSLATOR } from './pipeline.ts';
+import { PASS_NAMES, PASSES, TRANSLATOR } from './pipeline.ts';
 import { refuseUnmetRequests } from './requests.ts';
 import { type Observers, PassRunner } from './runner.ts';
 import { Subtargets } from './subtargets.ts';
@@ -57,8 +57,7 @@ export function compileUntil(module: Module, request: CompileRequest, pass: stri
 
 export function passIndex(name: string): number {
   const index = PASSES.findIndex((row) => row.name === name);
-  if (index < 0)
-    throw new CompileError(`unknown pass '${name}'; the passes are ${[TRANSLATOR, ...PASSES.map((row) => row.name)].join(', ')}`);
+  if (index < 0) throw new CompileError(`unknown pass '${name}'; the passes are ${PASS_NAMES.join(', ')}`);
   return index;
 }
 

@@ -1,5 +1,6 @@
 /** A `.mir` file: a triple, then machine functions with the attributes that passes read. Any pass can run on one. */
 import { Attr, AttributeSet } from '../ir/attributes.ts';
+import { quoted } from '../ir/spelling.ts';
 import { SymbolTable } from '../mc/symbols.ts';
 import { MachineFunction, type Origins, Stage } from '../mir/function.ts';
 import { parseSymbol } from '../mir/operand-parser.ts';
@@ -7,7 +8,7 @@ import { NO_INST } from '../mir/operands.ts';
 import { parseFunctionBody } from '../mir/parser.ts';
 import { printFunction } from '../mir/printer.ts';
 import { Scanner } from '../mir/scanner.ts';
-import { quoted, STAGES } from '../mir/syntax.ts';
+import { STAGES } from '../mir/syntax.ts';
 import { VerifierError } from '../mir/verifier/index.ts';
 import type { Source } from '../support/diagnostics.ts';
 import { type CompileRequest, passIndex } from './compile.ts';

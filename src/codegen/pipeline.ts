@@ -50,3 +50,5 @@ export const PASSES: readonly PassRow[] = [
   ownPass('waits', Stage.LaidOut),
   ownPass('hazards', Stage.LaidOut),
 ];
+
+export const PASS_NAMES: readonly string[] = [TRANSLATOR, ...PASSES.map((row) => row.name)];

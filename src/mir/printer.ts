@@ -2,6 +2,7 @@
  * Machine IR as text, in the manner of LLVM's MIR; docs/machine-ir.md gives the syntax. The parser reads back all that is printed.
  * Dumps matter most when a pass has gone wrong, so malformed code prints too.
  */
+import { quoted } from '../ir/spelling.ts';
 import { PLAIN } from '../mc/inst.ts';
 import type { Shape } from '../mc/instructions.ts';
 import { NO_CLASS, type RegClass } from '../mc/registers.ts';
@@ -40,7 +41,6 @@ import {
   ORDERINGS,
   opcodeName,
   POOL_PREFIXES,
-  quoted,
   STAGES,
   SYMBOL_CHOICES,
   SYMBOL_SWITCHES,

@@ -1,5 +1,7 @@
 /** The words of machine IR's text form, shared by its printer and its parser. Lists are indexed by the value that they name. */
+
 import { ATOMIC_OPERATION_NAMES } from '../ir/opcodes.ts';
+import { quoted } from '../ir/spelling.ts';
 import { FIRST_TARGET_OPCODE } from '../mc/instructions.ts';
 import type { Machine } from './function.ts';
 import { MATH_FUNCTIONS, Op, Predicate } from './opcodes.ts';
@@ -58,11 +60,6 @@ export const NAMED_IMMEDIATES: Partial<Record<number, NamedImmediate>> = {
 
 export function opcodeName(machine: Machine, opcode: number): string {
   return (opcode < FIRST_TARGET_OPCODE ? Op[opcode] : machine.instructions.name(opcode)) ?? `opcode(${opcode})`;
-}
-
-/** In double quotes, with `\XX` for each byte that is not plain ASCII. `text` has one character for each byte. */
-export function quoted(text: string): string {
-  return `"${text.replace(/[^ !#-[\]-~]/g, (char) => `\\${char.charCodeAt(0).toString(16).toUpperCase().padStart(2, '0')}`)}"`;
 }
 
 export function symbolName(name: string): string {

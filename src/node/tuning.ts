@@ -8,7 +8,17 @@ const THREADS = '/proc/self/task';
 /** V8's four threads together then weigh about as much as the main one. */
 const HELPER_NICENESS = 7;
 
-/** Call it once the target is loaded: under other flags, V8 refuses the bytecode that the build saved. */
+/** Like `find`, but tunes afterwards: under other flags, V8 would refuse the target's bytecode that the build saved. */
+export function tunedOnceFound<T>(find: (triple: string) => T, inputBytes: number): (triple: string) => T {
+  let isTuned = false;
+  return (triple) => {
+    const target = find(triple);
+    if (!isTuned) tuneForShortRun(inputBytes);
+    isTuned = true;
+    return target;
+  };
+}
+
 export function tuneForShortRun(inputBytes = MIN_INPUT_BYTES): void {
   if (inputBytes < MIN_INPUT_BYTES) return;
   // Without these phases it finishes in time to matter. The build has already inlined the accessors.

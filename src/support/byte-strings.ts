@@ -8,3 +8,12 @@ export function byteString(bytes: Uint8Array): string {
   for (let at = 0; at < bytes.length; at += CHUNK) text += byteString(bytes.subarray(at, at + CHUNK));
   return text;
 }
+
+/** The bytes of `text` in UTF-8, as such a string. */
+export function toByteString(text: string): string {
+  return byteString(new TextEncoder().encode(text));
+}
+
+export function fromByteString(bytes: string): string {
+  return /[\x80-\xff]/.test(bytes) ? new TextDecoder().decode(Uint8Array.from(bytes, (character) => character.charCodeAt(0))) : bytes;
+}

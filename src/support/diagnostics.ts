@@ -26,6 +26,22 @@ export class CompileError extends Error {
     readonly notes: readonly Note[] = [],
   ) {
     super(message);
+    // An error that nobody catches should show its place, and not the bytes of the whole file.
+    Object.defineProperties(this, { location: { enumerable: false }, notes: { enumerable: false } });
+  }
+
+  get file(): string | undefined {
+    return this.location?.source.name;
+  }
+
+  /** From 1. Undefined without a location, and in a binary file. */
+  get line(): number | undefined {
+    return this.location && !this.location.source.binary ? lineAndColumn(this.location).line : undefined;
+  }
+
+  /** From 1, in bytes. */
+  get column(): number | undefined {
+    return this.location && !this.location.source.binary ? lineAndColumn(this.location).column : undefined;
   }
 
   /** The message as a compiler prints it, with the line and a caret. */

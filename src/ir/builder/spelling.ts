@@ -1,13 +1,9 @@
 /** Names and strings as IR text, so that whatever they hold stays data. */
 import { byteString } from '../../support/byte-strings.ts';
+import { quoted } from '../spelling.ts';
 import { demand } from './context.ts';
 
 const PLAIN_NAME = /^[A-Za-z_.$][\w.$-]*$/;
-
-export function quoteBytes(bytes: Uint8Array): string {
-  const escaped = (character: string): string => `\\${character.charCodeAt(0).toString(16).toUpperCase().padStart(2, '0')}`;
-  return `"${byteString(bytes).replace(/[^ -~]|["\\]/g, escaped)}"`;
-}
 
 export function utf8(text: string): Uint8Array {
   demand(typeof text === 'string', `expected a string, not ${typeof text}`);
@@ -15,7 +11,7 @@ export function utf8(text: string): Uint8Array {
 }
 
 export function quote(text: string): string {
-  return quoteBytes(utf8(text));
+  return quoted(byteString(utf8(text)));
 }
 
 /** A name as it follows `%` or `@`. */

@@ -1,7 +1,10 @@
 /** Values, and the constants among them. A value is its type, its spelling, and where it may be used. */
+
+import { byteString } from '../../support/byte-strings.ts';
+import { quoted } from '../spelling.ts';
 import { BFLOAT, FLOAT, FP128, HALF, X86_FP80 } from '../types.ts';
 import { demand, HERE, rules, types } from './context.ts';
-import { quoteBytes, utf8 } from './spelling.ts';
+import { utf8 } from './spelling.ts';
 import { arrayType, i8, idOf, sizedId, type Type } from './types.ts';
 
 export class Value {
@@ -72,7 +75,7 @@ export function poison(type: Type): Constant {
 /** An array of `i8`. A string becomes UTF-8 with a zero byte after it; bytes stay as they are. */
 export function constString(text: string | Uint8Array): Constant {
   const bytes = text instanceof Uint8Array ? text : utf8(typeof text === 'string' ? `${text}\0` : text);
-  return new Constant(arrayType(i8, bytes.length), `c${quoteBytes(bytes)}`, undefined);
+  return new Constant(arrayType(i8, bytes.length), `c${quoted(byteString(bytes))}`, undefined);
 }
 
 /** A vector, array or struct with these members. */

@@ -1,22 +1,23 @@
 /** Compiles a module, loads it into this process, and gives JavaScript its functions. */
 /// <reference lib="esnext.disposable" preserve="true" />
 import { resolve } from 'node:path';
-import { isUint8Array } from 'node:util/types';
+import { chosen, type IRInput, OPT_LEVELS, sourceOf } from '../../api/input.ts';
+import { featureList, type MachineOptions } from '../../api/machine.ts';
 import { symbolName } from '../../codegen/emit/symbols.ts';
 import type { Target } from '../../codegen/target.ts';
 import { type Global, GlobalKind, Linkage, Visibility } from '../../ir/globals.ts';
-import { Module } from '../../ir/module.ts';
+import { fromByteString } from '../../support/byte-strings.ts';
 import { findTarget } from '../../targets/index.ts';
+import { findLinkRules } from '../../targets/linkers.ts';
 import { type BuildOptions, Toolchain } from '../../tools/build/build.ts';
 import { localFiles, requireHost } from '../host.ts';
 import { Loader } from './loader.ts';
 import { signatureOf } from './signature.ts';
 import type { Callee, NativeFunction } from './wrappers.ts';
 
-export { CompileError } from '../../support/diagnostics.ts';
 export type { NativeArgument, NativeFunction, NativeResult } from './wrappers.ts';
 
-export interface JitOptions extends Pick<BuildOptions, 'optLevel' | 'libraries' | 'libraryFolders' | 'cpu' | 'features'> {
+export interface JitOptions extends Pick<BuildOptions, 'optLevel' | 'libraries' | 'libraryFolders'>, Omit<MachineOptions, 'triple'> {
   /** What messages call the input. */
   readonly name?: string;
 }
@@ -35,12 +36,16 @@ let engine: { readonly toolchain: Toolchain; readonly loader: Loader } | undefin
 function startEngine(): NonNullable<typeof engine> {
   const host = requireHost();
   const targets = new Map<string, Target>();
-  const toolchain = new Toolchain((triple) => {
-    const target = targets.get(triple) ?? findTarget(triple || host);
-    requireHost(target.backend.elf.machine, `the module, with the triple '${triple}',`);
-    targets.set(triple, target);
-    return target;
-  }, localFiles());
+  const toolchain = new Toolchain(
+    (triple) => {
+      const target = targets.get(triple) ?? findTarget(triple || host);
+      requireHost(target.backend.elf.machine, `the module, with the triple '${triple}',`);
+      targets.set(triple, target);
+      return target;
+    },
+    findLinkRules,
+    localFiles(),
+  );
   return { toolchain, loader: new Loader(toolchain) };
 }
 
@@ -49,20 +54,16 @@ function isExported(global: Global): boolean {
   return isOwn && !global.isLocal && global.visibility !== Visibility.Hidden;
 }
 
-/** `input` is IR as text, as the bytes of text or bitcode, or as a module. Bad IR and undefined symbols throw a `CompileError`. */
-export function jit<Functions = Record<string, NativeFunction>>(
-  input: string | Uint8Array | Module,
-  options: JitOptions = {},
-): JitModule<Functions> {
-  if (!(typeof input === 'string' || input instanceof Module || isUint8Array(input))) {
-    throw new TypeError('jit() takes IR as a string, a Uint8Array or a Module');
-  }
+/** Bad IR and undefined symbols throw a `CompileError`. */
+export function jit<Functions = Record<string, NativeFunction>>(input: IRInput, options: JitOptions = {}): JitModule<Functions> {
+  const source = sourceOf(input, options.name ?? '<jit>');
   engine ??= startEngine();
   const { toolchain, loader } = engine;
-  const { name = '<jit>', optLevel, libraries, cpu, features } = options;
+  const { libraries, cpu } = options;
+  const optLevel = chosen('optLevel', options.optLevel, OPT_LEVELS);
+  const features = featureList(options);
   const libraryFolders = options.libraryFolders?.map((folder) => resolve(folder));
-  const module =
-    input instanceof Module ? input : toolchain.read({ name, bytes: typeof input === 'string' ? new TextEncoder().encode(input) : input });
+  const module = toolchain.read(source);
   const own = { kind: 'shared', bindsLocally: true, runPath: libraryFolders } as const;
   let handle = loader.open(toolchain.build([module], { ...own, optLevel, libraries, libraryFolders, cpu, features }));
 
@@ -71,7 +72,7 @@ export function jit<Functions = Record<string, NativeFunction>>(
   const callees: Callee[] = [];
   for (const global of module.globals.filter(isExported)) {
     const symbol = symbolName(global.name);
-    const key = Buffer.from(symbol, 'latin1').toString();
+    const key = fromByteString(symbol);
     symbols.set(key, symbol);
     if (global.kind !== GlobalKind.Function) continue;
     const signature = signatureOf(module, global);

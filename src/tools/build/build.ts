@@ -12,7 +12,6 @@ import { link } from '../../object/link/linker.ts';
 import { type LinkOptions, USUAL_ADDRESS } from '../../object/link/options.ts';
 import type { LinkRules } from '../../object/link/rules.ts';
 import { CompileError, type Source } from '../../support/diagnostics.ts';
-import { findLinkRules } from '../../targets/linkers.ts';
 import { runtimeLibrary, START } from './runtime.ts';
 import { type Files, NO_FILES, System } from './system.ts';
 
@@ -36,6 +35,8 @@ export interface BuildOptions extends Pick<LinkOptions, 'libraryName' | 'runPath
 /** The target for a module with this triple, which is '' if it states none. */
 export type TargetChoice = (ownTriple: string) => Target;
 
+export type LinkRulesFinder = (object: ElfFile) => LinkRules;
+
 interface Platform {
   readonly system: System;
   readonly runtime: Archive;
@@ -49,6 +50,7 @@ export class Toolchain {
 
   constructor(
     private readonly targetFor: TargetChoice,
+    private readonly findLinkRules: LinkRulesFinder,
     private readonly files: Files = NO_FILES,
     private readonly sysroot = '',
   ) {}
@@ -99,7 +101,7 @@ export class Toolchain {
   private platformOf(object: ElfFile): Platform {
     let platform = this.platforms.get(object.machine);
     if (!platform) {
-      const rules = findLinkRules(object);
+      const rules = this.findLinkRules(object);
       platform = { system: new System(rules, this.files, this.sysroot), runtime: this.runtimeFor(rules) };
       this.platforms.set(object.machine, platform);
     }

@@ -4,9 +4,9 @@ import type { Body } from '../../ir/body.ts';
 import { ConstantKind } from '../../ir/constants.ts';
 import { NO_METADATA } from '../../ir/metadata.ts';
 import { isTerminator, OPCODE_NAMES, Opcode } from '../../ir/opcodes.ts';
+import { quoted } from '../../ir/spelling.ts';
 import { VOID } from '../../ir/types.ts';
 import { type BasicBlock, type Instruction, isConstant, type Value } from '../../ir/values.ts';
-import { quoted } from '../../mir/syntax.ts';
 import { byteString } from '../../support/byte-strings.ts';
 import type { ListedBlock, Subject } from './subject.ts';
 

@@ -1,0 +1,82 @@
+/** The library's functions for a set of targets. Each entry point binds its own, so a bundle holds only the targets that it imports. */
+
+import type { Target } from '../codegen/target.ts';
+import type { Disassembler } from '../mc/assembler/disassembly.ts';
+import type { AsmTarget } from '../mc/assembler/target.ts';
+import { CompileError } from '../support/diagnostics.ts';
+import type { LinkRulesFinder } from '../tools/build/build.ts';
+import {
+  type AssembleOptions,
+  assembleObject,
+  type DisassembledInstruction,
+  type DisassembleOptions,
+  disassembleBytes,
+  type McFinder,
+} from './assemble.ts';
+import { type AbiReport, type CompileOptions, compileThrough, compileTo, describeAbi } from './compile.ts';
+import type { Input, IRInput } from './input.ts';
+import { type LinkOptions, linkInputs } from './link.ts';
+import type { MachineOptions, TargetFinder } from './machine.ts';
+
+export interface Library {
+  /** An ELF or Mach-O object. */
+  compile(input: IRInput, options?: CompileOptions): Uint8Array;
+  compileToAssembly(input: IRInput, options?: CompileOptions): string;
+  /** As it is after the pass, which is one of `PASS_NAMES`. */
+  compileToMachineIR(input: IRInput, pass: string, options?: CompileOptions): string;
+  /** Where each part of each argument and result travels. */
+  abi(input: IRInput, options?: MachineOptions): AbiReport;
+  /** An ELF object. */
+  assemble(input: Input, options?: AssembleOptions): Uint8Array;
+  disassemble(code: Uint8Array, options?: DisassembleOptions): DisassembledInstruction[];
+  /** An executable or a shared library, from IR, objects, archives and shared libraries. */
+  link(inputs: readonly IRInput[], options?: LinkOptions): Uint8Array;
+}
+
+/** @internal */
+export interface TargetSet {
+  readonly defaultTriple: string;
+  readonly target: TargetFinder;
+  readonly assembler: McFinder<AsmTarget>;
+  readonly disassembler: McFinder<Disassembler>;
+  readonly linkRules: LinkRulesFinder;
+}
+
+/** @internal */
+export function bind(targets: TargetSet): Library {
+  const { defaultTriple } = targets;
+  const find = remembering((triple) => targets.target(triple || defaultTriple));
+  const withDefault =
+    <T>(findMc: McFinder<T>): McFinder<T> =>
+    (triple, cpu, features) =>
+      findMc(triple || defaultTriple, cpu, features);
+  return {
+    compile: (input, options = {}) => located(() => compileTo(find, input, 'obj', options)),
+    compileToAssembly: (input, options = {}) => located(() => new TextDecoder().decode(compileTo(find, input, 'asm', options))),
+    compileToMachineIR: (input, pass, options = {}) => located(() => compileThrough(find, input, pass, options)),
+    abi: (input, options = {}) => located(() => describeAbi(find, input, options)),
+    assemble: (input, options = {}) => located(() => assembleObject(withDefault(targets.assembler), input, options)),
+    disassemble: (code, options = {}) => disassembleBytes(withDefault(targets.disassembler), code, options),
+    link: (inputs, options = {}) => located(() => linkInputs(find, targets.linkRules, inputs, options)),
+  };
+}
+
+/** @internal Puts the place, the line and a caret in the stack trace of an error, which is what shows if nobody catches it. */
+export function located<T>(action: () => T): T {
+  try {
+    return action();
+  } catch (error) {
+    if (error instanceof CompileError && error.location) error.stack = error.stack?.replace(error.message, () => error.format().trimEnd());
+    throw error;
+  }
+}
+
+/** A target's tables take longer to set up than a small module takes to compile. */
+function remembering(find: TargetFinder): TargetFinder {
+  const known = new Map<string, Target>();
+  return (triple) => {
+    const target = known.get(triple) ?? find(triple);
+    known.set(triple, target);
+    return target;
+  };
+}

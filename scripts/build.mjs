@@ -33,12 +33,19 @@ function asAscii(code) {
   return code.replace(/[\u0080-\uffff]/g, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`);
 }
 
-async function buildSubcommand(name, plugins) {
-  const entry = `
+/** The subcommands of a group share their code. Each pays at its start for all that the group's first one needs. */
+function groupsOf(subcommands) {
+  const apart = [['mc', 'objdump', 'emulate'], ['tblgen']];
+  const compilers = ['llc', ...subcommands.filter((name) => name !== 'llc' && !apart.flat().includes(name))];
+  return [compilers, ...apart.map((group) => group.filter((name) => subcommands.includes(name)))];
+}
+
+async function buildSubcommands(names, plugins) {
+  const entryOf = (name) => `
     import { main } from './src/cli/${name}.ts';
     import { reportFailure } from './src/node/failure.ts';
     export const run = (args) => reportFailure('tinsel ${name}', () => main(args));`;
-  for (const [file, text] of await bundleInPieces(name, entry, plugins)) {
+  for (const [file, text] of await bundleInPieces(new Map(names.map((name) => [name, entryOf(name)])), plugins)) {
     const code = asAscii(text);
     writeFileSync(`dist/${file}`, code);
     writeFileSync(`dist/${file}.cache`, codeCache(code, `dist/${file}`));
@@ -71,7 +78,7 @@ try {
   const subcommands = Object.keys(JSON.parse(readFileSync('src/cli/subcommands.json', 'utf8')));
   const inliners = flags['no-inline'] ? [] : [inlining(root)];
   const plugins = [withoutChildProcess, ...inliners];
-  await Promise.all([buildLauncher(), buildLibrary(inliners), ...subcommands.map((name) => buildSubcommand(name, plugins))]);
+  await Promise.all([buildLauncher(), buildLibrary(inliners), ...groupsOf(subcommands).map((names) => buildSubcommands(names, plugins))]);
 } catch (error) {
   // esbuild has printed its own errors.
   if (!error.errors) console.error(error.format?.() ?? error);

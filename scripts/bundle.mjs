@@ -40,9 +40,10 @@ export async function bundleLibrary(entryPoints, plugins) {
 
 /**
  * Makes each function that src/targets/index.ts imports from a target's folder load its module at the first call.
- * Every such module also imports the entry, so that all the code that is always needed stays in one piece.
+ * Every such module, and every entry, also imports the first entry, so that all the code that that one needs stays in one piece.
  */
-function lazyTargets(entry) {
+function lazyTargets(entries) {
+  const importFirst = `import 'entry:${[...entries.keys()][0]}';`;
   return {
     name: 'lazy-targets',
     setup(build) {
@@ -52,8 +53,8 @@ function lazyTargets(entry) {
       build.onResolve({ filter: /^\.\/\w+\// }, ({ path, importer }) =>
         importer === join(root, 'src/targets/index.ts') ? { namespace: 'stub', path: path.slice(2) } : undefined,
       );
-      load('entry', () => entry);
-      load('target', (path) => `import 'entry:main'; export * from './src/targets/${path}';`);
+      load('entry', (name) => importFirst + entries.get(name));
+      load('target', (path) => `${importFirst} export * from './src/targets/${path}';`);
       load('stub', (path) => {
         const names = readFileSync(join(root, 'src/targets', path), 'utf8').match(/(?<=^export function )\w+/gm);
         return names.map((name) => `export const ${name} = (...args) => import('target:${path}').${name}(...args);`).join('\n');
@@ -73,16 +74,17 @@ function asFunction(code) {
   return `(function (require) {'use strict';${body}})`;
 }
 
-/** Like `bundle`, but in pieces that the launcher loads, so that a run pays only for its own target. Gives each file's name and text. */
-export async function bundleInPieces(name, entry, plugins) {
+/** Bundles `entries`, texts by name, in pieces that the launcher loads, so that a run pays only for its own target. Gives each file's name and text. */
+export async function bundleInPieces(entries, plugins) {
+  const names = [...entries.keys()];
   const { outputFiles } = await build({
     ...OPTIONS,
-    entryPoints: { [name]: 'entry:main' },
+    entryPoints: Object.fromEntries(names.map((name) => [name, `entry:${name}`])),
     format: 'esm',
     splitting: true,
     outdir: 'dist',
-    chunkNames: `${name}-[hash]`,
-    plugins: [lazyTargets(entry), ...plugins],
+    chunkNames: `${names[0]}-[hash]`,
+    plugins: [lazyTargets(entries), ...plugins],
   });
   return new Map(outputFiles.map(({ path, text }) => [basename(path), asFunction(text)]));
 }

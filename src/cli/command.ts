@@ -1,5 +1,5 @@
 /** What the subcommands share: commander, taught to read flags the way LLVM's tools do. */
-import { Command, CommanderError, Option } from 'commander';
+import { Command, CommanderError, InvalidArgumentError, Option } from 'commander';
 import { version } from '../../package.json';
 import { writeStandardError, writeStandardOutput } from '../node/files.ts';
 import { CompileError } from '../support/diagnostics.ts';
@@ -30,6 +30,14 @@ export function parseArguments(command: Command, args: readonly string[]): boole
 /** For a flag that may be repeated. */
 export function collect(value: string, earlier: readonly string[] = []): string[] {
   return [...earlier, value];
+}
+
+/** For a flag that takes a count. */
+export function integerBetween(least: number, most = Number.MAX_SAFE_INTEGER): (value: string) => number {
+  return (value) => {
+    if (/^\d+$/.test(value) && Number(value) >= least && Number(value) <= most) return Number(value);
+    throw new InvalidArgumentError(`It must be a whole number from ${least}${most === Number.MAX_SAFE_INTEGER ? ' up' : ` to ${most}`}.`);
+  };
 }
 
 export function choice(flags: string, description: string, choices: readonly string[], initial?: string): Option {

@@ -5,14 +5,17 @@ const BAD_INPUT = 1;
 /** EX_SOFTWARE in sysexits.h. */
 const INTERNAL_ERROR = 70;
 
-/** Runs a command. If it throws, prints why and sets the exit code. */
-export function reportFailure(command: string, action: () => void): void {
-  try {
-    action();
-  } catch (error) {
+/** Runs a command. If it throws or rejects, prints why and sets the exit code. */
+export function reportFailure(command: string, action: () => void | Promise<void>): void {
+  const report = (error: unknown): void => {
     process.exitCode = error instanceof CompileError ? BAD_INPUT : INTERNAL_ERROR;
     writeStandardError(describe(command, error));
     if (process.env.TINSEL_DEBUG) console.error(error);
+  };
+  try {
+    action()?.catch(report);
+  } catch (error) {
+    report(error);
   }
 }
 

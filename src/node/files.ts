@@ -59,18 +59,33 @@ export function refuseToOverwrite(input: string, output: string): void {
   if (from?.isFile() && from.dev === to?.dev && from.ino === to.ino) throw new CompileError(`the output '${output}' is the input file`);
 }
 
-function writeFile(path: string, data: Uint8Array | string, isExecutable: boolean): void {
+export interface Replacement {
+  readonly temporary: string;
+  readonly target: string;
+  /** The permissions of the earlier file, if there is one. */
+  readonly mode: number | undefined;
+}
+
+/** Undefined for a device or a pipe, which is written directly. */
+export function planReplacement(path: string): Replacement | undefined {
   const earlier = statSync(path, { throwIfNoEntry: false });
   const target = earlier && !earlier.isFile() ? undefined : followLinks(path);
-  if (target === undefined) {
+  if (target === undefined) return undefined;
+  const temporary = `${dirname(target)}${sep}.tinsel-${process.pid}-${Math.random().toString(36).slice(2)}`;
+  return { temporary, target, mode: earlier && earlier.mode & 0o777 };
+}
+
+function writeFile(path: string, data: Uint8Array | string, isExecutable: boolean): void {
+  const replacement = planReplacement(path);
+  if (!replacement) {
     writeFileSync(path, data, { flag: 'a' });
     return;
   }
-  const temporary = `${dirname(target)}${sep}.tinsel-${process.pid}-${Math.random().toString(36).slice(2)}`;
+  const { temporary, target, mode } = replacement;
   try {
     writeFileSync(temporary, data, { flag: 'wx', mode: isExecutable ? 0o777 : 0o666 });
     // Whoever could read the earlier file may run this one.
-    if (earlier) chmodSync(temporary, (earlier.mode & 0o777) | (isExecutable ? (earlier.mode & 0o444) >> 2 : 0));
+    if (mode !== undefined) chmodSync(temporary, mode | (isExecutable ? (mode & 0o444) >> 2 : 0));
     renameSync(temporary, target);
   } catch (error) {
     rmSync(temporary, { force: true });
@@ -97,7 +112,7 @@ function readStandardInput(): Uint8Array {
 }
 
 /** A reader that has gone away, as `head` does, wants no more. */
-function writeAll(descriptor: number, data: Uint8Array | string): void {
+export function writeAll(descriptor: number, data: Uint8Array | string): void {
   const bytes = typeof data === 'string' ? Buffer.from(data) : data;
   try {
     for (let done = 0; done < bytes.length; ) done += whenReady(() => writeSync(descriptor, bytes, done));

@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import { Command } from 'commander';
 import type { TestContext } from 'vitest';
 import { fileCheck } from './filecheck.ts';
-import { buildProgram, type Result, requireTool, run, scratchFolder, type TargetName, TINSEL } from './tools.ts';
+import { buildProgram, type Result, requireTool, requireX86Linux, run, scratchFolder, type TargetName, TINSEL } from './tools.ts';
 
 interface Stage {
   words: string[];
@@ -18,7 +18,10 @@ const WORD = /2>&1|&&|[|<>]|(?:'[^']*'|"[^"]*"|[^\s|<>'"])+/g;
 export function runTestFile(context: TestContext, path: string): void {
   const text = readFileSync(path, 'utf8');
   const directives = (name: string) => [...text.matchAll(new RegExp(`\\b${name}:(.*)`, 'g'))].map((match) => match[1].trim());
-  for (const tool of directives('REQUIRES').flatMap((list) => list.split(/[ ,]+/))) requireTool(context, tool);
+  for (const tool of directives('REQUIRES').flatMap((list) => list.split(/[ ,]+/))) {
+    if (tool === 'x86_64-linux') requireX86Linux(context);
+    else requireTool(context, tool);
+  }
   const lines = directives('RUN').join('\n').replaceAll('\\\n', ' ').split('\n').filter(Boolean);
   if (lines.length === 0) throw new Error('the file has no RUN line');
   const substitutions = { s: path, S: dirname(path), t: join(scratchFolder(), 'tmp'), '%': '%' };

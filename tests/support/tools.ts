@@ -32,6 +32,11 @@ export function requireTool(context: TestContext, name: string): string {
   return context.skip(`${name} is not installed`);
 }
 
+/** For a test that runs x86-64 code in place. */
+export function requireX86Linux(context: TestContext): void {
+  if (process.platform !== 'linux' || process.arch !== 'x64') context.skip('the host is not x86-64 Linux');
+}
+
 /** A folder that lasts until the current test ends. */
 export function scratchFolder(): string {
   const folder = mkdtempSync(join(tmpdir(), 'tinsel-test-'));

@@ -50,3 +50,8 @@ function isFolder(path: string): boolean {
     return false;
   }
 }
+
+/** The triple of this machine. Throws where Tinsel's output cannot run. */
+export function hostTriple(): string {
+  return requireHost();
+}

@@ -1,3 +1,3 @@
 /** What the library can do only in Node: load native code, and read this machine's libraries. */
-export { localFiles } from './host.ts';
+export { hostTriple, localFiles } from './host.ts';
 export { type JitModule, type JitOptions, jit, type NativeArgument, type NativeFunction, type NativeResult } from './jit/index.ts';

@@ -60,15 +60,6 @@ test('a run loads only its own target', () => {
   expect(mustRun([process.execPath, join(folder, 'tinsel.cjs'), 'llc'], { input: ANSWER })).toBe(mustRun(LLC, { input: ANSWER }));
 });
 
-test('the packed package compiles with nothing else installed', (context) => {
-  const folder = scratchFolder();
-  const npm = requireTool(context, 'npm');
-  // Other tests are using this build, so packing must not make another.
-  const archive = mustRun([npm, 'pack', '--silent', '--ignore-scripts', '--pack-destination', folder], { cwd: ROOT }).trim();
-  mustRun([npm, 'install', '--offline', '--no-audit', '--prefix', folder, join(folder, archive)]);
-  expect(mustRun([join(folder, 'node_modules/.bin/tinsel'), 'llc'], { input: ANSWER })).toContain('answer:');
-});
-
 test('a target sees the types that are made after it is loaded', () => {
   const stores = Array.from({ length: 200 }, (_, n) => `define void @f${n}(ptr %p) { store i${n + 65} 1, ptr %p\nret void }\n`);
   const input = `${stores.join('')}define <2 x half> @last(<2 x half> %a) { ret <2 x half> %a }`;

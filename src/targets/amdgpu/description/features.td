@@ -23,13 +23,18 @@ def Graphics : SubtargetFeature<"extended-image-insts", "Exports, interpolation 
 def MadMacF32 : SubtargetFeature<"mad-mac-f32-insts", "Unfused multiply and add">;
 def MadMix : SubtargetFeature<"mad-mix-insts", "Unfused multiply and add of mixed precision">;
 def FmaMix : SubtargetFeature<"fma-mix-insts", "Fused multiply and add of mixed precision">;
+def FmaConstant : SubtargetFeature<"fma-constant-insts", "v_fmamk_f32 and v_fmaak_f32">;
 def DeepLearning : SubtargetFeature<"dl-insts", "v_fmac_f32 and v_xnor_b32">;
 def Dot : SubtargetFeature<"dot7-insts", "Dot products with three sources">;
 def DotAccumulate : SubtargetFeature<"dot5-insts", "Dot products that add to their result">;
+def FloatAdd : SubtargetFeature<"atomic-fadd-rtn-insts", "Atomic addition of floats in global memory">;
+def FlatFloatAdd : SubtargetFeature<"flat-atomic-fadd-f32-inst", "The same through flat addresses">;
+def ScratchBoth : SubtargetFeature<"scratch-svs-mode", "Scratch addresses with a scalar and a vector part">;
+def ScratchNeither : SubtargetFeature<"scratch-st-mode", "Scratch addresses that are only an offset">;
 def Matrix : SubtargetFeature<"mai-insts", "Matrix instructions and accumulation registers">;
-def GFX90A : SubtargetFeature<"gfx90a-insts", "CDNA 2", [Matrix]>;
-def GFX940 : SubtargetFeature<"gfx940-insts", "CDNA 3", [GFX90A]>;
-def GFX1030 : SubtargetFeature<"gfx10-3-insts", "RDNA 2">;
+def GFX90A : SubtargetFeature<"gfx90a-insts", "CDNA 2", [Matrix, FloatAdd]>;
+def GFX940 : SubtargetFeature<"gfx940-insts", "CDNA 3", [GFX90A, FmaConstant, FlatFloatAdd, ScratchBoth, ScratchNeither]>;
+def GFX1030 : SubtargetFeature<"gfx10-3-insts", "RDNA 2", [ScratchNeither]>;
 
 // `machine` is its number in an ELF header's flags. Of a processor that is not `complete`, only s_getreg and s_setreg are described.
 class Processor<string name, int machine, list<SubtargetFeature> features, bit complete = true> : ProcessorModel<name, features> {
@@ -39,7 +44,7 @@ class Processor<string name, int machine, list<SubtargetFeature> features, bit c
 
 defvar Vega = [GFX9, Wave64, SupportsXnack, MadMacF32, Images, Graphics];
 defvar Compute = [GFX9, Wave64, SupportsXnack, SupportsSramEcc, FmaMix, DeepLearning, Dot, DotAccumulate];
-defvar Navi = [Wave32, Images, Graphics, FmaMix, DeepLearning];
+defvar Navi = [Wave32, FmaConstant, Images, Graphics, FmaMix, DeepLearning, Dot, DotAccumulate];
 
 def : Processor<"gfx600", 0x20, [GFX6, Wave64], false>;
 def : Processor<"gfx601", 0x21, [GFX6, Wave64], false>;
@@ -64,9 +69,11 @@ def : Processor<"gfx941", 0x4B, Compute # [GFX940]>;
 def : Processor<"gfx942", 0x4C, Compute # [GFX940]>;
 foreach n = 0...2 in def : Processor<"gfx101" # n, !add(0x33, n), [GFX10, Wave32, SupportsXnack], false>;
 def : Processor<"gfx1013", 0x42, [GFX10, Wave32, SupportsXnack], false>;
-foreach n = 0...6 in
-  def : Processor<"gfx103" # n, [0x36, 0x37, 0x38, 0x39, 0x3E, 0x3D, 0x45][n], Navi # [GFX10, GFX1030, Dot, DotAccumulate]>;
-foreach n = 0...3 in def : Processor<"gfx110" # n, [0x41, 0x46, 0x47, 0x44][n], Navi # [GFX11, GFX1030, Dot, DotAccumulate]>;
-foreach n = 0...2 in def : Processor<"gfx115" # n, [0x43, 0x4A, 0x55][n], [GFX11, GFX1030, Wave32], false>;
+defvar Machines103 = [0x36, 0x37, 0x38, 0x39, 0x3E, 0x3D, 0x45];
+defvar Machines110 = [0x41, 0x46, 0x47, 0x44];
+defvar Machines115 = [0x43, 0x4A, 0x55];
+foreach n = 0...6 in def : Processor<"gfx103" # n, Machines103[n], Navi # [GFX10, GFX1030]>;
+foreach n = 0...3 in def : Processor<"gfx110" # n, Machines110[n], Navi # [GFX11, GFX1030, FloatAdd, FlatFloatAdd, ScratchBoth]>;
+foreach n = 0...2 in def : Processor<"gfx115" # n, Machines115[n], [GFX11, GFX1030, Wave32], false>;
 def : Processor<"gfx1200", 0x48, [GFX12, GFX1030, Wave32], false>;
 def : Processor<"gfx1201", 0x4E, [GFX12, GFX1030, Wave32], false>;

@@ -58,7 +58,7 @@ defvar Atomics = IntegerAtomics # [
   Atomic<"FMIN_X2", "", [NA, 95, NA], 2>,
   Atomic<"FMAX_X2", "", [NA, 96, NA], 2>,
 ];
-defvar DoubleAtomics = !foreach(n, [0, 1, 2], Atomic<["ADD_F64", "MIN_F64", "MAX_F64"][n], "", [!add(79, n), NA, NA], 2>);
+defvar DoubleAtomics = [Atomic<"ADD_F64", "", [79, NA, NA], 2>, Atomic<"MIN_F64", "", [80, NA, NA], 2>, Atomic<"MAX_F64", "", [81, NA, NA], 2>];
 def AddF32 : Atomic<"ADD_F32", "", [77, NA, 86]>;
 def AddV2F16 : Atomic<"PK_ADD_F16", "", [78, NA, NA]>;
 def AddV2BF16 : Atomic<"PK_ADD_BF16", "", [82, NA, NA]>;

@@ -50,7 +50,7 @@ multiclass VOP1<list<int> opcodes, Profile profile> {
 }
 
 multiclass Nothing<list<int> opcodes> {
-  def _e32 : Short<NAME, "Vop1", opcodes, (outs), (ins)>, SideEffects { let FormatRules = "NoSuffix"; }
+  def _e32 : Short<NAME, "Vop1", opcodes, (outs), (ins)>, SideEffects;
   def _e64 : Long<NAME, opcodes, Vop1Bases, (outs), (ins), "">, SideEffects;
 }
 

@@ -41,7 +41,10 @@ export function findGpu(name: string, changes: string): Gpu {
   features.apply(changes);
   const setting = (support: Feature, spelling: string): Setting => {
     if (!features.has(support)) return Setting.Unsupported;
-    const last = changes.split(',').findLast((change) => change.slice(1) === spelling);
+    const last = changes
+      .split(',')
+      .reverse()
+      .find((change) => change.slice(1) === spelling);
     return last === undefined ? Setting.Any : last.startsWith('+') ? Setting.On : Setting.Off;
   };
   return {
@@ -60,7 +63,8 @@ export function allGpus(): Gpu[] {
 
 /** As in `.amdgcn_target`, after the triple: 'gfx90a:sramecc+:xnack-'. */
 export function targetId({ name, sramEcc, xnack }: Gpu): string {
-  const part = (feature: string, setting: Setting): string => (setting < Setting.Off ? '' : `:${feature}${setting === Setting.On ? '+' : '-'}`);
+  const part = (feature: string, setting: Setting): string =>
+    setting < Setting.Off ? '' : `:${feature}${setting === Setting.On ? '+' : '-'}`;
   return name + part('sramecc', sramEcc) + part('xnack', xnack);
 }
 
@@ -73,6 +77,7 @@ export function elfFlags({ machine, xnack, sramEcc }: Gpu): number {
 export function processorOf(flags: number): { readonly cpu: string; readonly features: string } {
   const processor = PROCESSORS.find(({ machine }) => machine === (flags & 0xff));
   if (!processor) throw new CompileError(`unknown AMDGPU processor 0x${(flags & 0xff).toString(16)} in the ELF header`);
-  const change = (feature: string, setting: Setting): string[] => (setting < Setting.Off ? [] : [(setting === Setting.On ? '+' : '-') + feature]);
+  const change = (feature: string, setting: Setting): string[] =>
+    setting < Setting.Off ? [] : [(setting === Setting.On ? '+' : '-') + feature];
   return { cpu: processor.name, features: [...change('xnack', (flags >> 8) & 3), ...change('sramecc', (flags >> 10) & 3)].join(',') };
 }

@@ -32,7 +32,10 @@ export function shapesOf(signature: Signature, extension: Extension, gpu: Gpu): 
   const shape = shapeOf(signature, extension, gpu);
   const [first, ...rest] = shape.operands;
   if (extension !== Extension.Sdwa || first?.kind !== OperandKind.Vcc) return [shape];
-  return [shape, { ...shape, operands: [{ ...first, kind: OperandKind.Register, accepts: Accept.Sgpr | Accept.M0 | Accept.Exec }, ...rest] }];
+  return [
+    shape,
+    { ...shape, operands: [{ ...first, kind: OperandKind.Register, accepts: Accept.Sgpr | Accept.M0 | Accept.Exec }, ...rest] },
+  ];
 }
 
 export function shapeOf(signature: Signature, extension: Extension, gpu: Gpu): Shape {
@@ -47,7 +50,8 @@ export function shapeOf(signature: Signature, extension: Extension, gpu: Gpu): S
     if (kind === OperandKind.Vcc) initial.push(field, Code.Vcc);
     else if (kind === OperandKind.Off) initial.push(field, Code.Off);
     else if (kind === OperandKind.Constant) initial.push(field, Code.Literal);
-    else if (field === Field.Vaddr && encoding === Encoding.Scratch && gpu.features.has(Feature.ScratchBoth)) initial.push(Field.ScratchVector, 1);
+    else if (field === Field.Vaddr && encoding === Encoding.Scratch && gpu.features.has(Feature.ScratchBoth))
+      initial.push(Field.ScratchVector, 1);
   }
   const sourceCount = operands.filter(isSource).length;
   if (keys.includes('op_sel_hi') && !(rules & Rule.Mixed)) initial.push(Field.OpSelHi, (1 << sourceCount) - 1);
@@ -80,7 +84,8 @@ function fit(operand: Operand, signature: Signature, extension: Extension, gpu: 
   if (operand.field !== Field.Src0 || dwords > 1 || extension !== Extension.None) accepts &= ~Accept.LdsDirect;
   const isLong = encoding === Encoding.Vop3 || encoding === Encoding.Vop3p;
   if (extension !== Extension.None || (isLong && generation < 10)) accepts &= ~Accept.Literal;
-  if (generation >= 11 && isShort(encoding) && isNarrow(operand.format)) accepts |= rules & Rule.Halves ? Accept.Half | Accept.Low : Accept.Low;
+  if (generation >= 11 && isShort(encoding) && isNarrow(operand.format))
+    accepts |= rules & Rule.Halves ? Accept.Half | Accept.Low : Accept.Low;
   if (!isSource(operand) || operand.type === 'mask') return { ...operand, accepts, dwords };
 
   if (extension === Extension.Sdwa) accepts = Accept.Vgpr | Accept.Scalar | Accept.Inline;
@@ -100,11 +105,12 @@ function sourceModifiers(operand: Operand, { encoding, rules, operands }: Signat
   return signs || (operands.some((other) => isSource(other) && isFloat(other)) ? Accept.Sext : Accept.None);
 }
 
-function suffixOf({ encoding, extension, rules }: Shape): string {
-  if (extension === Extension.Sdwa) return rules & Rule.NoSuffix ? '' : '_sdwa';
+function suffixOf({ encoding, extension, rules, operands }: Shape): string {
+  if (operands.length === 0 && extension !== Extension.None) return '';
+  if (extension === Extension.Sdwa) return '_sdwa';
   const isLong = encoding === Encoding.Vop3 || encoding === Encoding.Vop3p;
-  if (extension !== Extension.None) return isLong ? '_e64_dpp' : rules & Rule.NoSuffix ? '' : '_dpp';
-  return !(rules & Rule.Paired) || rules & Rule.NoSuffix ? '' : isLong ? '_e64' : '_e32';
+  if (extension !== Extension.None) return isLong ? '_e64_dpp' : '_dpp';
+  return !(rules & Rule.Paired) || operands.length === 0 ? '' : isLong ? '_e64' : '_e32';
 }
 
 export function makeForm(shape: Shape, name: string, opcode: number, partner = ''): Form {

@@ -84,14 +84,16 @@ export class Validator {
       let known = 0;
       while (known < count && scalars[known] !== value) known++;
       if (known === count) scalars[count++] = value;
-      if (count > limit) return this.blame(field, `this instruction can read only ${limit === 1 ? 'one scalar value' : 'two scalar values'}`);
+      if (count > limit)
+        return this.blame(field, `this instruction can read only ${limit === 1 ? 'one scalar value' : 'two scalar values'}`);
     }
     return '';
   }
 
   private bankProblem({ form, fields }: GpuInst): string {
     if (((fields[Field.Vdst] ^ fields[Field.VdstY]) & 1) === 0) return this.blame(Field.VdstY, 'one result must be even and the other odd');
-    const third = (field: Field, result: Field, half: number): number => (fields[Field.Accumulates] & half ? fields[result] : fields[field]);
+    const third = (field: Field, result: Field, half: number): number =>
+      fields[Field.Accumulates] & half ? fields[result] : fields[field];
     const clash = (a: number, b: number, mask: number): boolean => a >= Code.Vgpr && b >= Code.Vgpr && ((a ^ b) & mask) === 0;
     const message = 'the two halves must read this source from different banks of registers';
     if (clash(fields[Field.Src0], fields[Field.Src0Y], 3)) return this.blame(Field.Src0Y, message);
@@ -105,7 +107,8 @@ export class Validator {
     const sum = fields[Field.Src2];
     const { dwords } = form.operands[0];
     if (form.rules & Rule.ReadsResult || sum < Code.Vgpr) return '';
-    if (sum >= Code.Agpr !== result >= Code.Agpr) return this.blame(Field.Src2, 'the sum and the result must be registers of the same kind');
+    if (sum >= Code.Agpr !== result >= Code.Agpr)
+      return this.blame(Field.Src2, 'the sum and the result must be registers of the same kind');
     const overlaps = sum !== result && Math.abs(sum - result) < dwords;
     return overlaps && dwords > 4 ? this.blame(Field.Src2, 'the sum must not partly overlap the result') : '';
   }
@@ -114,7 +117,8 @@ export class Validator {
     const { rules, operands } = form;
     const returning = this.gpu.features.has(Feature.GFX940) ? 'sc0' : 'glc';
     if (rules & Rule.Returns && !fields[Field.Glc]) return this.blame(Field.None, `an atomic with a result needs ${returning}`);
-    if (rules & Rule.ReturnsNothing && fields[Field.Glc]) return this.blame(Field.Glc, `an atomic without a result cannot have ${returning}`);
+    if (rules & Rule.ReturnsNothing && fields[Field.Glc])
+      return this.blame(Field.Glc, `an atomic without a result cannot have ${returning}`);
     if (rules & Rule.ToLds && !fields[Field.Lds]) return this.blame(Field.None, 'an access without data registers needs lds');
     if (rules & Rule.UnsignedOffset && fields[Field.Offset] < 0) return this.blame(Field.Offset, "a buffer's offset cannot be negative");
     if (rules & Rule.GlobalShare) {
@@ -123,6 +127,7 @@ export class Validator {
     } else if (this.isCompute && fields[Field.Gds]) return this.blame(Field.Gds, 'this GPU has no global data share');
     if (fields[Field.Tfe] && form.name.includes('store')) return this.blame(Field.Tfe, 'a store cannot have tfe');
     if (fields[Field.Saddr] === Code.Exec + 1) return this.blame(Field.Saddr, 'exec_hi cannot be an address');
+    if (fields[Field.Saddr] === Code.Null) return this.blame(Field.Saddr, "write 'off' for no address");
     if (!this.isCompute) return '';
     let kinds = 0;
     for (const { field, accepts } of operands) {

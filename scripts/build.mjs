@@ -73,8 +73,9 @@ try {
   await generateTables(flags['rule-coverage']);
   rmSync('dist', { recursive: true, force: true });
   mkdirSync('dist');
-  // The bundles hold commander's code.
-  copyFileSync('node_modules/commander/LICENSE', 'dist/commander-LICENSE.txt');
+  // The bundles hold these packages' code.
+  for (const name of ['commander', '@msgpack/msgpack', 'yaml'])
+    copyFileSync(`node_modules/${name}/LICENSE`, `dist/${basename(name)}-LICENSE.txt`);
   const subcommands = Object.keys(JSON.parse(readFileSync('src/cli/subcommands.json', 'utf8')));
   const inliners = flags['no-inline'] ? [] : [inlining(root)];
   const plugins = [withoutChildProcess, ...inliners];

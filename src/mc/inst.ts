@@ -22,6 +22,8 @@ const MAX_OPERANDS = 32;
 export class McInst {
   opcode = 0;
   count = 0;
+  /** What the target adds to an instruction apart from its operands, such as prefixes. */
+  flags = 0;
   readonly kinds = new Uint8Array(MAX_OPERANDS);
   /** A register, the low 32 bits of an immediate, a symbol or a label. */
   readonly values = new Int32Array(MAX_OPERANDS);
@@ -32,6 +34,7 @@ export class McInst {
   start(opcode: number): this {
     this.opcode = opcode;
     this.count = 0;
+    this.flags = 0;
     return this;
   }
 

@@ -3,7 +3,7 @@ import type { Disassembler } from '../mc/assembler/disassembly.ts';
 import type { AsmTarget } from '../mc/assembler/target.ts';
 import { CompileError } from '../support/diagnostics.ts';
 import { x86Features } from './x86/features.ts';
-import { X86Disassembler } from './x86/mc/decoder.ts';
+import { X86Disassembler } from './x86/mc/disassembler.ts';
 import { X86AsmTarget } from './x86/mc/parser.ts';
 
 /** `cpu` is '' for the default, and `features` is as `-mattr` gives it. */

@@ -44,7 +44,7 @@ function sample(opcode, is64Bit, pick) {
   const exists = (reg) => is64Bit || (reg !== X86Reg.RIP && (REGISTER_BITS[reg] & (8 | RegisterBits.NeedsRex)) === 0);
   const member = (regClass) => pick(REGISTER_TABLES.classes[regClass].members.filter(exists));
   // With register 0, assemblers read these as other forms, for which the compiler has no use.
-  const avoidsAccumulator = /^(XCHG\d+rr|MOV\d+(rm|mr)|.*_FrST0)$/.test(instructions.name(opcode));
+  const avoidsAccumulator = /^(XCHG\d+rr|.*_FrST0)$/.test(instructions.name(opcode));
   const inst = new McInst().start(opcode);
   while (inst.count < classes.length) {
     const at = inst.count;
@@ -60,7 +60,7 @@ function sample(opcode, is64Bit, pick) {
       while (avoidsAccumulator && (REGISTER_BITS[reg] & RegisterBits.Number) === 0) reg = member(classes[at]);
       inst.reg(reg);
     } else if (at === field(OperandBits.Condition)) inst.imm(pick([...Array(16).keys()]));
-    else if (layout >> OperandBits.ImmediateKind === Immediate.Call) inst.symbol(0 as SymbolId);
+    else if (layout >> OperandBits.ImmediateKind === Immediate.Relative32) inst.symbol(0 as SymbolId);
     else if (layout >> OperandBits.ImmediateKind === Immediate.Branch) inst.label(0 as Label);
     else if (layout >> OperandBits.ImmediateKind === Immediate.Quad) inst.imm(pick(VALUES), pick(VALUES));
     else inst.imm(pick(VALUES));

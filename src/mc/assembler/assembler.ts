@@ -170,7 +170,7 @@ export class Assembler {
     if (next === '=') {
       assign({ parser: this.parser, unit: this.unit }, '=', place);
       this.echo(place, '');
-    } else if (!lexer.is(Token.Name)) throw lexer.expected('an instruction, a directive or a label');
+    } else if (!lexer.is(Token.Name) && lexer.text !== '{') throw lexer.expected('an instruction, a directive or a label');
     else if (this.input.expandMacro(place)) return;
     else if (lexer.text.startsWith('.')) this.directive(lexer.next().toLowerCase(), place);
     else this.instruction(place);

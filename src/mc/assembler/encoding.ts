@@ -43,8 +43,9 @@ export class InstructionEncoder implements FixupSink {
   }
 
   /** With `isFar`, a branch takes the form that a linker can complete. */
-  encode({ opcode, parts }: ParsedInstruction, place: Place, out: ByteWriter, isFar: boolean): void {
+  encode({ opcode, parts, flags }: ParsedInstruction, place: Place, out: ByteWriter, isFar: boolean): void {
     const inst = this.inst.start(opcode);
+    inst.flags = flags ?? 0;
     for (const part of parts) {
       if (typeof part === 'number') inst.reg(part);
       else if (typeof part === 'bigint') inst.imm(Number(BigInt.asIntN(32, part)), Number(part >> 32n));

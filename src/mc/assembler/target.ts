@@ -13,6 +13,8 @@ export type Part = Reg | Expression;
 export interface ParsedInstruction {
   readonly opcode: number;
   readonly parts: readonly Part[];
+  /** As an `McInst` has them. */
+  readonly flags?: number;
 }
 
 export interface TargetContext extends DirectiveContext {

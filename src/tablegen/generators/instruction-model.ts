@@ -73,6 +73,9 @@ export class InstructionModel {
   }
 }
 
+/** Which instructions, registers and classes a table holds. */
+export type Keeps = (record: TableRecord) => boolean;
+
 export function isCompiled(record: TableRecord): boolean {
   return !record.has('isAsmOnly') || !record.bit('isAsmOnly');
 }

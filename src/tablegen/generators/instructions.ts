@@ -1,6 +1,6 @@
 /** Generates a target's `InstructionTables` and the enum of its opcodes. Equal shapes, and equal lists in them, are written once. */
 import { FIRST_TARGET_OPCODE, Trait } from '../../mc/instructions.ts';
-import { type InstructionModel, isCompiled, registerClassOf } from './instruction-model.ts';
+import { type InstructionModel, isCompiled, type Keeps, registerClassOf } from './instruction-model.ts';
 import type { RegisterModel } from './register-model.ts';
 import { constEnum, Interner, importType, literal, sourceFile } from './source.ts';
 
@@ -20,15 +20,15 @@ const TRAIT_FIELDS: readonly (readonly [string, Trait])[] = [
 
 export function generateInstructions(target: string, instructions: readonly InstructionModel[], registers: RegisterModel): string {
   const names = instructions.map((instruction) => instruction.name);
-  const compiled = instructions.filter(({ record }) => isCompiled(record));
-  return sourceFile(constEnum(target, names, FIRST_TARGET_OPCODE), instructionTablesSource(compiled, registers));
+  return sourceFile(constEnum(target, names, FIRST_TARGET_OPCODE), instructionTablesSource(instructions, registers, isCompiled));
 }
 
-export function instructionTablesSource(instructions: readonly InstructionModel[], registers: RegisterModel): string {
+export function instructionTablesSource(all: readonly InstructionModel[], registers: RegisterModel, keeps: Keeps): string {
+  const instructions = all.filter(({ record }) => keeps(record));
   const names = instructions.map((instruction) => instruction.name);
   const lists = new Interner();
   const shapes = new Interner();
-  const shapeIndexes = instructions.map((instruction) => shapes.index(shapeSource(instruction, registers, lists)));
+  const shapeIndexes = instructions.map((instruction) => shapes.index(shapeSource(instruction, registers, keeps, lists)));
   return [
     importType('InstructionTables', 'mc/instructions.ts'),
     `const lists: readonly (readonly number[])[] = [${lists.values}];`,
@@ -54,9 +54,9 @@ function traitsOf({ record, isVariadic }: InstructionModel): Trait {
 }
 
 /** The fields of a `Shape` in order, with each list as an index into `lists`. */
-function shapeSource({ record, operands }: InstructionModel, registers: RegisterModel, lists: Interner): string {
+function shapeSource({ record, operands }: InstructionModel, registers: RegisterModel, keeps: Keeps, lists: Interner): string {
   const list = (numbers: readonly number[]): number => lists.index(literal(numbers));
-  const implicit = (field: string): number => list(record.records(field).map((register) => registers.number(register)));
+  const implicit = (field: string): number => list(record.records(field).filter(keeps).map((register) => registers.number(register)));
   const defs = operands.filter((operand) => operand.isDef);
   const classes = operands.flatMap((operand) => operand.parts.map(registerClassOf));
   return literal([

@@ -24,13 +24,13 @@ export function generateMatcher(target: TargetModel, dialects: readonly string[]
   const { records, instructions, registers } = target;
   const own = instructions
     .filter(({ record }) => !record.bit('isPseudo') && !record.bit('isCodeGenOnly'))
-    .sort((a, b) => b.record.int('MatchPriority') - a.record.int('MatchPriority'))
     .map((instruction) => ({
       record: instruction.record,
       instruction,
       args: instruction.operands.map((operand) => (operand.tiedTo ?? operand).name),
     }));
   const forms = [...own, ...records.derivedFrom('InstAlias').map((alias) => aliasForm(alias, target))];
+  forms.sort((a, b) => b.record.int('MatchPriority') - a.record.int('MatchPriority'));
   const features = records.derivedFrom('SubtargetFeature');
   const featuresOf = ({ record, instruction }: Form): number[] =>
     [...new Set([...record.records('Predicates'), ...instruction.record.records('Predicates')])]

@@ -1,7 +1,7 @@
 /** Generates a target's `RegisterTables`, with enums for its registers, classes, banks and sub-register indexes. */
 import type { RegisterTables } from '../../mc/registers.ts';
 import type { TableRecord } from '../language/index.ts';
-import { isCompiled } from './instruction-model.ts';
+import { isCompiled, type Keeps } from './instruction-model.ts';
 import type { RegisterModel } from './register-model.ts';
 import { constEnum, importType, literal, sourceFile } from './source.ts';
 
@@ -16,7 +16,7 @@ export function generateRegisters(target: string, model: RegisterModel): string 
   );
 }
 
-export function registerTablesSource(model: RegisterModel, keeps: (record: TableRecord) => boolean): string {
+export function registerTablesSource(model: RegisterModel, keeps: Keeps): string {
   const tables = registerTables(model, model.registers.filter(keeps), model.classes.filter(keeps));
   return `${importType('RegisterTables', 'mc/registers.ts')}\nexport const REGISTER_TABLES: RegisterTables = ${literal(tables)};`;
 }

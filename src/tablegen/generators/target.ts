@@ -41,7 +41,7 @@ export function generateTarget(target: TargetModel, dialects: readonly string[])
     ['intrinsics.ts', generateIntrinsics(records)],
     ['syntax.ts', generateSyntax(target.compiled, registers.registers.filter(isCompiled), dialects.slice(0, 1))],
     ['all-registers.ts', sourceFile(registerTablesSource(registers, () => true))],
-    ['all-instructions.ts', sourceFile(instructionTablesSource(instructions, registers))],
+    ['all-instructions.ts', sourceFile(instructionTablesSource(instructions, registers, () => true))],
     ['all-syntax.ts', generateSyntax(instructions, registers.registers, dialects)],
   ]);
 }

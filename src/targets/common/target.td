@@ -178,11 +178,12 @@ class Instruction {
   bit isAsmOnly = false;
 }
 
-// Another way to write an instruction, which the assembler tries after the instructions' own. `result` leaves out tied sources,
+// Another way to write an instruction, which the assembler tries after instructions of its priority. `result` leaves out tied sources,
 // and gives each other operand as `$name`, a register or a number. Text that is empty in a dialect adds nothing to it.
 class InstAlias<string asmString, dag result> {
   string AsmString = asmString;
   dag ResultInst = result;
+  int MatchPriority = 0;
   list<Predicate> Predicates = [];
 }
 

@@ -7,7 +7,8 @@ import { REGISTER_BITS } from './generated/encodings.ts';
 import { X86Reg } from './generated/registers.ts';
 import { RegisterBits } from './mc/encoding.ts';
 import { X86AsmTarget } from './mc/parser.ts';
-import { REGISTER_NAMES, SIZE_NAMES } from './mc/parser-operands.ts';
+import { SIZE_NAMES } from './mc/parser-operands.ts';
+import { REGISTER_NAMES } from './mc/registers.ts';
 // The bundler would otherwise cut what the two share out of the target, and every run would load more files.
 import './target.ts';
 

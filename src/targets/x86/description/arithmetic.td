@@ -14,7 +14,7 @@ multiclass UpdatesMemory<Width w, int digit, string mnemonic> {
 multiclass Arithmetic<int digit, string mnemonic, bit commutable> {
   foreach w = allWidths in {
     defvar n = !cast<string>(w.Bits);
-    let isCommutable = commutable in
+    let isCommutable = commutable, ReversedOpcode = !add(!mul(digit, 8), 2, w.Odd) in
     def n # rr : PairedI<w, !mul(digit, 8), MR, (outs w.RC:$dst), (ins w.RC:$old, w.RC:$src), mnemonic>;
     def n # rm : PairedI<w, !add(!mul(digit, 8), 2), RM, (outs w.RC:$dst), (ins w.RC:$old, w.Mem:$load), mnemonic>;
     def n # r # w.I : ImmediateGroup<w, digit, (outs w.RC:$dst), (ins w.RC:$old, w.Imm:$imm), mnemonic>;
@@ -41,6 +41,10 @@ multiclass Shift<int digit, string mnemonic, list<Register> uses = []> {
     let ByOneOpcode = !add(0xD0, w.Odd), Uses = uses in {
       def n # ri : PairedI<w, 0xC0, M<digit>, (outs w.RC:$dst), (ins w.RC:$old, u8imm:$imm), mnemonic>;
       def n # mi : PairedI<w, 0xC0, M<digit>, (outs), (ins w.Mem:$update, u8imm:$imm), mnemonic>;
+    }
+    let Uses = uses, isAsmOnly = true in {
+      def n # r1 : PairedI<w, 0xD0, M<digit>, (outs w.RC:$dst), (ins w.RC:$old), mnemonic>;
+      def n # m1 : PairedI<w, 0xD0, M<digit>, (outs), (ins w.Mem:$update), mnemonic>;
     }
     let Uses = [CL] # uses in {
       def n # rCL : PairedI<w, 0xD2, M<digit>, (outs w.RC:$dst), (ins w.RC:$old), mnemonic>, Prints<["$dst", "%cl"]>;
@@ -127,6 +131,7 @@ let Defs = [EFLAGS] in {
 
   foreach w = allWidths in {
     defvar n = w.Bits;
+    let ReversedOpcode = !add(0x3A, w.Odd) in
     def CMP # n # rr : PairedI<w, 0x38, MR, (outs), (ins w.RC:$a, w.RC:$b), "cmp">;
     def CMP # n # mr : PairedI<w, 0x38, MR, (outs), (ins w.Mem:$load, w.RC:$b), "cmp">;
     def CMP # n # rm : PairedI<w, 0x3A, RM, (outs), (ins w.RC:$a, w.Mem:$load), "cmp">;

@@ -47,10 +47,10 @@ def INT3 : Bare<0xCC, "int3">;
 def HLT : Bare<0xF4, "hlt">;
 def ENDBR64 : Bare<0x1E, "endbr64", Fixed<0xFA>>, TB, XS;
 def ENDBR32 : Bare<0x1E, "endbr32", Fixed<0xFB>>, TB, XS;
-def UD1Lm : SizedI<W32, 0xB9, RM, (outs), (ins GR32:$src, anymem:$address), "ud1">, TB, SideEffects;
+def UD1Lm : SizedI<W32, 0xB9, RM, (outs), (ins GR32:$src, i32mem:$address), "ud1">, TB, SideEffects;
 
 // Prefixes on their own, which pad the sequences that reach thread-local storage to the length that linkers expect.
-def DATA16_PREFIX : Bare<0x66, "data16">, Requires<[In64BitMode]>;
+def DATA16_PREFIX : Bare<0x66, "data16">;
 def REX64_PREFIX : Bare<0x48, "rex64">, Requires<[In64BitMode]>;
 
 let Defs = [EAX, EDX] in def RDTSC : Bare<0x31, "rdtsc">, TB;
@@ -67,8 +67,8 @@ let Map = 1, hasSideEffects = true in {
   def CLFLUSH : I<0xAE, M<7>, (outs), (ins i8mem:$update), "clflush">, Requires<[HasSSE2]>;
   def PREFETCHW : I<0x0D, M<1>, (outs), (ins i8mem:$address), "prefetchw">, Requires<[HasPRFCHW]>;
   let Predicates = [HasSSE1] in {
-    def LDMXCSR : I<0xAE, M<2>, (outs), (ins i32mem:$load), "ldmxcsr">;
-    def STMXCSR : I<0xAE, M<3>, (outs), (ins i32mem:$store), "stmxcsr">;
+    def LDMXCSR : I<0xAE, M<2>, (outs), (ins i32mem:$load), "ldmxcsr">, Effects<[MXCSR]>;
+    def STMXCSR : I<0xAE, M<3>, (outs), (ins i32mem:$store), "stmxcsr">, Rounds;
     defvar levels = ["NTA", "T0", "T1", "T2"];
     foreach n = 0...3 in def PREFETCH # levels[n] : I<0x18, M<n>, (outs), (ins i8mem:$address), "prefetch" # !tolower(levels[n])>;
   }

@@ -37,7 +37,8 @@ def SoftFloat : SubtargetFeature<"soft-float", "Floating point is done by librar
 
 def In64BitMode : FeaturePredicate<[Mode64]>;
 def Not64BitMode : FeaturePredicate<[], [Mode64]>;
-foreach feature = [X87, CX8, CX16, CMOV, SSE1, SSE2, SSE3, SSSE3, SSE41, SSE42, CRC32, POPCNT, LZCNT, BMI, BMI2, MOVBE, PRFCHW, AVX] in {
+foreach feature = [X87, CX8, CX16, CMOV, SSE1, SSE2, SSE3, SSSE3, SSE41, SSE42, CRC32, POPCNT, LZCNT, BMI, BMI2, MOVBE, PRFCHW, AVX,
+                   AVX2, MMX, FXSR, XSAVE, SSE4A, ADX, AES, PCLMUL, SHA, FMA, FMA4, F16C] in {
   def Has # feature : FeaturePredicate<[feature]>;
   def No # feature : FeaturePredicate<[], [feature]>;
 }

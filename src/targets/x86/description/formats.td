@@ -11,13 +11,16 @@ class ImmediateOperand<ValueType type, string kind, string printMethod> : Operan
 def i8imm : ImmediateOperand<i8, "Byte", "signed8">;
 def u8imm : ImmediateOperand<i8, "Byte", "unsigned8">;
 def i16imm : ImmediateOperand<i16, "Word", "signed16">;
-def u16imm : ImmediateOperand<i16, "Word", "unsigned16">;
+def u16imm : ImmediateOperand<i16, "SignedWord", "unsigned16">;
 def i32imm : ImmediateOperand<i32, "Long", "signed32">;
 def i64i32imm : ImmediateOperand<i64, "SignedLong", "signed32">;
 def i64imm : ImmediateOperand<i64, "Quad", "signed64">;
 // Takes one byte where that reaches, and else four.
 def brtarget : ImmediateOperand<OtherVT, "Branch", "target">;
-def calltarget : ImmediateOperand<iPTR, "Call", "target">;
+def calltarget : ImmediateOperand<iPTR, "Relative32", "target">;
+def brtarget8 : ImmediateOperand<OtherVT, "Relative8", "target">;
+def brtarget16 : ImmediateOperand<OtherVT, "Relative16", "target">;
+def brtarget32 : ImmediateOperand<OtherVT, "Relative32", "target">;
 
 // A condition's hardware number, which is added to the opcode.
 def ccode : Operand<i8> {
@@ -27,17 +30,19 @@ def ccode : Operand<i8> {
 }
 
 // Base, scale, index, displacement and segment. In 32-bit mode a 64-bit register stands for its low half.
-class MemoryOperand<int bytes, int alignment = 1> : Operand<iPTR> {
+class MemoryOperand<int bytes, int alignment = 1, RegisterClass base = GR64_BASE, RegisterClass index = GR64_NOSP> : Operand<iPTR> {
   int Bytes = bytes;
   int Alignment = alignment;
-  let MIOperandInfo = (ops GR64_BASE, i8imm, GR64_NOSP, i32imm, SEGMENT_REG);
-  let PrintMethod = "memory";
+  let MIOperandInfo = (ops base, i8imm, index, i32imm, SEGMENT_REG);
+  let PrintMethod = "memory" # bytes;
+  let ParserClass = "memory" # bytes;
 }
 
 def anymem : MemoryOperand<0>;
 def i8mem : MemoryOperand<1>;
 def i16mem : MemoryOperand<2>;
 def i32mem : MemoryOperand<4>;
+def farmem : MemoryOperand<6>;
 def i64mem : MemoryOperand<8>;
 def f80mem : MemoryOperand<10>;
 def i128mem : MemoryOperand<16, 16>;
@@ -45,10 +50,26 @@ def u128mem : MemoryOperand<16>;
 def i256mem : MemoryOperand<32, 32>;
 def u256mem : MemoryOperand<32>;
 
+foreach bytes = [1, 2, 4, 8] in {
+  let ParserClass = "source" # bytes in def source # bytes : MemoryOperand<bytes, 1, STRING_SOURCE>;
+  // Its segment is always ES, and is not among the parts.
+  let ParserClass = "target" # bytes, PrintMethod = "stringTarget" # bytes in def target # bytes : MemoryOperand<bytes, 1, STRING_TARGET>;
+  // Only a displacement, which is as wide as an address.
+  let ParserClass = "offset" # bytes in def offset # bytes : MemoryOperand<bytes>;
+}
+
+// A gather's index is a vector.
+foreach bytes = [8, 16, 32] in {
+  let ParserClass = "xmmIndexed" # bytes in def xmmIndexed # bytes : MemoryOperand<bytes, 1, GR64_BASE, VR128>;
+  let ParserClass = "ymmIndexed" # bytes in def ymmIndexed # bytes : MemoryOperand<bytes, 1, GR64_BASE, VR256>;
+}
+
 //===--- Formats ---===//
 
 // Where each register or memory operand goes, in order and leaving out tied sources:
 // R is ModRM's reg, M is its r/m, V is VEX's vvvv, O is added to the opcode, and B is both R and M.
+// I is the high half of an immediate byte. A is an address that shows only in prefixes and in a displacement after the opcode,
+// and X is one that does not show at all.
 class Format<string roles, int digit = 0, int fixedByte = -1> {
   string Roles = roles;
   // Fills ModRM's reg if no operand does.
@@ -63,6 +84,10 @@ def RM : Format<"RM">;
 def MR : Format<"MR">;
 def RVM : Format<"RVM">;
 def RMV : Format<"RMV">;
+def MVR : Format<"MVR">;
+def RVMI : Format<"RVMI">;
+def RVIM : Format<"RVIM">;
+def Addressed : Format<"A">;
 def SameReg : Format<"B">;
 class M<int digit> : Format<"M", digit>;
 class VM<int digit> : Format<"VM", digit>;
@@ -86,11 +111,24 @@ class I<int opcode, Format format, dag results, dag sources, string mnemonic> : 
   bit IsVEX = false;
   bit L = false;
   bit Lock = false;
+  // W is part of the opcode, and not an operand size that only 64-bit mode has.
+  bit WSelects = false;
+  // The bytes are no instruction if W is set; they are the same one whatever L is, or ModRM's reg.
+  bit RefusesW = false;
+  bit IgnoresL = false;
+  bit IgnoresDigit = false;
+  // The bits of an address, for an instruction that has one size of address only.
+  int AddressBits = 0;
+  // The mnemonic spells the immediate, where that is a relation that has a name.
+  bit IsComparison = false;
+
+  bit Decodes = !not(isCodeGenOnly);
 
   // Other opcodes for the same instruction, which the encoder takes where they are shorter.
   int ByteImmediateOpcode = 0;
   int AccumulatorOpcode = 0;
   int ByOneOpcode = 0;
+  // With reg and r/m exchanged.
   int ReversedOpcode = 0;
 
   // The memory form of the same mnemonic does the same as the register form.
@@ -123,11 +161,23 @@ class XD { int Prefix = 3; }
 class REX_W { bit W = true; }
 class VEX { bit IsVEX = true; }
 class VEX_L : VEX { bit L = true; }
-class LOCK { bit Lock = true; bit hasSideEffects = true; }
+class VEX_W { bit W = true; bit WSelects = true; }
+class W0 { bit RefusesW = true; }
+class LIG { bit IgnoresL = true; }
+class LOCK { bit Lock = true; bit hasSideEffects = true; bit isCodeGenOnly = true; }
+class AsmOnly { bit isAsmOnly = true; }
+class Effects<list<Register> defs, list<Register> uses = []> { list<Register> Defs = defs; list<Register> Uses = uses; }
+class Rounds { list<Register> Uses = [MXCSR]; }
+class Loads { bit mayLoad = true; }
+class Stores { bit mayStore = true; }
+class Only64 : Requires<[In64BitMode]>;
+class Only32 : Requires<[Not64BitMode]>;
 class Commutable { bit isCommutable = true; }
 class SetsFlags { list<Register> Defs = [EFLAGS]; }
 class SideEffects { bit hasSideEffects = true; }
 class CodeGenOnly { bit isCodeGenOnly = true; }
+// Has the text of another instruction, which the assembler takes instead.
+class DecodeOnly { bit isCodeGenOnly = true; bit Decodes = true; }
 class NoFold { bit Foldable = false; }
 class Prints<list<string> operands> { list<string> Printed = operands; }
 class Suffixed<string suffix> { string Suffix = suffix; }
@@ -144,6 +194,7 @@ class Width<int width, string suffix, RegisterClass regClass, MemoryOperand memo
   Register D = d;
   // Most opcodes come in pairs, of which the odd one is for more than a byte.
   int Odd = !ne(width, 8);
+  int Bytes = !div(width, 8);
   // How the names of forms with an immediate end.
   string I = !if(!eq(width, 64), "i32", "i");
 }

@@ -2,8 +2,11 @@
 
 foreach w = allWidths in {
   defvar n = w.Bits;
+  let ReversedOpcode = !add(0x8A, w.Odd) in
   def MOV # n # rr : PairedI<w, 0x88, MR, (outs w.RC:$dst), (ins w.RC:$src), "mov">;
+  let AccumulatorOpcode = !add(0xA0, w.Odd) in
   def MOV # n # rm : PairedI<w, 0x8A, RM, (outs w.RC:$dst), (ins w.Mem:$load), "mov">;
+  let AccumulatorOpcode = !add(0xA2, w.Odd) in
   def MOV # n # mr : PairedI<w, 0x88, MR, (outs), (ins w.Mem:$store, w.RC:$src), "mov">;
   def MOV # n # m # w.I : PairedI<w, 0xC6, M<0>, (outs), (ins w.Mem:$store, w.Imm:$imm), "mov">;
 
@@ -80,8 +83,10 @@ let Uses = [EFLAGS] in {
     def CMOV # w.Bits # rr : SizedI<w, 0x40, RM, (outs w.RC:$dst), (ins w.RC:$old, w.RC:$src, ccode:$cc), "cmov${cc}">, TB;
     def CMOV # w.Bits # rm : SizedI<w, 0x40, RM, (outs w.RC:$dst), (ins w.RC:$old, w.Mem:$load, ccode:$cc), "cmov${cc}">, TB;
   }
-  def SETCCr : I<0x90, M<0>, (outs GR8:$dst), (ins ccode:$cc), "set${cc}">, TB;
-  def SETCCm : I<0x90, M<0>, (outs), (ins i8mem:$store, ccode:$cc), "set${cc}">, TB;
+  let IgnoresDigit = true in {
+    def SETCCr : I<0x90, M<0>, (outs GR8:$dst), (ins ccode:$cc), "set${cc}">, TB;
+    def SETCCm : I<0x90, M<0>, (outs), (ins i8mem:$store, ccode:$cc), "set${cc}">, TB;
+  }
 }
 
 foreach w = longWidths in {
@@ -99,6 +104,7 @@ foreach w = longWidths in {
   defvar n = w.Bits;
   defvar is64 = !eq(n, 64);
   defvar sp = !if(is64, RSP, ESP);
+  defvar intelSuffix = !if(is64, "q", "d");
   defvar bp = !if(is64, RBP, EBP);
   let Predicates = [!if(is64, In64BitMode, Not64BitMode)], Suffix = w.Suffix, hasSideEffects = true, Foldable = false in {
     let Defs = [sp], Uses = [sp] in {
@@ -112,17 +118,16 @@ foreach w = longWidths in {
         def POP # n # rmm : I<0x8F, M<0>, (outs), (ins w.Mem:$store), "pop">;
       }
     }
-    let Defs = [sp], Uses = [sp, EFLAGS], mayStore = true in def PUSHF # n : I<0x9C, Raw, (outs), (ins), "pushf">;
-    let Defs = [sp, EFLAGS], Uses = [sp], mayLoad = true in def POPF # n : I<0x9D, Raw, (outs), (ins), "popf">;
-    def LEAVE # !if(is64, "64", "") : I<0xC9, Raw, (outs), (ins), "leave"> {
-      let Defs = [sp, bp];
-      let Uses = [bp];
-      let mayLoad = true;
-    }
+    let Defs = [sp], Uses = [sp, EFLAGS, DF], mayStore = true in
+    def PUSHF # n : I<0x9C, Raw, (outs), (ins), "pushf{|" # intelSuffix # "}">;
+    let Defs = [sp, EFLAGS, DF], Uses = [sp], mayLoad = true in
+    def POPF # n : I<0x9D, Raw, (outs), (ins), "popf{|" # intelSuffix # "}">;
   }
+  def LEAVE # !if(is64, "64", "") : I<0xC9, Raw, (outs), (ins), "leave">, Effects<[sp, bp], [bp]>, Loads, SideEffects,
+                                    Requires<[!if(is64, In64BitMode, Not64BitMode)]>;
 }
 
-foreach w = [W8, W32, W64] in let mayStore = true in {
+foreach w = [W8, W32, W64] in let mayStore = true, isCodeGenOnly = true in {
   let Defs = [RCX, RDI, RSI], Uses = [RCX, RDI, RSI], mayLoad = true in
   def REP_MOVS # w.Bits : PairedI<w, 0xA4, Raw, (outs), (ins), "rep movs">, XS;
   let Defs = [RCX, RDI], Uses = [w.A, RCX, RDI] in

@@ -70,6 +70,21 @@ foreach n = 0...5 in def !toupper(segments[n]) : X86Register<!tolower(segments[n
 def RIP : X86Register<"rip", 0, [16, 8]>;
 def EFLAGS : X86Register<"flags", 0, [49, 9]>;
 
+let isAsmOnly = true in {
+  foreach n = 0...7 in def MM # n : X86Register<"mm" # n, n, [!add(n, 41), !add(n, 29)]>;
+  foreach n = 0...15 in def CR # n : X86Register<"cr" # n, n>;
+  foreach n = 0...15 in def DR # n : X86Register<"dr" # n, n>;
+  def EIP : GeneralRegister<"eip", 32, 0, [16, 8]> { let Aliases = [RIP]; }
+  // As an index, these are zero.
+  def EIZ : GeneralRegister<"eiz", 32, 4, [-1, -1]>;
+  def RIZ : GeneralRegister<"riz", 64, 4, [-1, -1]>;
+  // State that no operand names: the direction flag, and the control and status of floating point.
+  def DF : X86Register<"dirflag", 0>;
+  def MXCSR : X86Register<"mxcsr", 0, [64, 39]>;
+  def FPCW : X86Register<"fpcr", 0, [65, 37]>;
+  def FPSW : X86Register<"fpsr", 0, [66, 38]>;
+}
+
 def GPRBank : RegisterBank<"gpr">;
 def VectorBank : RegisterBank<"vector">;
 def SpecialBank : RegisterBank<"special">;
@@ -110,3 +125,21 @@ def VR256 : RegisterClass<VectorBank, [v8f32, v4f64, v32i8, v16i16, v8i32, v4i64
 def RST : RegisterClass<SpecialBank, [f80], 128, (sequence "ST%u", 0, 7)> { let Size = 128; }
 def SEGMENT_REG : RegisterClass<SpecialBank, [i16], 16, (regs ES, CS, SS, DS, FS, GS)>;
 def CCR : RegisterClass<SpecialBank, [i32], 32, (regs EFLAGS)>;
+
+// A NOREX class needs no prefix, the plain class at most REX, and only REX2 reaches all of a REX2 class. None holds RIP.
+let isAsmOnly = true in {
+  def GR8_NOREX : GeneralClass<i8, (regs GR8_ABCD_L, GR8_ABCD_H)>;
+  def GR16_NOREX : GeneralClass<i16, (regs AX, CX, DX, SI, DI, BX, BP, SP)>;
+  def GR64_NOREX : GeneralClass<i64, (regs RAX, RCX, RDX, RSI, RDI, RBX, RBP, RSP)>;
+  def GR8_REX2 : GeneralClass<i8, (regs GR8, (sequence "R%uB", 16, 31))>;
+  def GR16_REX2 : GeneralClass<i16, (regs GR16, (sequence "R%uW", 16, 31))>;
+  def GR32_REX2 : GeneralClass<i32, (regs GR32, (sequence "R%uD", 16, 31))>;
+  def GR64_REX2 : GeneralClass<i64, (regs GR64, (sequence "R%u", 16, 31))>;
+
+  def VR64 : RegisterClass<SpecialBank, [i64], 64, (sequence "MM%u", 0, 7)>;
+  def CONTROL_REG : RegisterClass<SpecialBank, [i64], 64, (sequence "CR%u", 0, 15)>;
+  def DEBUG_REG : RegisterClass<SpecialBank, [i64], 64, (sequence "DR%u", 0, 15)>;
+  // The bases of string instructions' addresses, in each size of address.
+  def STRING_SOURCE : GeneralClass<i64, (regs SI, ESI, RSI)>;
+  def STRING_TARGET : GeneralClass<i64, (regs DI, EDI, RDI)>;
+}

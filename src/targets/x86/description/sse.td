@@ -35,13 +35,15 @@ multiclass CompareToFlags<int opcode, string mnemonic, RegisterClass rc, MemoryO
 }
 
 multiclass Move<int load, int store, string mnemonic, MemoryOperand memory, RegisterClass rc = VR128> {
-  def rr : I<load, RM, (outs rc:$dst), (ins rc:$src), mnemonic> { let ReversedOpcode = !if(IsVEX, store, 0); }
+  def rr : I<load, RM, (outs rc:$dst), (ins rc:$src), mnemonic> { let ReversedOpcode = store; }
   def rm : I<load, RM, (outs rc:$dst), (ins memory:$load), mnemonic>;
   def mr : I<store, MR, (outs), (ins memory:$store, rc:$src), mnemonic>;
 }
 
 class KeepsLanes<int opcode, string mnemonic, RegisterClass from = VR128, dag more = (ins)>
-    : I<opcode, RM, (outs VR128:$dst), !con((ins VR128:$old, from:$src), more), mnemonic>, CodeGenOnly;
+    : I<opcode, RM, (outs VR128:$dst), !con((ins VR128:$old, from:$src), more), mnemonic>, CodeGenOnly {
+  let Uses = !if(!match(mnemonic, "^r(cp|sqrt)"), []<Register>, [MXCSR]);
+}
 
 // One of the four ways to hold floating-point numbers in a register.
 class Precision<string name, int prefix, Predicate predicate, RegisterClass rc, MemoryOperand memory> {
@@ -63,9 +65,10 @@ defvar floatOpcodes = [0x58, 0x59, 0x5C, 0x5D, 0x5E, 0x5F];
 
 foreach p = [PackedSingle, PackedDouble, ScalarSingle, ScalarDouble] in let Map = 1, Prefix = p.Prefix, Predicates = [p.Needs] in {
   foreach n = 0...5 in
-    defm !toupper(floatOperations[n]) # p.Name : Binary<floatOpcodes[n], !tolower(floatOperations[n]) # p.Lower, !lt(n, 2), p.RC, p.Mem>;
-  defm SQRT # p.Name : Function<0x51, "sqrt" # p.Lower, p.RC, p.Mem>;
-  defm CMP # p.Name : BinaryImm<0xC2, "cmp" # p.Lower, p.RC, p.Mem>;
+    defm !toupper(floatOperations[n]) # p.Name : Binary<floatOpcodes[n], !tolower(floatOperations[n]) # p.Lower, !lt(n, 2), p.RC, p.Mem>,
+                                                 Rounds;
+  defm SQRT # p.Name : Function<0x51, "sqrt" # p.Lower, p.RC, p.Mem>, Rounds;
+  let IsComparison = true in defm CMP # p.Name : BinaryImm<0xC2, "cmp" # p.Lower, p.RC, p.Mem>, Rounds;
 }
 
 foreach p = [PackedSingle, PackedDouble] in let Map = 1, Prefix = p.Prefix, Predicates = [p.Needs] in {
@@ -88,6 +91,7 @@ foreach p = [PackedSingle, PackedDouble] in let Map = 1, Prefix = p.Prefix, Pred
 
 foreach p = [ScalarSingle, ScalarDouble] in let Map = 1, Predicates = [p.Needs] in {
   let Prefix = p.Prefix in {
+    let ReversedOpcode = 0x11 in
     def MOV # p.Name # rr : I<0x10, RM, (outs VR128:$dst), (ins VR128:$old, VR128:$src), "mov" # p.Lower>, NoFold;
     // Clears the other lanes.
     def MOV # p.Name # rm : I<0x10, RM, (outs p.RC:$dst), (ins p.Mem:$load), "mov" # p.Lower>;
@@ -96,9 +100,9 @@ foreach p = [ScalarSingle, ScalarDouble] in let Map = 1, Predicates = [p.Needs] 
     foreach n = 0...5 in
       def !toupper(floatOperations[n]) # p.Name # rr_Int : KeepsLanes<floatOpcodes[n], !tolower(floatOperations[n]) # p.Lower>;
     def SQRT # p.Name # r_Int : KeepsLanes<0x51, "sqrt" # p.Lower>;
-    def CMP # p.Name # rri_Int : KeepsLanes<0xC2, "cmp" # p.Lower, VR128, (ins u8imm:$imm)>;
+    let IsComparison = true in def CMP # p.Name # rri_Int : KeepsLanes<0xC2, "cmp" # p.Lower, VR128, (ins u8imm:$imm)>;
 
-    foreach w = longWidths in let W = !eq(w.Bits, 64) in {
+    foreach w = longWidths in let W = !eq(w.Bits, 64), Uses = [MXCSR] in {
       defvar si = !if(!eq(w.Bits, 64), "SI64", "SI");
       def CVT # si # "2" # p.Name # rr : I<0x2A, RM, (outs p.RC:$dst), (ins w.RC:$src), "cvtsi2" # p.Lower>;
       def CVT # si # "2" # p.Name # rm : I<0x2A, RM, (outs p.RC:$dst), (ins w.Mem:$load), "cvtsi2" # p.Lower>, Suffixed<w.Suffix>;
@@ -107,7 +111,7 @@ foreach p = [ScalarSingle, ScalarDouble] in let Map = 1, Predicates = [p.Needs] 
       defm CVT # p.Name # "2" # si : Convert<0x2D, "cvt" # p.Lower # "2si", p.Mem, w.RC, p.RC>;
     }
   }
-  let Prefix = !sub(p.Prefix, 2) in {
+  let Prefix = !sub(p.Prefix, 2), Uses = [MXCSR] in {
     defm UCOMI # p.Name : CompareToFlags<0x2E, "ucomi" # p.Lower, p.RC, p.Mem>;
     defm COMI # p.Name : CompareToFlags<0x2F, "comi" # p.Lower, p.RC, p.Mem>;
   }
@@ -132,7 +136,7 @@ let Map = 1, Predicates = [HasSSE1] in {
   def RCPSSr_Int : KeepsLanes<0x53, "rcpss">, XS;
 }
 
-let Map = 1, Predicates = [HasSSE2] in {
+let Map = 1, Predicates = [HasSSE2], Uses = [MXCSR] in {
   defm CVTSS2SD : Convert<0x5A, "cvtss2sd", i32mem, FR64, FR32>, XS;
   defm CVTSD2SS : Convert<0x5A, "cvtsd2ss", i64mem, FR32, FR64>, XD;
   def CVTSD2SSrr_Int : KeepsLanes<0x5A, "cvtsd2ss">, XD;
@@ -150,7 +154,7 @@ let Map = 1, Predicates = [HasSSE3] in {
   defm MOVSLDUP : Convert<0x12, "movsldup">, XS;
   defm MOVSHDUP : Convert<0x16, "movshdup">, XS;
   defm MOVDDUP : Convert<0x12, "movddup", i64mem>, XD;
-  foreach p = [PackedSingle, PackedDouble] in let Prefix = !if(p.Prefix, 1, 3) in {
+  foreach p = [PackedSingle, PackedDouble] in let Prefix = !if(p.Prefix, 1, 3), Uses = [MXCSR] in {
     defm HADD # p.Name : Binary<0x7C, "hadd" # p.Lower>;
     defm HSUB # p.Name : Binary<0x7D, "hsub" # p.Lower>;
     defm ADDSUB # p.Name : Binary<0xD0, "addsub" # p.Lower>;
@@ -171,16 +175,16 @@ multiclass Extract<int opcode, string mnemonic, RegisterClass to, MemoryOperand 
 }
 
 let Prefix = 1, Predicates = [HasSSE41] in {
-  defm ROUNDPS : FunctionImm<0x08, "roundps">, TA;
-  defm ROUNDPD : FunctionImm<0x09, "roundpd">, TA;
-  defm ROUNDSS : FunctionImm<0x0A, "roundss", FR32, i32mem>, TA;
-  defm ROUNDSD : FunctionImm<0x0B, "roundsd", FR64, i64mem>, TA;
+  defm ROUNDPS : FunctionImm<0x08, "roundps">, TA, Rounds;
+  defm ROUNDPD : FunctionImm<0x09, "roundpd">, TA, Rounds;
+  defm ROUNDSS : FunctionImm<0x0A, "roundss", FR32, i32mem>, TA, Rounds;
+  defm ROUNDSD : FunctionImm<0x0B, "roundsd", FR64, i64mem>, TA, Rounds;
   def ROUNDSSri_Int : KeepsLanes<0x0A, "roundss", VR128, (ins u8imm:$imm)>, TA;
   def ROUNDSDri_Int : KeepsLanes<0x0B, "roundsd", VR128, (ins u8imm:$imm)>, TA;
   defm BLENDPS : BinaryImm<0x0C, "blendps">, TA;
   defm BLENDPD : BinaryImm<0x0D, "blendpd">, TA;
-  defm DPPS : BinaryImm<0x40, "dpps">, TA;
-  defm DPPD : BinaryImm<0x41, "dppd">, TA;
+  defm DPPS : BinaryImm<0x40, "dpps">, TA, Rounds;
+  defm DPPD : BinaryImm<0x41, "dppd">, TA, Rounds;
   // From memory, the immediate does not choose the source's lane.
   defm INSERTPS : BinaryImm<0x21, "insertps", VR128, i32mem>, TA, NoFold;
   defm EXTRACTPS : Extract<0x17, "extractps", GR32, i32mem>;

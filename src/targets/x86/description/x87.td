@@ -1,11 +1,12 @@
 // The x87 floating-point unit. The state of its stack is not modelled, so every instruction counts as having side effects.
 
+class UsesUnit { list<Register> Defs = [FPSW]; list<Register> Uses = [FPCW]; }
 class StackI<int opcode, int digit, string mnemonic, list<string> printed = ["$src"]>
-    : I<opcode, M<digit>, (outs), (ins RST:$src), mnemonic>, Prints<printed>;
+    : I<opcode, M<digit>, (outs), (ins RST:$src), mnemonic>, Prints<printed>, UsesUnit;
 class StackLoad<int opcode, int digit, string mnemonic, string suffix, MemoryOperand memory>
-    : I<opcode, M<digit>, (outs), (ins memory:$load), mnemonic>, Suffixed<suffix>;
+    : I<opcode, M<digit>, (outs), (ins memory:$load), mnemonic>, Suffixed<suffix>, UsesUnit;
 class StackStore<int opcode, int digit, string mnemonic, string suffix, MemoryOperand memory>
-    : I<opcode, M<digit>, (outs), (ins memory:$store), mnemonic>, Suffixed<suffix>;
+    : I<opcode, M<digit>, (outs), (ins memory:$store), mnemonic>, Suffixed<suffix>, UsesUnit;
 
 multiclass WithMemory<int digit, string stem> {
   def _F32m : StackLoad<0xD8, digit, "f" # stem, "s", i32mem>;
@@ -25,7 +26,7 @@ multiclass StackArithmetic<int digit, string stem, string reverse = stem> {
 }
 
 multiclass StackFunctions<int firstByte, list<string> names> {
-  foreach n = !range(names) in def names[n] : Bare<0xD9, !tolower(names[n]), Fixed<!add(firstByte, n)>>;
+  foreach n = !range(names) in def names[n] : Bare<0xD9, !tolower(names[n]), Fixed<!add(firstByte, n)>>, UsesUnit;
 }
 
 let hasSideEffects = true, Foldable = false, Predicates = [HasX87] in {
@@ -54,9 +55,9 @@ let hasSideEffects = true, Foldable = false, Predicates = [HasX87] in {
   def IST_FP16m : StackStore<0xDF, 3, "fistp", "s", i16mem>;
   def IST_FP32m : StackStore<0xDB, 3, "fistp", "l", i32mem>;
   def IST_FP64m : StackStore<0xDF, 7, "fistp", "ll", i64mem>;
-  def FLDCW16m : StackLoad<0xD9, 5, "fldcw", "", i16mem>;
+  def FLDCW16m : StackLoad<0xD9, 5, "fldcw", "", i16mem>, Effects<[FPSW, FPCW]>;
   def FNSTCW16m : StackStore<0xD9, 7, "fnstcw", "", i16mem>;
-  def FNSTSWm : StackStore<0xDD, 7, "fnstsw", "", i16mem>;
+  def FNSTSWm : StackStore<0xDD, 7, "fnstsw", "", i16mem>, Effects<[], [FPSW]>;
 
   def LD_Frr : StackI<0xD9, 0, "fld">;
   def XCH_F : StackI<0xD9, 1, "fxch">;
@@ -67,9 +68,9 @@ let hasSideEffects = true, Foldable = false, Predicates = [HasX87] in {
   def COMP_FST0r : StackI<0xD8, 3, "fcomp">;
   def UCOM_Fr : StackI<0xDD, 4, "fucom">;
   def UCOM_FPr : StackI<0xDD, 5, "fucomp">;
-  def UCOM_FPPr : Bare<0xDA, "fucompp", Fixed<0xE9>>;
-  def FCOMPP : Bare<0xDE, "fcompp", Fixed<0xD9>>;
-  let Defs = [EFLAGS] in {
+  def UCOM_FPPr : Bare<0xDA, "fucompp", Fixed<0xE9>>, UsesUnit;
+  def FCOMPP : Bare<0xDE, "fcompp", Fixed<0xD9>>, UsesUnit;
+  let Defs = [EFLAGS, FPSW] in {
     def UCOM_FIr : StackI<0xDB, 5, "fucomi", ["%st", "$src"]>;
     def UCOM_FIPr : StackI<0xDF, 5, "fucompi", ["%st", "$src"]>;
     def COM_FIr : StackI<0xDB, 6, "fcomi", ["%st", "$src"]>;
@@ -79,9 +80,9 @@ let hasSideEffects = true, Foldable = false, Predicates = [HasX87] in {
   foreach n = 0...7 in let Uses = [EFLAGS] in
     def CMOV # conditions[n] # _F : StackI<!add(0xDA, !srl(n, 2)), !and(n, 3), "fcmov" # !tolower(conditions[n]), ["%st", "$src"]>;
 
-  let Defs = [AX] in def FNSTSW16r : Bare<0xDF, "fnstsw", Fixed<0xE0>>, Prints<["%ax"]>;
-  def FNCLEX : Bare<0xDB, "fnclex", Fixed<0xE2>>;
-  def FNINIT : Bare<0xDB, "fninit", Fixed<0xE3>>;
+  let Defs = [AX], Uses = [FPSW] in def FNSTSW16r : Bare<0xDF, "fnstsw", Fixed<0xE0>>, Prints<["%ax"]>;
+  def FNCLEX : Bare<0xDB, "fnclex", Fixed<0xE2>>, Effects<[FPSW]>;
+  def FNINIT : Bare<0xDB, "fninit", Fixed<0xE3>>, Effects<[FPSW, FPCW]>;
   def WAIT : Bare<0x9B, "wait">;
   defm "" : StackFunctions<0xE0, ["FCHS", "FABS"]>;
   defm "" : StackFunctions<0xE4, ["FTST", "FXAM"]>;
@@ -94,4 +95,19 @@ let hasSideEffects = true, Predicates = [HasSSE3] in {
   def ISTT_FP16m : StackStore<0xDF, 1, "fisttp", "s", i16mem>;
   def ISTT_FP32m : StackStore<0xDB, 1, "fisttp", "l", i32mem>;
   def ISTT_FP64m : StackStore<0xDD, 1, "fisttp", "ll", i64mem>;
+}
+
+let hasSideEffects = true, Predicates = [HasX87], isAsmOnly = true in {
+  def FNOP : Bare<0xD9, "fnop", Fixed<0xD0>>;
+  def FFREEP : StackI<0xDF, 0, "ffreep">;
+  def FBLDm : StackLoad<0xDF, 4, "fbld", "", f80mem>;
+  def FBSTPm : StackStore<0xDF, 6, "fbstp", "", f80mem>;
+  let Defs = [FPSW, FPCW] in {
+    def FLDENVm : StackLoad<0xD9, 4, "fldenv", "", anymem>;
+    def FRSTORm : StackLoad<0xDD, 4, "frstor", "", anymem>;
+    let Uses = [FPSW, FPCW] in {
+      def FSTENVm : StackStore<0xD9, 6, "fnstenv", "", anymem>;
+      def FSAVEm : StackStore<0xDD, 6, "fnsave", "", anymem>;
+    }
+  }
 }

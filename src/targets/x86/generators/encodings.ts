@@ -3,7 +3,7 @@ import { type InstructionModel, type OperandModel, registerClassOf } from '../..
 import { literal, sourceFile } from '../../../tablegen/generators/source.ts';
 import type { TargetModel } from '../../../tablegen/generators/target.ts';
 import type { TableRecord } from '../../../tablegen/language/index.ts';
-import { Immediate, OpcodeBits, OperandBits, RegisterBits, ShortBits } from '../mc/encoding.ts';
+import { AddressPart, AssemblyBits, Immediate, ModRm, OpcodeBits, OperandBits, RegisterBits, ShortBits } from '../mc/encoding.ts';
 
 const IMMEDIATES: Readonly<Record<string, Immediate>> = {
   Byte: Immediate.Byte,
@@ -11,9 +11,15 @@ const IMMEDIATES: Readonly<Record<string, Immediate>> = {
   Long: Immediate.Long,
   SignedLong: Immediate.SignedLong,
   Quad: Immediate.Quad,
+  SignedWord: Immediate.SignedWord,
+  Relative8: Immediate.Relative8,
+  Relative16: Immediate.Relative16,
+  Relative32: Immediate.Relative32,
   Branch: Immediate.Branch,
-  Call: Immediate.Call,
 };
+
+/** By the bits of the address. */
+const OFFSETS: Readonly<Record<number, Immediate | undefined>> = { 16: Immediate.Word, 32: Immediate.Long, 64: Immediate.Quad };
 
 const FLAG_FIELDS: readonly (readonly [string, OpcodeBits])[] = [
   ['OpSize16', OpcodeBits.OpSize16],
@@ -30,19 +36,57 @@ export function isMemory(operand: OperandModel): boolean {
   return operand.type.isSubclassOf('MemoryOperand');
 }
 
-export function generateEncodings({ instructions, registers }: TargetModel): string {
+export function generateEncodings({ compiled, registers }: TargetModel): string {
   return sourceFile(
-    `export const ENCODINGS = new Int32Array(${literal(instructions.flatMap(row))});`,
+    `export const ENCODINGS = new Int32Array(${literal(compiled.flatMap(row))});`,
     `export const REGISTER_BITS = new Int32Array(${literal([0, ...registers.registers.map(registerBits)])});`,
   );
 }
 
+export function generateAllEncodings({ instructions }: TargetModel): string {
+  const names = new Set(instructions.map(({ name }) => name));
+  return sourceFile(
+    `export const ENCODINGS = new Int32Array(JSON.parse('${literal(instructions.flatMap(row))}'));`,
+    `export const ASSEMBLY_BITS = new Int32Array(JSON.parse('${literal(instructions.map((model) => assemblyBits(model, names)))}'));`,
+  );
+}
+
 function registerBits(register: TableRecord): number {
-  const number = register.int('HWEncoding');
+  const number = register.int('HWEncoding') | (/^[ER]IP$/.test(register.name) ? RegisterBits.IsCounter : 0);
   const width = register.int('GeneralBits');
   if (width === 32) return number | RegisterBits.Is32Bit;
+  if (width === 16) return number | RegisterBits.Is16Bit;
   if (width !== 8 || number < 4) return number;
   return number | (register.records('Aliases').length > 0 ? RegisterBits.ForbidsRex : RegisterBits.NeedsRex);
+}
+
+function immediatesOf(operands: readonly OperandModel[]): { index: number; kind: Immediate }[] {
+  return operands
+    .filter(({ type }) => type.isSubclassOf('ImmediateOperand'))
+    .map(({ type, index }) => ({ index, kind: IMMEDIATES[type.string('Kind')] }));
+}
+
+function assemblyBits({ record, name, operands }: InstructionModel, names: ReadonlySet<string>): number {
+  if (record.bit('isPseudo')) return 0;
+  const predicates = record.records('Predicates').map((predicate) => predicate.name);
+  const addressBits = record.int('AddressBits');
+  const isCommutable = record.bit('isCommutable') || record.bit('IsComparison');
+  const facts: [boolean, AssemblyBits][] = [
+    [predicates.includes('In64BitMode') || (record.bit('W') && !record.bit('WSelects')) || addressBits === 64, AssemblyBits.Only64],
+    [predicates.includes('Not64BitMode') || addressBits === 16, AssemblyBits.Only32],
+    // An `_Int` form says what becomes of the result's other lanes.
+    [name.endsWith('_Int') || (record.bit('Decodes') && !names.has(`${name}_Int`)), AssemblyBits.Decodes],
+    [record.bit('RefusesW'), AssemblyBits.RefusesW],
+    [record.bit('IgnoresL'), AssemblyBits.IgnoresL],
+    [record.bit('IgnoresDigit'), AssemblyBits.IgnoresDigit],
+    [record.bit('IsComparison'), AssemblyBits.Comparison],
+    [isCommutable && record.record('Form').name === 'RVM' && !operands.some(isMemory), AssemblyBits.Commutes],
+  ];
+  return (
+    facts.reduce((bits, [holds, bit]) => (holds ? bits | bit : bits), record.int('ReversedOpcode')) |
+    ((addressBits / 8) << AssemblyBits.AddressBytesShift) |
+    ((immediatesOf(operands)[1]?.kind ?? Immediate.None) << AssemblyBits.SecondImmediateShift)
+  );
 }
 
 function row({ record, name, operands }: InstructionModel): number[] {
@@ -52,8 +96,12 @@ function row({ record, name, operands }: InstructionModel): number[] {
   const placed = operands.filter((operand) => !operand.tiedTo && (isMemory(operand) || registerClassOf(operand.type)));
   if (placed.length !== roles.length) throw record.error(`'${name}' has ${placed.length} operands for the roles '${roles}'`);
   const inRole = (letters: RegExp): OperandModel | undefined => placed[roles.search(letters)];
-  const rm = inRole(/[MOB]/);
-  const immediate = operands.find((operand) => operand.type.isSubclassOf('ImmediateOperand'));
+  const rm = inRole(/[MOBA]/);
+  let immediate = immediatesOf(operands).at(0);
+  const inByte = inRole(/I/);
+  if (inByte) immediate = { index: inByte.index, kind: Immediate.Register };
+  const offsetKind = OFFSETS[record.int('AddressBits')];
+  if (rm && offsetKind) immediate = { index: rm.index + AddressPart.Displacement, kind: offsetKind };
   const condition = operands.find((operand) => operand.type.name === 'ccode');
   const fixedByte = format.int('FixedByte');
 
@@ -64,21 +112,22 @@ function row({ record, name, operands }: InstructionModel): number[] {
   if (roles === 'O') opcode |= OpcodeBits.AddsRegister;
   if (condition) opcode |= OpcodeBits.AddsCondition;
   if (RELAXABLE.test(name)) opcode |= OpcodeBits.Relaxable;
-  opcode |= (fixedByte >= 0 ? fixedByte : format.int('Digit') << 3) << OpcodeBits.ModRmShift;
+  const mode = opcode & OpcodeBits.Memory ? 0 : ModRm.Register;
+  opcode |= (fixedByte >= 0 ? fixedByte : mode | (format.int('Digit') << 3)) << OpcodeBits.ModRmShift;
 
-  const field = (operand: OperandModel | undefined, shift: OperandBits): number => (operand?.index ?? OperandBits.Absent) << shift;
+  const field = (operand: { index: number } | undefined, shift: OperandBits): number => (operand?.index ?? OperandBits.Absent) << shift;
   const layout =
     field(inRole(/[RB]/), OperandBits.Reg) |
     field(rm, OperandBits.Rm) |
     field(inRole(/V/), OperandBits.Vvvv) |
     field(immediate, OperandBits.Immediate) |
     field(condition, OperandBits.Condition) |
-    ((immediate ? IMMEDIATES[immediate.type.string('Kind')] : Immediate.None) << OperandBits.ImmediateKind);
+    ((immediate?.kind ?? Immediate.None) << OperandBits.ImmediateKind);
 
   const shortForms =
     (record.int('ByteImmediateOpcode') << ShortBits.ByteImmediate) |
-    (opcode & OpcodeBits.Memory ? 0 : record.int('AccumulatorOpcode') << ShortBits.Accumulator) |
+    (opcode & OpcodeBits.Memory && immediate ? 0 : record.int('AccumulatorOpcode') << ShortBits.Accumulator) |
     (record.int('ByOneOpcode') << ShortBits.ByOne) |
-    (record.int('ReversedOpcode') << ShortBits.Reversed);
+    (opcode & OpcodeBits.Vex ? record.int('ReversedOpcode') << ShortBits.Reversed : 0);
   return [opcode, layout, shortForms];
 }

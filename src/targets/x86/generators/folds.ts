@@ -10,7 +10,7 @@ import { isMemory } from './encodings.ts';
 
 const ACCESS_BY_NAME: Readonly<Record<string, FoldAccess>> = { load: FoldAccess.Load, store: FoldAccess.Store, update: FoldAccess.Update };
 
-export function generateFolds({ instructions }: TargetModel): string {
+export function generateFolds({ compiled: instructions }: TargetModel): string {
   const memoryForms = new Map<string, { opcode: number; memory: OperandModel }>();
   for (const instruction of instructions.filter(isFoldable)) {
     const memory = instruction.operands.find(isMemory);

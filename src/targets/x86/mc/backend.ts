@@ -3,8 +3,9 @@ import type { AsmDialect, BranchForm, ElfTarget, FixupKind, FixupSink, Instructi
 import type { McInst, Variant } from '../../../mc/inst.ts';
 import { Cfi, type FrameConventions } from '../../../object/frames.ts';
 import type { ByteWriter } from '../../../support/byte-writer.ts';
+import { ENCODINGS } from '../generated/encodings.ts';
 import { REGISTER_TABLES, X86Reg } from '../generated/registers.ts';
-import { encodeInstruction, write32, writeLongBranchOpcode } from './encoder.ts';
+import { write32, writeLongBranchOpcode, X86Encoder } from './encoder.ts';
 import { createAttPrinter } from './printer.ts';
 import { X86Fixup, X86Variant, x86Elf } from './relocations.ts';
 
@@ -39,7 +40,10 @@ export class X86Backend implements McBackend {
     maxDistance: SHORT_BRANCH_BYTES + 127,
   }));
 
-  constructor(private readonly is64Bit: boolean) {
+  constructor(
+    protected readonly is64Bit: boolean,
+    private readonly encoder = new X86Encoder(ENCODINGS, is64Bit),
+  ) {
     this.pointerBytes = is64Bit ? 8 : 4;
     this.elf = x86Elf(is64Bit);
     const dwarf = REGISTER_TABLES.dwarfNumbers[is64Bit ? 0 : 1];
@@ -55,7 +59,7 @@ export class X86Backend implements McBackend {
   }
 
   encode(inst: McInst, out: ByteWriter, fixups: FixupSink): void {
-    encodeInstruction(inst, out, fixups, this.is64Bit);
+    this.encoder.encode(inst, out, fixups);
   }
 
   finishBranch(_form: number, long: boolean, bytes: Uint8Array, at: number, distance: number): void {

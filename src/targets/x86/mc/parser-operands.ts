@@ -5,8 +5,8 @@ import { FACTOR, type Parser, TERM } from '../../../mc/assembler/parser.ts';
 import { NO_REG, type Reg } from '../../../mc/registers.ts';
 import { REGISTER_BITS } from '../generated/encodings.ts';
 import { X86Reg } from '../generated/registers.ts';
-import { REGISTER_SPELLINGS } from '../generated/syntax.ts';
 import { RegisterBits } from './encoding.ts';
+import { generalWidth, REGISTER_NAMES, shortAddress } from './registers.ts';
 
 export const enum Kind {
   Register,
@@ -19,7 +19,7 @@ export const enum Kind {
 /** AT&T syntax leaves the size of memory to the mnemonic. */
 export const ANY_SIZE = -1;
 export const SIZE_NAMES: ReadonlyMap<string, number> = new Map(
-  Object.entries({ byte: 1, word: 2, dword: 4, qword: 8, tbyte: 10, xword: 10, xmmword: 16, oword: 16, ymmword: 32 }),
+  Object.entries({ byte: 1, word: 2, dword: 4, fword: 6, mmword: 8, qword: 8, tbyte: 10, xword: 10, xmmword: 16, oword: 16, ymmword: 32 }),
 );
 
 export class Operand {
@@ -34,6 +34,8 @@ export class Operand {
   size = ANY_SIZE;
   /** Written as a plain expression, so that it may be the target of a branch. */
   isBare = false;
+  /** An address of more than 32 bits. */
+  isFar = false;
 
   constructor(
     public kind: Kind,
@@ -41,16 +43,8 @@ export class Operand {
   ) {}
 }
 
-export const REGISTER_NAMES = REGISTER_SPELLINGS.split(' ');
-
-/** In bits, or 0 if it is no general register. */
-function generalWidth(reg: Reg): number {
-  if (reg < X86Reg.AL || reg > X86Reg.R31) return 0;
-  return reg >= X86Reg.RAX ? 64 : reg >= X86Reg.EAX ? 32 : reg >= X86Reg.AX ? 16 : 8;
-}
-
 export function needsRex(reg: Reg): boolean {
-  return (REGISTER_BITS[reg] & (8 | RegisterBits.NeedsRex)) !== 0;
+  return (REGISTER_BITS[reg] & (8 | RegisterBits.NeedsRex | RegisterBits.NeedsRex2)) !== 0;
 }
 
 function isSegment(reg: Reg): boolean {
@@ -62,8 +56,8 @@ export class OperandParser {
 
   constructor(private readonly is64Bit: boolean) {
     this.registers.set('st', X86Reg.ST0 as number as Reg);
-    this.registers.delete('');
-    this.registers.delete('flags');
+    for (let number = 0; number < 16; number++) this.registers.set(`db${number}`, (X86Reg.DR0 + number) as Reg);
+    for (const name of ['', 'flags', 'dirflag', 'mxcsr', 'fpcr', 'fpsr']) this.registers.delete(name);
   }
 
   /** `NO_REG` if none comes next. Without `bare`, only a name after `%` is one. */
@@ -71,9 +65,9 @@ export class OperandParser {
     const { lexer } = parser;
     const { start } = lexer;
     const isMarked = lexer.accept('%');
-    let reg = isMarked || bare ? this.registers.get(lexer.text.toLowerCase()) : undefined;
+    let reg = isMarked || bare ? (this.registers.get(lexer.text) ?? this.registers.get(lexer.text.toLowerCase())) : undefined;
     if (reg === undefined) {
-      if (isMarked || (bare && /^([xyz]mm\d+|mm[0-7]|k[0-7]|[cd]r\d)$/i.test(lexer.text))) throw lexer.error('unknown register', start);
+      if (isMarked || (bare && /^([xyz]mm\d+|k[0-7])$/i.test(lexer.text))) throw lexer.error('unknown register', start);
       return NO_REG;
     }
     lexer.next();
@@ -81,8 +75,7 @@ export class OperandParser {
       reg = (reg + parser.integer(0, 7)) as Reg;
       lexer.expect(')');
     }
-    if (REGISTER_BITS[reg] & 16) throw lexer.error('registers 16 to 31 are not supported', start);
-    if (!this.is64Bit && (needsRex(reg) || generalWidth(reg) === 64 || reg === X86Reg.RIP))
+    if (!this.is64Bit && (needsRex(reg) || generalWidth(reg) === 64 || reg === X86Reg.EIP))
       throw lexer.error('this register exists only in 64-bit mode', start);
     return reg;
   }
@@ -136,8 +129,7 @@ export class OperandParser {
       while (lexer.text === '+' || lexer.text === '-');
       lexer.expect(']');
     }
-    // The stack pointer can only be the base.
-    if ((operand.index === X86Reg.RSP || operand.index === X86Reg.ESP) && operand.scale === 1n)
+    if (operand.scale === 1n && (isOnlyBase(operand.index) || isOnlyIndex(operand.reg)))
       [operand.reg, operand.index] = [operand.index, operand.reg];
     return this.checked(operand);
   }
@@ -186,17 +178,39 @@ export class OperandParser {
 
   private checked(operand: Operand): Operand {
     const { reg: base, index, scale, value, place } = operand;
-    const widths = [base, index].filter((reg) => reg !== NO_REG).map((reg) => (reg === X86Reg.RIP ? 64 : generalWidth(reg)));
-    if (widths.some((width) => width < 32 || width !== widths[0]))
-      throw errorAt(place, 'an address needs general registers of one size, 32 or 64 bits');
-    if (index !== NO_REG && (base === X86Reg.RIP || index === X86Reg.RIP || index === X86Reg.RSP || index === X86Reg.ESP))
+    // Input and output name their port in this way.
+    if (base === X86Reg.DX && index === NO_REG && value === 0n) {
+      operand.kind = Kind.Register;
+      return operand;
+    }
+    const width = base !== NO_REG ? generalWidth(base) : isVector(index) || index === NO_REG ? 32 << Number(this.is64Bit) : generalWidth(index);
+    if (width < (this.is64Bit ? 32 : 16) || (index !== NO_REG && !isVector(index) && generalWidth(index) !== width))
+      throw errorAt(place, `an address needs general registers of one size, ${this.is64Bit ? '32 or 64' : '16 or 32'} bits`);
+    if (isOnlyIndex(base)) throw errorAt(place, 'this register can only be an index');
+    if (index !== NO_REG && (REGISTER_BITS[base] & RegisterBits.IsCounter || (width > 16 && isOnlyBase(index))))
       throw errorAt(place, 'this address cannot have this index');
     if (scale !== 1n && scale !== 2n && scale !== 4n && scale !== 8n) throw errorAt(place, 'the scale must be 1, 2, 4 or 8');
-    const wraps = !this.is64Bit || widths[0] === 32;
-    if (typeof value === 'bigint' && (value < -(2 ** 31) || value >= 2 ** (wraps ? 32 : 31)))
-      throw errorAt(place, 'the displacement does not fit in 32 bits');
+    if (width === 16 && (shortAddress(base, index) < 0 || scale !== 1n || typeof value !== 'bigint'))
+      throw errorAt(place, 'a 16-bit address adds only BX or BP, SI or DI, and a number');
+    if (typeof value !== 'bigint' || value === 0n) return operand;
+    const bits = Math.min(width, 32);
+    const number = Number(value);
+    operand.isFar = number < -(2 ** (bits - 1)) || number >= 2 ** (width === 64 ? 31 : bits);
+    if (operand.isFar && (base !== NO_REG || index !== NO_REG || !this.is64Bit)) throw errorAt(place, `the displacement does not fit in ${bits} bits`);
     return operand;
   }
+}
+
+export function isVector(reg: Reg): boolean {
+  return reg >= X86Reg.XMM0 && reg <= X86Reg.YMM15;
+}
+
+function isOnlyBase(reg: Reg): boolean {
+  return reg === X86Reg.RSP || reg === X86Reg.ESP || reg === X86Reg.BX || reg === X86Reg.BP || (REGISTER_BITS[reg] & RegisterBits.IsCounter) !== 0;
+}
+
+function isOnlyIndex(reg: Reg): boolean {
+  return isVector(reg) || reg === X86Reg.RIZ || reg === X86Reg.EIZ;
 }
 
 function acceptWord(lexer: Lexer, word: string): boolean {

@@ -1,78 +1,45 @@
 /**
  * x86 as the assembler sees it. Where a mnemonic has no suffix, or memory has no size, every choice is tried and exactly one must fit.
- * A prefix is an instruction of its own.
+ * As with llvm-mc, `lock`, `rep` and `notrack` are part of the instruction after them, and any other prefix is one of its own.
  */
 import { errorAt, type Place, Token } from '../../../mc/assembler/lexer.ts';
-import { Matcher, Mismatch, Miss, type OperandClass } from '../../../mc/assembler/matcher.ts';
+import { Matcher, Mismatch, Miss } from '../../../mc/assembler/matcher.ts';
 import type { Parser } from '../../../mc/assembler/parser.ts';
 import type { AsmTarget, ParsedInstruction } from '../../../mc/assembler/target.ts';
+import type { InstructionPrinter } from '../../../mc/backend.ts';
 import { FeatureSet } from '../../../mc/features.ts';
 import type { Variant } from '../../../mc/inst.ts';
-import { FIRST_TARGET_OPCODE } from '../../../mc/instructions.ts';
-import { NO_REG } from '../../../mc/registers.ts';
+import { NO_REG, type Reg } from '../../../mc/registers.ts';
 import type { CompileError } from '../../../support/diagnostics.ts';
-import { ENCODINGS, REGISTER_BITS } from '../generated/encodings.ts';
+import { REGISTER_TABLES } from '../generated/all-registers.ts';
+import { REGISTER_BITS } from '../generated/encodings.ts';
 import { FEATURE_TABLES, Feature } from '../generated/features.ts';
-import { ATT_MATCHES, INTEL_MATCHES, MATCH_CLASSES, type MatchClass } from '../generated/matches.ts';
-import { REGISTER_TABLES, X86Reg } from '../generated/registers.ts';
+import { X86 } from '../generated/instructions.ts';
+import { ATT_MATCHES, INTEL_MATCHES } from '../generated/matches.ts';
+import { X86Reg } from '../generated/registers.ts';
+import { AssemblyEncoder, assemblyBits, opcodeBits } from './assembly-encoder.ts';
+import { AssemblyPrinter, FLAG_WORDS } from './assembly-printer.ts';
 import { X86Backend } from './backend.ts';
-import { OpcodeBits, RegisterBits, Row } from './encoding.ts';
-import { ANY_SIZE, Kind, needsRex, Operand, OperandParser, REGISTER_NAMES, SIZE_NAMES } from './parser-operands.ts';
+import { AssemblyBits, Flag, OpcodeBits, RegisterBits } from './encoding.ts';
+import { type Mnemonic, Quirk, readMnemonic } from './mnemonics.ts';
+import { isLiteral, operandClasses } from './operand-classes.ts';
+import { Kind, needsRex, Operand, OperandParser, SIZE_NAMES } from './parser-operands.ts';
+import { generalWidth } from './registers.ts';
 import { X86Variant } from './relocations.ts';
 
-const PREFIX = /^(lock|rep(n?[ez])?|notrack|data16|rex64|[c-gs]s)$/;
-/** These wait for the unit before they do what their twins with an `n` do. */
-const WAITING = /^f(stsw|stcw|stenv|save|init|clex)$/;
+const SIZES = [...new Set(SIZE_NAMES.values())];
 
-function immediate(bits: number, isSigned = false): OperandClass<Operand> {
-  const [min, limit] = [-(2n ** BigInt(bits - 1)), 2n ** BigInt(isSigned ? bits - 1 : bits)];
-  return ({ kind, value }) =>
-    kind === Kind.Immediate && (typeof value !== 'bigint' || (value >= min && value < limit)) ? [value] : undefined;
-}
+class AssemblyBackend extends X86Backend {
+  constructor(
+    is64Bit: boolean,
+    private readonly printsIntel: boolean,
+  ) {
+    super(is64Bit, new AssemblyEncoder(is64Bit));
+  }
 
-/** With 0, of any size. */
-function memory(bytes: number): OperandClass<Operand> {
-  return ({ kind, size, reg, scale, index, value, segment }) =>
-    kind === Kind.Memory && (size === ANY_SIZE || size === bytes || bytes === 0) ? [reg, scale, index, value, segment] : undefined;
-}
-
-const target: OperandClass<Operand> = ({ isBare, value }) => (isBare ? [value] : undefined);
-
-const CLASSES: Readonly<Record<MatchClass, OperandClass<Operand>>> = {
-  i8imm: immediate(8),
-  u8imm: immediate(8),
-  i16imm: immediate(16),
-  u16imm: immediate(16),
-  i32imm: immediate(32),
-  i64i32imm: immediate(32, true),
-  i64imm: immediate(64),
-  brtarget: target,
-  calltarget: target,
-  anymem: memory(0),
-  i8mem: memory(1),
-  i16mem: memory(2),
-  i32mem: memory(4),
-  i64mem: memory(8),
-  f80mem: memory(10),
-  i128mem: memory(16),
-  u128mem: memory(16),
-  i256mem: memory(32),
-  u256mem: memory(32),
-};
-
-function registerClass(index: number): OperandClass<Operand> {
-  const members = new Set(REGISTER_TABLES.classes[index].members);
-  // The allocator keeps these out of the class.
-  if (members.has(X86Reg.AL)) for (let reg = X86Reg.AH; reg <= X86Reg.BH; reg++) members.add(reg);
-  return ({ kind, reg }) => (kind === Kind.Register && members.has(reg) ? [reg] : undefined);
-}
-
-function isLiteral({ kind, reg, index, value, segment }: Operand, text: string): boolean {
-  const name = reg === X86Reg.ST0 ? 'st' : REGISTER_NAMES[reg];
-  if (kind === Kind.Register) return text === name || text === `%${name}`;
-  if (kind === Kind.Star) return text === '*';
-  if (kind !== Kind.Memory || index !== NO_REG || value !== 0n) return false;
-  return text === `%es:(%${name})` ? segment === NO_REG || segment === X86Reg.ES : text === `(%${name})` && segment === NO_REG;
+  override createPrinter(): InstructionPrinter {
+    return new AssemblyPrinter(this.is64Bit, this.printsIntel, false);
+  }
 }
 
 export class X86AsmTarget implements AsmTarget {
@@ -81,40 +48,58 @@ export class X86AsmTarget implements AsmTarget {
   readonly wordBytes = 2;
   readonly alignsByPowers = false;
   private readonly operands: OperandParser;
-  private readonly matchers = new Map<boolean, Matcher<Operand>>();
+  private readonly matchers: (Matcher<Operand> | undefined)[] = [undefined, undefined];
+  private readonly mnemonics = new Map<string, Mnemonic>();
   private isIntel = false;
 
-  constructor(private readonly is64Bit: boolean) {
-    this.backend = new X86Backend(is64Bit);
+  constructor(
+    private readonly is64Bit: boolean,
+    printsIntel = false,
+  ) {
+    this.backend = new AssemblyBackend(is64Bit, printsIntel);
     this.operands = new OperandParser(is64Bit);
   }
 
   parseStatement(parser: Parser): ParsedInstruction[] {
     const { lexer } = parser;
-    const before: string[] = [];
-    let place = lexer.place();
-    let mnemonic = lexer.next().toLowerCase();
-    while (lexer.is(Token.Name) && PREFIX.test(mnemonic)) {
-      before.push(mnemonic);
+    const instructions: ParsedInstruction[] = [];
+    let flags = 0;
+    let place: Place;
+    let mnemonic: Mnemonic;
+    for (;;) {
+      while (lexer.accept('{')) {
+        const bit = FLAG_WORDS.indexOf(`{${lexer.text.toLowerCase()}}`);
+        if (bit < 0) throw lexer.expected('vex, vex2, vex3, disp8 or disp32');
+        flags |= 1 << bit;
+        lexer.next();
+        lexer.expect('}');
+      }
       place = lexer.place();
-      mnemonic = lexer.next().toLowerCase();
+      mnemonic = this.mnemonic(lexer.next());
+      if (mnemonic.quirk !== Quirk.Prefix || !(lexer.is(Token.Name) || lexer.text === '{')) break;
+      if (mnemonic.value !== 0) flags |= mnemonic.value;
+      else instructions.push(this.match(mnemonic, [], place));
     }
-    if (WAITING.test(mnemonic)) {
-      before.push('wait');
-      mnemonic = `fn${mnemonic.slice(1)}`;
-    }
-    const operands: Operand[] = [];
-    if (!this.isIntel && lexer.text === '*') operands.push(new Operand(Kind.Star, lexer.place()));
-    if (operands.length > 0) lexer.next();
-    parser.list(() => operands.push(this.isIntel ? this.operands.intel(parser) : this.operands.att(parser)));
-    if (!lexer.atEnd) throw lexer.expected("',' or the end of the line");
+    if (mnemonic.quirk === Quirk.Waits) instructions.push({ opcode: X86.WAIT, parts: [] });
 
-    // A locked instruction that is described as one has its prefixes in the usual order.
-    const locked = before.at(-1) === 'lock' ? this.candidates(`lock ${mnemonic}`, operands, new Mismatch()) : [];
-    if (locked.length === 1) before.pop();
-    const instruction = locked.length === 1 ? locked[0] : this.match(mnemonic, operands, place);
-    this.checkRex(instruction, operands, place);
-    return [...before.map((prefix) => this.match(prefix, [], place)), instruction];
+    const operands: Operand[] = [];
+    if (!this.isIntel && lexer.text === '*') {
+      operands.push(new Operand(Kind.Star, lexer.place()));
+      lexer.next();
+    }
+    if (!lexer.atEnd) {
+      do operands.push(this.isIntel ? this.operands.intel(parser) : this.operands.att(parser));
+      while (lexer.accept(','));
+    }
+    if (!lexer.atEnd) throw lexer.expected("',' or the end of the line");
+    if (mnemonic.quirk > Quirk.Waits) this.completeOperands(mnemonic, operands, place);
+
+    let instruction = this.match(mnemonic, operands, place);
+    this.checkRegisters(instruction.opcode, operands, place);
+    if (opcodeBits(instruction.opcode) & OpcodeBits.Vex) instruction = flags & Flag.Vex3 ? instruction : withShortVex(instruction);
+    else if (flags & (Flag.Vex | Flag.Vex2 | Flag.Vex3)) throw errorAt(place, 'this instruction has no VEX encoding');
+    instructions.push(flags === 0 ? instruction : withFlags(instruction, flags, instructions));
+    return instructions;
   }
 
   parseDirective(name: string, { lexer }: Parser): boolean {
@@ -150,60 +135,120 @@ export class X86AsmTarget implements AsmTarget {
     return variant >= X86Variant.TLSGD && variant <= X86Variant.GOTNTPOFF;
   }
 
+  private mnemonic(text: string): Mnemonic {
+    let mnemonic = this.mnemonics.get(text);
+    if (!mnemonic) {
+      mnemonic = readMnemonic(text.toLowerCase());
+      this.mnemonics.set(text, mnemonic);
+    }
+    return mnemonic;
+  }
+
+  /** Adds the operands that the mnemonic implies, and narrows those that may be written wider. */
+  private completeOperands({ quirk, value, name }: Mnemonic, operands: Operand[], place: Place): void {
+    const made = (kind: Kind, reg: number): Operand => Object.assign(new Operand(kind, place), { reg: reg as Reg });
+    if (quirk === Quirk.Immediate) {
+      operands.splice(this.isIntel ? operands.length : 0, 0, Object.assign(made(Kind.Immediate, NO_REG), { value: BigInt(value) }));
+    } else if (quirk === Quirk.Narrows) {
+      for (const operand of operands)
+        if (operand.kind === Kind.Register && generalWidth(operand.reg) === 64) operand.reg = (operand.reg - X86Reg.RAX + X86Reg.EAX) as Reg;
+    } else if (operands.length === 0) {
+      const source = made(Kind.Memory, this.is64Bit ? X86Reg.RSI : X86Reg.ESI);
+      const target = made(Kind.Memory, this.is64Bit ? X86Reg.RDI : X86Reg.EDI);
+      const port = made(Kind.Register, X86Reg.DX);
+      const byStem: Record<string, Operand[]> = { mov: [target, source], cmp: [source, target], lod: [source], ins: [target, port], out: [port, source] };
+      const implied = byStem[name.slice(0, 3)] ?? [target];
+      operands.push(...(this.isIntel ? implied : implied.reverse()));
+    }
+  }
+
   private matcher(): Matcher<Operand> {
-    let matcher = this.matchers.get(this.isIntel);
+    let matcher = this.matchers[Number(this.isIntel)];
     if (!matcher) {
       const features = new FeatureSet(FEATURE_TABLES);
       if (this.is64Bit) features.enable(Feature.Mode64);
-      const classes = MATCH_CLASSES.map((entry) => (typeof entry === 'number' ? registerClass(entry) : CLASSES[entry]));
-      matcher = new Matcher(this.isIntel ? INTEL_MATCHES : ATT_MATCHES, features, classes, isLiteral);
-      this.matchers.set(this.isIntel, matcher);
+      matcher = new Matcher(this.isIntel ? INTEL_MATCHES : ATT_MATCHES, features, operandClasses(), isLiteral);
+      this.matchers[Number(this.isIntel)] = matcher;
     }
     return matcher;
   }
 
-  private match(mnemonic: string, operands: readonly Operand[], place: Place): ParsedInstruction {
+  private match({ name }: Mnemonic, operands: readonly Operand[], place: Place): ParsedInstruction {
     const mismatch = new Mismatch();
-    const found = this.candidates(mnemonic, operands, mismatch);
-    if (found.length === 0) throw this.explain(mismatch, mnemonic, operands, place);
-    if (found.length > 1)
-      throw errorAt(place, `'${mnemonic}' needs ${this.isIntel ? "a size such as 'dword ptr'" : 'a suffix for its size'}`);
+    const exact = this.matcher().match(name, operands, mismatch);
+    if (exact) return exact;
+    const found = this.guesses(name, operands, mismatch);
+    if (found.length === 0) throw this.explain(mismatch, name, operands, place);
+    if (found.length > 1) throw errorAt(place, `'${name}' needs ${this.isIntel ? "a size such as 'dword ptr'" : 'a suffix for its size'}`);
     return found[0];
   }
 
-  private candidates(mnemonic: string, operands: readonly Operand[], mismatch: Mismatch): ParsedInstruction[] {
+  private guesses(name: string, operands: readonly Operand[], mismatch: Mismatch): ParsedInstruction[] {
     const matcher = this.matcher();
-    const exact = matcher.match(mnemonic, operands, mismatch);
-    if (exact) return [exact];
     let tries: (ParsedInstruction | undefined)[] = [];
     const unsized = operands.find(({ kind, size }) => kind === Kind.Memory && size === 0);
     if (!this.isIntel) {
-      const suffixes = mnemonic.startsWith('f') ? ['s', 'l', 't'] : ['b', 'w', 'l', 'q'];
-      tries = suffixes.map((suffix) => matcher.match(mnemonic + suffix, operands, mismatch));
+      const suffixes = name.startsWith('f') ? ['s', 'l', 't'] : ['b', 'w', 'l', 'q'];
+      tries = suffixes.map((suffix) => matcher.match(name + suffix, operands, mismatch));
     } else if (unsized) {
-      const sized = (size: number): Operand[] => operands.map((operand) => (operand === unsized ? { ...unsized, size } : operand));
-      tries = [...new Set(SIZE_NAMES.values())].map((size) => matcher.match(mnemonic, sized(size), mismatch));
+      tries = (/^(call|jmp|push|pop)$/.test(name) ? [this.backend.pointerBytes] : SIZES).map((size) => {
+        unsized.size = size;
+        return matcher.match(name, operands, mismatch);
+      });
     }
     const found = tries.filter((instruction) => instruction !== undefined);
     // Outside 64-bit mode, the widest form is no rival.
-    return found.length > 1 && !this.is64Bit ? found.filter((instruction) => !isWide(instruction)) : found;
+    return found.length > 1 && !this.is64Bit ? found.filter(({ opcode }) => !(assemblyBits(opcode) & AssemblyBits.Only64)) : found;
   }
 
   private explain({ reason, operand }: Mismatch, mnemonic: string, operands: readonly Operand[], place: Place): CompileError {
     if (reason === Miss.UnknownMnemonic) return errorAt(place, `unknown instruction '${mnemonic}'`);
     if (reason === Miss.TooFewOperands) return errorAt(place, `too few operands for '${mnemonic}'`);
-    if (reason === Miss.BadOperand) return errorAt(operands[operand].place, `invalid operand for '${mnemonic}'`);
+    if (reason !== Miss.BadOperand) return this.wrongMode(place);
+    const far = operands.find(({ isFar }) => isFar);
+    return far ? errorAt(far.place, 'the displacement does not fit in 32 bits') : errorAt(operands[operand].place, `invalid operand for '${mnemonic}'`);
+  }
+
+  private wrongMode(place: Place): CompileError {
     return errorAt(place, `this instruction does not exist in ${this.is64Bit ? 64 : 32}-bit mode`);
   }
 
-  private checkRex(instruction: ParsedInstruction, operands: readonly Operand[], place: Place): void {
-    if (!this.is64Bit && isWide(instruction)) throw errorAt(place, 'this instruction does not exist in 32-bit mode');
-    const high = operands.find(({ reg }) => REGISTER_BITS[reg] & RegisterBits.ForbidsRex);
-    if (high && (isWide(instruction) || operands.some(({ reg, index }) => needsRex(reg) || needsRex(index))))
+  private checkRegisters(opcode: number, operands: readonly Operand[], place: Place): void {
+    if (assemblyBits(opcode) & (this.is64Bit ? AssemblyBits.Only32 : AssemblyBits.Only64)) throw this.wrongMode(place);
+    const bits = opcodeBits(opcode);
+    let all = 0;
+    for (let i = 0; i < operands.length; i++) all |= REGISTER_BITS[operands[i].reg] | REGISTER_BITS[operands[i].index];
+    if (all & RegisterBits.ForbidsRex && (bits & OpcodeBits.W || operands.some(({ reg, index }) => needsRex(reg) || needsRex(index)))) {
+      const high = operands.find(({ reg }) => REGISTER_BITS[reg] & RegisterBits.ForbidsRex) as Operand;
       throw errorAt(high.place, 'this register cannot be used in an instruction that needs a REX prefix');
+    }
+    if (all & RegisterBits.NeedsRex2 && (bits & OpcodeBits.Vex || (bits & OpcodeBits.Map) >> OpcodeBits.MapShift > 1))
+      throw errorAt(place, 'with registers 16 to 31 this instruction needs EVEX, which is not supported');
+    if (bits & OpcodeBits.Memory && !(bits & OpcodeBits.HasModRm) && operands.length === 2) {
+      const [first, second] = operands;
+      if (first.kind === second.kind && generalWidth(first.reg) !== generalWidth(second.reg))
+        throw errorAt(second.place, 'both addresses must have registers of one size');
+    }
   }
 }
 
-function isWide({ opcode }: ParsedInstruction): boolean {
-  return (ENCODINGS[(opcode - FIRST_TARGET_OPCODE) * Row.Length + Row.Opcode] & OpcodeBits.W) !== 0;
+/** VEX takes a byte less if r/m is one of the first eight registers. The encoder itself turns plain moves round. */
+function withShortVex(instruction: ParsedInstruction): ParsedInstruction {
+  const { opcode, parts } = instruction;
+  const isHigh = (at: number): boolean => (REGISTER_BITS[parts[at] as Reg] & 8) !== 0;
+  if (opcode === X86.VMOVZPQILo2PQIrr && isHigh(1) && !isHigh(0)) return { opcode: X86.VMOVPQI2QIrr, parts };
+  const extra = assemblyBits(opcode);
+  if (!(extra & AssemblyBits.Commutes) || (opcodeBits(opcode) & OpcodeBits.Map) >> OpcodeBits.MapShift !== 1) return instruction;
+  const [result, first, second, relation] = parts;
+  // Equality, order and their opposites.
+  const isSymmetric = !(extra & AssemblyBits.Comparison) || (typeof relation === 'bigint' && Number(relation & 3n) % 3 === 0);
+  return isSymmetric && isHigh(2) && !isHigh(1) ? { opcode, parts: [result, second, first, ...parts.slice(3)] } : instruction;
+}
+
+/** A direct branch takes its prefixes as instructions of their own, in `before`, since the layout may rewrite its bytes. */
+function withFlags({ opcode, parts }: ParsedInstruction, flags: Flag, before: ParsedInstruction[]): ParsedInstruction {
+  if (opcode !== X86.JMP && opcode !== X86.JCC) return { opcode, parts, flags };
+  for (const [bit, prefix] of [X86.LOCK_PREFIX, X86.DS_PREFIX, X86.REPNE_PREFIX, X86.REP_PREFIX].entries())
+    if (flags & (1 << bit)) before.push({ opcode: prefix, parts: [] });
+  return flags & Flag.Displacement32 ? { opcode: opcode === X86.JMP ? X86.JMP_4 : X86.JCC_4, parts, flags: Flag.Displacement32 } : { opcode, parts };
 }

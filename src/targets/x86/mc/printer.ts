@@ -1,4 +1,4 @@
-/** Prints operands in AT&T syntax. */
+/** Prints the compiler's instructions in AT&T syntax. */
 import type { InstructionPrinter, Names } from '../../../mc/backend.ts';
 import { type McInst, McOperandKind } from '../../../mc/inst.ts';
 import { type OperandPrinter, referenceName, TablePrinter, withAddend } from '../../../mc/printer.ts';
@@ -8,49 +8,64 @@ import { AddressPart } from './encoding.ts';
 import { X86Variant } from './relocations.ts';
 
 /** By hardware number. */
-const CONDITIONS = 'o no b ae e ne be a s ns p np l ge le g';
+const CONDITIONS = ['o', 'no', 'b', 'ae', 'e', 'ne', 'be', 'a', 's', 'ns', 'p', 'np', 'l', 'ge', 'le', 'g'];
+
+/** Takes the halves of a 64-bit number. */
+export type NumberFormat = (low: number, high: number) => string;
 
 export function createAttPrinter(is64Bit: boolean): InstructionPrinter {
   const registers = REGISTER_SPELLINGS.split(' ').map((name) => `%${name}`);
-  const conditions = CONDITIONS.split(' ');
-  const inAddress = (reg: number): string =>
-    registers[!is64Bit && reg >= X86Reg.RAX && reg <= X86Reg.R31 ? reg - X86Reg.RAX + X86Reg.EAX : reg];
+  const inAddress = registers.map(
+    (name, reg) => (!is64Bit && reg >= X86Reg.RAX && reg <= X86Reg.R31 ? registers[reg - X86Reg.RAX + X86Reg.EAX] : name),
+  );
+  const decimal: NumberFormat = (low) => `${low}`;
+  const memory = attAddress(inAddress, decimal);
+  const printers: Record<Exclude<PrintMethod, `memory${number}`>, OperandPrinter> = {
+    register: (inst, at) => registers[inst.values[at]],
+    condition,
+    target: value('', '', decimal),
+    signed8: value('$', '$', (low) => `${(low << 24) >> 24}`),
+    unsigned8: value('$', '$', (low) => `${low & 0xff}`),
+    signed16: value('$', '$', (low) => `${(low << 16) >> 16}`),
+    unsigned16: value('$', '$', (low) => `${low & 0xffff}`),
+    signed32: value('$', '$', decimal),
+    signed64: value('$', '$', (low, high) => `${joinHalves(low, high)}`),
+  };
+  return new TablePrinter(
+    ATT_SYNTAX,
+    PRINT_METHODS.map((method) => printers[method as keyof typeof printers] ?? memory),
+  );
+}
 
-  const memory: OperandPrinter = (inst, first, names) => {
+export function joinHalves(low: number, high: number): bigint {
+  return (BigInt(high) << 32n) | BigInt(low >>> 0);
+}
+
+export function condition(inst: McInst, at: number): string {
+  return CONDITIONS[inst.values[at]];
+}
+
+/** Prints a number or a reference, each after its own mark. */
+export function value(numberMark: string, referenceMark: string, format: NumberFormat): OperandPrinter {
+  return (inst, at, names) =>
+    inst.kinds[at] === McOperandKind.Imm ? numberMark + format(inst.values[at], inst.extras[at]) : referenceMark + reference(inst, at, names);
+}
+
+export function attAddress(registers: readonly string[], format: NumberFormat): OperandPrinter {
+  const displacement = value('', '', format);
+  return (inst, first, names) => {
     const { values } = inst;
     const base = values[first + AddressPart.Base];
     const scale = values[first + AddressPart.Scale];
     const index = values[first + AddressPart.Index];
     const segment = values[first + AddressPart.Segment];
     const at = first + AddressPart.Displacement;
-    const prefix = segment === 0 ? '' : `${registers[segment]}:`;
-    const displacement = inst.kinds[at] === McOperandKind.Imm ? `${values[at]}` : reference(inst, at, names);
-    if (base === 0 && index === 0) return prefix + displacement;
-    const scaled = index === 0 ? '' : `,${inAddress(index)}${scale === 1 ? '' : `,${scale}`}`;
-    return `${prefix}${displacement === '0' ? '' : displacement}(${base === 0 ? '' : inAddress(base)}${scaled})`;
+    let text = segment === 0 ? '' : `${registers[segment]}:`;
+    if (base === 0 && index === 0) return text + displacement(inst, at, names);
+    if (values[at] !== 0 || inst.kinds[at] !== McOperandKind.Imm) text += displacement(inst, at, names);
+    if (index === 0) return `${text}(${registers[base]})`;
+    return `${text}(${base === 0 ? '' : registers[base]},${registers[index]}${scale === 1 ? ')' : `,${scale})`}`;
   };
-
-  const printers: Record<PrintMethod, OperandPrinter> = {
-    register: (inst, at) => registers[inst.values[at]],
-    condition: (inst, at) => conditions[inst.values[at]],
-    memory,
-    target: (inst, at, names) => (inst.kinds[at] === McOperandKind.Imm ? `${inst.values[at]}` : reference(inst, at, names)),
-    signed8: immediate((low) => (low << 24) >> 24),
-    unsigned8: immediate((low) => low & 0xff),
-    signed16: immediate((low) => (low << 16) >> 16),
-    unsigned16: immediate((low) => low & 0xffff),
-    signed32: immediate((low) => low),
-    signed64: immediate((low, high) => (BigInt(high) << 32n) | BigInt(low >>> 0)),
-  };
-  return new TablePrinter(
-    ATT_SYNTAX,
-    PRINT_METHODS.map((method) => printers[method]),
-  );
-}
-
-function immediate(read: (low: number, high: number) => number | bigint): OperandPrinter {
-  return (inst, at, names) =>
-    `$${inst.kinds[at] === McOperandKind.Imm ? read(inst.values[at], inst.extras[at]) : reference(inst, at, names)}`;
 }
 
 function reference(inst: McInst, at: number, names: Names): string {

@@ -1,0 +1,56 @@
+/** Joins the decoder to the printer. */
+import type { Decoded, Disassembler } from '../../../mc/assembler/disassembly.ts';
+import type { Names } from '../../../mc/backend.ts';
+import { X86Reg } from '../generated/registers.ts';
+import { ByteWriter } from '../../../support/byte-writer.ts';
+import { AssemblyEncoder } from './assembly-encoder.ts';
+import { AssemblyPrinter } from './assembly-printer.ts';
+import { X86Decoder } from './decoder.ts';
+import { AddressPart, OpcodeBits, OperandBits } from './encoding.ts';
+
+/** Decoded operands are all numbers. */
+const NO_NAMES: Names = { symbol: () => '', label: () => '' };
+
+export class X86Disassembler implements Disassembler {
+  readonly commentMarker = '#';
+  readonly decoder: X86Decoder;
+  private readonly encoder: AssemblyEncoder;
+  private readonly printers: (AssemblyPrinter | undefined)[] = [undefined, undefined];
+
+  constructor(
+    private readonly is64Bit: boolean,
+    private readonly isIntel = false,
+  ) {
+    this.decoder = new X86Decoder(is64Bit);
+    this.encoder = new AssemblyEncoder(is64Bit);
+  }
+
+  get unitBytes(): number {
+    return this.decoder.skipped;
+  }
+
+  decode(bytes: Uint8Array, start: number, address?: number): Decoded | undefined {
+    const size = this.decoder.decode(bytes, start);
+    if (size === 0) return undefined;
+    const { inst, form } = this.decoder;
+    const style = address === undefined ? 0 : 1;
+    this.printers[style] ??= new AssemblyPrinter(this.is64Bit, this.isIntel, address !== undefined);
+    const printer = this.printers[style] as AssemblyPrinter;
+    printer.origin = (address ?? 0) + size;
+    const text = printer.print(inst, NO_NAMES);
+    let { target } = printer;
+    if (form.bits & OpcodeBits.Memory) {
+      const first = form.operand(OperandBits.Rm);
+      if (inst.values[first + AddressPart.Base] === X86Reg.RIP && inst.values[first + AddressPart.Segment] === 0)
+        target = printer.origin + inst.values[first + AddressPart.Displacement];
+    }
+    return { size, text, target, comment: printer.comment };
+  }
+
+  encoding(): Uint8Array {
+    const { inst, form } = this.decoder;
+    const out = new ByteWriter(64);
+    this.encoder.encodeAs(inst, form.bits, form.layout, 0, out, { fixup() {}, branch() {}, dataInCode() {} });
+    return out.view();
+  }
+}

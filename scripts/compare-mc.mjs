@@ -67,19 +67,27 @@ function run(tool, more, input) {
 
 /** The first instruction after each `separator`. */
 function firstInstructions(output, separator) {
-  return output.split(separator).slice(1).map((part) => {
-    const [, text, bytes] = /^\s*(\S.*?)\s*(?:#|\/\/|@) encoding: \[(.*)\]/m.exec(part) ?? [];
-    return text && { text: text.replace(/\s+/g, ' '), bytes };
-  });
+  return output
+    .split(separator)
+    .slice(1)
+    .map((part) => {
+      const [, text, bytes] = /^\s*(\S.*?)\s*(?:#|\/\/|@) encoding: \[(.*)\]/m.exec(part) ?? [];
+      return text && { text: text.replace(/\s+/g, ' '), bytes };
+    });
 }
 
 function disassemble(tool, encodings) {
   // An instruction that random bytes will not give keeps the results apart.
-  const marker = isX86 ? [0xc8, 0x5a, 0x5a, 0x5a] : flags.triple.startsWith('aarch64') ? [0x41, 0x4b, 0x0b, 0xd4] : [0x5a, 0x5a, 0x5a, 0xef];
+  const marker = isX86
+    ? [0xc8, 0x5a, 0x5a, 0x5a]
+    : flags.triple.startsWith('aarch64')
+      ? [0x41, 0x4b, 0x0b, 0xd4]
+      : [0x5a, 0x5a, 0x5a, 0xef];
   const hex = (bytes) => bytes.map((byte) => `0x${byte.toString(16)}`).join();
   const output = run(tool, ['-disassemble'], encodings.map((bytes) => `[${hex(marker)}]\n[${hex(bytes)}]\n`).join(''));
   const results = firstInstructions(output, new RegExp(`^.*encoding: \\[${hex(marker).replace(/0x(\w)\b/g, '0x0$1')}\\]$`, 'm'));
-  if (results.length !== encodings.length) throw new Error(`${tool.at(-1)} gave ${results.length} results for ${encodings.length} encodings`);
+  if (results.length !== encodings.length)
+    throw new Error(`${tool.at(-1)} gave ${results.length} results for ${encodings.length} encodings`);
   return results;
 }
 
@@ -112,8 +120,17 @@ while (decoded.length < Number(flags.count)) {
 }
 decoded.length = Number(flags.count);
 
-const ours = disassemble(TINSEL, decoded.map(({ bytes }) => bytes));
-report('disassembling', decoded.map(({ bytes, want }, at) => ({ input: Buffer.from(bytes).toString('hex'), want, got: ours[at] })));
+const ours = disassemble(
+  TINSEL,
+  decoded.map(({ bytes }) => bytes),
+);
+report(
+  'disassembling',
+  decoded.map(({ bytes, want }, at) => ({ input: Buffer.from(bytes).toString('hex'), want, got: ours[at] })),
+);
 const lines = decoded.map(({ want }) => want.text);
 const [wanted, assembled] = [[flags.llvm], TINSEL].map((tool) => assemble(tool, lines));
-report('assembling', lines.map((input, at) => ({ input, want: wanted[at], got: assembled[at] })).filter(({ want }) => want));
+report(
+  'assembling',
+  lines.map((input, at) => ({ input, want: wanted[at], got: assembled[at] })).filter(({ want }) => want),
+);

@@ -17,7 +17,10 @@ const STARTS = [
   [0xf2, 0x0f],
   [0x66, 0x0f, 0x38],
   [0x66, 0x0f, 0x3a],
+  [0xc5],
   [0xc4, 0xe2],
+  [0xc4, 0xe2, 0x7d],
+  [0xc4, 0xe3, 0x79],
 ];
 
 test.for([
@@ -32,28 +35,36 @@ test.for([
 });
 
 test('bad bytes are located, and the rest is still read', () => {
-  const result = disassembleFile(source('[0xb8 0x01] [0xc3]\n256\n[0x66 0x48 0x0f 0x7e 0x00]'), findDisassembler('x86_64', '', ''), false);
+  const result = disassembleFile(source('[0xb8 0x01] [0xc3]\n256\n[0x0f 0xff 0xc0]'), findDisassembler('x86_64', '', ''), false);
   expect(result.errors.map((error) => error.format().split(': ')[0])).toEqual(['in:1:2', 'in:2:1', 'in:3:2']);
   expect(words(result)).toBe('retq');
 });
 
-test.for(['x86_64', 'i686'])('on %s, what any bytes decode to assembles to an instruction that prints the same', (triple) => {
-  const disassembler = findDisassembler(triple, '', '');
+/** llvm-mc gives these a shorter form with other text: exchanges, shifts by one, `int $3`, and sources that change places under VEX. */
+const SHORTENED = /^(rep\w* |addr\d+ )*(xchg|(s[ah]|r[oc])[lr]\w? (\$1,|.*, 1$)|int \$?3$|v\w+ .*mm(8|9|1\d))/;
+
+test.for([
+  ['x86_64', 0],
+  ['i686', 0],
+  ['x86_64', 1],
+])('on %s in variant %s, what any bytes decode to assembles to an instruction that prints the same', ([triple, variant]) => {
+  const disassembler = findDisassembler(triple, '', '', variant);
   const samples = fc.sample(fc.tuple(fc.constantFrom(...STARTS), fc.uint8Array({ minLength: 12, maxLength: 12 })), {
     seed: 1,
     numRuns: 6000,
     unbiased: true,
   });
-  const texts = samples.flatMap(([start, rest]) => disassembler.decode(Uint8Array.of(...start, ...rest), 0)?.text ?? []);
+  const plain = (text) => text.trim().split(/\s+/).join(' ');
+  const texts = samples.flatMap(([start, rest]) => disassembler.decode(Uint8Array.of(...start, ...rest), 0)?.text ?? []).map(plain);
   expect(texts.length).toBeGreaterThan(1000);
-  const request = {
-    target: findAssembler(triple, '', ''),
-    fileType: 'asm',
-    showEncoding: false,
-    definitions: [],
-    findFile: () => undefined,
+  const reprint = (lines) => {
+    const target = findAssembler(triple, '', '', variant);
+    const text = `${variant ? '.intel_syntax noprefix\n' : ''}${lines.map((line, at) => `line${at}:\n${line}\n`).join('')}`;
+    const { output, errors } = assembleFile(source(text), { target, fileType: 'asm', showEncoding: false, definitions: [], findFile() {} });
+    expect(errors.slice(0, 10).map((error) => error.format())).toEqual([]);
+    return `${Buffer.from(output)}`.replace(/#.*/g, '').split(/^line\d+:/m).slice(1).map(plain);
   };
-  const result = assembleFile(source(texts.join('\n')), request);
-  expect(result.errors.slice(0, 10).map((error) => error.format())).toEqual([]);
-  expect(words(result)).toBe(texts.join(' ').split(/\s+/).join(' '));
+  const again = reprint(texts);
+  expect(texts.flatMap((text, at) => (text === again[at] || SHORTENED.test(text) ? [] : [[text, again[at]]])).slice(0, 10)).toEqual([]);
+  expect(reprint(again)).toEqual(again);
 });

@@ -56,7 +56,13 @@ function traitsOf({ record, isVariadic }: InstructionModel): Trait {
 /** The fields of a `Shape` in order, with each list as an index into `lists`. */
 function shapeSource({ record, operands }: InstructionModel, registers: RegisterModel, keeps: Keeps, lists: Interner): string {
   const list = (numbers: readonly number[]): number => lists.index(literal(numbers));
-  const implicit = (field: string): number => list(record.records(field).filter(keeps).map((register) => registers.number(register)));
+  const implicit = (field: string): number =>
+    list(
+      record
+        .records(field)
+        .filter(keeps)
+        .map((register) => registers.number(register)),
+    );
   const defs = operands.filter((operand) => operand.isDef);
   const classes = operands.flatMap((operand) => operand.parts.map(registerClassOf));
   return literal([

@@ -12,7 +12,7 @@
 	cmovz %ecx, %eax
 # CHECK-NEXT: callq *table+8(%rip) # encoding: [0xff,0x15,A,A,A,A]
 	call *table + 8(%rip)
-# CHECK-NEXT: shll $1, %eax # encoding: [0xd1,0xe0]
+# CHECK-NEXT: shll %eax # encoding: [0xd1,0xe0]
 	sal %eax
 
 	.intel_syntax noprefix

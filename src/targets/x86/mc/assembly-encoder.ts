@@ -36,7 +36,14 @@ export class AssemblyEncoder extends X86Encoder {
     if (second !== Immediate.None) out.length = this.writeImmediate(inst, inst.count - 1, second, out, out.length, fixups);
   }
 
-  protected override writeOverrides(inst: McInst, bits: number, first: number, registers: number, bytes: Uint8Array, start: number): number {
+  protected override writeOverrides(
+    inst: McInst,
+    bits: number,
+    first: number,
+    registers: number,
+    bytes: Uint8Array,
+    start: number,
+  ): number {
     const { flags } = inst;
     const isMemory = (bits & OpcodeBits.Memory) !== 0;
     const hasModRm = (bits & OpcodeBits.HasModRm) !== 0;

@@ -15,7 +15,16 @@ export const RELATIONS = (
 ).split(' ');
 /** By the bit of each `Flag`, but for the last, which depends on the mode. */
 export const FLAG_WORDS = ['lock', 'notrack', 'repne', 'rep', '{vex}', '{vex2}', '{vex3}', '{disp8}', '{disp32}'];
-const SIZE_WORDS: Readonly<Record<string, string>> = { 1: 'byte', 2: 'word', 4: 'dword', 6: 'fword', 8: 'qword', 10: 'tbyte', 16: 'xmmword', 32: 'ymmword' };
+const SIZE_WORDS: Readonly<Record<string, string>> = {
+  1: 'byte',
+  2: 'word',
+  4: 'dword',
+  6: 'fword',
+  8: 'qword',
+  10: 'tbyte',
+  16: 'xmmword',
+  32: 'ymmword',
+};
 
 const decimal: NumberFormat = (low, high) => `${high === low >> 31 ? low : high === 0 ? low >>> 0 : joinHalves(low, high)}`;
 
@@ -93,7 +102,12 @@ export class AssemblyPrinter implements InstructionPrinter {
   private immediate(low: number, high: number, format: NumberFormat): string {
     const isNarrow = high === low >> 31;
     if (!this.isIntel && !(isNarrow && low >= -256 && low <= 255)) {
-      const bits = !isNarrow && high !== 0 ? BigInt.asUintN(64, joinHalves(low, high)) : isNarrow && low === (low << 16) >> 16 ? low & 0xffff : low >>> 0;
+      const bits =
+        !isNarrow && high !== 0
+          ? BigInt.asUintN(64, joinHalves(low, high))
+          : isNarrow && low === (low << 16) >> 16
+            ? low & 0xffff
+            : low >>> 0;
       this.comment += `${this.comment && '\n'}imm = 0x${bits.toString(16).toUpperCase()}`;
     }
     return format(low, high);

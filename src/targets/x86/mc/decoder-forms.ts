@@ -146,7 +146,8 @@ export function indexForms(is64Bit: boolean): (Form[] | undefined)[] {
     if (accumulatorForm && immediate !== Immediate.None) add(opcode, (rest ^ OpcodeBits.HasModRm) | accumulatorForm, layout);
     if (byOneForm && immediate === Immediate.None && !is64Bit)
       add(opcode, (rest ^ OpcodeBits.HasModRm) | OpcodeBits.AddsRegister | byOneForm, layout);
-    if (extra & 0xff) add(opcode, rest | (extra & 0xff), (layout & ~0xff) | ((layout & 15) << OperandBits.Rm) | ((layout >> OperandBits.Rm) & 15));
+    if (extra & 0xff)
+      add(opcode, rest | (extra & 0xff), (layout & ~0xff) | ((layout & 15) << OperandBits.Rm) | ((layout >> OperandBits.Rm) & 15));
   }
   return index;
 }

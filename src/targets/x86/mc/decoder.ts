@@ -17,7 +17,7 @@ const enum Context {
   P66 = 1,
   PF3 = 2,
   PF2 = 3,
-  Prefix = 3,
+  Prefix = P66 | PF3,
   OperandSize = 4,
   W = 8,
   /** With VEX, the length. Without, the size of an address. */
@@ -157,7 +157,11 @@ export class X86Decoder {
       return repeat === Context.PF3 ? bareForm(X86.PAUSE) : this.nop;
     }
     const form = this.choose(formKey(Space.Legacy, map, byte), context);
-    if (repeat !== 0 && form && (map === 0 ? byte !== 0x90 : mandatory === 0 && (form.bits & OpcodeBits.Prefix) >> OpcodeBits.PrefixShift < Context.PF3))
+    if (
+      repeat !== 0 &&
+      form &&
+      (map === 0 ? byte !== 0x90 : mandatory === 0 && (form.bits & OpcodeBits.Prefix) >> OpcodeBits.PrefixShift < Context.PF3)
+    )
       this.flags |= repeat === Context.PF3 ? Flag.Repeat : Flag.RepeatWhileUnequal;
     return form;
   }
@@ -290,7 +294,10 @@ export class X86Decoder {
     if (addressBytes(form.opcode) !== 0) return true;
     const first = form.operand(OperandBits.Rm);
     const { values } = this.inst;
-    return (form.bits & OpcodeBits.Memory) !== 0 && (values[first + AddressPart.Base] !== 0 || generalWidth(values[first + AddressPart.Index]) !== 0);
+    return (
+      (form.bits & OpcodeBits.Memory) !== 0 &&
+      (values[first + AddressPart.Base] !== 0 || generalWidth(values[first + AddressPart.Index]) !== 0)
+    );
   }
 
   private setNumber(index: number, low: number, high: number): void {
@@ -351,7 +358,13 @@ export class X86Decoder {
       // The text shows a SIB byte that the address does not need.
       else if (sib >> 6 !== 0 || (hasBase ? (sib & 7) !== ModRm.Sib : !is64Bit)) index = first === X86Reg.RAX ? X86Reg.RIZ : X86Reg.EIZ;
     } else if (!hasBase && is64Bit) base = isNarrow ? X86Reg.EIP : X86Reg.RIP;
-    this.setAddress(at, base, 1 << (sib >> 6), index, mode === ModRm.Displacement8 ? this.signed(1) : mode !== 0 || !hasBase ? this.signed(4) : 0);
+    this.setAddress(
+      at,
+      base,
+      1 << (sib >> 6),
+      index,
+      mode === ModRm.Displacement8 ? this.signed(1) : mode !== 0 || !hasBase ? this.signed(4) : 0,
+    );
     return !isGather || rm === ModRm.Sib;
   }
 }

@@ -1,8 +1,8 @@
 /** Joins the decoder to the printer. */
 import type { Decoded, Disassembler } from '../../../mc/assembler/disassembly.ts';
 import type { Names } from '../../../mc/backend.ts';
-import { X86Reg } from '../generated/registers.ts';
 import { ByteWriter } from '../../../support/byte-writer.ts';
+import { X86Reg } from '../generated/registers.ts';
 import { AssemblyEncoder } from './assembly-encoder.ts';
 import { AssemblyPrinter } from './assembly-printer.ts';
 import { X86Decoder } from './decoder.ts';

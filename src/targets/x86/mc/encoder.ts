@@ -84,7 +84,11 @@ export class X86Encoder {
         } else if (byOneForm !== 0 && isKnown && value === 1) {
           opcode = byOneForm;
           immediate = Immediate.None;
-        } else if (accumulatorForm !== 0 && (rm & RegisterBits.Number) === 0 && (isKnown || inst.variants[immediateAt] !== X86Variant.GOTPC)) {
+        } else if (
+          accumulatorForm !== 0 &&
+          (rm & RegisterBits.Number) === 0 &&
+          (isKnown || inst.variants[immediateAt] !== X86Variant.GOTPC)
+        ) {
           opcode = accumulatorForm;
           bits ^= OpcodeBits.HasModRm;
         }
@@ -110,7 +114,8 @@ export class X86Encoder {
       ordinary |= index;
     } else ordinary |= rm;
     if (ordinary & RegisterBits.IsCounter) throw new Error(`opcode ${inst.opcode} has the instruction pointer as an ordinary operand`);
-    let rex = ((reg & 8) >> 1) | ((index & 8) >> 2) | ((rm & 8) >> 3) | (ordinary & RegisterBits.NeedsRex) | (bits & OpcodeBits.W ? Rex.W : 0);
+    let rex =
+      ((reg & 8) >> 1) | ((index & 8) >> 2) | ((rm & 8) >> 3) | (ordinary & RegisterBits.NeedsRex) | (bits & OpcodeBits.W ? Rex.W : 0);
     if ((ordinary | rm) & RegisterBits.NeedsRex2) {
       rex |= (((reg & 16) >> 2) | ((index & 16) >> 3) | ((rm & 16) >> 4)) << Rex.HighShift;
       bits |= OpcodeBits.Prefixed;
@@ -121,7 +126,8 @@ export class X86Encoder {
       if (bits & (OpcodeBits.Map | OpcodeBits.Prefix | OpcodeBits.OpSize16 | OpcodeBits.Lock | OpcodeBits.Pseudo | OpcodeBits.Prefixed))
         at = this.writeEscapes(inst, bits, rex, bytes, this.writePrefixes(inst, bits, bytes, at));
       else if (rex !== 0) bytes[at++] = Rex.Base | rex;
-      if (rex !== 0 && (ordinary & RegisterBits.ForbidsRex || !is64Bit)) throw new Error(`opcode ${inst.opcode} cannot take a REX prefix here`);
+      if (rex !== 0 && (ordinary & RegisterBits.ForbidsRex || !is64Bit))
+        throw new Error(`opcode ${inst.opcode} cannot take a REX prefix here`);
     }
 
     bytes[at++] = bits & OpcodeBits.AddsRegister ? opcode + (rm & 7) : opcode;
@@ -279,7 +285,13 @@ export function writeLongBranchOpcode(shortOpcode: number, bytes: Uint8Array, at
 
 function displacementFixup(inst: McInst, at: number, bits: number, rex: number, isRelative: boolean, is64Bit: boolean): number {
   const relaxable = isRelative ? X86Variant.GOTPCREL : X86Variant.GOT;
-  if (bits & OpcodeBits.Relaxable && inst.variants[at] === relaxable && inst.extras[at] === 0 && isRelative === is64Bit && rex >> Rex.HighShift === 0) {
+  if (
+    bits & OpcodeBits.Relaxable &&
+    inst.variants[at] === relaxable &&
+    inst.extras[at] === 0 &&
+    isRelative === is64Bit &&
+    rex >> Rex.HighShift === 0
+  ) {
     return rex === 0 ? X86Fixup.Relaxable32 : X86Fixup.RelaxableRex32;
   }
   if (isRelative) return FixupKind.Relative32;

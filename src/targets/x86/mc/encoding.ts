@@ -138,8 +138,8 @@ export const enum Rex {
   R = 4,
   W = 8,
   Base = 0x40,
-  /** The fifth bits of the registers in B, X and R, in that order, which only REX2 holds. */
-  HighShift = 8,
+  /** From here up are the fifth bits of the registers in B, X and R, which only REX2 holds. */
+  HighShift = 7,
 }
 
 export const enum ModRm {

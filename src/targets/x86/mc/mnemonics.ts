@@ -30,7 +30,9 @@ const PREFIXES: ReadonlyMap<string, number> = new Map(Object.entries({
 }));
 
 /** Names that spell out whether the relation is ordered and whether it signals, though that is what the short name means. */
-const LONG_RELATIONS = 'eq_oq lt_os le_os unord_q neq_uq nlt_us nle_us ord_q eq_uq nge_us ngt_us false_oq neq_oq ge_os gt_os true_uq'.split(' ');
+const LONG_RELATIONS = 'eq_oq lt_os le_os unord_q neq_uq nlt_us nle_us ord_q eq_uq nge_us ngt_us false_oq neq_oq ge_os gt_os true_uq'.split(
+  ' ',
+);
 
 export function readMnemonic(name: string): Mnemonic {
   const flag = PREFIXES.get(name);

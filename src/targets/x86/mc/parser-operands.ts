@@ -183,7 +183,8 @@ export class OperandParser {
       operand.kind = Kind.Register;
       return operand;
     }
-    const width = base !== NO_REG ? generalWidth(base) : isVector(index) || index === NO_REG ? 32 << Number(this.is64Bit) : generalWidth(index);
+    const width =
+      base !== NO_REG ? generalWidth(base) : isVector(index) || index === NO_REG ? 32 << Number(this.is64Bit) : generalWidth(index);
     if (width < (this.is64Bit ? 32 : 16) || (index !== NO_REG && !isVector(index) && generalWidth(index) !== width))
       throw errorAt(place, `an address needs general registers of one size, ${this.is64Bit ? '32 or 64' : '16 or 32'} bits`);
     if (isOnlyIndex(base)) throw errorAt(place, 'this register can only be an index');
@@ -196,7 +197,8 @@ export class OperandParser {
     const bits = Math.min(width, 32);
     const number = Number(value);
     operand.isFar = number < -(2 ** (bits - 1)) || number >= 2 ** (width === 64 ? 31 : bits);
-    if (operand.isFar && (base !== NO_REG || index !== NO_REG || !this.is64Bit)) throw errorAt(place, `the displacement does not fit in ${bits} bits`);
+    if (operand.isFar && (base !== NO_REG || index !== NO_REG || !this.is64Bit))
+      throw errorAt(place, `the displacement does not fit in ${bits} bits`);
     return operand;
   }
 }
@@ -206,7 +208,13 @@ export function isVector(reg: Reg): boolean {
 }
 
 function isOnlyBase(reg: Reg): boolean {
-  return reg === X86Reg.RSP || reg === X86Reg.ESP || reg === X86Reg.BX || reg === X86Reg.BP || (REGISTER_BITS[reg] & RegisterBits.IsCounter) !== 0;
+  return (
+    reg === X86Reg.RSP ||
+    reg === X86Reg.ESP ||
+    reg === X86Reg.BX ||
+    reg === X86Reg.BP ||
+    (REGISTER_BITS[reg] & RegisterBits.IsCounter) !== 0
+  );
 }
 
 function isOnlyIndex(reg: Reg): boolean {

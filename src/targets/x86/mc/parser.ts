@@ -151,12 +151,19 @@ export class X86AsmTarget implements AsmTarget {
       operands.splice(this.isIntel ? operands.length : 0, 0, Object.assign(made(Kind.Immediate, NO_REG), { value: BigInt(value) }));
     } else if (quirk === Quirk.Narrows) {
       for (const operand of operands)
-        if (operand.kind === Kind.Register && generalWidth(operand.reg) === 64) operand.reg = (operand.reg - X86Reg.RAX + X86Reg.EAX) as Reg;
+        if (operand.kind === Kind.Register && generalWidth(operand.reg) === 64)
+          operand.reg = (operand.reg - X86Reg.RAX + X86Reg.EAX) as Reg;
     } else if (operands.length === 0) {
       const source = made(Kind.Memory, this.is64Bit ? X86Reg.RSI : X86Reg.ESI);
       const target = made(Kind.Memory, this.is64Bit ? X86Reg.RDI : X86Reg.EDI);
       const port = made(Kind.Register, X86Reg.DX);
-      const byStem: Record<string, Operand[]> = { mov: [target, source], cmp: [source, target], lod: [source], ins: [target, port], out: [port, source] };
+      const byStem: Record<string, Operand[]> = {
+        mov: [target, source],
+        cmp: [source, target],
+        lod: [source],
+        ins: [target, port],
+        out: [port, source],
+      };
       const implied = byStem[name.slice(0, 3)] ?? [target];
       operands.push(...(this.isIntel ? implied : implied.reverse()));
     }
@@ -206,7 +213,9 @@ export class X86AsmTarget implements AsmTarget {
     if (reason === Miss.TooFewOperands) return errorAt(place, `too few operands for '${mnemonic}'`);
     if (reason !== Miss.BadOperand) return this.wrongMode(place);
     const far = operands.find(({ isFar }) => isFar);
-    return far ? errorAt(far.place, 'the displacement does not fit in 32 bits') : errorAt(operands[operand].place, `invalid operand for '${mnemonic}'`);
+    return far
+      ? errorAt(far.place, 'the displacement does not fit in 32 bits')
+      : errorAt(operands[operand].place, `invalid operand for '${mnemonic}'`);
   }
 
   private wrongMode(place: Place): CompileError {
@@ -250,5 +259,7 @@ function withFlags({ opcode, parts }: ParsedInstruction, flags: Flag, before: Pa
   if (opcode !== X86.JMP && opcode !== X86.JCC) return { opcode, parts, flags };
   for (const [bit, prefix] of [X86.LOCK_PREFIX, X86.DS_PREFIX, X86.REPNE_PREFIX, X86.REP_PREFIX].entries())
     if (flags & (1 << bit)) before.push({ opcode: prefix, parts: [] });
-  return flags & Flag.Displacement32 ? { opcode: opcode === X86.JMP ? X86.JMP_4 : X86.JCC_4, parts, flags: Flag.Displacement32 } : { opcode, parts };
+  return flags & Flag.Displacement32
+    ? { opcode: opcode === X86.JMP ? X86.JMP_4 : X86.JCC_4, parts, flags: Flag.Displacement32 }
+    : { opcode, parts };
 }

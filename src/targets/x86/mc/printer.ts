@@ -15,8 +15,8 @@ export type NumberFormat = (low: number, high: number) => string;
 
 export function createAttPrinter(is64Bit: boolean): InstructionPrinter {
   const registers = REGISTER_SPELLINGS.split(' ').map((name) => `%${name}`);
-  const inAddress = registers.map(
-    (name, reg) => (!is64Bit && reg >= X86Reg.RAX && reg <= X86Reg.R31 ? registers[reg - X86Reg.RAX + X86Reg.EAX] : name),
+  const inAddress = registers.map((name, reg) =>
+    !is64Bit && reg >= X86Reg.RAX && reg <= X86Reg.R31 ? registers[reg - X86Reg.RAX + X86Reg.EAX] : name,
   );
   const decimal: NumberFormat = (low) => `${low}`;
   const memory = attAddress(inAddress, decimal);
@@ -48,7 +48,9 @@ export function condition(inst: McInst, at: number): string {
 /** Prints a number or a reference, each after its own mark. */
 export function value(numberMark: string, referenceMark: string, format: NumberFormat): OperandPrinter {
   return (inst, at, names) =>
-    inst.kinds[at] === McOperandKind.Imm ? numberMark + format(inst.values[at], inst.extras[at]) : referenceMark + reference(inst, at, names);
+    inst.kinds[at] === McOperandKind.Imm
+      ? numberMark + format(inst.values[at], inst.extras[at])
+      : referenceMark + reference(inst, at, names);
 }
 
 export function attAddress(registers: readonly string[], format: NumberFormat): OperandPrinter {

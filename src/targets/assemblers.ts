@@ -6,13 +6,13 @@ import { x86Features } from './x86/features.ts';
 import { X86Disassembler } from './x86/mc/disassembler.ts';
 import { X86AsmTarget } from './x86/mc/parser.ts';
 
-/** `cpu` is '' for the default, and `features` is as `-mattr` gives it. */
-export function findAssembler(triple: string, cpu: string, features: string): AsmTarget {
-  return new X86AsmTarget(checkedMode(triple, cpu, features));
+/** `cpu` is '' for the default, and `features` is as `-mattr` gives it. On x86, `variant` 1 prints Intel syntax. */
+export function findAssembler(triple: string, cpu: string, features: string, variant = 0): AsmTarget {
+  return new X86AsmTarget(checkedMode(triple, cpu, features), variant === 1);
 }
 
-export function findDisassembler(triple: string, cpu: string, features: string): Disassembler {
-  return new X86Disassembler(checkedMode(triple, cpu, features));
+export function findDisassembler(triple: string, cpu: string, features: string, variant = 0): Disassembler {
+  return new X86Disassembler(checkedMode(triple, cpu, features), variant === 1);
 }
 
 /** True for 64 bits. */

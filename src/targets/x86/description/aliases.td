@@ -65,7 +65,7 @@ foreach name = ["call", "jmp"] in def : AttAlias<name # "\t$s, $o", "FAR" # !tou
 foreach w = longWidths in {
   foreach name = ["call", "jmp", "ret", "push", "pop", "pushf", "popf", "sgdt", "sidt", "lgdt", "lidt"] in
     def : MnemonicAlias<"{" # name # "|}", name # w.Suffix>;
-  foreach name = ["pushf", "popf"] in let MatchPriority = 1 in def : InstAlias<"{|" # name # "}", (!cast<I>(!toupper(name) # w.Bits))>;
+  foreach name = ["pushf", "popf"] in def : InstAlias<"{|" # name # "}", (!cast<I>(!toupper(name) # w.Bits))>;
   def : MnemonicAlias<"{leave" # w.Suffix # "|}", "leave">;
 }
 foreach name = ["lcall", "ljmp", "lret", "iret", "sysret", "sysexit"] in def : MnemonicAlias<"{" # name # "|}", name # "l">;

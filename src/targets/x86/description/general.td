@@ -111,8 +111,8 @@ let isAsmOnly = true in {
     def PUSH16rmm : Push<0xFF, M<6>, (ins i16mem:$load)>;
     def POP16rmm : Pop<0x8F, M<0>, (outs), (ins i16mem:$store)>;
     def PUSH16i : Push<0x68, Raw, (ins i16imm:$imm)> { let ByteImmediateOpcode = 0x6A; }
-    def PUSHF16 : Push<0x9C, Raw, (ins), "pushf">, Effects<[RSP], [RSP, EFLAGS, DF]>;
-    def POPF16 : Pop<0x9D, Raw, (outs), (ins), "popf">, Effects<[RSP, EFLAGS, DF], [RSP]>;
+    def PUSHF16 : Push<0x9C, Raw, (ins), "pushf{|w}">, Effects<[RSP], [RSP, EFLAGS, DF]>;
+    def POPF16 : Pop<0x9D, Raw, (outs), (ins), "popf{|w}">, Effects<[RSP, EFLAGS, DF], [RSP]>;
     def BSWAP16r : I<0xC8, AddReg, (outs GR16:$dst), (ins GR16:$old), "bswap">, TB;
     def RET16 : I<0xC3, Raw, (outs), (ins), "ret">, Returns;
     def RETI16 : I<0xC2, Raw, (outs), (ins i16imm:$imm), "ret">, Returns;

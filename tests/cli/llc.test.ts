@@ -2,7 +2,7 @@ import { closeSync, cpSync, openSync, readdirSync, readFileSync, rmSync, writeFi
 import { dirname, join } from 'node:path';
 import { Script } from 'node:vm';
 import { expect, test } from 'vitest';
-import { mustRun, ROOT, requireTool, run, runProgram, scratchFile, scratchFolder, TINSEL } from '../support/tools.ts';
+import { mustRun, ROOT, run, runProgram, scratchFile, scratchFolder, TINSEL } from '../support/tools.ts';
 
 const LLC = [...TINSEL, 'llc'];
 const EXAMPLE = join(ROOT, 'examples/primes.ll');

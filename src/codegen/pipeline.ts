@@ -43,7 +43,7 @@ export const PASSES: readonly PassRow[] = [
   ownPass('schedule', Stage.Selected, true),
   { name: 'hoist-constants', optional: true, leaves: Stage.Selected, create: (context) => new ConstantHoisting(context) },
   { name: 'regalloc', leaves: Stage.Allocated, create: (context) => new Allocator(context) },
-  ownPass('expand-tuples', Stage.Allocated),
+  ownPass('expand-pseudos', Stage.Allocated),
   { name: 'prologepilog', leaves: Stage.Framed, create: (context) => new FrameLowering(context) },
   { name: 'peephole', optional: true, leaves: Stage.Framed, create: (context) => ({ run: () => context.subtarget.peephole(context.fn) }) },
   { name: 'block-placement', leaves: Stage.LaidOut, create: (context) => new BlockPlacement(context) },

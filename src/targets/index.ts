@@ -4,6 +4,7 @@ import type { Target } from '../codegen/target.ts';
 import { buildVersionOf } from '../object/macho/platforms.ts';
 import { CompileError } from '../support/diagnostics.ts';
 import { createA64Target } from './aarch64/target.ts';
+import { createAmdgpuTarget } from './amdgpu/target.ts';
 import { createArmTarget } from './arm/target.ts';
 import { createX86Assembly } from './x86/assembly.ts';
 import { createX86Target } from './x86/target.ts';
@@ -17,6 +18,7 @@ const ARCHITECTURES: Readonly<Record<string, string>> = {
   aarch64: 'aarch64',
   arm64: 'arm64',
   arm: 'armv7a',
+  amdgcn: 'amdgcn',
 };
 
 /** `triple` with the architecture that `-march` names. */
@@ -33,11 +35,12 @@ export function findTarget(triple: string): Target {
   if (/^(aarch64|arm64)(-(unknown|pc|none|linux|gnu|musl|elf|alpine|redhat|suse|freebsd[\d.]*)?)*$/.test(triple))
     return createA64Target(triple);
   if (/^armv7[al]?(-(unknown|none|linux|alpine|suse))*-(gnu|musl)?eabi(hf)?$/.test(triple)) return createArmTarget(triple);
+  if (/^amdgcn-(amd|unknown)?-amdhsa(-(opencl|unknown)?)?$/.test(triple)) return createAmdgpuTarget(triple);
   const apple = buildVersionOf(/^(?:aarch64|arm64)-apple-(.*?)(?:-elf|-macho)?$/.exec(triple)?.[1] ?? '');
   if (apple) return createA64Target(triple, apple);
   throw new CompileError(
     `unsupported target triple '${triple}'; Tinsel compiles for x86_64-linux-gnu, i686-linux-gnu, aarch64-linux-gnu, ` +
-      'arm64-apple-macosx and armv7a-linux-gnueabihf',
+      'arm64-apple-macosx, armv7a-linux-gnueabihf and amdgcn-amd-amdhsa',
   );
 }
 

@@ -38,7 +38,8 @@ export class SharedLeaves {
     for (let i = 0; i < shared.length; i += 2) {
       const copy = shared.get(i + 1) as Reg;
       const inst = fn.definition(copy);
-      if (!sameLeaf(fn, shared.get(i) as Inst, leaf) || !standsAlone(fn, inst)) continue;
+      const other = shared.get(i) as Inst;
+      if (!sameLeaf(fn, other, leaf) || fn.regClass(fn.reg(other, 0)) !== fn.regClass(fn.reg(leaf, 0)) || !standsAlone(fn, inst)) continue;
       fn.erase(inst);
       fn.insertBefore(user, inst);
       fn.addUses(copy, 1);

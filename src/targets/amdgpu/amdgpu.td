@@ -15,3 +15,7 @@ include "description/packed.td"
 include "description/memory.td"
 include "description/lds.td"
 include "description/graphics.td"
+
+include "patterns/pseudos.td"
+include "patterns/arithmetic.td"
+include "patterns/intrinsics.td"

@@ -142,6 +142,8 @@ class FieldOperand<ValueType type, int width, bit isSigned = false, int shift = 
 
 class RegisterOperand<RegisterClass regClass, string printMethod = "register"> : DAGOperand {
   RegisterClass RegClass = regClass;
+  // A pattern may put a literal in the register's place.
+  bit TakesImmediate = false;
   let PrintMethod = printMethod;
 }
 

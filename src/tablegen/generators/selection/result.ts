@@ -125,7 +125,9 @@ export class ResultImporter {
     if (record?.name === 'zero_reg') return step(MatchOp.AddRegister, 0);
     if (record?.isSubclassOf('Register')) return step(MatchOp.AddRegister, record);
     if (literal === undefined) return this.renderName(node, wantsRegister);
-    if (wantsRegister || literal !== BigInt.asIntN(32, literal)) throw new Unsupported(`the literal ${literal} does not fit its operand`);
+    const isOpen = operand?.has('TakesImmediate') && operand.bit('TakesImmediate');
+    if ((wantsRegister && !isOpen) || literal !== BigInt.asIntN(32, literal))
+      throw new Unsupported(`the literal ${literal} does not fit its operand`);
     return step(MatchOp.AddImm, Number(literal));
   }
 

@@ -48,7 +48,7 @@ export function parseNode(value: Value, name?: string): Node {
   const { record } = value.operator;
   if (value.operatorName !== undefined) names.push(value.operatorName);
   const children = value.args.map((argument, index) => parseNode(argument, value.names[index]));
-  if (!record.isSubclassOf('ValueType')) return { ...BLANK, record, children, names };
+  if (!record.isSubclassOf('ValueType') && !isRegisterOperand(record)) return { ...BLANK, record, children, names };
   if (children.length !== 1) throw new Unsupported(`the cast ${value} needs one operand`);
   return { ...children[0], names: [...children[0].names, ...names], casts: [...children[0].casts, record] };
 }

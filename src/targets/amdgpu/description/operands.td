@@ -9,7 +9,9 @@ class GpuOperand<string kind, string accepts = "", string type = "b32", int dwor
 }
 
 class Registers<string regClass, string accepts, string type, int dwords, string kind = "Register">
-    : RegisterOperand<!cast<RegisterClass>(regClass)>, GpuOperand<kind, accepts, type, dwords>;
+    : RegisterOperand<!cast<RegisterClass>(regClass)>, GpuOperand<kind, accepts, type, dwords> {
+  let TakesImmediate = !ne(!find(accepts, "Inline"), -1);
+}
 
 class Immediate<string kind, string type = "b32"> : Operand<i32>, GpuOperand<kind, "", type>;
 

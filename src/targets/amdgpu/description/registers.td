@@ -30,12 +30,12 @@ def SRC_PRIVATE_BASE : GpuRegister<"src_private_base", 237>;
 class Tuple<string file, string letter, int base, int first, int dwords>
     : GpuRegister<letter # "[" # first # ":" # !add(first, dwords, -1) # "]", !add(base, first)> {
   defvar runs = !filter(size, [2, 4, 8, 16], !lt(size, dwords));
-  let SubRegs = !foreach(n, !range(dwords), !cast<Register>(file # !add(first, n))) #
-                !foldl([]<Register>, runs, found, size, found # !foreach(n, !range(0, !add(!sub(dwords, size), 1), size),
-                       !cast<Register>(file # !add(first, n) # "_" # file # !add(first, n, size, -1))));
-  let SubRegIndices = !foreach(n, !range(dwords), !cast<SubRegIndex>("sub" # n)) #
-                      !foldl([]<SubRegIndex>, runs, found, size, found # !foreach(n, !range(0, !add(!sub(dwords, size), 1), size),
-                             !cast<SubRegIndex>("sub" # n # "_sub" # !add(n, size, -1))));
+  let SubRegs = !foreach(at, !range(dwords), !cast<Register>(file # !add(first, at))) #
+                !foldl([]<Register>, runs, found, size, found # !foreach(at, !range(0, !add(!sub(dwords, size), 1), size),
+                       !cast<Register>(file # !add(first, at) # "_" # file # !add(first, at, size, -1))));
+  let SubRegIndices = !foreach(at, !range(dwords), !cast<SubRegIndex>("sub" # at)) #
+                      !foldl([]<SubRegIndex>, runs, found, size, found # !foreach(at, !range(0, !add(!sub(dwords, size), 1), size),
+                             !cast<SubRegIndex>("sub" # at # "_sub" # !add(at, size, -1))));
 }
 
 // The hardware lets a vector tuple start at any even register. Wide ones are listed more sparsely, which keeps the tables small.

@@ -110,7 +110,15 @@ export const SIGNATURES: readonly Signature[] = rows.map((row) => ({
         const isResult = name === 'sdst' || operands.some((operand) => operand.name === name && operand.isDef);
         const kind = `OperandKind.${type.string('Kind')}`;
         const format = `NumberFormat.${FORMATS[dataType] ?? 'B32'}`;
-        const row = [fieldSource(name), kind, union('Accept', type.string('Accepts')), literal(dataType), format, type.int('Dwords'), isResult];
+        const row = [
+          fieldSource(name),
+          kind,
+          union('Accept', type.string('Accepts')),
+          literal(dataType),
+          format,
+          type.int('Dwords'),
+          isResult,
+        ];
         return this.operands.index(`[${row}]`);
       });
   }
@@ -123,7 +131,8 @@ function rowsSource(names: readonly string[], opcodes: readonly number[], signat
 /** One row for each opcode that the compiler may emit, with its encoding on GFX9. */
 export function generateCompiledForms(compiled: readonly InstructionModel[]): string {
   const table = new SignatureTable(compiled);
-  const fields = ({ record, operands }: InstructionModel): string[] => (isEncoded(record) ? operands.map(({ name }) => fieldSource(name)) : []);
+  const fields = ({ record, operands }: InstructionModel): string[] =>
+    isEncoded(record) ? operands.map(({ name }) => fieldSource(name)) : [];
   const rows = rowsSource(
     compiled.map(({ record }) => (isEncoded(record) ? record.string('Mnemonic') : '')),
     compiled.map(({ record }) => (isEncoded(record) ? opcodeIn(record, 0) : 0)),

@@ -17,7 +17,9 @@ export function generateLayouts(records: RecordKeeper): string {
     const size = `generations: ${literal(layout.ints('Generations'))}, bytes: ${layout.int('Bytes')}`;
     return `{ encoding: Encoding.${layout.string('Encoding')}, ${size}, prefix: '${layout.string('Prefix')}', places: ${placesSource(layout)} }`;
   });
-  const extensions = records.derivedFrom('Extension').map((layout) => `{ marker: ${layout.int('Marker')}, places: ${placesSource(layout)} }`);
+  const extensions = records
+    .derivedFrom('Extension')
+    .map((layout) => `{ marker: ${layout.int('Marker')}, places: ${placesSource(layout)} }`);
   return sourceFile(
     "import { Encoding, type ExtensionLayout, type Layout, type Place } from '../mc/forms.ts';",
     "import { Field } from '../mc/inst.ts';",

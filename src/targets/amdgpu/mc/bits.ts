@@ -58,7 +58,11 @@ function placesOf(form: Form, layout: Layout): readonly Place[] {
     if (form.extension !== Extension.Dpp8) return [{ ...place, field: Field.None, idle: marker }];
     // The marker is one higher with fi.
     const flag = { ...place, field: Field.Fi, width: 1 };
-    return [{ ...place, field: Field.None, idle: marker }, { ...flag, isInverted: true }, { ...flag, position: place.position + 1 }];
+    return [
+      { ...place, field: Field.None, idle: marker },
+      { ...flag, isInverted: true },
+      { ...flag, position: place.position + 1 },
+    ];
   });
   const added = places.filter(({ field }) => field === Field.Src0 || layout.bytes === 4 || field < Field.Neg || field > Field.Sext);
   return [...own, ...added.map((place) => ({ ...place, position: place.position + layout.bytes * 8 }))];

@@ -1,7 +1,7 @@
 /** All the forms that a processor has, by mnemonic and by opcode. Each is made when it is first asked for. */
 import { ROWS, SIGNATURES } from '../generated/all-forms.ts';
 import { tableGeneration } from './bits.ts';
-import { Encoding, Extension, type Form, type Operand, Rule, type Rows, type Shape, type Signature } from './forms.ts';
+import { Encoding, Extension, type Form, type Operand, type Rows, Rule, type Shape, type Signature } from './forms.ts';
 import type { Gpu } from './gpu.ts';
 import { Field } from './inst.ts';
 import { extensionsOf, makeForm, shapeOf, shapesOf } from './shapes.ts';
@@ -26,9 +26,12 @@ export class Catalog {
     this.names = this.rows.names.split(' ');
     this.formsByRow = new Array(this.names.length).fill(undefined);
     const fits = SIGNATURES.map(
-      ({ required, forbidden }) => required.every((feature) => features.has(feature)) && !forbidden.some((feature) => features.has(feature)),
+      ({ required, forbidden }) =>
+        required.every((feature) => features.has(feature)) && !forbidden.some((feature) => features.has(feature)),
     );
-    this.own = [...this.names.keys()].filter((row) => (gpu.isComplete ? fits[this.rows.signatures[row]] : HWREG_INSTRUCTIONS.test(this.names[row])));
+    this.own = [...this.names.keys()].filter((row) =>
+      gpu.isComplete ? fits[this.rows.signatures[row]] : HWREG_INSTRUCTIONS.test(this.names[row]),
+    );
   }
 
   /** Every mnemonic that is read, without suffixes. */
@@ -92,9 +95,17 @@ export class Catalog {
       .filter((other) => this.signature(other).encoding === Encoding.Vopd)
       .map((other) => {
         const second = this.signature(other);
-        const both = { ...first, rules: first.rules | (second.rules & Rule.ReadsVcc), operands: [...first.operands, ...second.operands.map(moved)] };
+        const both = {
+          ...first,
+          rules: first.rules | (second.rules & Rule.ReadsVcc),
+          operands: [...first.operands, ...second.operands.map(moved)],
+        };
         const shape = shapeOf(both, Extension.None, this.gpu);
-        const initial = [...shape.initial, Field.Accumulates, Number((first.rules & Rule.ReadsResult) !== 0) | (second.rules & Rule.ReadsResult ? 2 : 0)];
+        const initial = [
+          ...shape.initial,
+          Field.Accumulates,
+          Number((first.rules & Rule.ReadsResult) !== 0) | (second.rules & Rule.ReadsResult ? 2 : 0),
+        ];
         return makeForm({ ...shape, initial }, this.name(row), (opcodes[row] << SECOND_HALF_BITS) | opcodes[other], this.name(other));
       });
   }

@@ -83,7 +83,8 @@ export abstract class CodeObjectBackend implements McBackend {
       print: (inst: McInst, names: Names): string => {
         const lowered = this.lower(inst);
         const index = referenceIn(inst);
-        if (index >= 0) lowered.symbolic = withAddend(referenceName(inst, index, names) + VARIANT_SUFFIXES[inst.variants[index]], inst.extras[index]);
+        if (index >= 0)
+          lowered.symbolic = withAddend(referenceName(inst, index, names) + VARIANT_SUFFIXES[inst.variants[index]], inst.extras[index]);
         return printer.print(lowered);
       },
     };

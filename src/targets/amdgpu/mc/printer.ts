@@ -1,7 +1,7 @@
 /** Prints instructions as LLVM does. */
 import { Code, inlineCode, inlineInteger, isNarrow, isWide } from './codes.ts';
 import { dppControlText, lanesOf, swizzleText } from './controls.ts';
-import { Accept, Encoding, type Form, NumberFormat, type Operand, OperandKind, Rule } from './forms.ts';
+import { Accept, Encoding, type Form, type NumberFormat, type Operand, OperandKind, Rule } from './forms.ts';
 import type { Gpu } from './gpu.ts';
 import { listWidths } from './images.ts';
 import { dwordsOf, Field, type GpuInst } from './inst.ts';

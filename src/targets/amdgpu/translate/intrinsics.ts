@@ -1,0 +1,238 @@
+/** The intrinsics that patterns cannot express: those on values of any size, with several results, or with operands in fixed registers. */
+
+import { Extension } from '../../../codegen/calls/assignment.ts';
+import { lanesOf, narrow, vectorOf, widen } from '../../../codegen/calls/parts.ts';
+import { type Handler, type IntrinsicCall, NOTHING } from '../../../codegen/translate/intrinsic-call.ts';
+import type { RegClass } from '../../../mc/registers.ts';
+import { MemoryFlag, memory, Ordering } from '../../../mir/memory.ts';
+import { AtomicOperation, Op, Predicate } from '../../../mir/opcodes.ts';
+import { type Operand, type Reg, smallImm } from '../../../mir/operands.ts';
+import { intType, isFloat, sizeInBits, sizeInBytes, Type, vectorType } from '../../../mir/types.ts';
+import { compute, emit, opcodeNamed } from '../build.ts';
+import { Amdgpu } from '../generated/instructions.ts';
+import { Mod } from '../mc/modifiers.ts';
+import { EXEC, M0, SCALAR_PAIR, VCC } from '../registers.ts';
+
+function expect(call: IntrinsicCall, holds: boolean): void {
+  if (!holds) throw call.error('is declared with the wrong type');
+}
+
+/** An immediate argument of `bits` bits. */
+function field(call: IntrinsicCall, index: number, bits: number): number {
+  const value = call.builder.fn.type(call.arg(index)) === Type.S1 ? -call.immediate(index) : call.immediate(index);
+  if (value < 0 || value >= 2 ** bits) throw call.error(`takes 0 to ${2 ** bits - 1} as argument ${index + 1}, not ${value}`);
+  return value | 0;
+}
+
+function toWords({ builder }: IntrinsicCall, value: Reg): Reg[] {
+  const type = builder.fn.type(value);
+  const count = Math.ceil(sizeInBits(type) / 32);
+  const whole = sizeInBits(type) % 32 === 0 ? value : widen(builder, value, intType(32 * count), Extension.Any);
+  return lanesOf(builder, builder.bitcast(vectorType(count, Type.S32), whole));
+}
+
+function fromWords({ builder }: IntrinsicCall, type: Type, words: readonly Reg[]): Reg {
+  const all = vectorOf(builder, words);
+  if (sizeInBits(type) === 32 * words.length) return builder.bitcast(type, all);
+  return narrow(builder, builder.bitcast(intType(32 * words.length), all), type, Extension.Any);
+}
+
+/** An operand of `regClass`, which must be as wide as the value. */
+function toTuple(call: IntrinsicCall, value: Reg, regClass: number): Reg {
+  const { builder } = call;
+  const words = toWords(call, value);
+  expect(call, words.length === builder.fn.machine.registers.unitsIn(regClass as RegClass));
+  if (words.length === 1) return words[0];
+  const tuple = builder.fn.newReg(Type.None, regClass as RegClass);
+  builder.start(Op.REG_SEQUENCE, 1).add(tuple);
+  for (const word of words) builder.add(word);
+  return tuple;
+}
+
+/** Emits an instruction whose first sources are the call's first arguments, each of any type that fills its operand. */
+function byWords(call: IntrinsicCall, opcode: Amdgpu, count: number, ...rest: Operand[]): Reg {
+  const { builder, type } = call;
+  const { fn } = builder;
+  const { classes } = fn.machine.instructions.shape(opcode);
+  const width = fn.machine.registers.unitsIn(classes[0] as RegClass);
+  expect(call, call.count >= count && sizeInBits(type) === 32 * width);
+  const sources = Array.from({ length: count }, (_, index) => toTuple(call, call.arg(index), classes[1 + index]));
+  if (width === 1) return builder.bitcast(type, compute(builder, opcode, Type.S32, ...sources, ...rest));
+  const tuple = fn.newReg(Type.None, classes[0] as RegClass);
+  const words = Array.from({ length: width }, () => fn.newReg(Type.S32));
+  emit(builder, opcode, tuple, ...sources, ...rest);
+  builder.start(Op.REG_SPLIT, width);
+  for (const operand of [...words, tuple]) builder.add(operand);
+  return fromWords(call, type, words);
+}
+
+/** Moves a value of any size between lanes, a word at a time. `data` are the arguments that have the result's type. */
+function acrossLanes(count: number, data: readonly number[], move: (call: IntrinsicCall, words: Reg[]) => Reg): Handler {
+  return (call) => {
+    expect(
+      call,
+      call.count === count && call.type !== Type.None && data.every((index) => call.builder.fn.type(call.arg(index)) === call.type),
+    );
+    const sources = data.map((index) => toWords(call, call.arg(index)));
+    const moved = sources[0].map((_, at) =>
+      move(
+        call,
+        sources.map((words) => words[at]),
+      ),
+    );
+    return fromWords(call, call.type, moved);
+  };
+}
+
+function word(call: IntrinsicCall, index: number): Reg {
+  expect(call, index < call.count && call.builder.fn.type(call.arg(index)) === Type.S32);
+  return call.arg(index);
+}
+
+function moveByControl(call: IntrinsicCall, source: Reg, old: Reg, first: number): Reg {
+  const controls = [9, 4, 4, 1].map((bits, index) => smallImm(field(call, first + index, bits)));
+  return compute(call.builder, Amdgpu.V_MOV_B32_dpp, Type.S32, source, old, ...controls);
+}
+
+/** The active lanes for which `condition` holds. */
+function ballot(call: IntrinsicCall, condition: Reg): Reg {
+  const { builder, type } = call;
+  expect(call, builder.fn.type(condition) === Type.S1 && (type === Type.S32 || type === Type.S64));
+  const lanes = builder.fn.newReg(Type.S64, SCALAR_PAIR);
+  emit(builder, Amdgpu.S_AND_B64, lanes, EXEC, condition);
+  return builder.resize(Op.G_ZEXT, type, lanes);
+}
+
+function compareLanes(call: IntrinsicCall, least: Predicate, most: Predicate): Reg {
+  const { fn } = call.builder;
+  expect(call, call.count === 3 && fn.type(call.arg(0)) === fn.type(call.arg(1)) && isFloat(fn.type(call.arg(0))) === least < Predicate.EQ);
+  const predicate = call.immediate(2);
+  if (predicate < least || predicate > most) throw call.error('has an unknown predicate');
+  return ballot(call, call.builder.compare(predicate, call.arg(0), call.arg(1)));
+}
+
+function dotProduct(opcode: Amdgpu): Handler {
+  return (call) => {
+    expect(call, call.count === 4);
+    return byWords(call, opcode, 3, smallImm(field(call, 3, 1) * Mod.Clamp));
+  };
+}
+
+function isWideFloat(call: IntrinsicCall, count: number): boolean {
+  const types = call.args().map((arg) => call.builder.fn.type(arg));
+  const [type] = call.resultTypes;
+  expect(call, (type === Type.F32 || type === Type.F64) && types.join() === [...new Array(count).fill(type), Type.S1].join());
+  return type === Type.F64;
+}
+
+const addAtomically: Handler = (call) => {
+  const { builder, type } = call;
+  expect(call, call.count === 2 && isFloat(type) && builder.fn.type(call.arg(1)) === type);
+  const [old] = call.emit(Op.G_ATOMICRMW, [...call.args(), smallImm(AtomicOperation.FAdd)]);
+  const space = call.accesses.addressSpace(call.value(0));
+  builder.fn.setMemory(builder.last, memory(sizeInBytes(type), sizeInBytes(type), MemoryFlag.Device, Ordering.Monotonic, space));
+  return old;
+};
+
+function sendMessage(opcode: Amdgpu): Handler {
+  return (call) => {
+    call.builder.copy(M0, word(call, 1));
+    emit(call.builder, opcode, smallImm(field(call, 0, 16)));
+    return NOTHING;
+  };
+}
+
+const keepOrder: Handler = ({ builder }) => {
+  emit(builder, Amdgpu.ORDERING_POINT);
+  return NOTHING;
+};
+
+const HANDLERS: Readonly<Record<string, Handler>> = {
+  readfirstlane: acrossLanes(1, [0], ({ builder }, [value]) => compute(builder, Amdgpu.V_READFIRSTLANE_B32, Type.S32, value)),
+  readlane: acrossLanes(2, [0], (call, [value]) => compute(call.builder, Amdgpu.V_READLANE_B32, Type.S32, value, word(call, 1))),
+  writelane: acrossLanes(3, [0, 2], (call, [value, old]) => {
+    // Only there is the lane's number no second scalar source.
+    call.builder.copy(M0, word(call, 1));
+    return compute(call.builder, Amdgpu.V_WRITELANE_B32, Type.S32, value, M0, old);
+  }),
+  'update.dpp': acrossLanes(6, [0, 1], (call, [old, value]) => moveByControl(call, value, old, 2)),
+  'mov.dpp': acrossLanes(5, [0], (call, [value]) => moveByControl(call, value, value, 1)),
+  ballot: (call) => ballot(call, call.args()[0]),
+  icmp: (call) => compareLanes(call, Predicate.EQ, Predicate.SLE),
+  fcmp: (call) => compareLanes(call, Predicate.OEQ, Predicate.UNE),
+  wavefrontsize: ({ builder }) => builder.constant(Type.S32, 64),
+  'wave.barrier': keepOrder,
+  'sched.barrier': keepOrder,
+  'sched.group.barrier': keepOrder,
+  'iglp.opt': () => NOTHING,
+  's.sendmsg': sendMessage(Amdgpu.S_SENDMSG),
+  's.sendmsghalt': sendMessage(Amdgpu.S_SENDMSGHALT),
+  fdot2: dotProduct(Amdgpu.V_DOT2_F32_F16),
+  sdot2: dotProduct(Amdgpu.V_DOT2_I32_I16),
+  udot2: dotProduct(Amdgpu.V_DOT2_U32_U16),
+  sdot4: dotProduct(Amdgpu.V_DOT4_I32_I8),
+  udot4: dotProduct(Amdgpu.V_DOT4_U32_U8),
+  sdot8: dotProduct(Amdgpu.V_DOT8_I32_I4),
+  udot8: dotProduct(Amdgpu.V_DOT8_U32_U4),
+  'global.atomic.fadd': addAtomically,
+  'flat.atomic.fadd': addAtomically,
+  'div.scale': (call) => {
+    const { builder } = call;
+    const opcode = isWideFloat(call, 2) ? Amdgpu.V_DIV_SCALE_F64_e64 : Amdgpu.V_DIV_SCALE_F32_e64;
+    const [dividend, divisor] = call.args();
+    return [
+      compute(builder, opcode, call.resultTypes[0], field(call, 2, 1) ? dividend : divisor, divisor, dividend),
+      builder.fn.reg(builder.last, 1),
+    ];
+  },
+  'div.fmas': (call) => {
+    const opcode = isWideFloat(call, 3) ? Amdgpu.V_DIV_FMAS_F64_e64 : Amdgpu.V_DIV_FMAS_F32_e64;
+    const args = call.args();
+    call.builder.copy(VCC, args[3]);
+    return compute(call.builder, opcode, call.type, ...args.slice(0, 3));
+  },
+};
+
+/** The instruction's name may also give the number of blocks. */
+function matrixProduct(name: string): Handler | undefined {
+  const [, sum, shape, factor] = /^mfma\.(\w+)\.(\d+x\d+x\d+)\.?(f16|f32|f64|i8|bf16(?=\.1k))/.exec(name) ?? [];
+  const opcode = ['', '_2B', '_4B', '_16B']
+    .map((blocks) => opcodeNamed(`V_MFMA_${`${sum}_${shape}${blocks}_${factor}`.toUpperCase()}_tied`))
+    .find(Boolean);
+  if (!opcode) return undefined;
+  return (call) => {
+    expect(call, call.count === 6);
+    return byWords(call, opcode, 3, smallImm(field(call, 3, 3) | (field(call, 4, 4) << 3) | (field(call, 5, 3) << 7)));
+  };
+}
+
+const readClock: Handler = ({ builder }) => compute(builder, Amdgpu.S_MEMTIME, Type.S64);
+const readSteadyClock: Handler = ({ builder }) => compute(builder, Amdgpu.S_MEMREALTIME, Type.S64);
+
+const readExec: Handler = (call) => {
+  const name = call.text(0);
+  if (!/^exec(_lo|_hi)?$/.test(name)) throw call.error(`can read 'exec', 'exec_lo' or 'exec_hi', but not '${name}'`);
+  const { builder } = call;
+  const lanes = builder.fn.newReg(Type.S64, SCALAR_PAIR);
+  emit(builder, Amdgpu.S_MOV_B64, lanes, EXEC);
+  return builder.resize(Op.G_ZEXT, call.type, builder.binaryConstant(Op.G_LSHR, lanes, name === 'exec_hi' ? 32 : 0));
+};
+
+const GENERAL: Readonly<Record<string, Handler>> = {
+  readcyclecounter: readClock,
+  readsteadycounter: readSteadyClock,
+  read_register: readExec,
+};
+
+/** `name` is without `llvm.`, and may end with the types of an overloaded intrinsic. */
+export function gpuIntrinsic(name: string): Handler | undefined {
+  if (!name.startsWith('amdgcn.')) return Object.hasOwn(GENERAL, name) ? GENERAL[name] : undefined;
+  const own = name.slice('amdgcn.'.length);
+  if (own.startsWith('image.')) {
+    return (call) => {
+      throw call.error("needs image instructions, which this function's processor lacks");
+    };
+  }
+  const stem = own.replace(/(\.(v\d+)?(i|b?f|p)\d+)+$/, '');
+  return Object.hasOwn(HANDLERS, stem) ? HANDLERS[stem] : matrixProduct(own);
+}

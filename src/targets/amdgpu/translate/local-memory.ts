@@ -1,0 +1,77 @@
+/**
+ * Gives variables in local memory their addresses, which are constants. Those that ordinary functions name come first, at the
+ * same place in every kernel that makes calls. That is why kernels are compiled last.
+ */
+import type { GlobalVariable } from '../../../ir/globals.ts';
+import type { Module } from '../../../ir/module.ts';
+import type { Builder } from '../../../mir/builder.ts';
+import { Op } from '../../../mir/opcodes.ts';
+import { type Reg, smallImm } from '../../../mir/operands.ts';
+import { Type } from '../../../mir/types.ts';
+import { alignTo } from '../../../support/math.ts';
+import { gpuFunction } from '../function-info.ts';
+
+const MAX_LOCAL_BYTES = 65536;
+/** The widest access. Nothing else sees a variable, so it may be aligned further than it asks. */
+const BEST_ALIGNMENT = 16;
+
+export class LocalMemory {
+  private readonly shared = new Map<GlobalVariable, number>();
+  private sharedBytes = 0;
+  /** The current function's variables, with the constants that will be their addresses. */
+  private readonly named = new Map<GlobalVariable, Reg>();
+
+  constructor(
+    private readonly builder: Builder,
+    private readonly module: Module,
+  ) {}
+
+  /** The value is set by `place`, so until then nothing may fold it. */
+  addressOf(variable: GlobalVariable): Reg {
+    const { builder, named, module } = this;
+    if (!variable.isDeclaration && !module.constants.isUndefined(variable.initializer)) {
+      throw builder.fn.error(`'${variable.name}' is in local memory, and so cannot have an initial value`);
+    }
+    if (!named.has(variable)) named.set(variable, builder.fn.newReg(Type.S32));
+    return named.get(variable) as Reg;
+  }
+
+  /** Comes at the end of each function. */
+  place(): void {
+    const { fn } = this.builder;
+    const { shared, named } = this;
+    const info = gpuFunction(fn);
+    const seesShared = !info.isKernel || info.callsIndirectly || info.callees.size > 0;
+    let end = seesShared ? this.sharedBytes : 0;
+    // A variable without a size starts where the launch adds its memory, after all others.
+    const variables = [...named.keys()].sort((a, b) => Number(this.size(a) === 0) - Number(this.size(b) === 0));
+    const sizeless = Math.max(1, ...variables.filter((variable) => this.size(variable) === 0).map((variable) => this.alignment(variable)));
+    for (const variable of variables) {
+      let offset = seesShared ? shared.get(variable) : undefined;
+      if (offset === undefined) {
+        const size = this.size(variable);
+        if (size === 0 && !info.isKernel) throw fn.error(`only a kernel can name '${variable.name}', whose size is set at launch`);
+        offset = alignTo(end, size === 0 ? sizeless : this.alignment(variable));
+        end = offset + size;
+        if (!info.isKernel) shared.set(variable, offset);
+      }
+      if (end > MAX_LOCAL_BYTES)
+        throw fn.error(`local memory holds at most ${MAX_LOCAL_BYTES} bytes, and '${variable.name}' ends at ${end}`);
+      const leaf = fn.create(Op.G_CONSTANT, 1);
+      fn.addOperand(leaf, named.get(variable) as Reg);
+      fn.addOperand(leaf, smallImm(offset));
+    }
+    if (info.isKernel) info.localBytes = end;
+    else this.sharedBytes = end;
+    named.clear();
+  }
+
+  private size(variable: GlobalVariable): number {
+    return this.module.layout.allocSize(variable.valueType);
+  }
+
+  private alignment(variable: GlobalVariable): number {
+    const own = variable.alignment || this.module.layout.alignment(variable.valueType);
+    return this.size(variable) >= BEST_ALIGNMENT ? Math.max(own, BEST_ALIGNMENT) : own;
+  }
+}

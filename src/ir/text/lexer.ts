@@ -9,7 +9,7 @@ import { CompileError, type Source } from '../../support/diagnostics.ts';
 import { newTable } from '../../support/tables.ts';
 import { hashStep, NameTable } from './names.ts';
 import { blockCommentEnd, Char, skipGroup, skipLine } from './skip.ts';
-import { Keyword, makeKeywords, Token } from './tokens.ts';
+import { Keyword, allKeywords, Token } from './tokens.ts';
 
 /** What a byte starts. Up to `Minus`, it may continue a name. */
 const enum Start {
@@ -80,7 +80,7 @@ export class Lexer {
   private readonly view: DataView;
   private readonly length: number;
   private readonly names = new NameTable();
-  private readonly keywords = makeKeywords();
+  private readonly keywords = allKeywords();
   /** By name: its entry in `keywords`, or 0 until it is first seen as a word. */
   private meanings = newTable(Int32Array);
   private readonly texts = new Map<number, string>();

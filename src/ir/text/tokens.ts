@@ -107,7 +107,14 @@ const FLAGS: Readonly<Record<string, InstFlag>> = {
   volatile: InstFlag.Volatile,
 };
 
-export function makeKeywords(): Map<string, number> {
+let shared: ReadonlyMap<string, number> | undefined;
+
+export function allKeywords(): ReadonlyMap<string, number> {
+  shared ??= makeKeywords();
+  return shared;
+}
+
+function makeKeywords(): Map<string, number> {
   const keywords = new Map<string, number>();
   const add = (word: string, token: Token, value = 0): void => void keywords.set(word, token | (value << Keyword.TokenBits));
   const addAll = (token: Token, values: Readonly<Record<string, number>>): void => {

@@ -104,9 +104,13 @@ import type { MachineFunction } from '${SOURCE_ROOT}/mir/function.ts';
 import type { Inst, Operand, Reg } from '${SOURCE_ROOT}/mir/operands.ts';
 ${setup.string('Imports')}${observer?.string('Declarations') ?? ''}
 
+/** Made at the first use, and shared by all modules. */
+let program: PatternSet['program'] | undefined;
+let entries: PatternSet['entries'] | undefined;
+
 export class Patterns implements PatternSet {
-  readonly program = new Int32Array(JSON.parse('[${encoding.program}]'));
-  readonly entries = entryTable(${FIRST_TARGET_OPCODE * SIMPLE_TYPES}, JSON.parse('[${[...table.entries]}]'));
+  readonly program = (program ??= new Int32Array(JSON.parse('[${encoding.program}]')));
+  readonly entries = (entries ??= entryTable(${FIRST_TARGET_OPCODE * SIMPLE_TYPES}, JSON.parse('[${[...table.entries]}]')));
   readonly featureCount = ${conditions.length};
   readonly featureNames = ${encoding.features.names};
   readonly immediateNames = ${encoding.immediatePredicates.names};

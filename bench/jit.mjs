@@ -1,5 +1,6 @@
 // The JIT's time for each module, its cost for each call, and its memory over many rounds, as Markdown. docs/jit.md gives the method.
 import { parseArgs } from 'node:util';
+import { constFloat, constInt, double, functionType, IRBuilder, i32, Module } from '../dist/library/index.js';
 import { jit } from '../dist/library/node.js';
 
 const { values } = parseArgs({ options: { rounds: { type: 'string', default: '20000' } } });
@@ -8,21 +9,24 @@ const CALLS = 2_000_000;
 const RUNS = 7;
 
 /** A different module in each round, so that nothing can be remembered. */
-const polynomial = (constant) => `
-define double @polynomial(double %x, i32 %terms) {
-entry:
-  br label %loop
-loop:
-  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
-  %sum = phi double [ 0.0, %entry ], [ %more, %loop ]
-  %scaled = fmul double %sum, %x
-  %more = fadd double %scaled, ${constant}.0
-  %next = add i32 %i, 1
-  %again = icmp slt i32 %next, %terms
-  br i1 %again, label %loop, label %done
-done:
-  ret double %more
-}`;
+function polynomial(constant) {
+  const module = new Module('round');
+  const fn = module.addFunction('polynomial', functionType(double, [double, i32]));
+  const [x, terms] = fn.parameters;
+  const [entry, loop, done] = ['entry', 'loop', 'done'].map((name) => fn.addBlock(name));
+  const builder = new IRBuilder(entry);
+  builder.createBr(loop);
+  builder.setInsertPoint(loop);
+  const [i, sum] = [builder.createPhi(i32), builder.createPhi(double)];
+  const more = builder.createFAdd(builder.createFMul(sum, x), constFloat(double, constant));
+  const next = builder.createAdd(i, constInt(i32, 1));
+  builder.createCondBr(builder.createICmp('slt', next, terms), loop, done);
+  i.addIncoming(constInt(i32, 0), entry).addIncoming(next, loop);
+  sum.addIncoming(constFloat(double, 0), entry).addIncoming(more, loop);
+  builder.setInsertPoint(done);
+  builder.createRet(more);
+  return module;
+}
 
 function measureRounds() {
   const times = new Float64Array(ROUNDS);

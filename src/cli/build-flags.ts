@@ -1,6 +1,7 @@
 /** The flags that `tinsel build` and `tinsel run` share. */
 import type { Command } from 'commander';
 import { type LinkOptions, linkInputs } from '../api/link.ts';
+import type { Target } from '../codegen/target.ts';
 import { readSource } from '../node/files.ts';
 import { HOST, localFiles } from '../node/host.ts';
 import { tunedOnceFound } from '../node/tuning.ts';
@@ -31,11 +32,22 @@ export function withLibrariesApart(args: readonly string[]): string[] {
   return args.flatMap((arg, index) => (/^-l./.test(arg) && !/^-[oLl]$/.test(args[index - 1]) ? ['-l', arg.slice(2)] : arg));
 }
 
-export function buildFiles(paths: readonly string[], flags: BuildFlags, options: LinkOptions): Uint8Array {
+/** `check` may refuse a module's target before it is compiled. */
+export function buildFiles(
+  paths: readonly string[],
+  flags: BuildFlags,
+  options: LinkOptions,
+  check?: (target: Target) => void,
+): Uint8Array {
   const sources = paths.map(readSource);
   const inputBytes = sources.reduce((total, { bytes }) => total + bytes.length, 0);
   const find = tunedOnceFound(targetFinder(flags, HOST?.triple), inputBytes);
-  return linkInputs(find, findLinkRules, sources, {
+  function findChecked(triple: string): Target {
+    const target = find(triple);
+    check?.(target);
+    return target;
+  }
+  return linkInputs(findChecked, findLinkRules, sources, {
     ...processorOptions(flags),
     optLevel: Number(flags.O) as LinkOptions['optLevel'],
     files: localFiles(flags.sysroot),

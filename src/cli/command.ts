@@ -1,7 +1,7 @@
 /** What the subcommands share: commander, taught to read flags the way LLVM's tools do. */
 import { Command, CommanderError, InvalidArgumentError, Option } from 'commander';
 import { version } from '../../package.json';
-import { writeStandardError, writeStandardOutput } from '../node/files.ts';
+import { readFileIfPresent, writeStandardError, writeStandardOutput } from '../node/files.ts';
 import { CompileError } from '../support/diagnostics.ts';
 import subcommands from './subcommands.json';
 
@@ -25,6 +25,14 @@ export function parseArguments(command: Command, args: readonly string[]): boole
     if (error.exitCode === 0) return false;
     throw new CompileError(error.message.replace(/^error: /, ''));
   }
+}
+
+/** Replaces each `@FILE` with that file's lines, as Bazel writes them. Without such a file, the argument stays. */
+export function withArgumentFiles(args: readonly string[]): string[] {
+  return args.flatMap((arg) => {
+    const bytes = /^@./.test(arg) ? readFileIfPresent(arg.slice(1)) : undefined;
+    return bytes ? new TextDecoder().decode(bytes).split(/\r?\n/).filter(Boolean) : arg;
+  });
 }
 
 /** For a flag that may be repeated. */

@@ -11,6 +11,8 @@ interface Flags extends BuildFlags {
   readonly with?: readonly string[];
 }
 
+const SHARED_LIBRARY = /\.so(\.\d+)*$/;
+
 export function main(args: string[]): void {
   const command = withBuildFlags(newCommand('run'))
     .argument('<input>', "LLVM IR or an object; '-' is standard input")
@@ -20,11 +22,12 @@ export function main(args: string[]): void {
   if (!parseArguments(command, withLibrariesApart(args.slice(0, end)))) return;
   const flags = command.opts<Flags>();
   const [input] = command.args;
-  const others = flags.with ?? [];
-  requireHost();
-  const runPath = [...(flags.L ?? []), ...others.filter((path) => /\.so(\.|$)/.test(path)).map(dirname)].map((folder) => resolve(folder));
-  const paths = others.map((path) => (/\.so(\.|$)/.test(path) ? resolve(path) : path));
-  const bytes = buildFiles([input, ...paths], flags, { runPath });
+  // The loader must find the libraries wherever the program goes.
+  const others = (flags.with ?? []).map((path) => (SHARED_LIBRARY.test(path) ? resolve(path) : path));
+  const runPath = [...(flags.L ?? []).map((folder) => resolve(folder)), ...others.filter((path) => SHARED_LIBRARY.test(path)).map(dirname)];
+  const bytes = buildFiles([input, ...others], flags, { runPath }, ({ triple, backend }) =>
+    requireHost(backend.elf.machine, `code for ${triple}`),
+  );
   requireHost(new ElfFile({ name: input, bytes }).machine, `'${input}'`);
   runInPlaceOfSelf(bytes, input, args.slice(end));
 }

@@ -1,5 +1,6 @@
+import { inspect } from 'node:util';
 import { CompileError } from '../support/diagnostics.ts';
-import { writeStandardError } from './files.ts';
+import { captureOutput, writeStandardError } from './files.ts';
 
 const BAD_INPUT = 1;
 /** EX_SOFTWARE in sysexits.h. */
@@ -10,13 +11,29 @@ export function reportFailure(command: string, action: () => void | Promise<void
   const report = (error: unknown): void => {
     process.exitCode = error instanceof CompileError ? BAD_INPUT : INTERNAL_ERROR;
     writeStandardError(describe(command, error));
-    if (process.env.TINSEL_DEBUG) console.error(error);
+    if (process.env.TINSEL_DEBUG) writeStandardError(`${inspect(error)}\n`);
   };
   try {
     action()?.catch(report);
   } catch (error) {
     report(error);
   }
+}
+
+export interface Outcome {
+  readonly exitCode: number;
+  /** What it would have printed. */
+  readonly output: string;
+}
+
+/** Like `reportFailure`, for one of several commands in a process. */
+export function captureFailure(command: string, action: () => void): Outcome {
+  const earlier = process.exitCode;
+  process.exitCode = 0;
+  const output = captureOutput(() => reportFailure(command, action));
+  const exitCode = Number(process.exitCode);
+  process.exitCode = earlier;
+  return { exitCode, output };
 }
 
 function describe(command: string, error: unknown): string {

@@ -24,6 +24,8 @@ import { CompileError, type Source } from '../support/diagnostics.ts';
 export const STANDARD_STREAM = '-';
 const CHUNK_BYTES = 1 << 16;
 
+let captured: ByteWriter | undefined;
+
 export function readSource(path: string): Source {
   const name = path === STANDARD_STREAM ? '<stdin>' : path;
   const data = explainingFailure(`cannot read '${name}'`, () => (path === STANDARD_STREAM ? readStandardInput() : readFileSync(path)));
@@ -103,19 +105,38 @@ function followLinks(path: string): string | undefined {
 }
 
 function readStandardInput(): Uint8Array {
+  if (captured) throw new Error('a worker gets its requests there; name the input file');
   const input = new ByteWriter();
-  for (let count = -1; count !== 0; input.length += count) {
-    input.reserve(CHUNK_BYTES);
-    count = whenReady(() => readSync(0, input.buffer, input.length, CHUNK_BYTES, null));
-  }
+  while (readMoreInput(input));
   return input.view();
+}
+
+/** Appends what standard input has ready, or waits for some. False at its end. */
+export function readMoreInput(input: ByteWriter): boolean {
+  input.reserve(CHUNK_BYTES);
+  const count = whenReady(() => readSync(0, input.buffer, input.length, CHUNK_BYTES, null));
+  input.length += count;
+  return count > 0;
+}
+
+/** Gives what `action` writes to standard output and standard error, which do not get it. */
+export function captureOutput(action: () => void): string {
+  const [outer, own] = [captured, new ByteWriter()];
+  captured = own;
+  try {
+    action();
+  } finally {
+    captured = outer;
+  }
+  return new TextDecoder().decode(own.view());
 }
 
 /** A reader that has gone away, as `head` does, wants no more. */
 export function writeAll(descriptor: number, data: Uint8Array | string): void {
   const bytes = typeof data === 'string' ? Buffer.from(data) : data;
   try {
-    for (let done = 0; done < bytes.length; ) done += whenReady(() => writeSync(descriptor, bytes, done));
+    if (captured) captured.bytes(bytes);
+    else for (let done = 0; done < bytes.length; ) done += whenReady(() => writeSync(descriptor, bytes, done));
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code !== 'EPIPE') throw error;
   }

@@ -8,19 +8,20 @@ const THREADS = '/proc/self/task';
 /** V8's four threads together then weigh about as much as the main one. */
 const HELPER_NICENESS = 7;
 
+let isTuned = false;
+
 /** Like `find`, but tunes afterwards: under other flags, V8 would refuse the target's bytecode that the build saved. */
 export function tunedOnceFound<T>(find: (triple: string) => T, inputBytes: number): (triple: string) => T {
-  let isTuned = false;
   return (triple) => {
     const target = find(triple);
-    if (!isTuned) tuneForShortRun(inputBytes);
-    isTuned = true;
+    tuneForShortRun(inputBytes);
     return target;
   };
 }
 
 export function tuneForShortRun(inputBytes = MIN_INPUT_BYTES): void {
-  if (inputBytes < MIN_INPUT_BYTES) return;
+  if (inputBytes < MIN_INPUT_BYTES || isTuned) return;
+  isTuned = true;
   // Without these phases it finishes in time to matter. The build has already inlined the accessors.
   const v8: typeof import('node:v8') = require('node:v8');
   v8.setFlagsFromString('--no-turbo-inlining --no-turbo-loop-peeling --no-turbo-loop-variable --no-turbo-escape');

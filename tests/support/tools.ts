@@ -92,12 +92,18 @@ export interface ProgramOptions {
   readonly linkFlags?: readonly string[];
 }
 
+/** What goes before a program's path to run it here: nothing, or an emulator. */
+export function launcherFor(context: TestContext, target: TargetName): string[] {
+  const { gnu, arch, qemu } = TARGETS[target];
+  return process.platform === 'linux' && process.arch === arch ? [] : [requireTool(context, qemu), '-L', `/usr/${gnu}`];
+}
+
 /** Compiles the `.ll` files with Tinsel and the rest with GCC, and links them. Gives the command line that runs the program. */
 export function buildProgram(context: TestContext, files: readonly string[], options: ProgramOptions = {}): string[] {
   const { target = 'x86_64', flags = [], linkFlags = [] } = options;
-  const { triple, gnu, arch, qemu } = TARGETS[target];
+  const { triple, gnu } = TARGETS[target];
   const gcc = requireTool(context, `${gnu}-gcc`);
-  const emulator = process.platform === 'linux' && process.arch === arch ? [] : [requireTool(context, qemu), '-L', `/usr/${gnu}`];
+  const emulator = launcherFor(context, target);
   const folder = scratchFolder();
   const assembly = flags.includes('-filetype=asm');
   const inputs = files.map((file, index) => {

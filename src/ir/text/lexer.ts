@@ -9,7 +9,7 @@ import { CompileError, type Source } from '../../support/diagnostics.ts';
 import { newTable } from '../../support/tables.ts';
 import { hashStep, NameTable } from './names.ts';
 import { blockCommentEnd, Char, skipGroup, skipLine } from './skip.ts';
-import { Keyword, allKeywords, Token } from './tokens.ts';
+import { allKeywords, Keyword, Token } from './tokens.ts';
 
 /** What a byte starts. Up to `Minus`, it may continue a name. */
 const enum Start {

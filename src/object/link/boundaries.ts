@@ -10,6 +10,9 @@ const named = (name: string) => (section: OutputSection) => section.name === nam
 
 export const TABLE_SYMBOL = '_GLOBAL_OFFSET_TABLE_';
 
+/** A library may expect these of the executable, as garbage collectors do. */
+export const PUBLIC_BOUNDARIES = ['_etext', 'etext', '__data_start', 'data_start', '_edata', 'edata', '__bss_start', '_end', 'end'];
+
 export function boundaryOf(name: string, chunks: readonly Chunk[]): Boundary | undefined {
   const array = /^__((?:init|fini|preinit)_array)_(start|end)$/.exec(name);
   if (array) return [named(`.${array[1]}`), array[2] === 'end'];
@@ -26,6 +29,9 @@ export function boundaryOf(name: string, chunks: readonly Chunk[]): Boundary | u
     case '_etext':
     case 'etext':
       return [({ flags }) => (flags & SectionFlag.Execute) !== 0, true];
+    case '__data_start':
+    case 'data_start':
+      return [({ flags }) => (flags & (SectionFlag.Write | SectionFlag.Tls)) === SectionFlag.Write, false];
     case '_edata':
     case 'edata':
     case '__bss_start':
@@ -39,15 +45,15 @@ export function boundaryOf(name: string, chunks: readonly Chunk[]): Boundary | u
 }
 
 /** Defines them, and gives the function that moves them into place once the layout is known. */
-export function defineBoundaries(symbols: Iterable<LinkSymbol>, chunks: readonly Chunk[]): (layout: Layout) => void {
+export function defineBoundaries(symbols: Iterable<LinkSymbol>, chunks: readonly Chunk[], isLibrary: boolean): (layout: Layout) => void {
   const markers = new Map<Chunk, Boundary>();
   for (const symbol of symbols) {
     const boundary = symbol.state === SymbolState.Undefined && boundaryOf(symbol.name, chunks);
     if (!boundary) continue;
     const marker = new Chunk(symbol.name, SectionType.NoBits, SectionFlag.Alloc, 1);
     markers.set(marker, boundary);
-    symbol.define(marker, 0).visibility = ElfVisibility.Hidden;
-    symbol.binding = ElfBinding.Global;
+    symbol.define(marker, 0).binding = ElfBinding.Global;
+    if (isLibrary || !PUBLIC_BOUNDARIES.includes(symbol.name)) symbol.visibility = ElfVisibility.Hidden;
   }
   return ({ sections, base }) => {
     for (const [marker, [picks, isEnd]] of markers) {

@@ -5,7 +5,7 @@
 import { CompileError } from '../../support/diagnostics.ts';
 import { ElfBinding, ElfSymbolType, ElfVisibility, FileType, SectionType } from '../elf/constants.ts';
 import type { ElfFile } from '../elf/reader.ts';
-import { boundaryOf, defineBoundaries } from './boundaries.ts';
+import { boundaryOf, defineBoundaries, PUBLIC_BOUNDARIES } from './boundaries.ts';
 import { DynamicTables } from './dynamic.ts';
 import { writeImage } from './image.ts';
 import { Layout } from './layout.ts';
@@ -31,7 +31,8 @@ export function link(rules: LinkRules, objects: readonly ElfFile[], libraries: r
   const needed = resolver.search(libraries, (name) => boundaryOf(name, chunks) !== undefined);
   if (isStatic && needed.length > 0) throw new CompileError(`a static executable cannot use '${needed[0].file.source.name}'`);
   if (entry && !entry.chunk) throw new CompileError(`undefined symbol '${ENTRY}', where the program starts`);
-  const placeBoundaries = defineBoundaries(globals.values(), chunks);
+  if (!shared) for (const name of PUBLIC_BOUNDARIES) if (needed.some(({ imports }) => imports.has(name))) resolver.global(name);
+  const placeBoundaries = defineBoundaries(globals.values(), chunks, shared ?? false);
   for (const symbol of globals.values()) decideScope(symbol, options, needed);
 
   const unwinding = new UnwindTables(chunks);

@@ -44,7 +44,7 @@ interface Platform {
 
 const OTHER_LANGUAGES = /\.(c|cc|cpp|cxx|rs|s)$/i;
 
-/** Keeps the libraries that it has read, so later builds are quicker and do not see changes to those files. */
+/** Keeps the system libraries that it has read, so later builds are quicker and do not see changes to those files. */
 export class Toolchain {
   private readonly platforms = new Map<number, Platform>();
 
@@ -91,7 +91,6 @@ export class Toolchain {
     const { kind = 'pie', optLevel = 2, cpu = '', features = '' } = options;
     const target = this.targetFor(module.triple);
     if (target.backend.machO) throw module.error(0, `cannot link for ${target.triple}: Tinsel links only ELF files`);
-    if (!module.layout.text) module.setLayout(target.dataLayout, 0);
     adapt(module, kind, options.bindsLocally ?? false);
     const relocationModel = kind === 'static' || kind === 'no-pie' ? 'static' : 'pic';
     const codegen: CodegenOptions = { optLevel, relocationModel, framePointer: 'none', functionSections: false, dataSections: false };

@@ -1,6 +1,6 @@
 /**
  * Finds a Linux system's libraries. The files that programs load at run time are enough, so no compiler or development package has
- * to be installed. Each file is read once, however many links use it.
+ * to be installed. The system's own files are read once, however many links use them.
  */
 import { FileType } from '../../object/elf/constants.ts';
 import { ElfFile, isElf } from '../../object/elf/reader.ts';
@@ -42,7 +42,8 @@ const newestFirst = (a: string, b: string): number => b.localeCompare(a, 'en', {
 export class System {
   private readonly sysroot: string;
   private readonly folders: readonly string[];
-  private readonly found = new Map<string, Found | undefined>();
+  private readonly byPath = new Map<string, Found>();
+  private readonly byStandardName = new Map<string, Library | undefined>();
 
   /** `sysroot` is the folder that stands for `/`. */
   constructor(
@@ -130,8 +131,11 @@ export class System {
   }
 
   private standard(name: string, folders = this.folders): Library | undefined {
-    const found = this.search(folders, () => [name])?.[1];
-    return Array.isArray(found) ? undefined : found;
+    if (!this.byStandardName.has(name)) {
+      const found = this.search(folders, () => [name])?.[1];
+      this.byStandardName.set(name, Array.isArray(found) ? undefined : found);
+    }
+    return this.byStandardName.get(name);
   }
 
   /** Where GCC, if it is installed, keeps its own libraries. */
@@ -145,7 +149,8 @@ export class System {
     for (const folder of folders) {
       for (const name of names(folder)) {
         const path = `${folder}/${name}`;
-        const found = this.open(path);
+        const found = this.byPath.get(path) ?? this.open(path);
+        if (found && this.folders.includes(folder)) this.byPath.set(path, found);
         if (found) return [path, found];
       }
     }
@@ -154,13 +159,10 @@ export class System {
 
   /** Passes over another processor's library. */
   private open(path: string): Found | undefined {
-    if (!this.found.has(path)) {
-      const bytes = this.files.read(path);
-      const found = bytes && parse({ name: path, bytes }, baseName(path));
-      const file = found instanceof SharedLibrary ? found.file : undefined;
-      this.found.set(path, file && (file.machine !== this.rules.machine || file.wordBytes !== WORD_BYTES) ? undefined : found);
-    }
-    return this.found.get(path);
+    const bytes = this.files.read(path);
+    const found = bytes && parse({ name: path, bytes }, baseName(path));
+    const file = found instanceof SharedLibrary ? found.file : undefined;
+    return file && (file.machine !== this.rules.machine || file.wordBytes !== WORD_BYTES) ? undefined : found;
   }
 }
 

@@ -9,7 +9,7 @@ import { API } from 'typescript/sync';
 /** A body with more syntax nodes than this, counting those of the calls that it inlines in its turn, stays a call. */
 const MAX_NODES = 80;
 /** Only these folders are hot. */
-const HOT = /\/src\/(?!tablegen|cli|node|api|ir\/builder)(?!.*\/(generated|generators)\/)/;
+const HOT = /\/src\/(?!cli|node|api|ir\/builder)(?!.*\/(generated|generators)\/)/;
 
 const FUNCTIONS = new Set([
   Kind.FunctionDeclaration,
@@ -95,6 +95,7 @@ function declarationsOf(project, names) {
 class Inliner {
   numbers = new Map();
   callees = new Map();
+  exactTests = new Set();
   sizes = new Map();
   /** By file: the names that inlined bodies need from it, and the imports that it needs for the bodies inlined there. */
   exports = new Map();
@@ -118,6 +119,18 @@ class Inliner {
     const calls = nodes.filter((node) => node.kind === Kind.CallExpression && names.has(nameOf(node).text) && this.isPlainCall(node));
     declarationsOf(project, calls.map(nameOf)).forEach((callee, index) => {
       if (candidates.has(callee) && callee.parameters.length === calls[index].arguments.length) this.callees.set(calls[index], callee);
+    });
+    // Below the top tier, `instanceof` searches for Symbol.hasInstance each time. For a class without subclasses one load will do.
+    const extended = new Set(
+      nodes.filter(({ kind }) => kind === Kind.HeritageClause).flatMap(({ types }) => types.map((type) => type.expression?.text)),
+    );
+    const tests = nodes.filter((node) => node.operatorToken?.kind === Kind.InstanceOfKeyword && !extended.has(node.right.text));
+    declarationsOf(
+      project,
+      tests.map(({ right }) => right),
+    ).forEach((declaration, index) => {
+      if (declaration?.kind === Kind.ClassDeclaration && /\/tablegen\//.test(declaration.getSourceFile().fileName))
+        this.exactTests.add(tests[index]);
     });
     // In the bundle a constant is a variable, which must be loaded.
     const constants = new Set(nodes.filter(isNumericConstant));
@@ -179,6 +192,8 @@ class Inliner {
     const file = node.getSourceFile();
     if (scope && this.inlines(node)) return this.printCall(node, scope, bindings);
     if (this.numbers.has(node)) return this.numbers.get(node);
+    if (this.exactTests.has(node))
+      return `((${this.print(node.left, scope, bindings)})?.constructor === ${this.print(node.right, scope, bindings)})`;
     if (bindings) {
       if (node.kind === Kind.AsExpression) return this.print(node.expression, scope, bindings);
       if (node.kind === Kind.ThisKeyword) return bindings.get('this');

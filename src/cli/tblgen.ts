@@ -1,15 +1,8 @@
 /** `tinsel tblgen`: reads a TableGen description, and prints its records or what a generator makes of them. */
 
-import {
-  readFileIfPresent,
-  readSource,
-  refuseToOverwrite,
-  STANDARD_STREAM,
-  writeOutput,
-  writeStandardError,
-  writeStandardOutput,
-} from '../node/files.ts';
-import { tuneForShortRun } from '../node/tuning.ts';
+import { readFileIfPresent, readSource, refuseToOverwrite, STANDARD_STREAM, writeOutput, writeStandardError } from '../node/files.ts';
+import { OutputFile } from '../node/output-file.ts';
+import { keepYoungGenerationSmall, tuneForShortRun } from '../node/tuning.ts';
 import { CompileError } from '../support/diagnostics.ts';
 import { reportSelection } from '../tablegen/generators/selection/report.ts';
 import { dumpJson, parseTableGen, printRecords, type RecordKeeper } from '../tablegen/language/index.ts';
@@ -83,6 +76,7 @@ export function main(args: readonly string[]): void {
 
   const [input = STANDARD_STREAM] = command.args;
   tuneForShortRun();
+  keepYoungGenerationSmall();
   const records = parseTableGen({
     source: readSource(input),
     includeDirectories: flags.I,
@@ -94,7 +88,7 @@ export function main(args: readonly string[]): void {
   for (const path of [input, ...records.includedFiles, flags.giselCoverageFile ?? input]) {
     for (const output of [flags.o, flags.d ?? STANDARD_STREAM]) refuseToOverwrite(path, output);
   }
-  write(chunks(action.run(records, flags)), flags);
+  write(action.run(records, flags), flags);
   if (flags.d !== undefined)
     writeOutput(
       flags.d,
@@ -109,23 +103,30 @@ function forMake(path: string): string {
   return path.replace(/[ #]/g, '\\$&').replaceAll('$', '$$$$');
 }
 
-function* chunks(pieces: Iterable<string>): Generator<Uint8Array> {
+function write(pieces: Iterable<string>, { o: path, writeIfChanged }: Flags): void {
+  const earlier = writeIfChanged && path !== STANDARD_STREAM ? readFileIfPresent(path) : undefined;
+  if (earlier) {
+    const bytes = Buffer.concat(Array.from(chunks(pieces), (chunk) => Buffer.from(chunk)));
+    if (!bytes.equals(earlier)) writeOutput(path, bytes);
+    return;
+  }
+  const file = new OutputFile(path);
+  try {
+    for (const chunk of chunks(pieces)) file.write(chunk);
+  } catch (error) {
+    file.discard();
+    throw error;
+  }
+  file.close();
+}
+
+function* chunks(pieces: Iterable<string>): Generator<string> {
   let pending = '';
   for (const piece of pieces) {
     pending += piece;
     if (pending.length < CHUNK_CHARACTERS) continue;
-    yield Buffer.from(pending);
+    yield pending;
     pending = '';
   }
-  yield Buffer.from(pending);
-}
-
-function write(output: Iterable<Uint8Array>, { o: path, writeIfChanged }: Flags): void {
-  if (path === STANDARD_STREAM) {
-    for (const chunk of output) writeStandardOutput(chunk);
-    return;
-  }
-  const bytes = Buffer.concat([...output]);
-  const earlier = writeIfChanged ? readFileIfPresent(path) : undefined;
-  if (!earlier || !bytes.equals(earlier)) writeOutput(path, bytes);
+  yield pending;
 }

@@ -28,6 +28,12 @@ export function tuneForShortRun(inputBytes = MIN_INPUT_BYTES): void {
   if (existsSync(THREADS)) favourMainThread();
 }
 
+/** For work that keeps much of what it allocates: a larger young generation would only add to the peak. */
+export function keepYoungGenerationSmall(): void {
+  const v8: typeof import('node:v8') = require('node:v8');
+  v8.setFlagsFromString('--semi-space-growth-factor=1 --no-parallel-scavenge');
+}
+
 /** Where cores are few, V8's compiler threads would otherwise take turns with the thread that does the work. */
 function favourMainThread(): void {
   const os: typeof import('node:os') = require('node:os');

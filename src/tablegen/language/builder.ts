@@ -140,6 +140,8 @@ export function copyFields(record: TableRecord, parent: TableRecord): void {
     const { layout, slots } = record.layout.merge(parent.layout);
     record.layout = layout;
     record.openFields = undefined;
+    // Growing one by one would leave the array half as large again.
+    if (layout.size > record.values.length) record.values = record.values.concat(new Array(layout.size - record.values.length).fill(UNSET));
     for (let index = 0; index < slots.length; index++) {
       if (layout.field(slots[index]).type === parent.layout.field(index).type) record.values[slots[index]] = parent.values[index];
       else store(record, slots[index], parent.values[index]);

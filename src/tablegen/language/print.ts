@@ -13,13 +13,23 @@ function declaration(type: Type, name: string, value: Value): string {
 interface Lines {
   values: readonly Value[];
   readonly lines: string[];
+  superclasses: readonly TableRecord[] | undefined;
+  opening: string;
 }
 
-export function printRecord(record: TableRecord, last: Lines = { values: [], lines: [] }): string {
+function noLines(): Lines {
+  return { values: [], lines: [], superclasses: undefined, opening: '' };
+}
+
+export function printRecord(record: TableRecord, last: Lines = noLines()): string {
   const { parameters, superclasses, layout, values } = record;
   let head = record.name;
   if (parameters.length > 0) head += `<${parameters.map((each) => declaration(each.type, each.name, each.defaultValue)).join(', ')}>`;
-  head += superclasses.length > 0 ? ` {\t// ${superclasses.map((each) => each.name).join(' ')}\n` : ' {\n';
+  if (last.superclasses !== superclasses) {
+    last.superclasses = superclasses;
+    last.opening = superclasses.length > 0 ? [' {\t//', ...superclasses.map((each) => each.name)].join(' ') : ' {';
+  }
+  head += `${last.opening}\n`;
   let body = '';
   for (let index = 0; index < values.length; index++) {
     const { type, name, mayBeUnresolved } = layout.field(index);
@@ -45,7 +55,7 @@ export function* printRecords(records: RecordKeeper): Generator<string> {
   yield '------------- Defs -----------------\n';
   const byLayout = new Map<Layout, Lines>();
   for (const record of sortedByName(records.defs)) {
-    const last = byLayout.get(record.layout) ?? { values: [], lines: [] };
+    const last = byLayout.get(record.layout) ?? noLines();
     byLayout.set(record.layout, last);
     yield `def ${printRecord(record, last)}`;
   }

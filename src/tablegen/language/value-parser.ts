@@ -144,7 +144,9 @@ export class ValueParser {
     if (this.lexer.is('<')) {
       const template = this.classNamed(name, location);
       const { values, slots, positional } = this.templateArguments(template, location);
-      return this.instances.operator(template, slots, positional, location).apply([new ListValue(values, UNTYPED)], recordType([template]));
+      return this.instances
+        .operator(template, slots, positional, location)
+        .apply([new ListValue(values.slice(), UNTYPED)], recordType([template]));
     }
     const found =
       this.scope.lookUp(name) ?? (inName ? new StringValue(name) : (keeper.defs.get(name)?.reference ?? keeper.globals.get(name)));
@@ -163,7 +165,8 @@ export class ValueParser {
       if (!this.lexer.accept(',')) break;
     }
     this.lexer.expect(close, "or ',' after this element");
-    return values;
+    // An array that was pushed to has room for 16 more, and records keep these.
+    return values.slice();
   }
 
   private bits(location: Location): Value {
@@ -213,7 +216,7 @@ export class ValueParser {
       } while (lexer.accept(','));
     }
     lexer.expect(')', "or ',' in this dag");
-    return new DagValue(operator, operatorName, args, names);
+    return new DagValue(operator, operatorName, args.slice(), names.slice());
   }
 
   private dagName(): string {

@@ -67,7 +67,6 @@ export function expandPseudo(out: Expansion, inst: Inst): void {
   const { fn, code, mc } = out;
   const opcode = fn.opcode(inst);
   if (opcode === Amdgpu.RETURN) code.instruction(mc.start(Amdgpu.S_SETPC_B64).reg(RETURN_ADDRESS));
-  else if (opcode === Amdgpu.S_WAITCNT_soft) code.instruction(mc.start(Amdgpu.S_WAITCNT).imm(fn.pool.immValue(fn.operand(inst, 0))));
   else if (opcode === Amdgpu.CALL) code.instruction(mc.start(Amdgpu.S_SWAPPC_B64).reg(RETURN_ADDRESS).reg(fn.reg(inst, 0)));
   else if (opcode === Amdgpu.SYMBOL_ADDRESS) {
     const { pool } = fn;

@@ -15,6 +15,7 @@ import { GpuFrames, reservedForScalars } from './frames.ts';
 import { Feature } from './generated/features.ts';
 import { Amdgpu, INSTRUCTION_TABLES } from './generated/instructions.ts';
 import { AmdgpuReg, REGISTER_TABLES } from './generated/registers.ts';
+import { codeObjectOutput } from './kernels/code-object.ts';
 import { gpuLegality } from './legalize/rules.ts';
 import { AmdgpuBackend } from './mc/backend.ts';
 import { findGpu } from './mc/gpu.ts';
@@ -26,6 +27,8 @@ import { gpuSelection } from './select/hooks.ts';
 import type { GpuSubtarget } from './subtarget.ts';
 import { GpuTranslation, isKernel, SYNC_SCOPES } from './translate/hooks.ts';
 import { TupleSimplifier } from './tuples.ts';
+import { WaitInsertion } from './waits/counters.ts';
+import { WaitStateInsertion } from './waits/states.ts';
 import { Linearizer } from './waves/linearizer.ts';
 
 const DATA_LAYOUT =
@@ -88,6 +91,8 @@ export function createAmdgpuTarget(triple: string): Target {
       'merge-accesses': (context) => new AccessMerger(context),
       'simplify-tuples': (context) => new TupleSimplifier(context),
       'expand-pseudos': earlyExpansion,
+      waits: (context) => new WaitInsertion(context),
+      hazards: (context) => new WaitStateInsertion(context),
     },
   } satisfies Partial<GpuSubtarget>;
 
@@ -100,5 +105,12 @@ export function createAmdgpuTarget(triple: string): Target {
     return { ...shared, options, gpu, refusal, calls: gpuCallRules(!has(Feature.GFX6) && !has(Feature.GFX7)) };
   }
 
-  return { triple, dataLayout: DATA_LAYOUT, backend: new AmdgpuBackend(findGpu('gfx942', '')), compilesLast: isKernel, createSubtarget };
+  return {
+    triple,
+    dataLayout: DATA_LAYOUT,
+    backend: new AmdgpuBackend(findGpu('gfx942', '')),
+    compilesLast: isKernel,
+    launchedOutput: codeObjectOutput,
+    createSubtarget,
+  };
 }

@@ -20,9 +20,10 @@ export class AmdgpuBackend extends CodeObjectBackend {
   private readonly names = ROWS.names.split(' ');
   private readonly forms: (Form | undefined)[] = new Array(this.names.length).fill(undefined);
 
-  constructor(gpu: Gpu) {
+  constructor(gpu: Gpu, version = CODE_OBJECT_VERSION) {
     super(gpu);
-    const preamble = [`.amdgcn_target "amdgcn-amd-amdhsa--${targetId(gpu)}"`, `.amdhsa_code_object_version ${CODE_OBJECT_VERSION}`];
+    this.elf.abiVersion = version - 2;
+    const preamble = [`.amdgcn_target "amdgcn-amd-amdhsa--${targetId(gpu)}"`, `.amdhsa_code_object_version ${version}`];
     this.dialect = { typePrefix: '@', preamble: preamble.map((line) => `\t${line}`) };
   }
 

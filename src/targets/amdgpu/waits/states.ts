@@ -1,0 +1,72 @@
+/**
+ * Inserts `s_nop` where hazard-rules.ts wants wait states between two instructions. It keeps the few recent operands whose delays
+ * have not run out, and compares each instruction with them. Where the hardware may replay memory instructions, it also breaks
+ * up the runs of them that overwrite their own sources.
+ */
+import type { Context, Pass } from '../../../codegen/context.ts';
+import { Trait } from '../../../mc/instructions.ts';
+import type { MachineFunction } from '../../../mir/function.ts';
+import { type Block, NO_BLOCK, NO_INST } from '../../../mir/operands.ts';
+import { EpochMap } from '../../../support/arrays.ts';
+import { Amdgpu } from '../generated/instructions.ts';
+import { Setting } from '../mc/gpu.ts';
+import type { GpuSubtarget } from '../subtarget.ts';
+import { Clause } from './clauses.ts';
+import { Footprint, insertControl } from './footprint.ts';
+import { type Ages, InFlight } from './in-flight.ts';
+import { type Hazard, RecentHazards } from './recent.ts';
+
+/** The most that one `s_nop` gives. */
+const MAX_NOP_STATES = 16;
+
+export class WaitStateInsertion implements Pass {
+  private readonly fn: MachineFunction;
+  private readonly footprint: Footprint;
+  private readonly recent: RecentHazards;
+  private readonly clause: Clause;
+  private readonly inFlight: InFlight<Hazard>;
+  /** By instruction: the wait states before it. */
+  private readonly plan = new EpochMap<number>(0);
+
+  constructor(private readonly context: Context) {
+    this.fn = context.fn;
+    this.footprint = new Footprint(context.fn);
+    this.recent = new RecentHazards(context.fn, this.footprint);
+    this.clause = new Clause(context.fn, this.footprint);
+    this.inFlight = new InFlight(context.fn.graph, (block, entering) => this.visit(block, entering));
+  }
+
+  run(): void {
+    const { fn, plan, clause } = this;
+    const { graph } = fn;
+    plan.clear();
+    this.recent.beginFunction();
+    this.inFlight.solve();
+    const { xnack } = (this.context.subtarget as GpuSubtarget).gpu;
+    const replaysLoads = xnack === Setting.Any || xnack === Setting.On;
+    clause.end();
+    for (let block = graph.firstBlock(); block !== NO_BLOCK; block = graph.blockAfter(block)) {
+      for (let inst = fn.firstInst(block); inst !== NO_INST; inst = fn.instAfter(inst)) {
+        let states = plan.get(inst);
+        if (states > 0) clause.end();
+        if (replaysLoads && this.footprint.read(inst) && !clause.add(inst)) states = 1;
+        for (; states > 0; states -= MAX_NOP_STATES) insertControl(fn, block, inst, Amdgpu.S_NOP, Math.min(states, MAX_NOP_STATES) - 1);
+      }
+    }
+  }
+
+  private visit(block: Block, entering: Ages<Hazard> | undefined): void {
+    const { fn, recent, footprint } = this;
+    recent.clear();
+    if (entering) for (const [hazard, age] of entering) recent.resume(hazard, age);
+    for (let inst = fn.firstInst(block); inst !== NO_INST; inst = fn.instAfter(inst)) {
+      if (!footprint.read(inst)) continue;
+      const states = recent.statesBefore(inst);
+      this.plan.set(inst, states);
+      recent.issue(inst, states);
+      // A second branch does not delay the way that the first takes.
+      if (fn.traits(inst) & Trait.Terminator) break;
+    }
+    recent.passOn(this.inFlight);
+  }
+}

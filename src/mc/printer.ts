@@ -54,6 +54,19 @@ export class TablePrinter implements InstructionPrinter {
   }
 }
 
+export function printingNumber(print: (value: number) => string): OperandPrinter {
+  return (inst, index) => print(inst.values[index]);
+}
+
+/** The same, for a number that has few values. */
+export function remembering(print: (value: number) => string): OperandPrinter {
+  const texts = new Map<number, string>();
+  return (inst, index) => {
+    const value = inst.values[index];
+    return texts.get(value) ?? (texts.set(value, print(value)).get(value) as string);
+  };
+}
+
 /** The name of an operand that is a symbol or a label. */
 export function referenceName(inst: McInst, index: number, names: Names): string {
   const target = inst.values[index];

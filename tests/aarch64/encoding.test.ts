@@ -11,13 +11,13 @@ import { A64, INSTRUCTION_TABLES } from '../../src/targets/aarch64/generated/ins
 import { REGISTER_TABLES } from '../../src/targets/aarch64/generated/registers.ts';
 import { A64_SYNTAX, PRINT_METHODS } from '../../src/targets/aarch64/generated/syntax.ts';
 import {
-  decodeFloatImmediate,
   decodeLogicalImmediate,
   encodeFloatImmediate,
   encodeLogicalImmediate,
   NO_ENCODING,
 } from '../../src/targets/aarch64/mc/operands.ts';
 import { createA64Target } from '../../src/targets/aarch64/target.ts';
+import { decodeFloat } from '../../src/targets/common/floats.ts';
 import { mustRun, requireTool, run, scratchFolder } from '../support/tools.ts';
 
 const instructions = new InstructionInfo(INSTRUCTION_TABLES);
@@ -132,7 +132,7 @@ test('a value has a logical immediate exactly if some fields decode to it', () =
 
 test('floating-point immediates encode to themselves, and their neighbours not at all', () => {
   for (let fields = 0; fields < 256; fields++) {
-    const value = decodeFloatImmediate(fields);
+    const value = decodeFloat(fields);
     const double = new BigUint64Array(Float64Array.of(value).buffer)[0];
     const single = BigInt(new Uint32Array(Float32Array.of(value).buffer)[0]);
     expect([encodeFloatImmediate(double, 64), encodeFloatImmediate(single, 32)]).toEqual([fields, fields]);

@@ -1,14 +1,12 @@
 /** What the build generates from aarch64.td. */
-import { generateEncoder } from '../../tablegen/generators/encoder.ts';
+import { generateForms } from '../../tablegen/generators/forms.ts';
 import { literal, sourceFile } from '../../tablegen/generators/source.ts';
 import { generateTarget, TargetModel } from '../../tablegen/generators/target.ts';
 import type { RecordKeeper } from '../../tablegen/language/index.ts';
 
 export function generate(records: RecordKeeper): Map<string, string> {
   const target = new TargetModel('A64', records);
-  return generateTarget(target, ['A64'])
-    .set('encodings.ts', generateEncoder(target.instructions))
-    .set('accesses.ts', generateAccesses(target));
+  return new Map([...generateTarget(target, ['A64']), ...generateForms(target), ['accesses.ts', generateAccesses(target)]]);
 }
 
 function generateAccesses({ instructions }: TargetModel): string {

@@ -5,10 +5,11 @@ import { acquires, memoryBytes, releases } from '../../mir/memory.ts';
 import { AtomicOperation } from '../../mir/opcodes.ts';
 import { type Inst, type Operand, type Reg, smallImmValue } from '../../mir/operands.ts';
 import { log2 } from '../../support/math.ts';
+import { Condition } from '../common/conditions.ts';
 import { FLOAT_LOADS } from './accesses.ts';
 import { A64 } from './generated/instructions.ts';
 import { A64Reg } from './generated/registers.ts';
-import { Condition, Extend, encodeLogicalImmediate, NO_ENCODING } from './mc/operands.ts';
+import { Extend, encodeLogicalImmediate, NO_ENCODING } from './mc/operands.ts';
 import { A64Variant } from './mc/relocations.ts';
 import { generalView, SCRATCH, SP, WZR, XZR } from './registers.ts';
 

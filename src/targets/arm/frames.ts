@@ -27,10 +27,11 @@ import type { MachineFunction } from '../../mir/function.ts';
 import { type FrameObject, type Inst, payloadOf, smallImm, smallImmValue } from '../../mir/operands.ts';
 import { Cfi } from '../../object/frames.ts';
 import { alignTo, bitCount, log2, lowestBit } from '../../support/math.ts';
+import { Condition } from '../common/conditions.ts';
 import { Feature } from './generated/features.ts';
 import { Arm } from './generated/instructions.ts';
 import { ArmReg } from './generated/registers.ts';
-import { Condition, isModifiedImmediate } from './mc/immediates.ts';
+import { isModifiedImmediate } from './mc/immediates.ts';
 import { always, emitArmCopy, emitArmReload, emitArmSpill, reaches, reachOf } from './moves.ts';
 import { CPSR, core, double, FP, FPSCR, LR, listBit, PC, SP, single } from './registers.ts';
 

@@ -5,9 +5,9 @@ import type { Reg, RegClass } from '../../mc/registers.ts';
 import type { Builder } from '../../mir/builder.ts';
 import type { MachineFunction } from '../../mir/function.ts';
 import { type FrameObject, frameOperand, type Inst, smallImm, smallImmValue } from '../../mir/operands.ts';
+import { Condition } from '../common/conditions.ts';
 import { Arm } from './generated/instructions.ts';
 import { ArmReg } from './generated/registers.ts';
-import { Condition } from './mc/immediates.ts';
 import { DPR, GPR, SPR } from './registers.ts';
 
 export function always(builder: Builder): Builder {

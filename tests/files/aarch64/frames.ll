@@ -42,7 +42,7 @@ define void @large() nounwind {
 
 ; CHECK-LABEL: huge:
 ; CHECK: movk x17
-; CHECK-NEXT: add sp, sp, x17, uxtx
+; CHECK-NEXT: add sp, sp, x17{{$}}
 define void @huge() nounwind {
   %bytes = alloca [100000000 x i8]
   call void @use(ptr %bytes)
@@ -65,7 +65,7 @@ define void @realigned_and_growing(i64 %n) nounwind {
 ; CHECK-LABEL: probed:
 ; CHECK: ldr xzr, [sp]
 ; CHECK-NEXT: sub sp, sp, #1, lsl #12
-; CHECK-NEXT: cmp sp, x17, uxtx
+; CHECK-NEXT: cmp sp, x17{{$}}
 ; CHECK-NEXT: b.hi
 define void @probed() nounwind "probe-stack"="inline-asm" {
   %bytes = alloca [20000 x i8]

@@ -50,7 +50,8 @@ let isReturn = true, isTerminator = true, isBarrier = true in {
   let Rn = 30 in def RET : JumpToRegister<"ret", 0b10, (ins variable_ops)>;
 }
 
-class Exception<string mnemonic, bits<3> kind, bits<2> level> : I<(outs), (ins uimm16:$imm), mnemonic # "\t$imm">, SideEffects {
+def exception_code : Field<16, "hexadecimal">, ReadBy<"immediate">;
+class Exception<string mnemonic, bits<3> kind, bits<2> level> : I<(outs), (ins exception_code:$imm), mnemonic # "\t$imm">, SideEffects {
   bits<16> imm;
   let Inst = {0b11010100, kind, imm, 0b000, level};
 }
@@ -82,12 +83,13 @@ def DMB : Barrier<"dmb", 0b101, barrier_op>;
 def ISB : Barrier<"isb", 0b110, uimm4>;
 
 // The fields op0, op1, CRn, CRm and op2.
-def system_register : Field<16, "systemRegister">;
-def MRS : I<(outs GPR64:$Rd), (ins system_register:$register), "mrs\t$Rd, $register">, SideEffects {
+def read_register : Field<16, "readRegister">;
+def written_register : Field<16, "writtenRegister">;
+def MRS : I<(outs GPR64:$Rd), (ins read_register:$register), "mrs\t$Rd, $register">, SideEffects {
   bits<16> register;
   let Inst = {0b11010101001, register, Rd};
 }
-def MSR : I<(outs), (ins system_register:$register, GPR64:$Rn), "msr\t$register, $Rn">, SideEffects {
+def MSR : I<(outs), (ins written_register:$register, GPR64:$Rn), "msr\t$register, $Rn">, SideEffects {
   bits<16> register;
   let Inst = {0b11010101000, register, Rn};
 }

@@ -5,20 +5,32 @@ def NEON : SubtargetFeature<"neon", "Advanced SIMD", [FP]>;
 def CRC : SubtargetFeature<"crc", "CRC-32 checksums">;
 def LSE : SubtargetFeature<"lse", "Atomic operations in one instruction">;
 def ReserveX18 : SubtargetFeature<"reserve-x18", "X18 belongs to the platform">;
-def V8_1A : SubtargetFeature<"v8.1a", "Armv8.1-A", [CRC, LSE]>;
-foreach n = 2...9 in def V8_ # n # A : SubtargetFeature<"v8." # n # "a", "Armv8." # n # "-A", [V8_1A]>;
-def V9A : SubtargetFeature<"v9a", "Armv9-A", [V8_1A]>;
+// Only assembly can use these.
+def AES : SubtargetFeature<"aes", "AES and long polynomial products", [NEON]>;
+def SHA2 : SubtargetFeature<"sha2", "SHA-1 and SHA-256", [NEON]>;
+def Crypto : SubtargetFeature<"crypto", "AES and SHA", [AES, SHA2]>;
+def RDM : SubtargetFeature<"rdm", "Rounding doubling products that accumulate", [NEON]>;
+def DotProd : SubtargetFeature<"dotprod", "Dot products", [NEON]>;
+def LOR : SubtargetFeature<"lor", "Limited ordering">;
+def RCPC : SubtargetFeature<"rcpc", "Weaker acquiring loads">;
+def PAuth : SubtargetFeature<"pauth", "Signed return addresses">;
+def BTI : SubtargetFeature<"bti", "Marked branch targets">;
+
+def V8_1A : SubtargetFeature<"v8.1a", "Armv8.1-A", [CRC, LSE, RDM, LOR]>;
+foreach n = 2...9 in
+  def V8_ # n # A : SubtargetFeature<"v8." # n # "a", "Armv8." # n # "-A", [!cast<SubtargetFeature>("V8_" # !sub(n, 1) # "A")] #
+                                     !cond(!eq(n, 3): [RCPC, PAuth], !eq(n, 4): [DotProd], !eq(n, 5): [BTI], true: []<SubtargetFeature>)>;
+def V9A : SubtargetFeature<"v9a", "Armv9-A", [V8_5A]>;
 foreach n = 1...6 in def V9_ # n # A : SubtargetFeature<"v9." # n # "a", "Armv9." # n # "-A", [V9A]>;
 
-def HasCRC : FeaturePredicate<[CRC]>;
-def HasLSE : FeaturePredicate<[LSE]>;
+foreach feature = [CRC, LSE, AES, SHA2, RDM, DotProd, LOR, RCPC, PAuth, BTI] in def "Has" # feature : FeaturePredicate<[feature]>;
 
 foreach name = ["generic", "cyclone", "apple-a7", "apple-a8", "apple-a9"] in def : ProcessorModel<name, [NEON]>;
 foreach name = ["cortex-a34", "cortex-a35", "cortex-a53", "cortex-a57", "cortex-a72", "cortex-a73", "apple-a10", "falkor", "kryo",
                 "thunderx"] in
-  def : ProcessorModel<name, [NEON, CRC]>;
+  def : ProcessorModel<name, [Crypto, CRC]>;
 foreach name = !foreach(n, [55, 65, 75, 76, 77, 78, 510, 520, 710, 715, 720, 725], "cortex-a" # n) #
                !foreach(n, [1, 2, 3, 4, 925], "cortex-x" # n) # !foreach(n, ["e1", "n1", "n2", "n3", "v1", "v2", "v3"], "neoverse-" # n) #
                !foreach(n, !range(11, 20), "apple-a" # n) # !foreach(n, !range(1, 6), "apple-m" # n) #
                ["a64fx", "ampere1", "ampere1a", "ampere1b", "carmel", "grace", "oryon-1", "thunderx2t99", "tsv110"] in
-  def : ProcessorModel<name, [NEON, V8_1A]>;
+  def : ProcessorModel<name, [Crypto, V8_1A, RCPC, DotProd]>;

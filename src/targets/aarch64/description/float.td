@@ -59,6 +59,7 @@ foreach p = precisions in {
     }
     def F # !toupper(compare) # n # ri : FloatI<p, (outs), (ins p.RC:$Rn), "f" # compare # "\t$Rn, #0.0">, SetsFlags {
       let Inst{20...0} = {0b00000001000, Rn, signals, 0b1000};
+      let IgnoredBits = 0x1F0000;
     }
     def FC # !toupper(compare) # n # rr
         : FloatI<p, (outs), (ins p.RC:$Rn, p.RC:$Rm, uimm4:$nzcv, ccode:$cc), "fc" # compare # "\t$Rn, $Rm, $nzcv, $cc">, SetsFlags,
@@ -97,3 +98,17 @@ def FMOVSW : Crossing<Single, Width32, "fmov", 0b00110, true>;
 def FMOVWS : Crossing<Single, Width32, "fmov", 0b00111, false>;
 def FMOVDX : Crossing<Double, Width64, "fmov", 0b00110, true>;
 def FMOVXD : Crossing<Double, Width64, "fmov", 0b00111, false>;
+
+let isAsmOnly = true in {
+  // So many of the integer's bits are a fraction.
+  foreach p = precisions in foreach w = widths in foreach u = booleans in foreach toGeneral = booleans in {
+    defvar sign = !if(u, "u", "s");
+    def : I<(outs !if(toGeneral, w.RC, p.RC):$Rd), (ins !if(toGeneral, p.RC, w.RC):$Rn, right_shift:$scale),
+            !if(toGeneral, "fcvtz" # sign, sign # "cvtf") # "\t$Rd, $Rn, $scale"> {
+      bits<6> scale;
+      let Inst = {w.SF, 0b0011110, p.Code, 0, toGeneral, toGeneral, 0, !not(toGeneral), u, !if(w.SF, scale{5}, 0b1), scale{4...0}, Rn, Rd};
+    }
+  }
+  def : I<(outs GPR64:$Rd), (ins V128:$Rn), "fmov\t$Rd, $Rn.d[1]"> { let Inst = {0b1001111010101110000000, Rn, Rd}; }
+  def : I<(outs V128:$Rd), (ins GPR64:$Rn), "fmov\t$Rd.d[1], $Rn"> { let Inst = {0b1001111010101111000000, Rn, Rd}; }
+}

@@ -25,7 +25,7 @@ multiclass WithRegister<Width w, Shape shape, string mnemonic, bits<7> opcode, b
   def rr : Operation<shape, mnemonic, w.RC, w.RC, (ins w.RC:$Rm), "$Rm", setsFlags> {
     let Inst{31...10} = {w.SF, opcode, 0b00, inverts, Rm, 0b000000};
   }
-  def rs : Operation<shape, mnemonic, w.RC, w.RC, (ins w.RC:$Rm, shift_op:$shift), "$Rm$shift", setsFlags> {
+  def rs : Operation<shape, mnemonic, w.RC, w.RC, (ins w.RC:$Rm, !if(opcode{0}, sum_shift, shift_op):$shift), "$Rm$shift", setsFlags> {
     bits<8> shift;
     let Inst{31...10} = {w.SF, opcode, shift{7...6}, inverts, Rm, !if(w.SF, shift{5}, 0b0), shift{4...0}};
   }
@@ -45,7 +45,7 @@ multiclass Sum<string mnemonic, bit subtracts, bit setsFlags, Shape shape = Whol
     }
   }
   def Xrx64
-      : Operation<shape, mnemonic, !if(setsFlags, GPR64, GPR64sp), GPR64sp, (ins GPR64:$Rm, extend_op:$extend), "$Rm$extend", setsFlags> {
+      : Operation<shape, mnemonic, !if(setsFlags, GPR64, GPR64sp), GPR64sp, (ins GPR64:$Rm, extend_op64:$extend), "$Rm$extend", setsFlags> {
     bits<6> extend;
     let Inst{31...10} = {1, subtracts, setsFlags, 0b01011001, Rm, extend{5}, 0b11, extend{2...0}};
   }
@@ -85,6 +85,7 @@ defm EON : RegistersOnly<"eon", 0b1001010, true>;
 defm BICS : RegistersOnly<"bics", 0b1101010, true, true>;
 defm MVN : RegistersOnly<"mvn", 0b0101010, true, false, NoFirst>;
 defm NEG : RegistersOnly<"neg", 0b1001011, false, false, NoFirst>;
+let isAsmOnly = true in defm NEGS : RegistersOnly<"negs", 0b1101011, false, true, NoFirst>;
 
 class Binary<Width w, string mnemonic, bits<10> high, bits<6> low>
     : I<(outs w.RC:$Rd), (ins w.RC:$Rn, w.RC:$Rm), mnemonic # "\t$Rd, $Rn, $Rm"> {
@@ -151,15 +152,19 @@ class BitField<Width w, string mnemonic, bits<2> opcode, dag sources, string tex
   let Inst = {w.SF, opcode, 0b100110, w.SF, !if(w.SF, immr{5}, 0b0), immr{4...0}, !if(w.SF, imms{5}, 0b0), imms{4...0}, Rn, Rd};
 }
 
-def field_end : Coded<"fieldEnd">;
-def field_position : Coded<"negated">;
-def field_width : Coded<"lessOne">;
-def left_shift : Coded<"leftShift">;
+let PrintMethod = "decimal", ParserClass = "immediate" in {
+  def field_end : Coded<"fieldEnd">;
+  def field_position : Coded<"negated">;
+  def field_width : Coded<"lessOne">;
+  def left_shift : Coded<"leftShift">;
+}
 
 multiclass BitFields<string mnemonic, string extract, string insert, bits<2> opcode> {
   foreach w = widths in {
-    def !toupper(mnemonic) # w.Name # ri : BitField<w, mnemonic, opcode, (ins w.RC:$Rn, w.Bit:$immr, w.Bit:$imms), ", $immr, $imms">;
-    def !toupper(extract) # w.Name # ri : BitField<w, extract, opcode, (ins w.RC:$Rn, w.Bit:$immr, field_end:$imms), ", $immr, $imms">;
+    let isAsmParserOnly = true in
+      def !toupper(mnemonic) # w.Name # ri : BitField<w, mnemonic, opcode, (ins w.RC:$Rn, w.Bit:$immr, w.Bit:$imms), ", $immr, $imms">;
+    def !toupper(extract) # w.Name # ri
+        : BitField<w, extract, opcode, (ins w.RC:$Rn, w.Position:$immr, field_end:$imms), ", $immr, $imms">;
     def !toupper(insert) # w.Name # ri
         : BitField<w, insert, opcode, (ins w.RC:$Rn, field_position:$immr, field_width:$imms), ", $immr, $imms">;
   }
@@ -169,8 +174,9 @@ defm "" : BitFields<"sbfm", "sbfx", "sbfiz", 0b00>;
 defm "" : BitFields<"bfm", "bfxil", "bfi", 0b01>;
 defm "" : BitFields<"ubfm", "ubfx", "ubfiz", 0b10>;
 
-class RightShift<Width w, string mnemonic, bits<2> opcode> : BitField<w, mnemonic, opcode, (ins w.RC:$Rn, w.Bit:$immr), ", $immr"> {
+class RightShift<Width w, string mnemonic, bits<2> opcode> : BitField<w, mnemonic, opcode, (ins w.RC:$Rn, w.Position:$immr), ", $immr"> {
   let imms = 63;
+  let DecodePriority = 1;
 }
 
 class Extension<Width w, string mnemonic, bits<2> opcode, int size> : BitField<w, mnemonic, opcode, (ins GPR32:$Rn), ""> {
@@ -187,6 +193,7 @@ foreach w = widths in {
     bits<16> imm;
     let Inst = {w.SF, 0b1010010100, imm, Rd};
     let isReMaterializable = true;
+    let isCodeGenOnly = true;
   }
   def MOVN # n # i : MoveWide<w, "movn", 0b00>;
   def MOVZ # n # i : MoveWide<w, "movz", 0b10>;
@@ -212,7 +219,7 @@ foreach w = widths in {
   defm MADD # n : Product<"madd", "mul", w, w.RC, 0b000, false>;
   defm MSUB # n : Product<"msub", "mneg", w, w.RC, 0b000, true>;
 
-  let Rn = 31, Rm = 31 in {
+  let Rn = 31, Rm = 31, DecodePriority = 1 in {
     def CSET # n : Choice<w, false, true, (ins inverse_ccode:$cc), "cset\t$Rd, $cc">;
     def CSETM # n : Choice<w, true, false, (ins inverse_ccode:$cc), "csetm\t$Rd, $cc">;
   }
@@ -221,6 +228,7 @@ foreach w = widths in {
     bits<12> amount;
     let immr = amount{11...6};
     let imms = amount{5...0};
+    let DecodePriority = 1;
   }
   def LSR # n # ri : RightShift<w, "lsr", 0b10>;
   def ASR # n # ri : RightShift<w, "asr", 0b00>;
@@ -236,8 +244,10 @@ def SXTWX : Extension<Width64, "sxtw", 0b00, 32>;
 def UXTBW : Extension<Width32, "uxtb", 0b10, 8>;
 def UXTHW : Extension<Width32, "uxth", 0b10, 16>;
 def REV32Xr : Unary<Width64, "rev32", 2>;
-def SMULHrr : Binary<Width64, "smulh", 0b0011011010, 0b011111>;
-def UMULHrr : Binary<Width64, "umulh", 0b0011011110, 0b011111>;
+let IgnoredBits = 0x7C00 in {
+  def SMULHrr : Binary<Width64, "smulh", 0b0011011010, 0b011111>;
+  def UMULHrr : Binary<Width64, "umulh", 0b0011011110, 0b011111>;
+}
 defm SMADDL : Product<"smaddl", "smull", Width64, GPR32, 0b001, false>;
 defm SMSUBL : Product<"smsubl", "smnegl", Width64, GPR32, 0b001, true>;
 defm UMADDL : Product<"umaddl", "umull", Width64, GPR32, 0b101, false>;

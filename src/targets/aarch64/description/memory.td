@@ -18,6 +18,19 @@ class Transfer<bit loads, dag data, dag address, string text, bit updates = fals
   let mayLoad = loads;
   let mayStore = !not(loads);
   let Constraints = !if(updates, "$Rn = $base", "");
+  let Restriction = !if(!or(updates, !gt(!size(data), 1)), "transfer", "");
+}
+
+class Unscaled<bit loads, dag data, string text, bits<6> high, bits<2> opc, bits<2> kind>
+    : Transfer<loads, data, (ins unscaled_offset:$offset), text # "$offset]"> {
+  bits<9> offset;
+  let Inst{31...10} = {high, 0b00, opc, 0, offset, kind};
+}
+
+class Indexed<bit loads, dag data, string text, bits<6> high, bits<2> opc, Width w, int log>
+    : Transfer<loads, data, (ins w.RC:$Rm, !cast<Operand>("index_op" # log):$index), text # ", $Rm$index]"> {
+  bits<2> index;
+  let Inst{31...10} = {high, 0b00, opc, 1, Rm, index{1}, 1, w.SF, index{0}, 0b10};
 }
 
 // The first form of each access. generate.ts tabulates these fields.
@@ -36,15 +49,10 @@ multiclass Access<bit loads, string suffix, RegisterClass rc, int log, bits<2> o
     bits<12> offset;
     let Inst{31...10} = {high, 0b01, opc, offset};
   }
-  def ur : Transfer<loads, data, (ins unscaled_offset:$offset), start # "u" # text # "$offset]"> {
-    bits<9> offset;
-    let Inst{31...10} = {high, 0b00, opc, 0, offset, 0b00};
-  }
-  foreach w = [Width64, Width32] in
-    def ro # w.Name : Transfer<loads, data, (ins w.RC:$Rm, !cast<Operand>("index_op" # log):$index), start # text # ", $Rm$index]"> {
-      bits<2> index;
-      let Inst{31...10} = {high, 0b00, opc, 1, Rm, index{1}, 1, w.SF, index{0}, 0b10};
-    }
+  def ur : Unscaled<loads, data, start # "u" # text, high, opc, 0b00>;
+  def : Unscaled<loads, data, start # text, high, opc, 0b00>, ParserOnly;
+  if !eq(rc.Bank, GPRBank) then def : Unscaled<loads, data, start # "t" # text, high, opc, 0b10>, AsmOnly;
+  foreach w = [Width64, Width32] in def ro # w.Name : Indexed<loads, data, start # text, high, opc, w, log>;
   foreach before = [true, false] in
     def NAME # !if(before, "pre", "post")
         : Transfer<loads, data, (ins simm9:$step), start # text # !if(before, ", $step]!", "], $step"), true> {
@@ -85,6 +93,8 @@ multiclass Pair<bit loads, string mnemonic, RegisterClass rc, int log, bits<2> o
   def i : PairTransfer<loads, mnemonic, rc, opc, 0b10, "pair_offset" # log, "[$Rn$offset]">;
   def pre : PairTransfer<loads, mnemonic, rc, opc, 0b11, "pair_step" # log, "[$Rn, $offset]!">;
   def post : PairTransfer<loads, mnemonic, rc, opc, 0b01, "pair_step" # log, "[$Rn], $offset">;
+  if !ne(mnemonic, "ldpsw") then
+    def : PairTransfer<loads, !if(loads, "ldnp", "stnp"), rc, opc, 0b00, "pair_offset" # log, "[$Rn$offset]">, AsmOnly;
 }
 
 multiclass Pairs<RegisterClass rc, int log, bits<2> opc> {
@@ -103,6 +113,25 @@ def prefetch_op : Field<5, "prefetch">;
 def PRFMui : I<(outs), (ins prefetch_op:$Rd, GPR64sp:$Rn, scaled_offset3:$offset), "prfm\t$Rd, [$Rn$offset]">, SideEffects {
   bits<12> offset;
   let Inst = {0b1111100110, offset, Rn, Rd};
+}
+
+class Literal<DAGOperand data, string mnemonic, bits<2> opc, bit isFloat, Operand type = literal_target>
+    : I<(outs), (ins data:$Rd, type:$target), mnemonic # "\t$Rd, $target">, AsmOnly {
+  bits<19> target;
+  let Inst = {opc, 0b011, isFloat, 0b00, target, Rd};
+}
+
+def : Unscaled<false, (ins prefetch_op:$Rt), "prfum\t$Rt, [$Rn", 0b111110, 0b10, 0b00>, AsmOnly;
+def : Unscaled<false, (ins prefetch_op:$Rt), "prfm\t$Rt, [$Rn", 0b111110, 0b10, 0b00>, ParserOnly;
+foreach w = widths in def : Indexed<false, (ins prefetch_op:$Rt), "prfm\t$Rt, [$Rn", 0b111110, 0b10, w, 3>, AsmOnly;
+def : Literal<prefetch_op, "prfm", 0b11, false>;
+def : Literal<GPR64, "ldrsw", 0b10, false>;
+foreach opc = 0...2 in def : Literal<[FPR32, FPR64, FPR128][opc], "ldr", opc, true>;
+foreach w = widths in {
+  def : Literal<w.RC, "ldr", {0, w.SF}, false>;
+  // `=value` puts the value in a pool.
+  def pooled # w.Bits : Target<19, "literal19">, ReadBy<"pooled" # w.Bits>;
+  def : Literal<w.RC, "ldr", {0, w.SF}, false, !cast<Operand>("pooled" # w.Bits)> { let isAsmParserOnly = true; }
 }
 
 //===--- Atomics ---===//
@@ -129,13 +158,16 @@ class Atomic<dag results, dag sources, string text, bit loads = true, bit stores
 multiclass OrderedLoad<string mnemonic, bit isExclusive, bit acquires> {
   foreach s = atomicSizes in def NAME # s.Name : Atomic<(outs s.RC:$Rt), (ins), mnemonic # s.Suffix # "\t$Rt", true, false> {
     let Inst = {s.Log, 0b001000, !not(isExclusive), 0b1011111, acquires, 0b11111, Rn, Rt};
+    let IgnoredBits = 0x1F7C00;
   }
 }
 
 multiclass ExclusiveStore<string mnemonic, bit releases> {
   foreach s = atomicSizes in def NAME # s.Name : Atomic<(outs GPR32:$Rs), (ins s.RC:$Rt), mnemonic # s.Suffix # "\t$Rs, $Rt", false> {
     let Inst = {s.Log, 0b001000000, Rs, releases, 0b11111, Rn, Rt};
+    let IgnoredBits = 0x7C00;
     let Constraints = "@earlyclobber $Rs";
+    let Restriction = "status";
   }
 }
 
@@ -144,18 +176,33 @@ defm LDAXR : OrderedLoad<"ldaxr", true, true>;
 defm LDAR : OrderedLoad<"ldar", false, true>;
 defm STXR : ExclusiveStore<"stxr", false>;
 defm STLXR : ExclusiveStore<"stlxr", true>;
-foreach s = atomicSizes in def STLR # s.Name : Atomic<(outs), (ins s.RC:$Rt), "stlr" # s.Suffix # "\t$Rt", false> {
-  let Inst = {s.Log, 0b00100010011111111111, Rn, Rt};
+
+multiclass OrderedStore<string mnemonic, bit releases> {
+  foreach s = atomicSizes in def NAME # s.Name : Atomic<(outs), (ins s.RC:$Rt), mnemonic # s.Suffix # "\t$Rt", false> {
+    let Inst = {s.Log, 0b00100010011111, releases, 0b11111, Rn, Rt};
+    let IgnoredBits = 0x1F7C00;
+  }
+}
+
+defm STLR : OrderedStore<"stlr", true>;
+let isAsmOnly = true, Predicates = [HasLOR] in {
+  defm LDLAR : OrderedLoad<"ldlar", false, false>;
+  defm STLLR : OrderedStore<"stllr", false>;
+}
+foreach s = atomicSizes in def : Atomic<(outs s.RC:$Rt), (ins), "ldapr" # s.Suffix # "\t$Rt">, AsmOnly, Requires<[HasRCPC]> {
+  let Inst = {s.Log, 0b11100010111111110000, Rn, Rt};
 }
 
 foreach w = widths in foreach orders = booleans in {
   def !if(orders, "LDAXP", "LDXP") # w.Name
       : Atomic<(outs w.RC:$Rt, w.RC:$Rt2), (ins), !if(orders, "ldaxp", "ldxp") # "\t$Rt, $Rt2", true, false> {
     let Inst = {1, w.SF, 0b00100001111111, orders, Rt2, Rn, Rt};
+    let IgnoredBits = 0x1F0000;
   }
   def !if(orders, "STLXP", "STXP") # w.Name
       : Atomic<(outs GPR32:$Rs), (ins w.RC:$Rt, w.RC:$Rt2), !if(orders, "stlxp", "stxp") # "\t$Rs, $Rt, $Rt2", false> {
     let Inst = {1, w.SF, 0b001000001, Rs, orders, Rt2, Rn, Rt};
+    let Restriction = "status";
     let Constraints = "@earlyclobber $Rs";
   }
 }
@@ -168,12 +215,25 @@ class Ordered<string suffix, bit acquires, bit releases> {
 defvar orderings = [Ordered<"", 0, 0>, Ordered<"a", 1, 0>, Ordered<"l", 0, 1>, Ordered<"al", 1, 1>];
 defvar updates = ["ldadd", "ldclr", "ldeor", "ldset", "ldsmax", "ldsmin", "ldumax", "ldumin", "swp"];
 
+// The register after that of the operand before.
+foreach w = widths in def Next # w.Name : RegisterOperand<w.RC>, DecodedBy<"nextRegister">;
+
 let Predicates = [HasLSE] in {
   foreach opcode = !range(updates) in foreach o = orderings in foreach s = atomicSizes in
     def !toupper(updates[opcode] # o.Suffix) # s.Name
         : Atomic<(outs s.RC:$Rt), (ins s.RC:$Rs), updates[opcode] # o.Suffix # s.Suffix # "\t$Rs, $Rt"> {
       let Inst = {s.Log, 0b111000, o.Acquires, o.Releases, 1, Rs, !cast<bits<4>>(opcode), 0b00, Rn, Rt};
     }
+  foreach opcode = 0...7 in foreach o = orderings[0, 2] in foreach s = atomicSizes in
+    def : Atomic<(outs), (ins s.RC:$Rs), "st" # !substr(updates[opcode], 2) # o.Suffix # s.Suffix # "\t$Rs">, AsmOnly {
+      let Inst = {s.Log, 0b1110000, o.Releases, 1, Rs, !cast<bits<4>>(opcode), 0b00, Rn, 0b11111};
+    }
+  foreach o = orderings in foreach w = widths in {
+    defvar second = !cast<DAGOperand>("Next" # w.Name);
+    def : Atomic<(outs), (ins w.RC:$Rs, second:$Rs2, w.RC:$Rt, second:$Rt2), "casp" # o.Suffix # "\t$Rs, $Rs2, $Rt, $Rt2">, AsmOnly {
+      let Inst = {0, w.SF, 0b0010000, o.Acquires, 1, Rs{4...1}, 0, o.Releases, 0b11111, Rn, Rt{4...1}, 0};
+    }
+  }
   foreach o = orderings in foreach s = atomicSizes in
     def CAS # !toupper(o.Suffix) # s.Name
         : Atomic<(outs s.RC:$Rs), (ins s.RC:$expected, s.RC:$Rt), "cas" # o.Suffix # s.Suffix # "\t$Rs, $Rt"> {

@@ -8,7 +8,7 @@ class Arrangement<ValueType type, ValueType integers = type> {
   int LaneBits = type.ElementType.Size;
   bits<2> Size = !logtwo(!div(LaneBits, 8));
   bit Q = !eq(type.Size, 128);
-  RegisterOperand V = !if(Q, V128, V64);
+  DAGOperand V = !if(Q, V128, V64);
   string Letter = ["b", "h", "s", "d"][!logtwo(!div(LaneBits, 8))];
   string Text = "." # type.nElem # Letter;
   // The arrangements of half the lane width, in the low half of a register and in all of it.
@@ -36,12 +36,13 @@ defvar wholeLanes = [Av16i8] # wideLanes;
 defvar floatLanes = [Av2f32, Av4f32, Av2f64];
 
 class VectorI<bit q, bit u, bits<2> size, dag results, dag sources, string text> : I<results, sources, text> {
-  let Inst{31...22} = {0, q, u, 0b01110, size};
+  bit IsScalar = false;
+  let Inst{31...22} = {0, q, u, IsScalar, 0b1110, size};
   let Inst{9...0} = {Rn, Rd};
 }
 
 class MayAccumulate<bit accumulates> { string Constraints = !if(accumulates, "$old = $Rd", ""); }
-class Old<RegisterOperand v, bit accumulates> { dag Ins = !if(accumulates, (ins v:$old), (ins)); }
+class Old<DAGOperand v, bit accumulates> { dag Ins = !if(accumulates, (ins v:$old), (ins)); }
 
 class ThreeRegisters<Arrangement a, string mnemonic, bit u, bits<2> size, bits<6> opcode, bit accumulates = false, bit bit21 = true>
     : VectorI<a.Q, u, size, (outs a.V:$Rd), !con(Old<a.V, accumulates>.Ins, (ins a.V:$Rn, a.V:$Rm)),
@@ -255,14 +256,14 @@ foreach u = booleans in foreach a = lanesHS # [Av2i64] in {
 //===--- Immediates ---===//
 
 foreach log = 3...6 in def lane_shift # log : Field<log>;
-def right_shift : Coded<"negated">;
 
 // The amount has as many bits as a lane's width needs, and the bit above them is set. A right shift's amount is negated.
 class ShiftI<bit q, bit u, int laneBits, bits<5> opcode, bit right, DAGOperand result, dag sources, string text>
     : I<(outs result:$Rd), !con(sources, (ins !if(right, right_shift, !cast<Operand>("lane_shift" # !logtwo(laneBits))):$amount)),
         text # ", $amount"> {
   bits<6> amount;
-  let Inst{31...23} = {0, q, u, 0b011110};
+  bit IsScalar = false;
+  let Inst{31...23} = {0, q, u, IsScalar, 0b11110};
   let Inst{22...16} = !cond(!eq(laneBits, 8): {0b0001, amount{2...0}}, !eq(laneBits, 16): {0b001, amount{3...0}},
                             !eq(laneBits, 32): {0b01, amount{4...0}}, true: {1, amount});
   let Inst{15...0} = {opcode, 1, Rn, Rd};
@@ -346,24 +347,32 @@ class FromLane<Arrangement a, bit q, bits<4> opcode, DAGOperand result, string s
 
 foreach a = allLanes in def DUP # a.Name # lane : FromLane<a, a.Q, 0b0000, a.V, "dup\t$Rd" # a.Text>;
 let index = 0, kind = 0b0001 in foreach a = allLanes in
-  def DUP # a.Name # gpr : LaneI<a, a.Q, false, (outs a.V:$Rd), (ins a.General:$Rn), "dup\t$Rd" # a.Text # ", $Rn">;
+  def DUP # a.Name # gpr : LaneI<a, a.Q, false, (outs a.V:$Rd), (ins a.General:$Rn), "dup\t$Rd" # a.Text # ", $Rn"> {
+    let IgnoredBits = !sub(0x200000, !shl(a.LaneBits, 14));
+  }
 foreach a = wholeLanes in def DUPi # a.LaneBits : FromLane<a, true, 0b0000, a.Scalar, "mov\t$Rd", true>;
 foreach a = wholeLanes in
   def UMOVi # a.LaneBits : FromLane<a, !eq(a.LaneBits, 64), 0b0111, a.General, !if(!ge(a.LaneBits, 32), "mov", "umov") # "\t$Rd">;
 foreach w = widths in foreach a = !filter(a, wholeLanes, !lt(a.LaneBits, w.Bits)) in
   def SMOVi # a.LaneBits # w.Name : FromLane<a, w.SF, 0b0101, w.RC, "smov\t$Rd">;
 
-let kind = 0b0011 in foreach a = wholeLanes in
-  def INSi # a.LaneBits # gpr : LaneI<a, true, false, (outs V128:$Rd), (ins V128:$old, LaneOf<a>.Index:$index, a.General:$Rn),
-                                      "mov\t$Rd." # a.Letter # "$index, $Rn">, Accumulates;
-foreach a = wholeLanes in
-  def INSi # a.LaneBits # lane
-      : LaneI<a, true, true, (outs V128:$Rd), (ins V128:$old, LaneOf<a>.Index:$index, V128:$Rn, LaneOf<a>.Index:$from),
-                                       "mov\t$Rd." # a.Letter # "$index, $Rn." # a.Letter # "$from">, Accumulates {
-    bits<4> from;
-    let kind = !cond(!eq(a.LaneBits, 8): from, !eq(a.LaneBits, 16): {from{2...0}, 0}, !eq(a.LaneBits, 32): {from{1...0}, 0b00},
-                     true: {from{0}, 0b000});
-  }
+class InsertGeneral<Arrangement a, string mnemonic>
+    : LaneI<a, true, false, (outs V128:$Rd), (ins V128:$old, LaneOf<a>.Index:$index, a.General:$Rn),
+            mnemonic # "\t$Rd." # a.Letter # "$index, $Rn">, Accumulates {
+  let kind = 0b0011;
+}
+
+class InsertLane<Arrangement a, string mnemonic>
+    : LaneI<a, true, true, (outs V128:$Rd), (ins V128:$old, LaneOf<a>.Index:$index, V128:$Rn, LaneOf<a>.Index:$from),
+            mnemonic # "\t$Rd." # a.Letter # "$index, $Rn." # a.Letter # "$from">, Accumulates {
+  bits<4> from;
+  let kind = !cond(!eq(a.LaneBits, 8): from, !eq(a.LaneBits, 16): {from{2...0}, 0}, !eq(a.LaneBits, 32): {from{1...0}, 0b00},
+                   true: {from{0}, 0b000});
+  let IgnoredBits = !sub(!shl(a.LaneBits, 8), 0x800);
+}
+
+foreach a = wholeLanes in def INSi # a.LaneBits # gpr : InsertGeneral<a, "mov">;
+foreach a = wholeLanes in def INSi # a.LaneBits # lane : InsertLane<a, "mov">;
 
 foreach a = byteLanes in
   def EXT # a.Name : VectorI<a.Q, true, 0b00, (outs a.V:$Rd), (ins a.V:$Rn, a.V:$Rm, !if(a.Q, uimm4, lane_shift3):$start),

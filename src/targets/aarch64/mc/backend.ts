@@ -6,14 +6,14 @@ import { Cfi, type FrameConventions } from '../../../object/frames.ts';
 import type { ByteWriter } from '../../../support/byte-writer.ts';
 import { ENCODER_METHODS, ENCODING_TABLES, type EncoderMethod } from '../generated/encodings.ts';
 import { A64Reg, REGISTER_TABLES } from '../generated/registers.ts';
-import { isArithmeticImmediate } from './operands.ts';
+import { isArithmeticImmediate, SHIFTED_ZERO } from './operands.ts';
 import { createPrinter } from './printer.ts';
-import { A64Fixup, A64Variant, a64Elf } from './relocations.ts';
+import { A64Fixup, A64Variant, a64Elf, fillField } from './relocations.ts';
 
 const NOP = [0x1f, 0x20, 0x03, 0xd5];
 const SHIFTED_BY_12 = 1 << 12;
 
-function reference(kind: number): OperandEncoder {
+export function reference(kind: number): OperandEncoder {
   return (inst, index, at, fixups) => {
     fixups.fixup(at, kind, inst, index, 0);
     return 0;
@@ -26,11 +26,11 @@ const arithmeticImmediate: OperandEncoder = (inst, index, at, fixups) => {
     fixups.fixup(at, A64Fixup.Add12 as number, inst, index, 0);
     return inst.variants[index] === A64Variant.ThreadOffsetHigh ? SHIFTED_BY_12 : 0;
   }
-  if (!isArithmeticImmediate(value)) throw new Error(`${value} is no arithmetic immediate`);
+  if (!isArithmeticImmediate(value) && value !== SHIFTED_ZERO) throw new Error(`${value} is no arithmetic immediate`);
   return value < 1 << 12 ? value : SHIFTED_BY_12 | (value >> 12);
 };
 
-function operandEncoders(): Record<EncoderMethod, OperandEncoder> {
+export function operandEncoders(): Record<EncoderMethod, OperandEncoder> {
   return {
     arithmeticImmediate,
     inverseCondition: ({ values }, index) => values[index] ^ 1,
@@ -88,12 +88,7 @@ export class A64Backend implements McBackend {
   }
 
   applyFixup(kind: FixupKind, bytes: Uint8Array, at: number, value: number): boolean {
-    const fixup: A64Fixup = kind as number;
-    const isLong = fixup === A64Fixup.Branch26 || fixup === A64Fixup.Call26;
-    const width = isLong ? 26 : fixup === A64Fixup.Branch14 ? 14 : 19;
-    const field = (((value >> 2) & ((1 << width) - 1)) << (isLong ? 0 : 5)) | ((value & 3) << 29);
-    for (let i = 0; i < 4; i++) bytes[at + i] |= field >> (8 * i);
-    return value >= -2 << width && value < 2 << width && ((value & 3) === 0 || fixup === A64Fixup.Address21);
+    return fillField(kind as number, bytes, at, value);
   }
 
   writeNops(bytes: Uint8Array, at: number, count: number): void {

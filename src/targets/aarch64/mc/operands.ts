@@ -1,24 +1,6 @@
 /** What the numbers in operands mean, and which values an immediate can hold. */
 import { bitCount, lowestBit } from '../../../support/math.ts';
 
-/** The processor's own numbers. Flipping the lowest bit gives the opposite. */
-export const enum Condition {
-  EQ,
-  NE,
-  HS,
-  LO,
-  MI,
-  PL,
-  VS,
-  VC,
-  HI,
-  LS,
-  GE,
-  LT,
-  GT,
-  LE,
-}
-
 /** A `shift_op` is one of these plus the amount. */
 export const enum Shift {
   Left = 0,
@@ -44,6 +26,9 @@ export const enum Index {
 
 /** The answer for a value that an immediate cannot hold. */
 export const NO_ENCODING = -1;
+
+/** The arithmetic immediate `#0, lsl #12`. */
+export const SHIFTED_ZERO = 1 << 24;
 
 /** False of NaN, and so of what is no constant. */
 export function isArithmeticImmediate(value: number): boolean {
@@ -79,8 +64,4 @@ export function encodeFloatImmediate(value: bigint, bits: number): number {
   const exponentTop = (kept >> 6) & ((2 << repeats) - 1);
   const fits = BigInt(kept) << unused === value && (exponentTop === 1 << repeats || exponentTop === (1 << repeats) - 1);
   return fits ? ((kept >> repeats) & 0x80) | (kept & 0x7f) : NO_ENCODING;
-}
-
-export function decodeFloatImmediate(fields: number): number {
-  return (fields & 0x80 ? -1 : 1) * (1 + (fields & 15) / 16) * 2 ** ((((fields >> 4) & 7) ^ 4) - 3);
 }

@@ -3,9 +3,9 @@ import { acquires, type Memory, MemoryFlag, memoryBytes, memoryFlags, memoryOrde
 import { AtomicOperation, Op } from '../../../mir/opcodes.ts';
 import { type Inst, NO_REG, type Reg, smallImm, smallImmValue } from '../../../mir/operands.ts';
 import { log2 } from '../../../support/math.ts';
+import { Condition } from '../../common/conditions.ts';
 import { Feature } from '../generated/features.ts';
 import { A64 } from '../generated/instructions.ts';
-import { Condition } from '../mc/operands.ts';
 import type { Conditions } from './conditions.ts';
 import type { Emitter } from './emitter.ts';
 

@@ -9,8 +9,8 @@ import { isSignedPredicate, Op, Predicate, swappedPredicate } from '../../../mir
 import { type Inst, NO_INST, NO_REG, type Reg, smallImm, smallImmValue } from '../../../mir/operands.ts';
 import { Type } from '../../../mir/types.ts';
 import { bitCount, lowestBit } from '../../../support/math.ts';
+import { Condition } from '../../common/conditions.ts';
 import { A64 } from '../generated/instructions.ts';
-import { Condition } from '../mc/operands.ts';
 import { WZR } from '../registers.ts';
 import type { Emitter } from './emitter.ts';
 

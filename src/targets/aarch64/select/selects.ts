@@ -2,8 +2,9 @@
 import { Op, Predicate } from '../../../mir/opcodes.ts';
 import { type Inst, NO_INST, NO_REG, type Reg, smallImm, smallImmValue } from '../../../mir/operands.ts';
 import { isFloat, Type } from '../../../mir/types.ts';
+import type { Condition } from '../../common/conditions.ts';
 import { A64 } from '../generated/instructions.ts';
-import { type Condition, Shift } from '../mc/operands.ts';
+import { Shift } from '../mc/operands.ts';
 import { generalView, XZR } from '../registers.ts';
 import type { Conditions } from './conditions.ts';
 import type { Emitter } from './emitter.ts';

@@ -2,25 +2,6 @@
 
 import { lowestBit } from '../../../support/math.ts';
 
-/** Flipping the lowest bit gives the opposite. */
-export const enum Condition {
-  EQ,
-  NE,
-  HS,
-  LO,
-  MI,
-  PL,
-  VS,
-  VC,
-  HI,
-  LS,
-  GE,
-  LT,
-  GT,
-  LE,
-  Always,
-}
-
 export const enum Shift {
   LSL,
   LSR,
@@ -59,8 +40,4 @@ export function encodeFloat(high: number, isDouble: boolean): number {
   const middle = 1 << (24 - shift);
   if ((high & ((1 << shift) - 1)) !== 0 || (repeated !== middle && repeated !== middle - 1)) return -1;
   return ((high >>> 31) << 7) | ((high >>> shift) & 0x7f);
-}
-
-export function decodeFloat(bits: number): number {
-  return (bits & 0x80 ? -1 : 1) * (1 + (bits & 15) / 16) * 2 ** ((((bits >> 4) & 7) ^ 4) - 3);
 }

@@ -3,9 +3,9 @@
 import type { InstructionPrinter, Names } from '../../../mc/backend.ts';
 import { type McInst, McOperandKind } from '../../../mc/inst.ts';
 import { type OperandPrinter, referenceName, TablePrinter, withAddend } from '../../../mc/printer.ts';
+import { decodeFloat } from '../../common/floats.ts';
 import { ArmReg } from '../generated/registers.ts';
 import { PRINT_METHODS, type PrintMethod, REGISTER_SPELLINGS, UNIFIED_SYNTAX } from '../generated/syntax.ts';
-import { decodeFloat } from './immediates.ts';
 import { ArmVariant } from './relocations.ts';
 
 const CONDITIONS = ['eq', 'ne', 'hs', 'lo', 'mi', 'pl', 'vs', 'vc', 'hi', 'ls', 'ge', 'lt', 'gt', 'le', ''];

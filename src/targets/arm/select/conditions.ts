@@ -12,8 +12,9 @@ import type { MachineFunction } from '../../../mir/function.ts';
 import { Op, Predicate, swappedPredicate } from '../../../mir/opcodes.ts';
 import { type Inst, smallImm, smallImmValue } from '../../../mir/operands.ts';
 import { Type } from '../../../mir/types.ts';
+import { Condition } from '../../common/conditions.ts';
 import { Arm } from '../generated/instructions.ts';
-import { Condition, isModifiedImmediate } from '../mc/immediates.ts';
+import { isModifiedImmediate } from '../mc/immediates.ts';
 import { always } from '../moves.ts';
 import { Form, type Sources } from './sources.ts';
 

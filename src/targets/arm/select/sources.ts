@@ -6,8 +6,9 @@ import type { Builder } from '../../../mir/builder.ts';
 import type { MachineFunction } from '../../../mir/function.ts';
 import { isLeaf, Op } from '../../../mir/opcodes.ts';
 import { smallImm } from '../../../mir/operands.ts';
+import { Condition } from '../../common/conditions.ts';
 import { Arm } from '../generated/instructions.ts';
-import { Condition, isModifiedImmediate, Shift, shiftBy } from '../mc/immediates.ts';
+import { isModifiedImmediate, Shift, shiftBy } from '../mc/immediates.ts';
 
 /** What to add to the opcode of an operation's form with an immediate. */
 export const enum Form {

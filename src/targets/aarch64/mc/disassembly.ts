@@ -1,0 +1,133 @@
+/** All of AArch64's instructions as words and text: the decoders of their operands, and the printers that the compiler lacks. */
+import { decodingIf, decodingNumber, type OperandDecoder, TableDecoder } from '../../../mc/decoder.ts';
+import { TableEncoder } from '../../../mc/encoder.ts';
+import { Forms } from '../../../mc/forms.ts';
+import type { McInst } from '../../../mc/inst.ts';
+import { type OperandPrinter, printingNumber, remembering } from '../../../mc/printer.ts';
+import { Condition } from '../../common/conditions.ts';
+import { type Dump, inOrder, leadsTo, signedHex, type WordSet } from '../../common/mc/word-set.ts';
+import { ENCODER_METHODS, ENCODING_TABLES } from '../generated/all-encodings.ts';
+import { DECODER_METHODS, type DecoderMethod, formTables } from '../generated/all-forms.ts';
+import { A64_SYNTAX, PRINT_METHODS, type PrintMethod } from '../generated/all-syntax.ts';
+import { REGISTER_TABLES } from '../generated/registers.ts';
+import { operandEncoders, reference } from './backend.ts';
+import { decodeLogicalImmediate, Extend, NO_ENCODING, SHIFTED_ZERO } from './operands.ts';
+import { operandPrinters, unnamedRegister } from './printer.ts';
+import { A64Fixup } from './relocations.ts';
+import { systemRegisters } from './system-registers.ts';
+
+/** As the description's `ListOf` numbers them. */
+export const ARRANGEMENTS = ['8b', '16b', '4h', '8h', '2s', '4s', '1d', '2d', 'b', 'h', 's', 'd'];
+
+const REFUSED = Number.NaN;
+
+export function a64WordSet(): WordSet {
+  const forms = new Forms(formTables(), ENCODING_TABLES, REGISTER_TABLES);
+  const encoders = { ...operandEncoders(), literal19: reference(A64Fixup.Literal19) };
+  return {
+    commentMarker: '//',
+    forms,
+    syntax: A64_SYNTAX,
+    encoder: new TableEncoder(ENCODING_TABLES, REGISTER_TABLES.encodings, inOrder(ENCODER_METHODS, encoders)),
+    decoder: new TableDecoder(forms, inOrder(DECODER_METHODS, operandDecoders())),
+    printers: (dump) => inOrder(PRINT_METHODS, allPrinters(dump)),
+  };
+}
+
+/** The shift and the half-word of the `movz` that makes a number. */
+export function encodeWide(low: number, high: number): number {
+  if (low !== 0 && high !== 0) return NO_ENCODING;
+  const word = low | high;
+  const first = high === 0 ? 0 : 2;
+  if (word >>> 16 === 0) return (first << 16) | word;
+  return word << 16 === 0 ? ((first + 1) << 16) | (word >>> 16) : NO_ENCODING;
+}
+
+/** Zero is written with no shift. */
+function isUsualWide(fields: number): boolean {
+  return fields === 0 || (fields & 0xffff) !== 0;
+}
+
+/** The run of ones is shorter than its element. */
+function isLogical(fields: number): boolean {
+  const zeros = ~fields & 63;
+  return fields >> 12 ? zeros !== 0 : (zeros & (zeros - 1)) !== 0;
+}
+
+/** Where a wide move can make the number, `mov` means that. */
+function movedLogical(bits: 32 | 64): OperandDecoder {
+  const isWide = (value: bigint): boolean => encodeWide(Number(value & 0xffffffffn), Number(value >> 32n)) !== NO_ENCODING;
+  return decodingIf((fields) => {
+    if (!isLogical(fields)) return false;
+    const value = decodeLogicalImmediate(fields, bits);
+    return !isWide(value) && !isWide(BigInt.asUintN(bits, ~value));
+  });
+}
+
+function operandDecoders(): Record<DecoderMethod, OperandDecoder> {
+  const before = (inst: McInst): number => inst.values[inst.count - 1];
+  return {
+    arithmeticImmediate: decodingNumber((bits) => (bits < 1 << 12 ? bits : (bits & 0xfff) << 12 || SHIFTED_ZERO)),
+    extend: decodingIf((bits) => (bits & 7) <= 4),
+    wholeExtend: decodingNumber((bits) => ((bits & 7) <= 4 ? bits | Extend.Double : REFUSED)),
+    logicalImmediate: decodingIf(isLogical),
+    movedLogical32: movedLogical(32),
+    movedLogical64: movedLogical(64),
+    wide32: decodingIf(isUsualWide),
+    wide64: decodingIf(isUsualWide),
+    inverseWide32: decodingIf((fields) => isUsualWide(fields) && (fields & 0xffff) !== 0xffff),
+    inverseWide64: decodingIf(isUsualWide),
+    inverseCondition: decodingNumber((bits) => (bits < Condition.Always ? bits ^ 1 : REFUSED)),
+    rightShift: decodingNumber((bits, _, { valueMask }) => valueMask + 1 - bits),
+    // The position and the width of a bit field, which must end within the register.
+    negated: decodingNumber((bits, _, { valueMask }) => -bits & valueMask),
+    lessOne: decodingNumber((bits, inst, { valueMask }) => (before(inst) + bits <= valueMask ? bits + 1 : REFUSED)),
+    fieldEnd: decodingNumber((bits, inst) => (bits >= before(inst) ? bits - before(inst) + 1 : REFUSED)),
+    leftShift: decodingNumber((bits, _, { valueMask }) => {
+      const last = valueMask & 63;
+      return bits >> 6 === ((bits + 1) & last) ? last - (bits & 63) : REFUSED;
+    }),
+    nextRegister(_, inst, { registers }) {
+      inst.reg(registers[REGISTER_TABLES.encodings[before(inst)] + 1]);
+      return true;
+    },
+  };
+}
+
+function allPrinters(dump: Dump | undefined): Record<PrintMethod, OperandPrinter> {
+  const compiled = operandPrinters(false, dump ? signedHex : String);
+  const moved = (bits: number, value: bigint): string => {
+    const signed = BigInt.asIntN(bits, value);
+    return dump ? `#${signed < 0n ? '-' : ''}0x${(signed < 0n ? -signed : signed).toString(16)}` : `#${signed}`;
+  };
+  const wide = (bits: number, flip: bigint): OperandPrinter =>
+    printingNumber((fields) => moved(bits, (BigInt(fields & 0xffff) << BigInt(16 * (fields >> 16))) ^ flip));
+  const named = systemRegisters();
+  const systemRegister = (refusedMark: string): OperandPrinter =>
+    printingNumber((fields) => {
+      const known = named.get(fields);
+      return known && known.mark !== refusedMark && (dump || known.mark !== '?') ? known.name : unnamedRegister(fields);
+    });
+  return {
+    ...compiled,
+    ...(dump && {
+      target: printingNumber((distance) => leadsTo(dump, dump.address + distance)),
+      page: printingNumber((pages) => leadsTo(dump, (Math.floor(dump.address / 4096) + pages) * 4096)),
+    }),
+    wide32: wide(32, 0n),
+    wide64: wide(64, 0n),
+    inverseWide32: wide(32, -1n),
+    inverseWide64: wide(64, -1n),
+    movedLogical32: remembering((fields) => moved(32, decodeLogicalImmediate(fields, 32))),
+    movedLogical64: remembering((fields) => moved(64, decodeLogicalImmediate(fields, 64))),
+    readRegister: systemRegister('>'),
+    writtenRegister: systemRegister('<'),
+    control: printingNumber((number) => `c${number}`),
+    list({ values }, at) {
+      const ending = `.${ARRANGEMENTS[values[at] & 15]}`;
+      let text = ending;
+      for (let i = 1; i < values[at] >> 4; i++) text += `, v${(REGISTER_TABLES.encodings[values[at - 1]] + i) & 31}${ending}`;
+      return text;
+    },
+  };
+}

@@ -55,14 +55,21 @@ const NEWLINE = 10;
 /** A longer line is quoted only around the caret. */
 const QUOTED_BYTES = 120;
 
+/** Where each line starts, as far as a source has been searched. A file may have an error on every line. */
+const lineStarts = new WeakMap<Source, number[]>();
+
 export function lineAndColumn({ source, offset }: Location): { line: number; column: number } {
-  let line = 1;
-  let start = 0;
-  for (let at = source.bytes.indexOf(NEWLINE); at >= 0 && at < offset; at = source.bytes.indexOf(NEWLINE, start)) {
-    line++;
-    start = at + 1;
+  const starts = lineStarts.get(source) ?? [0];
+  lineStarts.set(source, starts);
+  while (starts[starts.length - 1] <= offset)
+    starts.push(source.bytes.indexOf(NEWLINE, starts[starts.length - 1]) + 1 || Number.POSITIVE_INFINITY);
+  let low = 0;
+  for (let high = starts.length - 1; low + 1 < high; ) {
+    const middle = (low + high) >> 1;
+    if (starts[middle] <= offset) low = middle;
+    else high = middle;
   }
-  return { line, column: offset - start + 1 };
+  return { line: low + 1, column: offset - starts[low] + 1 };
 }
 
 export function formatDiagnostic(severity: 'error' | 'warning' | 'note', message: string, location?: Location): string {

@@ -4,9 +4,9 @@ import { type Command, Option } from 'commander';
 import { disassembleFile } from '../mc/assembler/disassembly.ts';
 import { assembleFile } from '../mc/assembler/file.ts';
 import { readFileIfPresent, readSource, refuseToOverwrite, STANDARD_STREAM, writeOutput, writeStandardError } from '../node/files.ts';
-import { CompileError, type Source } from '../support/diagnostics.ts';
+import { CompileError, formatDiagnostic, type Source } from '../support/diagnostics.ts';
 import { findAssembler, findDisassembler } from '../targets/assemblers.ts';
-import { collect, newCommand, parseArguments } from './command.ts';
+import { choice, collect, newCommand, parseArguments } from './command.ts';
 
 interface Flags {
   readonly o: string;
@@ -18,6 +18,7 @@ interface Flags {
   readonly defsym?: readonly string[];
   readonly showEncoding?: boolean;
   readonly disassemble?: boolean;
+  readonly outputAsmVariant: string;
 }
 
 function describeCommand(): Command {
@@ -30,6 +31,7 @@ function describeCommand(): Command {
     .option('--mattr <features>', 'features to add or remove, such as +sse4.1,-bmi', collect)
     .option('--show-encoding', "print each instruction's bytes beside it")
     .option('--disassemble', 'read bytes such as 0x48,0x89,0xe5, and print instructions')
+    .addOption(choice('--output-asm-variant <number>', "on x86, 0 prints AT&T syntax and 1 Intel's", ['0', '1'], '0'))
     .option('-I <directory>', 'a place to look for included files', collect)
     .option('--defsym <name=value>', 'define a symbol as a number', collect);
 }
@@ -56,13 +58,15 @@ export function main(args: string[]): void {
     }
     return undefined;
   };
-  const machine = [flags.triple, flags.mcpu ?? '', flags.mattr?.join() ?? ''] as const;
+  const machine = [flags.triple, flags.mcpu ?? '', flags.mattr?.join() ?? '', Number(flags.outputAsmVariant)] as const;
   const fileType = flags.filetype === 'asm' ? 'asm' : 'obj';
   const showEncoding = flags.showEncoding ?? false;
-  const { output, errors } = flags.disassemble
+  const result = flags.disassemble
     ? disassembleFile(readSource(input), findDisassembler(...machine), showEncoding)
     : assembleFile(readSource(input), { target: findAssembler(...machine), fileType, showEncoding, definitions, findFile });
-  for (const error of errors) writeStandardError(error.format());
-  if (errors.length > 0) process.exitCode = 1;
+  const { output, errors, warnings = [] } = result;
+  const messages = warnings.map(({ message, location }) => formatDiagnostic('warning', message, location));
+  writeStandardError([...messages, ...errors.map((error) => error.format())].join(''));
+  if (errors.length > 0 || ('isIncomplete' in result && result.isIncomplete)) process.exitCode = 1;
   if (output && flags.filetype !== 'null' && (errors.length === 0 || flags.o === STANDARD_STREAM)) writeOutput(flags.o, output);
 }

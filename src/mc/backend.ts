@@ -88,6 +88,8 @@ export interface Names {
 export interface InstructionPrinter {
   /** The instruction without indentation or a final newline: 'movl\t$1, %eax'. */
   print(inst: McInst, names: Names): string;
+  /** What a listing says beside the last instruction. Lines are separated by newlines. */
+  readonly comment?: string;
 }
 
 export interface AsmDialect {

@@ -5,7 +5,7 @@ import { assembleFile } from '../../src/mc/assembler/file.ts';
 import { findAssembler, findDisassembler } from '../../src/targets/assemblers.ts';
 
 const source = (text) => ({ name: 'in', bytes: Buffer.from(text) });
-const words = ({ output }) => `${Buffer.from(output)}`.trim().split(/\s+/).join(' ');
+const words = ({ output }) => `${Buffer.from(output)}`.replace(/#.*/g, '').trim().split(/\s+/).join(' ');
 const STARTS = [
   [],
   [0x0f],
@@ -36,7 +36,8 @@ test.for([
 
 test('bad bytes are located, and the rest is still read', () => {
   const result = disassembleFile(source('[0xb8 0x01] [0xc3]\n256\n[0x0f 0xff 0xc0]'), findDisassembler('x86_64', '', ''), false);
-  expect(result.errors.map((error) => error.format().split(': ')[0])).toEqual(['in:1:2', 'in:2:1', 'in:3:2']);
+  expect(result.errors.map((error) => error.format().split(': ')[0])).toEqual(['in:2:1']);
+  expect(result.warnings.map(({ location }) => location.offset)).toEqual([1, 24]);
   expect(words(result)).toBe('retq');
 });
 

@@ -134,13 +134,15 @@ class Branch extends Gap {
   private destination(): number | undefined {
     const { target, piece } = this;
     let reference = typeof target !== 'bigint' && 'symbol' in target && target.symbol.value === undefined ? target : undefined;
+    let addend = 0;
     if (!reference) {
       const value = evaluate(target, this.place);
-      if (value?.added.length !== 1 || value.subtracted.length > 0 || value.constant !== 0n) return undefined;
+      if (value?.added.length !== 1 || value.subtracted.length > 0 || BigInt.asIntN(31, value.constant) !== value.constant) return undefined;
       reference = value.added[0];
+      addend = Number(value.constant);
     }
     const { symbol, variant } = reference;
     const isOwn = !symbol.mc || (symbol.mc.binding === Binding.Local && symbol.mc.kind !== SymbolKind.IndirectFunction);
-    return symbol.piece === piece && isOwn && variant === PLAIN ? piece.address(symbol) : undefined;
+    return symbol.piece === piece && isOwn && variant === PLAIN ? piece.address(symbol) + addend : undefined;
   }
 }

@@ -1,6 +1,6 @@
 /** Assembles one whole file. */
 import { byteString } from '../../support/byte-strings.ts';
-import { CompileError, type Source } from '../../support/diagnostics.ts';
+import { CompileError, type Note, type Source } from '../../support/diagnostics.ts';
 import { ElfFormat } from '../formats/elf.ts';
 import { ObjectStreamer } from '../object-streamer.ts';
 import { InexpressibleError } from '../streamer.ts';
@@ -22,6 +22,7 @@ export interface AssemblyResult {
   /** After an error there is no object, and text holds only the good statements. */
   readonly output: Uint8Array | undefined;
   readonly errors: readonly CompileError[];
+  readonly warnings?: readonly Note[];
 }
 
 export function assembleFile(source: Source, request: AssemblyRequest): AssemblyResult {

@@ -2,15 +2,15 @@
 import { ByteWriter } from '../../support/byte-writer.ts';
 import { FixupKind, type InstructionPrinter, type Names } from '../backend.ts';
 import { PLAIN } from '../inst.ts';
-import { InstructionEncoder, splitReference } from './encoding.ts';
+import { withAddend } from '../printer.ts';
+import { type EncodedField, InstructionEncoder, splitReference } from './encoding.ts';
 import { type Expression, formatExpression } from './expressions.ts';
 import type { Place } from './lexer.ts';
 import type { AsmTarget, ParsedInstruction } from './target.ts';
-
-const COMMENT_COLUMN = 40;
+import { TextWriter } from './text-writer.ts';
 
 export class Listing {
-  private readonly out = new ByteWriter();
+  private readonly writer = new TextWriter();
   private readonly encoder: InstructionEncoder;
   private readonly bytes = new ByteWriter();
 
@@ -23,7 +23,7 @@ export class Listing {
   }
 
   line(text: string): void {
-    this.out.latin1(`${text}\n`);
+    this.writer.line(text);
   }
 
   instruction(instruction: ParsedInstruction, place: Place): void {
@@ -31,6 +31,7 @@ export class Listing {
     this.bytes.length = 0;
     encoder.encode(instruction, place, this.bytes, false);
     const { inst } = encoder;
+    const encoding = this.showEncoding ? encodingComments(this.bytes.view(), encoder.fields.map((field) => this.show(field, instruction))) : '';
     const spell = (index: number): string => {
       const expression = instruction.parts[index] as Expression;
       return splitReference(expression)?.[0].spelling ?? formatExpression(expression, target.suffix);
@@ -39,33 +40,66 @@ export class Listing {
     for (const [index, part] of instruction.parts.entries())
       if (typeof part === 'object' && !splitReference(part)) inst.variants[index] = PLAIN;
     const names: Names = { symbol: spell, label: spell };
-    this.encoded(this.printer.print(inst, names), () => this.encoding());
+    const text = this.printer.print(inst, names);
+    this.write(text, joinComments(encoding, this.printer.comment));
   }
 
   /** For a target that encodes its instructions itself. */
   encoded(text: string, encoding: () => readonly string[]): void {
-    this.line(this.showEncoding ? withEncoding(`\t${text}`, this.target.commentMarker, encoding()) : `\t${text}`);
+    this.write(text, this.showEncoding ? `encoding: [${encoding()}]` : '');
   }
 
   finish(): Uint8Array {
-    return this.out.view();
+    return this.writer.out.view();
   }
 
-  /** A letter stands for each byte that waits for an address. */
-  private encoding(): string[] {
-    const bytes = hexBytes(this.bytes.view());
-    for (const [index, { offset, kind }] of this.encoder.fields.entries()) {
-      bytes.fill('ABCD'[index], offset, offset + (kind < FixupKind.FirstTarget ? 1 << (kind & 3) : 4));
-    }
-    return this.encoder.isBranch ? bytes.fill('A', 1) : bytes;
+  private show(field: EncodedField, { parts }: ParsedInstruction): ShownFixup {
+    const { offset, kind, index, bias } = field;
+    const expression = parts[index] as Expression;
+    const text = formatExpression(expression, this.target.suffix);
+    const isSimple = typeof expression === 'bigint' || 'symbol' in expression;
+    const value = withAddend(isSimple || bias === 0 ? text : `(${text})`, bias);
+    return { offset, value, size: fixupBytes(kind), kind: this.target.fixupName?.(field, this.encoder.inst, expression) ?? sharedFixupName(kind) };
+  }
+
+  private write(text: string, comments: string): void {
+    this.writer.text('\t');
+    this.writer.text(text);
+    this.writer.endWithComments(this.target.commentMarker, comments);
   }
 }
 
-export function hexBytes(bytes: Uint8Array): string[] {
-  return Array.from(bytes, (byte) => `0x${byte.toString(16).padStart(2, '0')}`);
+/** A field that waits for an address, as llvm-mc describes it. */
+export interface ShownFixup {
+  readonly offset: number;
+  readonly size: number;
+  readonly value: string;
+  readonly kind: string;
 }
 
-export function withEncoding(text: string, commentMarker: string, bytes: readonly string[]): string {
-  const column = text.split('\t').reduce((start, part, index) => (index === 0 ? 0 : (start | 7) + 1) + part.length, 0);
-  return `${text}${' '.repeat(Math.max(COMMENT_COLUMN - column, 1))}${commentMarker} encoding: [${bytes}]`;
+const HEX_BYTES = Array.from({ length: 256 }, (_, byte) => `0x${byte.toString(16).padStart(2, '0')}`);
+
+/** A letter stands for each byte of a fixup. */
+export function encodingComments(bytes: Uint8Array, fixups: readonly ShownFixup[]): string {
+  const words: string[] = [];
+  for (let i = 0; i < bytes.length; i++) words.push(HEX_BYTES[bytes[i]]);
+  let lines = '';
+  for (const [index, { offset, size, value, kind }] of fixups.entries()) {
+    words.fill('ABCD'[index], offset, offset + size);
+    lines += `\n  fixup ${'ABCD'[index]} - offset: ${offset}, value: ${value}, kind: ${kind}`;
+  }
+  return `encoding: [${words}]${lines}`;
+}
+
+export function joinComments(first: string, second: string | undefined): string {
+  return first && second ? `${first}\n${second}` : first || (second ?? '');
+}
+
+/** A target's own kinds fill a word. */
+export function fixupBytes(kind: FixupKind): number {
+  return kind < FixupKind.FirstTarget ? 1 << (kind & 3) : 4;
+}
+
+export function sharedFixupName(kind: FixupKind): string {
+  return `FK_${kind < FixupKind.Relative8 ? 'Data' : 'PCRel'}_${fixupBytes(kind)}`;
 }

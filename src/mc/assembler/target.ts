@@ -1,8 +1,9 @@
 /** What a target supplies so that its assembly can be read. Most hand their operands to a `Matcher`. */
 import type { McBackend } from '../backend.ts';
-import type { Variant } from '../inst.ts';
+import type { McInst, Variant } from '../inst.ts';
 import type { Reg } from '../registers.ts';
 import type { DirectiveContext, Directives } from './directives/directive.ts';
+import type { EncodedField } from './encoding.ts';
 import type { Expression } from './expressions.ts';
 import type { Listing } from './listing.ts';
 import type { Parser } from './parser.ts';
@@ -52,4 +53,6 @@ export interface AsmTarget {
   /** The reverse, with the '@'. */
   suffix(variant: Variant): string;
   isThreadLocal(variant: Variant): boolean;
+  /** What llvm-mc calls the field, if that is not the name of its shared kind. */
+  fixupName?(field: EncodedField, inst: McInst, expression: Expression): string | undefined;
 }

@@ -1,13 +1,13 @@
 /** Adds to the compiler's encoder what only assembly can ask for: loose prefixes, other sizes of address, and second immediates. */
 import type { FixupSink } from '../../../mc/backend.ts';
-import type { McInst } from '../../../mc/inst.ts';
+import { type McInst, McOperandKind } from '../../../mc/inst.ts';
 import { FIRST_TARGET_OPCODE } from '../../../mc/instructions.ts';
 import type { ByteWriter } from '../../../support/byte-writer.ts';
 import { ASSEMBLY_BITS, ENCODINGS } from '../generated/all-encodings.ts';
 import { REGISTER_BITS } from '../generated/encodings.ts';
 import { X86Reg } from '../generated/registers.ts';
 import { fitsByte, SEGMENT_PREFIXES, write32, X86Encoder } from './encoder.ts';
-import { AddressPart, AssemblyBits, Flag, Immediate, ModRm, OpcodeBits, RegisterBits, Row } from './encoding.ts';
+import { AddressPart, AssemblyBits, Flag, Immediate, ModRm, OpcodeBits, OperandBits, RegisterBits, Row, ShortBits } from './encoding.ts';
 import { SHORT_NO_BASE, shortAddress } from './registers.ts';
 
 export function opcodeBits(opcode: number): OpcodeBits {
@@ -22,15 +22,33 @@ export function addressBytes(opcode: number): number {
   return (assemblyBits(opcode) >> AssemblyBits.AddressBytesShift) & 15;
 }
 
+export function withImmediate(layout: number, kind: Immediate): number {
+  return (layout & ((1 << OperandBits.ImmediateKind) - 1)) | (kind << OperandBits.ImmediateKind);
+}
+
 export class AssemblyEncoder extends X86Encoder {
+  /** For text, which is not laid out: what waits for an address takes its shortest form, as it does in llvm-mc's. */
+  assumesNear = false;
+
   constructor(is64Bit: boolean) {
     super(ENCODINGS, is64Bit);
   }
 
-  override encodeAs(inst: McInst, opcodeWord: number, layout: number, shortForms: number, out: ByteWriter, fixups: FixupSink): void {
+  override encodeAs(inst: McInst, opcodeWord: number, ownLayout: number, shortForms: number, out: ByteWriter, fixups: FixupSink): void {
     const { flags, opcode } = inst;
     let bits = opcodeWord;
     if (flags !== 0 || addressBytes(opcode) !== 0) bits |= OpcodeBits.Prefixed | (flags & Flag.Lock ? OpcodeBits.Lock : 0);
+    const immediate: Immediate = ownLayout >> OperandBits.ImmediateKind;
+    const byteForm = (shortForms >> ShortBits.ByteImmediate) & 0xff;
+    let layout = ownLayout;
+    if (immediate === Immediate.Branch) {
+      if (this.assumesNear) layout = withImmediate(layout, Immediate.Relative8);
+      // The expression keeps the addend, so that a branch to a place near a label can be short too.
+      else if (inst.kinds[0] === McOperandKind.Label) inst.extras[0] = 0;
+    } else if (this.assumesNear && byteForm !== 0 && inst.kinds[inst.count - 1] === McOperandKind.Label) {
+      super.encodeAs(inst, (bits & ~0xff) | byteForm, withImmediate(layout, Immediate.Byte), 0, out, fixups);
+      return;
+    }
     super.encodeAs(inst, bits, layout, flags & Flag.Vex3 ? 0 : shortForms, out, fixups);
     const second: Immediate = assemblyBits(opcode) >> AssemblyBits.SecondImmediateShift;
     if (second !== Immediate.None) out.length = this.writeImmediate(inst, inst.count - 1, second, out, out.length, fixups);

@@ -4,7 +4,7 @@ import { ASSEMBLY_BITS, ENCODINGS } from '../generated/all-encodings.ts';
 import { INSTRUCTION_TABLES } from '../generated/all-instructions.ts';
 import { REGISTER_BITS } from '../generated/encodings.ts';
 import { X86Class } from '../generated/registers.ts';
-import { assemblyBits } from './assembly-encoder.ts';
+import { assemblyBits, withImmediate } from './assembly-encoder.ts';
 import { AddressPart, AssemblyBits, Immediate, OpcodeBits, OperandBits, RegisterBits, Row, ShortBits } from './encoding.ts';
 import { writableMembers } from './registers.ts';
 
@@ -134,14 +134,13 @@ export function indexForms(is64Bit: boolean): (Form[] | undefined)[] {
     const shortForms = ENCODINGS[row * Row.Length + Row.ShortForms];
     const immediate: Immediate = layout >> OperandBits.ImmediateKind;
     const rest = bits & ~0xff;
-    const withImmediate = (kind: Immediate): number => layout + ((kind - immediate) << OperandBits.ImmediateKind);
     const byteForm = (shortForms >> ShortBits.ByteImmediate) & 0xff;
     const accumulatorForm = (shortForms >> ShortBits.Accumulator) & 0xff;
     const byOneForm = (shortForms >> ShortBits.ByOne) & 0xff;
 
     const own = immediate === Immediate.Branch ? Immediate.Relative8 : immediate;
-    add(opcode, bits, withImmediate(own));
-    if (byteForm) add(opcode, rest | byteForm, withImmediate(Immediate.Byte));
+    add(opcode, bits, withImmediate(layout, own));
+    if (byteForm) add(opcode, rest | byteForm, withImmediate(layout, Immediate.Byte));
     // The other short forms are described on their own.
     if (accumulatorForm && immediate !== Immediate.None) add(opcode, (rest ^ OpcodeBits.HasModRm) | accumulatorForm, layout);
     if (byOneForm && immediate === Immediate.None && !is64Bit)

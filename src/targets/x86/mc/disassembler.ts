@@ -1,6 +1,8 @@
 /** Joins the decoder to the printer. */
 import type { Decoded, Disassembler } from '../../../mc/assembler/disassembly.ts';
+import type { ShownFixup } from '../../../mc/assembler/listing.ts';
 import type { Names } from '../../../mc/backend.ts';
+import type { McInst } from '../../../mc/inst.ts';
 import { ByteWriter } from '../../../support/byte-writer.ts';
 import { X86Reg } from '../generated/registers.ts';
 import { AssemblyEncoder } from './assembly-encoder.ts';
@@ -14,6 +16,8 @@ const NO_NAMES: Names = { symbol: () => '', label: () => '' };
 export class X86Disassembler implements Disassembler {
   readonly commentMarker = '#';
   readonly decoder: X86Decoder;
+  readonly fixups: ShownFixup[] = [];
+  private readonly out = new ByteWriter();
   private readonly encoder: AssemblyEncoder;
   private readonly printers: (AssemblyPrinter | undefined)[] = [undefined, undefined];
 
@@ -49,8 +53,12 @@ export class X86Disassembler implements Disassembler {
 
   encoding(): Uint8Array {
     const { inst, form } = this.decoder;
-    const out = new ByteWriter(64);
-    this.encoder.encodeAs(inst, form.bits, form.layout, 0, out, { fixup() {}, branch() {}, dataInCode() {} });
+    const { out } = this;
+    out.length = this.fixups.length = 0;
+    // Only distances are left open.
+    const fixup = (offset: number, _kind: number, _inst: McInst, index: number, bias: number): void =>
+      void this.fixups.push({ offset, size: -bias, value: `${inst.values[index]}${bias}`, kind: `FK_PCRel_${-bias}` });
+    this.encoder.encodeAs(inst, form.bits, form.layout, 0, out, { fixup, branch() {}, dataInCode() {} });
     return out.view();
   }
 }

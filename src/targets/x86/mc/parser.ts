@@ -2,13 +2,16 @@
  * x86 as the assembler sees it. Where a mnemonic has no suffix, or memory has no size, every choice is tried and exactly one must fit.
  * As with llvm-mc, `lock`, `rep` and `notrack` are part of the instruction after them, and any other prefix is one of its own.
  */
+import type { Directives } from '../../../mc/assembler/directives/directive.ts';
+import type { EncodedField } from '../../../mc/assembler/encoding.ts';
+import type { Expression } from '../../../mc/assembler/expressions.ts';
 import { errorAt, type Place, Token } from '../../../mc/assembler/lexer.ts';
 import { Matcher, Mismatch, Miss } from '../../../mc/assembler/matcher.ts';
 import type { Parser } from '../../../mc/assembler/parser.ts';
-import type { AsmTarget, ParsedInstruction } from '../../../mc/assembler/target.ts';
+import type { AsmTarget, ParsedInstruction, TargetContext } from '../../../mc/assembler/target.ts';
 import type { InstructionPrinter } from '../../../mc/backend.ts';
 import { FeatureSet } from '../../../mc/features.ts';
-import type { Variant } from '../../../mc/inst.ts';
+import type { McInst, Variant } from '../../../mc/inst.ts';
 import { NO_REG, type Reg } from '../../../mc/registers.ts';
 import type { CompileError } from '../../../support/diagnostics.ts';
 import { REGISTER_TABLES } from '../generated/all-registers.ts';
@@ -21,6 +24,7 @@ import { AssemblyEncoder, assemblyBits, opcodeBits } from './assembly-encoder.ts
 import { AssemblyPrinter, FLAG_WORDS } from './assembly-printer.ts';
 import { X86Backend } from './backend.ts';
 import { AssemblyBits, Flag, OpcodeBits, RegisterBits } from './encoding.ts';
+import { fixupName } from './fixup-names.ts';
 import { type Mnemonic, Quirk, readMnemonic } from './mnemonics.ts';
 import { isLiteral, operandClasses } from './operand-classes.ts';
 import { Kind, needsRex, Operand, OperandParser, SIZE_NAMES } from './parser-operands.ts';
@@ -32,9 +36,10 @@ const SIZES = [...new Set(SIZE_NAMES.values())];
 class AssemblyBackend extends X86Backend {
   constructor(
     is64Bit: boolean,
+    encoder: AssemblyEncoder,
     private readonly printsIntel: boolean,
   ) {
-    super(is64Bit, new AssemblyEncoder(is64Bit));
+    super(is64Bit, encoder);
   }
 
   override createPrinter(): InstructionPrinter {
@@ -47,6 +52,7 @@ export class X86AsmTarget implements AsmTarget {
   readonly commentMarker = '#';
   readonly wordBytes = 2;
   readonly alignsByPowers = false;
+  private readonly encoder: AssemblyEncoder;
   private readonly operands: OperandParser;
   private readonly matchers: (Matcher<Operand> | undefined)[] = [undefined, undefined];
   private readonly mnemonics = new Map<string, Mnemonic>();
@@ -54,10 +60,17 @@ export class X86AsmTarget implements AsmTarget {
 
   constructor(
     private readonly is64Bit: boolean,
-    printsIntel = false,
+    private readonly printsIntel = false,
   ) {
-    this.backend = new AssemblyBackend(is64Bit, printsIntel);
+    this.encoder = new AssemblyEncoder(is64Bit);
+    this.backend = new AssemblyBackend(is64Bit, this.encoder, printsIntel);
     this.operands = new OperandParser(is64Bit);
+  }
+
+  attach({ listing }: TargetContext): Directives {
+    this.encoder.assumesNear = listing !== undefined;
+    if (this.printsIntel) listing?.line('\t.intel_syntax noprefix');
+    return {};
   }
 
   parseStatement(parser: Parser): ParsedInstruction[] {
@@ -98,7 +111,7 @@ export class X86AsmTarget implements AsmTarget {
     this.checkRegisters(instruction.opcode, operands, place);
     if (opcodeBits(instruction.opcode) & OpcodeBits.Vex) instruction = flags & Flag.Vex3 ? instruction : withShortVex(instruction);
     else if (flags & (Flag.Vex | Flag.Vex2 | Flag.Vex3)) throw errorAt(place, 'this instruction has no VEX encoding');
-    instructions.push(flags === 0 ? instruction : withFlags(instruction, flags, instructions));
+    instructions.push(flags === 0 ? instruction : withFlags(instruction, flags, this.encoder.assumesNear ? undefined : instructions));
     return instructions;
   }
 
@@ -133,6 +146,10 @@ export class X86AsmTarget implements AsmTarget {
 
   isThreadLocal(variant: Variant): boolean {
     return variant >= X86Variant.TLSGD && variant <= X86Variant.GOTNTPOFF;
+  }
+
+  fixupName(field: EncodedField, inst: McInst, expression: Expression): string | undefined {
+    return fixupName(field, inst, typeof expression !== 'bigint' && 'symbol' in expression, this.is64Bit);
   }
 
   private mnemonic(text: string): Mnemonic {
@@ -254,12 +271,12 @@ function withShortVex(instruction: ParsedInstruction): ParsedInstruction {
   return isSymmetric && isHigh(2) && !isHigh(1) ? { opcode, parts: [result, second, first, ...parts.slice(3)] } : instruction;
 }
 
-/** A direct branch takes its prefixes as instructions of their own, in `before`, since the layout may rewrite its bytes. */
-function withFlags({ opcode, parts }: ParsedInstruction, flags: Flag, before: ParsedInstruction[]): ParsedInstruction {
+/** The layout may rewrite a direct branch's bytes, so where there is one, its prefixes go in `before` as instructions of their own. */
+function withFlags({ opcode, parts }: ParsedInstruction, flags: Flag, before: ParsedInstruction[] | undefined): ParsedInstruction {
   if (opcode !== X86.JMP && opcode !== X86.JCC) return { opcode, parts, flags };
+  if (flags & Flag.Displacement32) return { opcode: opcode === X86.JMP ? X86.JMP_4 : X86.JCC_4, parts, flags };
+  if (!before) return { opcode, parts, flags };
   for (const [bit, prefix] of [X86.LOCK_PREFIX, X86.DS_PREFIX, X86.REPNE_PREFIX, X86.REP_PREFIX].entries())
     if (flags & (1 << bit)) before.push({ opcode: prefix, parts: [] });
-  return flags & Flag.Displacement32
-    ? { opcode: opcode === X86.JMP ? X86.JMP_4 : X86.JCC_4, parts, flags: Flag.Displacement32 }
-    : { opcode, parts };
+  return { opcode, parts };
 }

@@ -70,8 +70,10 @@ export function main(args: string[]): void {
     cpu: flags.mcpu,
     features: flags.mattr?.join(),
   };
-  if (options.disassemble === 'none' && !options.relocations) throw new CompileError('say what to show: -d for code, or -r for relocations');
+  if (options.disassemble === 'none' && !options.relocations)
+    throw new CompileError('say what to show: -d for code, or -r for relocations');
   for (const input of command.processedArgs[0] as string[]) {
-    for (const warning of objdump(readSource(input), options, writeStandardOutput)) writeStandardError(formatDiagnostic('warning', warning));
+    for (const warning of objdump(readSource(input), options, writeStandardOutput))
+      writeStandardError(formatDiagnostic('warning', warning));
   }
 }

@@ -63,7 +63,11 @@ test.for([
     const text = `${variant ? '.intel_syntax noprefix\n' : ''}${lines.map((line, at) => `line${at}:\n${line}\n`).join('')}`;
     const { output, errors } = assembleFile(source(text), { target, fileType: 'asm', showEncoding: false, definitions: [], findFile() {} });
     expect(errors.slice(0, 10).map((error) => error.format())).toEqual([]);
-    return `${Buffer.from(output)}`.replace(/#.*/g, '').split(/^line\d+:/m).slice(1).map(plain);
+    return `${Buffer.from(output)}`
+      .replace(/#.*/g, '')
+      .split(/^line\d+:/m)
+      .slice(1)
+      .map(plain);
   };
   const again = reprint(texts);
   expect(texts.flatMap((text, at) => (text === again[at] || SHORTENED.test(text) ? [] : [[text, again[at]]])).slice(0, 10)).toEqual([]);

@@ -137,7 +137,8 @@ class Branch extends Gap {
     let addend = 0;
     if (!reference) {
       const value = evaluate(target, this.place);
-      if (value?.added.length !== 1 || value.subtracted.length > 0 || BigInt.asIntN(31, value.constant) !== value.constant) return undefined;
+      if (value?.added.length !== 1 || value.subtracted.length > 0 || BigInt.asIntN(31, value.constant) !== value.constant)
+        return undefined;
       reference = value.added[0];
       addend = Number(value.constant);
     }

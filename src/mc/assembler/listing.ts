@@ -31,7 +31,12 @@ export class Listing {
     this.bytes.length = 0;
     encoder.encode(instruction, place, this.bytes, false);
     const { inst } = encoder;
-    const encoding = this.showEncoding ? encodingComments(this.bytes.view(), encoder.fields.map((field) => this.show(field, instruction))) : '';
+    const encoding = this.showEncoding
+      ? encodingComments(
+          this.bytes.view(),
+          encoder.fields.map((field) => this.show(field, instruction)),
+        )
+      : '';
     const spell = (index: number): string => {
       const expression = instruction.parts[index] as Expression;
       return splitReference(expression)?.[0].spelling ?? formatExpression(expression, target.suffix);
@@ -59,7 +64,12 @@ export class Listing {
     const text = formatExpression(expression, this.target.suffix);
     const isSimple = typeof expression === 'bigint' || 'symbol' in expression;
     const value = withAddend(isSimple || bias === 0 ? text : `(${text})`, bias);
-    return { offset, value, size: fixupBytes(kind), kind: this.target.fixupName?.(field, this.encoder.inst, expression) ?? sharedFixupName(kind) };
+    return {
+      offset,
+      value,
+      size: fixupBytes(kind),
+      kind: this.target.fixupName?.(field, this.encoder.inst, expression) ?? sharedFixupName(kind),
+    };
   }
 
   private write(text: string, comments: string): void {

@@ -57,13 +57,13 @@ export function isArchive(bytes: Uint8Array): boolean {
   return /^!<(arch|thin)>\n/.test(byteString(bytes.subarray(0, MAGIC_BYTES)));
 }
 
-/** Reads an `ar` file. It goes by the members' own symbols, so the index may be absent or stale. */
-export function readArchive(source: Source): Archive {
+/** The ELF files in an `ar` file. */
+export function archiveMembers(source: Source): ElfFile[] {
   const { bytes } = source;
   if (!byteString(bytes.subarray(0, MAGIC_BYTES)).includes('arch')) {
     throw new CompileError(`'${source.name}' is a thin archive, which is not supported; name its objects instead`);
   }
-  const members = new Map<string, ElfFile>();
+  const files: ElfFile[] = [];
   let longNames = '';
   for (let at = MAGIC_BYTES; at < bytes.length; at += at % 2) {
     const header = /^(.{16}).{32}(\d+) *`\n$/s.exec(byteString(bytes.subarray(at, at + MEMBER_HEADER_BYTES)));
@@ -74,7 +74,15 @@ export function readArchive(source: Source): Archive {
     if (field === '//') longNames = byteString(contents);
     if (!isElf(contents)) continue;
     const [name] = (/^\/\d/.test(field) ? longNames.slice(Number(field.slice(1))) : field).split('/', 1);
-    const file = new ElfFile({ name: `${source.name}(${name})`, bytes: contents });
+    files.push(new ElfFile({ name: `${source.name}(${name})`, bytes: contents }));
+  }
+  return files;
+}
+
+/** It goes by the members' own symbols, so the index may be absent or stale. */
+export function readArchive(source: Source): Archive {
+  const members = new Map<string, ElfFile>();
+  for (const file of archiveMembers(source)) {
     for (const { name, binding, sectionIndex } of file.symbols()) {
       if (binding !== ElfBinding.Local && sectionIndex !== SectionIndex.Undefined && !members.has(name)) members.set(name, file);
     }

@@ -63,7 +63,8 @@ export class LineWriter extends TextWriter {
     if (target !== undefined) {
       // A branch shows its target among its operands. Any other instruction shows it in a comment.
       const written = `0x${hexAddress(target)}`;
-      if (!text.endsWith(written) || text[text.length - written.length - 1] > ' ') comments = joinComments(comments, place ? `${written} ${place}` : written);
+      if (!text.endsWith(written) || text[text.length - written.length - 1] > ' ')
+        comments = joinComments(comments, place ? `${written} ${place}` : written);
       else if (place) this.text(` ${place}`);
     }
     this.endWithComments(commentMarker, comments, this.textColumn + COMMENT_OFFSET);

@@ -1,7 +1,7 @@
 /** What a listing needs to know about each kind of processor, beyond its instructions. */
 import type { ElfFile, ElfSection } from '../../object/elf/reader.ts';
 import { CompileError } from '../../support/diagnostics.ts';
-import { PROCESSOR_MACHINES } from '../../targets/amdgpu/generated/processors.ts';
+import { PROCESSORS } from '../../targets/amdgpu/generated/processors.ts';
 import {
   AARCH64_RELOCATIONS,
   AMDGPU_RELOCATIONS,
@@ -74,7 +74,7 @@ function aarch64Stubs(section: ElfSection): Stub[] {
 }
 
 function amdgpuCpu({ flags, source }: ElfFile): string {
-  const cpu = PROCESSOR_MACHINES.find(([, machine]) => machine === (flags & 0xff))?.[0];
+  const cpu = PROCESSORS.find(({ machine }) => machine === (flags & 0xff))?.name;
   if (!cpu) throw new CompileError(`'${source.name}' is for an unknown GPU, number ${flags & 0xff}; name one with --mcpu`);
   return cpu;
 }
@@ -83,13 +83,28 @@ function amdgpuCpu({ flags, source }: ElfFile): string {
 const MACHINES: Readonly<Record<number, Machine | undefined>> = {
   3: { format: 'i386', triple: 'i386', columns: Columns.Bytes, relocations: I386_RELOCATIONS, stubs: x86Stubs },
   62: { format: 'x86-64', triple: 'x86_64', columns: Columns.Bytes, relocations: X86_64_RELOCATIONS, stubs: x86Stubs },
-  40: { format: 'littlearm', triple: 'armv7a-linux-gnueabihf', columns: Columns.Words, relocations: ARM_RELOCATIONS, hasMappingSymbols: true, hasThumb: true },
-  183: { format: 'littleaarch64', triple: 'aarch64', columns: Columns.Words, relocations: AARCH64_RELOCATIONS, hasMappingSymbols: true, stubs: aarch64Stubs },
+  40: {
+    format: 'littlearm',
+    triple: 'armv7a-linux-gnueabihf',
+    columns: Columns.Words,
+    relocations: ARM_RELOCATIONS,
+    hasMappingSymbols: true,
+    hasThumb: true,
+  },
+  183: {
+    format: 'littleaarch64',
+    triple: 'aarch64',
+    columns: Columns.Words,
+    relocations: AARCH64_RELOCATIONS,
+    hasMappingSymbols: true,
+    stubs: aarch64Stubs,
+  },
   224: { format: 'amdgpu', triple: 'amdgcn-amd-amdhsa', columns: Columns.Comment, relocations: AMDGPU_RELOCATIONS, cpu: amdgpuCpu },
 };
 
 export function machineOf(file: ElfFile): Machine {
   const machine = MACHINES[file.machine];
-  if (!machine) throw new CompileError(`'${file.source.name}' is for ELF machine ${file.machine}; Tinsel reads x86, AArch64, ARM and AMDGPU`);
+  if (!machine)
+    throw new CompileError(`'${file.source.name}' is for ELF machine ${file.machine}; Tinsel reads x86, AArch64, ARM and AMDGPU`);
   return machine;
 }

@@ -81,7 +81,13 @@ class Lister {
   ) {
     const { columns } = machine;
     const { wordBytes } = file;
-    this.lines = new LineWriter({ columns, commentMarker, wordBytes, showsBytes: !options.hideBytes, showsAddresses: !options.hideAddresses });
+    this.lines = new LineWriter({
+      columns,
+      commentMarker,
+      wordBytes,
+      showsBytes: !options.hideBytes,
+      showsAddresses: !options.hideAddresses,
+    });
     this.labels = new Labels(file, machine);
   }
 
@@ -97,7 +103,10 @@ class Lister {
       const own = relocations.get(section);
       if (!disassembler) {
         if (own) this.relocationTable(section, own);
-      } else if (section.bytes.length > 0 && (section.flags & SectionFlag.Execute || options.disassemble === 'all' || wanted.sections.size > 0)) {
+      } else if (
+        section.bytes.length > 0 &&
+        (section.flags & SectionFlag.Execute || options.disassemble === 'all' || wanted.sections.size > 0)
+      ) {
         this.relocations = own?.sort((a, b) => a.address - b.address) ?? [];
         this.section(section, disassembler);
       }
@@ -142,7 +151,8 @@ class Lister {
         lines.label(address, name);
         unseen.symbols.delete(name);
       }
-      const isData = section.flags & SectionFlag.Execute && options.disassemble !== 'all' && shown.every(({ type }) => type === ElfSymbolType.Object);
+      const isData =
+        section.flags & SectionFlag.Execute && options.disassemble !== 'all' && shown.every(({ type }) => type === ElfSymbolType.Object);
       if (isData) lines.dump(start, section.bytes.subarray(start - section.address, end - section.address));
       else this.run(section, start - section.address, end - section.address, disassembler);
     }
@@ -164,10 +174,19 @@ class Lister {
       if (zeros > 0) {
         lines.line('\t\t...');
         at += zeros;
-      } else if (letter === 'd') at += lines.datum(address, bytes, at, Math.min(end, (mappings[nextMapping]?.address ?? Number.POSITIVE_INFINITY) - base));
+      } else if (letter === 'd')
+        at += lines.datum(address, bytes, at, Math.min(end, (mappings[nextMapping]?.address ?? Number.POSITIVE_INFINITY) - base));
       else {
-        const decoded = letter === 't' ? thumb(bytes, at) : (disassembler.decode(bytes, at, address) ?? this.unknown(bytes, at, disassembler));
-        lines.instruction(address, bytes, at, decoded, decoded.target === undefined ? '' : labels.describe(decoded.target, section), letter === 't' ? 2 : unit);
+        const decoded =
+          letter === 't' ? thumb(bytes, at) : (disassembler.decode(bytes, at, address) ?? this.unknown(bytes, at, disassembler));
+        lines.instruction(
+          address,
+          bytes,
+          at,
+          decoded,
+          decoded.target === undefined ? '' : labels.describe(decoded.target, section),
+          letter === 't' ? 2 : unit,
+        );
         at += decoded.size;
       }
       while (this.nextRelocation < relocations.length && relocations[this.nextRelocation].address < base + at)

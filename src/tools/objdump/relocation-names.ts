@@ -61,8 +61,7 @@ export const ARM_RELOCATIONS: RelocationNames = {
 
 export const AMDGPU_RELOCATIONS: RelocationNames = {
   prefix: 'R_AMDGPU_',
-  list:
-    'NONE ABS32_LO ABS32_HI ABS64 REL32 REL64 ABS32 GOTPCREL GOTPCREL32_LO GOTPCREL32_HI REL32_LO REL32_HI 13:RELATIVE64 REL16',
+  list: 'NONE ABS32_LO ABS32_HI ABS64 REL32 REL64 ABS32 GOTPCREL GOTPCREL32_LO GOTPCREL32_HI REL32_LO REL32_HI 13:RELATIVE64 REL16',
 };
 
 export function namesByType({ prefix, list }: RelocationNames): Map<number, string> {

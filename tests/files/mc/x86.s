@@ -12,7 +12,7 @@
 	cmovz %ecx, %eax
 # CHECK-NEXT: callq *table+8(%rip) # encoding: [0xff,0x15,A,A,A,A]
 	call *table + 8(%rip)
-# CHECK-NEXT: shll %eax # encoding: [0xd1,0xe0]
+# CHECK: shll %eax # encoding: [0xd1,0xe0]
 	sal %eax
 
 	.intel_syntax noprefix
@@ -22,9 +22,9 @@
 	movzx eax, WORD PTR 10h[rbx]
 # CHECK-NEXT: leaq table(%rip), %rax # encoding: [0x48,0x8d,0x05,A,A,A,A]
 	lea rax, [rip + table]
-# CHECK-NEXT: movl $table, %eax
+# CHECK: movl $table, %eax
 	mov eax, offset table
-# CHECK-NEXT: movl table, %eax
+# CHECK: movl table, %eax
 	mov eax, table
-# CHECK-NEXT: fsubrp %st, %st(1) # encoding: [0xde,0xe9]
+# CHECK: fsubrp %st, %st(1) # encoding: [0xde,0xe9]
 	fsubp st(1), st

@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { basename, join, relative } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 
@@ -39,7 +39,7 @@ export async function bundleLibrary(entryPoints, plugins) {
 }
 
 /**
- * Makes each function that src/targets/index.ts imports from a target's folder load its module at the first call.
+ * Makes each function of a target's target.ts, assembler.ts and assembly.ts load its module at the first call.
  * Every such module, and every entry, also imports the first entry, so that all the code that that one needs stays in one piece.
  */
 function lazyTargets(entries) {
@@ -50,9 +50,10 @@ function lazyTargets(entries) {
       const load = (namespace, contents) =>
         build.onLoad({ filter: /./, namespace }, ({ path }) => ({ contents: contents(path), resolveDir: root }));
       build.onResolve({ filter: /^(entry|target):/ }, ({ path }) => ({ namespace: path.split(':')[0], path: path.split(':')[1] }));
-      build.onResolve({ filter: /^\.\/\w+\// }, ({ path, importer }) =>
-        importer === join(root, 'src/targets/index.ts') ? { namespace: 'stub', path: path.slice(2) } : undefined,
-      );
+      build.onResolve({ filter: /^\.\/\w+\/(target|assembler)\.ts$|^\.\/assembly\.ts$/ }, ({ path, importer }) => {
+        const file = relative(join(root, 'src/targets'), join(importer, '..', path));
+        return /^\w+\/\w+\.ts$/.test(file) ? { namespace: 'stub', path: file } : undefined;
+      });
       load('entry', (name) => importFirst + entries.get(name));
       load('target', (path) => `${importFirst} export * from './src/targets/${path}';`);
       load('stub', (path) => {

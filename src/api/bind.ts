@@ -3,8 +3,8 @@
 import type { Target } from '../codegen/target.ts';
 import type { Disassembler } from '../mc/assembler/disassembly.ts';
 import type { AsmTarget } from '../mc/assembler/target.ts';
+import type { LinkRulesFinder } from '../object/link/rules.ts';
 import { CompileError } from '../support/diagnostics.ts';
-import type { LinkRulesFinder } from '../tools/build/build.ts';
 import {
   type AssembleOptions,
   assembleObject,

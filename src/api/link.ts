@@ -1,5 +1,5 @@
 /** IR and objects to an executable or a shared library. */
-import type { LinkRulesFinder } from '../tools/build/build.ts';
+import type { LinkRulesFinder } from '../object/link/rules.ts';
 import { Toolchain } from '../tools/build/build.ts';
 import type { Files } from '../tools/build/system.ts';
 import { chosen, type IRInput, OPT_LEVELS, sourceOf } from './input.ts';

@@ -1,7 +1,8 @@
 /** The flags that choose a target, a processor and its features. */
 import type { Command } from 'commander';
 import type { MachineOptions, TargetFinder } from '../api/machine.ts';
-import { DEFAULT_TRIPLE, findTarget, withArchitecture } from '../targets/index.ts';
+import { DEFAULT_TRIPLE, findTarget } from '../targets/index.ts';
+import { withArchitecture } from '../targets/triples.ts';
 import { collect } from './command.ts';
 
 export interface TargetFlags {

@@ -1,4 +1,6 @@
 /** What the linker needs to know about a processor. A relocation's value is `referent + addend - base`, stored in a field. */
+import { CompileError } from '../../support/diagnostics.ts';
+import type { ElfFile } from '../elf/reader.ts';
 
 /** What a relocation refers to. */
 export const enum Referent {
@@ -103,5 +105,18 @@ export function dataField(bytes: 1 | 2 | 4, range: 'signed' | 'unsigned' | 'eith
       else view.setInt8(at, value);
       return value >= min && value < limit;
     },
+  };
+}
+
+export type LinkRulesFinder = (object: ElfFile) => LinkRules;
+
+export function rulesAmong(...makers: (() => LinkRules)[]): LinkRulesFinder {
+  return ({ machine, wordBytes, source }) => {
+    const all = makers.map((make) => make());
+    const rules = all.find((other) => other.machine === machine && wordBytes === 8);
+    if (rules) return rules;
+    throw new CompileError(
+      `cannot link '${source.name}': Tinsel links only for ${all.map(({ name }) => name).join(', ') || 'other targets'}`,
+    );
   };
 }

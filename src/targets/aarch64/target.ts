@@ -1,11 +1,13 @@
 /** Puts together AArch64's rules for each stage. */
+
 import { JumpTableKind } from '../../codegen/emit/output.ts';
 import type { CodegenOptions } from '../../codegen/options.ts';
 import type { Target } from '../../codegen/target.ts';
 import { InstructionInfo } from '../../mc/instructions.ts';
 import { RegisterInfo } from '../../mc/registers.ts';
 import { Type } from '../../mir/types.ts';
-import type { BuildVersion } from '../../object/macho/platforms.ts';
+import { type BuildVersion, buildVersionOf } from '../../object/macho/platforms.ts';
+import { isElfSystem } from '../triples.ts';
 import { a64MachO, fillLastBlock } from './apple/macho.ts';
 import { A64_ASM_CONSTRAINTS } from './asm-constraints.ts';
 import { A64_BRANCHES } from './branches.ts';
@@ -61,4 +63,10 @@ export function createA64Target(triple: string, apple?: BuildVersion): Target {
     backend: new A64Backend(machO),
     createSubtarget,
   };
+}
+
+export function findA64Target(triple: string): Target | undefined {
+  if (isElfSystem(triple)) return createA64Target(triple);
+  const apple = buildVersionOf(/^\w+-apple-(.*?)(?:-elf|-macho)?$/.exec(triple)?.[1] ?? '');
+  return apple && createA64Target(triple, apple);
 }

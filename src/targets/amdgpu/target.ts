@@ -114,3 +114,7 @@ export function createAmdgpuTarget(triple: string): Target {
     createSubtarget,
   };
 }
+
+export function findAmdgpuTarget(triple: string): Target | undefined {
+  return /^amdgcn-(amd|unknown)?-amdhsa(-(opencl|unknown)?)?$/.test(triple) ? createAmdgpuTarget(triple) : undefined;
+}

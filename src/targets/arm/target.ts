@@ -54,3 +54,7 @@ export function createArmTarget(triple: string): Target {
     createSubtarget,
   };
 }
+
+export function findArmTarget(triple: string): Target | undefined {
+  return /^armv7[al]?(-(unknown|none|linux|alpine|suse))*-(gnu|musl)?eabi(hf)?$/.test(triple) ? createArmTarget(triple) : undefined;
+}

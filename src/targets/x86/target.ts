@@ -1,11 +1,14 @@
 /** Puts together x86's rules for each stage. */
+
 import { JumpTableKind } from '../../codegen/emit/output.ts';
 import type { CodegenOptions } from '../../codegen/options.ts';
 import type { Target } from '../../codegen/target.ts';
 import { InstructionInfo } from '../../mc/instructions.ts';
 import { RegisterInfo } from '../../mc/registers.ts';
 import { Type } from '../../mir/types.ts';
+import { isElfSystem } from '../triples.ts';
 import { x86AsmConstraints } from './asm-constraints.ts';
+import { createX86Assembly } from './assembly.ts';
 import { X86_BRANCHES } from './branches.ts';
 import { x86CallRules, x86ClobberSets } from './calling-conventions.ts';
 import { x86Features } from './features.ts';
@@ -23,6 +26,11 @@ import { x86Peephole } from './peephole.ts';
 import { expandPseudo } from './pseudos.ts';
 import { x86Selection } from './select/hooks.ts';
 import type { X86Subtarget } from './subtarget.ts';
+
+export function findX86Target(triple: string): Target | undefined {
+  const is64Bit = !triple.startsWith('i');
+  return isElfSystem(triple) && (is64Bit || triple.includes('-linux')) ? createX86Target(triple, is64Bit) : undefined;
+}
 
 export function createX86Target(triple: string, is64Bit: boolean): Target {
   const registers = new RegisterInfo(is64Bit ? REGISTER_TABLES : i386Registers());
@@ -63,6 +71,7 @@ export function createX86Target(triple: string, is64Bit: boolean): Target {
       ? 'e-m:e-p:32:32-p270:32:32-p271:32:32-p272:64:64-i128:128-f64:32:64-f80:32-n8:16:32-S128'
       : 'e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128',
     backend: new X86Backend(is64Bit),
+    createAssembly: (host) => createX86Assembly(host, is64Bit),
     createSubtarget,
   };
 }

@@ -10,7 +10,7 @@ import { ElfFile, isElf } from '../../object/elf/reader.ts';
 import { type Archive, isArchive } from '../../object/link/libraries.ts';
 import { link } from '../../object/link/linker.ts';
 import { type LinkOptions, USUAL_ADDRESS } from '../../object/link/options.ts';
-import type { LinkRules } from '../../object/link/rules.ts';
+import type { LinkRules, LinkRulesFinder } from '../../object/link/rules.ts';
 import { CompileError, type Source } from '../../support/diagnostics.ts';
 import { runtimeLibrary, START } from './runtime.ts';
 import { type Files, NO_FILES, System } from './system.ts';
@@ -34,8 +34,6 @@ export interface BuildOptions extends Pick<LinkOptions, 'libraryName' | 'runPath
 
 /** The target for a module with this triple, which is '' if it states none. */
 export type TargetChoice = (ownTriple: string) => Target;
-
-export type LinkRulesFinder = (object: ElfFile) => LinkRules;
 
 interface Platform {
   readonly system: System;

@@ -47,7 +47,7 @@ export function describeLaunch(gpu: Gpu, body: Body, name: string, info: GpuFunc
   const budget = laneRegisterBudget(fn.attributes);
   const unknown = resources.callsUnknown ? UNKNOWN_CALLEE : { sgprs: 0, vgprs: 0, agprs: 0 };
   const sgprs = Math.max(resources.sgprs, unknown.sgprs, initialSgprs);
-  const vgprs = Math.max(resources.vgprs, unknown.vgprs, 1);
+  const vgprs = Math.max(resources.vgprs, Math.min(unknown.vgprs, budget - alignTo(resources.agprs, ACCUMULATOR_GRANULE)), 1);
   const firstAgpr = alignTo(vgprs, ACCUMULATOR_GRANULE);
   const agprs = Math.max(resources.agprs, Math.min(unknown.agprs, budget - firstAgpr));
   const laneRegisters = agprs > 0 ? firstAgpr + agprs : vgprs;

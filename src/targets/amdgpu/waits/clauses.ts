@@ -6,7 +6,7 @@ import { EpochMap } from '../../../support/arrays.ts';
 import { Unit } from '../mc/units.ts';
 import type { Footprint } from './footprint.ts';
 
-const enum Access {
+export const enum Access {
   None = 0,
   Read = 1,
   Written = 2,

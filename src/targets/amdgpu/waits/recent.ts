@@ -30,6 +30,8 @@ const SETTING = 1 << Use.Setting;
 const HIGH_RESULT = 8 << Mod.OpSelShift;
 
 export class RecentHazards {
+  /** The instruction that `statesBefore` last found the longest wait for. */
+  cause = NO_INST;
   private clock = 0;
   /** The first `count` are live, and the others wait to be used again. */
   private readonly hazards: Hazard[] = [];
@@ -122,10 +124,10 @@ export class RecentHazards {
       for (let d = 0; d < hazard.delays.length; d++) {
         const { use, states } = hazard.delays[d];
         if (((uses >> use) & 1) === 0) continue;
-        this.needed = Math.max(
-          this.needed,
-          hazard.start + this.footprint.rules.statesAfter(hazard.rules, states, accumulates) - this.clock,
-        );
+        const needed = hazard.start + this.footprint.rules.statesAfter(hazard.rules, states, accumulates) - this.clock;
+        if (needed <= this.needed) continue;
+        this.needed = needed;
+        this.cause = hazard.inst;
       }
     }
   }

@@ -12,6 +12,7 @@ import { Amdgpu } from '../generated/instructions.ts';
 import { Setting } from '../mc/gpu.ts';
 import type { GpuSubtarget } from '../subtarget.ts';
 import { Clause } from './clauses.ts';
+import { StateFiller } from './filling.ts';
 import { Footprint, insertControl } from './footprint.ts';
 import { type Ages, InFlight } from './in-flight.ts';
 import { type Hazard, RecentHazards } from './recent.ts';
@@ -23,6 +24,7 @@ export class WaitStateInsertion implements Pass {
   private readonly fn: MachineFunction;
   private readonly footprint: Footprint;
   private readonly recent: RecentHazards;
+  private readonly filler: StateFiller;
   private readonly clause: Clause;
   private readonly inFlight: InFlight<Hazard>;
   /** By instruction: the wait states before it. */
@@ -32,6 +34,7 @@ export class WaitStateInsertion implements Pass {
     this.fn = context.fn;
     this.footprint = new Footprint(context.fn);
     this.recent = new RecentHazards(context.fn, this.footprint);
+    this.filler = new StateFiller(context.fn, this.footprint, this.recent);
     this.clause = new Clause(context.fn, this.footprint);
     this.inFlight = new InFlight(context.fn.graph, (block, entering) => this.visit(block, entering));
   }
@@ -41,6 +44,8 @@ export class WaitStateInsertion implements Pass {
     const { graph } = fn;
     plan.clear();
     this.recent.beginFunction();
+    if (this.context.optimize)
+      for (let block = graph.firstBlock(); block !== NO_BLOCK; block = graph.blockAfter(block)) this.filler.fill(block);
     this.inFlight.solve();
     const { xnack } = (this.context.subtarget as GpuSubtarget).gpu;
     const replaysLoads = xnack === Setting.Any || xnack === Setting.On;

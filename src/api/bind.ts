@@ -3,8 +3,9 @@
 import type { Target } from '../codegen/target.ts';
 import type { Disassembler } from '../mc/assembler/disassembly.ts';
 import type { AsmTarget } from '../mc/assembler/target.ts';
-import type { LinkRulesFinder } from '../object/link/rules.ts';
+import { type LinkRules, type LinkRulesFinder, rulesAmong } from '../object/link/rules.ts';
 import { CompileError } from '../support/diagnostics.ts';
+import { byFamily, defaultTriple, type Family } from '../targets/triples.ts';
 import {
   type AssembleOptions,
   assembleObject,
@@ -44,12 +45,11 @@ export interface TargetSet {
 
 /** @internal */
 export function bind(targets: TargetSet): Library {
-  const { defaultTriple } = targets;
-  const find = remembering((triple) => targets.target(triple || defaultTriple));
+  const find = remembering((triple) => targets.target(triple || targets.defaultTriple));
   const withDefault =
     <T>(findMc: McFinder<T>): McFinder<T> =>
     (triple, cpu, features) =>
-      findMc(triple || defaultTriple, cpu, features);
+      findMc(triple || targets.defaultTriple, cpu, features);
   return {
     compile: (input, options = {}) => located(() => compileTo(find, input, 'obj', options)),
     compileToAssembly: (input, options = {}) => located(() => new TextDecoder().decode(compileTo(find, input, 'asm', options))),
@@ -59,6 +59,24 @@ export function bind(targets: TargetSet): Library {
     disassemble: (code, options = {}) => disassembleBytes(withDefault(targets.disassembler), code, options),
     link: (inputs, options = {}) => located(() => linkInputs(find, targets.linkRules, inputs, options)),
   };
+}
+
+interface FamilyParts {
+  target(triple: string): Target | undefined;
+  assembler?(triple: string, cpu: string, features: string): AsmTarget | undefined;
+  disassembler?(triple: string, cpu: string, features: string): Disassembler | undefined;
+  readonly linkRules?: () => LinkRules;
+}
+
+/** @internal */
+export function bindFamily(family: Family, { target, assembler, disassembler, linkRules }: FamilyParts): Library {
+  return bind({
+    defaultTriple: defaultTriple(family),
+    target: byFamily({ [family]: target }),
+    assembler: byFamily({ [family]: assembler }),
+    disassembler: byFamily({ [family]: disassembler }),
+    linkRules: linkRules ? rulesAmong(linkRules) : rulesAmong(),
+  });
 }
 
 /** @internal Puts the place, the line and a caret in the stack trace of an error, which is what shows if nobody catches it. */

@@ -6,9 +6,13 @@ import { featureList, type MachineOptions } from '../../api/machine.ts';
 import { symbolName } from '../../codegen/emit/symbols.ts';
 import type { Target } from '../../codegen/target.ts';
 import { type Global, GlobalKind, Linkage, Visibility } from '../../ir/globals.ts';
+import { rulesAmong } from '../../object/link/rules.ts';
 import { fromByteString } from '../../support/byte-strings.ts';
-import { findTarget } from '../../targets/index.ts';
-import { findLinkRules } from '../../targets/linkers.ts';
+import { a64LinkRules } from '../../targets/aarch64/linking.ts';
+import { findA64Target } from '../../targets/aarch64/target.ts';
+import { byFamily } from '../../targets/triples.ts';
+import { x86LinkRules } from '../../targets/x86/linking.ts';
+import { findX86Target } from '../../targets/x86/target.ts';
 import { type BuildOptions, Toolchain } from '../../tools/build/build.ts';
 import { localFiles, requireHost } from '../host.ts';
 import { Loader } from './loader.ts';
@@ -31,6 +35,8 @@ export interface JitModule<Functions = Record<string, NativeFunction>> extends D
   dispose(): void;
 }
 
+const findTarget = byFamily({ x86: findX86Target, aarch64: findA64Target });
+
 let engine: { readonly toolchain: Toolchain; readonly loader: Loader } | undefined;
 
 function startEngine(): NonNullable<typeof engine> {
@@ -43,7 +49,7 @@ function startEngine(): NonNullable<typeof engine> {
       targets.set(triple, target);
       return target;
     },
-    findLinkRules,
+    rulesAmong(x86LinkRules, a64LinkRules),
     localFiles(),
   );
   return { toolchain, loader: new Loader(toolchain) };

@@ -1,0 +1,9 @@
+/** The library, for ARM alone. */
+import { findArmTarget } from '../targets/arm/target.ts';
+import { bindFamily } from './bind.ts';
+
+export * from './common.ts';
+
+export const { compile, compileToAssembly, compileToMachineIR, abi, assemble, disassemble } = bindFamily('arm', {
+  target: findArmTarget,
+});

@@ -5,11 +5,12 @@
 import type { Disassembler } from '../mc/assembler/disassembly.ts';
 import type { AsmTarget } from '../mc/assembler/target.ts';
 import { findA64Assembler, findA64Disassembler } from './aarch64/assembler.ts';
+import { findAmdgpuAssembler, findAmdgpuDisassembler } from './amdgpu/assembler.ts';
 import { byFamily } from './triples.ts';
 import { findX86Assembler, findX86Disassembler } from './x86/assembler.ts';
 
 type Machine = [cpu: string, features: string, variant?: number];
 
-export const findAssembler = byFamily<Machine, AsmTarget>({ x86: findX86Assembler, aarch64: findA64Assembler });
+export const findAssembler = byFamily<Machine, AsmTarget>({ x86: findX86Assembler, aarch64: findA64Assembler, amdgpu: findAmdgpuAssembler });
 
-export const findDisassembler = byFamily<Machine, Disassembler>({ x86: findX86Disassembler, aarch64: findA64Disassembler });
+export const findDisassembler = byFamily<Machine, Disassembler>({ x86: findX86Disassembler, aarch64: findA64Disassembler, amdgpu: findAmdgpuDisassembler });

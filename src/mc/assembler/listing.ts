@@ -67,7 +67,7 @@ export class Listing {
     return {
       offset,
       value,
-      size: fixupBytes(kind),
+      size: (kind >= FixupKind.FirstTarget && this.target.fieldBytes) || fixupBytes(kind),
       kind: this.target.fixupName?.(field, this.encoder.inst, expression) ?? sharedFixupName(kind),
     };
   }

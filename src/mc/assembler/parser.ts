@@ -130,8 +130,10 @@ export class Parser {
     const spelling = lexer.input.slice(place.offset, lexer.previousEnd);
     const { bracketsVariants } = this.target;
     const hasSuffix = lexer.accept(bracketsVariants ? '(' : '@');
-    const variant = this.target.variant(symbol.name, hasSuffix ? lexer.text.toUpperCase() : undefined);
-    if (variant === undefined) throw lexer.error(`unknown kind of relocation '${bracketsVariants ? '' : '@'}${lexer.text}'`);
+    // As in `@rel32@lo`.
+    const prefix = hasSuffix && lexer.peek() === '@' ? lexer.next() + lexer.next() : '';
+    const variant = this.target.variant(symbol.name, hasSuffix ? (prefix + lexer.text).toUpperCase() : undefined);
+    if (variant === undefined) throw lexer.error(`unknown kind of relocation '${bracketsVariants ? '' : '@'}${prefix}${lexer.text}'`);
     if (hasSuffix) lexer.next();
     if (hasSuffix && bracketsVariants) lexer.expect(')');
     return { symbol, variant, spelling };

@@ -33,6 +33,8 @@ export interface AsmTarget {
   readonly wordBytes: number;
   /** Whether `.align` counts as `.p2align` does, or as `.balign`. */
   readonly alignsByPowers: boolean;
+  /** How many bytes a fixup of the target's own kinds covers, if not 4. */
+  readonly fieldBytes?: number;
   /** A variant is written `symbol(SUFFIX)`. */
   readonly bracketsVariants?: boolean;
 

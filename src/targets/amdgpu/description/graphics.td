@@ -142,18 +142,17 @@ multiclass Interpolation<int opcode, dag short, dag long> {
   def _e64 : LongInterpolation<NAME, Next<[624, 512, NA], opcode>.Opcodes, !con(long, attribute), "clamp omod">;
 }
 
-def InterpolationSource : Registers<"VS_32", "Vgpr Scalar", "f32", 1>;
-defm V_INTERP_P1_F32 : Interpolation<0, (ins Vgpr_f32:$src1), (ins InterpolationSource:$src1)>;
-defm V_INTERP_P2_F32 : Interpolation<1, (ins Vgpr_f32:$src1), (ins InterpolationSource:$src1)>;
+defm V_INTERP_P1_F32 : Interpolation<0, (ins Vgpr_f32:$src1), (ins Vgpr_f32:$src1)>;
+defm V_INTERP_P2_F32 : Interpolation<1, (ins Vgpr_f32:$src1), (ins Vgpr_f32:$src1)>;
 defm V_INTERP_MOV_F32 : Interpolation<2, (ins ParameterOperand:$simm16), (ins ParameterOperand:$simm16)>;
 
 class HalfInterpolation<list<int> opcodes, dag third, string modifiers>
-    : LongInterpolation<NAME, opcodes, !con((ins InterpolationSource:$src1, AttributeOperand:$attribute), third), modifiers>;
+    : LongInterpolation<NAME, opcodes, !con((ins Vgpr_f32:$src1, AttributeOperand:$attribute), third), modifiers>;
 
 def V_INTERP_P1LL_F16 : HalfInterpolation<[628, 834, NA], (ins), "high clamp omod">;
-def V_INTERP_P1LV_F16 : HalfInterpolation<[629, 835, NA], (ins InterpolationSource:$src2), "high clamp omod">;
-def V_INTERP_P2_LEGACY_F16 : HalfInterpolation<[630, NA, NA], (ins InterpolationSource:$src2), "high clamp">;
-def V_INTERP_P2_F16 : HalfInterpolation<[631, 858, NA], (ins InterpolationSource:$src2), "high clamp">;
+def V_INTERP_P1LV_F16 : HalfInterpolation<[629, 835, NA], (ins Vgpr_f32:$src2), "high clamp omod">;
+def V_INTERP_P2_LEGACY_F16 : HalfInterpolation<[630, NA, NA], (ins Vgpr_f32:$src2), "high clamp">;
+def V_INTERP_P2_F16 : HalfInterpolation<[631, 858, NA], (ins Vgpr_f32:$src2), "high clamp">;
 
 foreach n = 0...5 in {
   defvar name = "V_INTERP_" # ["P10_F32", "P2_F32", "P10_F16_F32", "P2_F16_F32", "P10_RTZ_F16_F32", "P2_RTZ_F16_F32"][n];

@@ -138,9 +138,9 @@ def FlatSegment : Segment<"Flat", "Vmem Flat", [Addressing<"", (ins Vgpr_b64:$va
 def GlobalSegment : Segment<"Global", "Vmem", [Addressing<"", (ins Vgpr_b64:$vaddr), (ins Off:$saddr)>,
                                                Addressing<"_SADDR", (ins Vgpr_b32:$vaddr), (ins Sgpr_b64:$saddr)>]>;
 def ScratchSegment : Segment<"Scratch", "Vmem", [Addressing<"", (ins Vgpr_b32:$vaddr), (ins Off:$saddr)>,
+                                                 Addressing<"_ST", (ins Off:$vaddr), (ins Off:$saddr), [ScratchNeither]>,
                                                  Addressing<"_SADDR", (ins Off:$vaddr), (ins Sgpr_b32:$saddr)>,
-                                                 Addressing<"_SVS", (ins Vgpr_b32:$vaddr), (ins Sgpr_b32:$saddr), [ScratchBoth]>,
-                                                 Addressing<"_ST", (ins Off:$vaddr), (ins Off:$saddr), [ScratchNeither]>]>;
+                                                 Addressing<"_SVS", (ins Vgpr_b32:$vaddr), (ins Sgpr_b32:$saddr), [ScratchBoth]>]>;
 // The address comes from the lane's number.
 def LaneSegment : Segment<"Global", "Vmem", [Addressing<"", (ins), (ins Off:$saddr)>, Addressing<"_SADDR", (ins), (ins Sgpr_b64:$saddr)>]>;
 
@@ -170,12 +170,11 @@ multiclass FlatAccess<Segment segment, Access access> {
       def segment.Prefix # access.Name # mode.Suffix : FLAT<segment, mode, access, (outs), (ins data:$vdata)>, Stores;
 }
 
-multiclass FlatAtomic<Segment segment, Atomic atomic, list<SubtargetFeature> needs = [], bit mustReturn = false> {
+multiclass FlatAtomic<Segment segment, Atomic atomic, list<SubtargetFeature> needs = []> {
   defvar data = (ins Data<"Vector", atomic.DataDwords>.Operand:$vdata);
   foreach mode = segment.Modes in
     let Units = segment.Units # " Atomic", mayLoad = true, mayStore = true in {
-      if !not(mustReturn) then
-        def segment.Prefix # atomic.Name # mode.Suffix : FLAT<segment, mode, atomic, (outs), data, needs = needs>, Obeys<"ReturnsNothing">;
+      def segment.Prefix # atomic.Name # mode.Suffix : FLAT<segment, mode, atomic, (outs), data, needs = needs>, Obeys<"ReturnsNothing">;
       def segment.Prefix # atomic.Name # mode.Suffix # _RTN
           : FLAT<segment, mode, atomic, (outs Data<"Vector", atomic.Dwords>.Operand:$vdst), data, needs = needs>, Obeys<"Returns">;
     }
@@ -191,7 +190,7 @@ defm "" : FlatAtomic<FlatSegment, AddF32, [FlatFloatAdd]>;
 defm "" : FlatAtomic<FlatSegment, AddV2F16, [GFX940]>;
 defm "" : FlatAtomic<GlobalSegment, AddF32, [FloatAdd]>;
 defm "" : FlatAtomic<GlobalSegment, AddV2F16, [GFX90A]>;
-defm "" : FlatAtomic<GlobalSegment, ClampedSubtract, mustReturn = true>;
+defm "" : FlatAtomic<GlobalSegment, ClampedSubtract>;
 defm "" : FlatAccess<LaneSegment, Access<"LOAD_DWORD_ADDTID", "load_addtid_b32", [NA, 22, 40]>>;
 defm "" : FlatAccess<LaneSegment, Access<"STORE_DWORD_ADDTID", "store_addtid_b32", [NA, 23, 41]>>;
 
@@ -227,7 +226,7 @@ foreach access = Accesses in def BUFFER_ # access.Name : MUBUF<access>;
 foreach atomic = Atomics in def BUFFER_ # atomic.Name : BufferAtomic<atomic>;
 foreach atomic = DoubleAtomics # [AddV2F16] in def BUFFER_ # atomic.Name : BufferAtomic<atomic>, Needs<[GFX90A]>;
 def BUFFER_ATOMIC_ADD_F32 : BufferAtomic<AddF32>, Needs<[FloatAdd]>;
-def BUFFER_ATOMIC_CSUB : BufferAtomic<ClampedSubtract>, Obeys<"Returns">;
+def BUFFER_ATOMIC_CSUB : BufferAtomic<ClampedSubtract>;
 
 foreach n = 0...15 in {
   defvar verb = !if(!and(n, 4), "STORE", "LOAD");

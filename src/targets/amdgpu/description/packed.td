@@ -33,10 +33,13 @@ def V_DOT2_F32_F16 : DotProduct<[35, 19, 19], "v2f16", "f32">;
 def V_DOT2_F32_BF16 : DotProduct<[NA, NA, 26], "v2bf16", "f32">;
 def V_DOT2_I32_I16 : DotProduct<[38, 20, NA], "v2i16">;
 def V_DOT2_U32_U16 : DotProduct<[39, 21, NA], "v2i16">;
-def V_DOT4_I32_I8 : DotProduct<[40, 22, 22], "b32">, Renamed<"v_dot4_i32_iu8">;
+def V_DOT4_I32_I8 : DotProduct<[40, 22, NA], "b32">;
 def V_DOT4_U32_U8 : DotProduct<[41, 23, 23], "b32">;
-def V_DOT8_I32_I4 : DotProduct<[42, 24, 24], "b32">, Renamed<"v_dot8_i32_iu4">;
+def V_DOT8_I32_I4 : DotProduct<[42, 24, NA], "b32">;
 def V_DOT8_U32_U4 : DotProduct<[43, 25, 25], "b32">;
+// neg_lo says which factors are signed.
+def V_DOT4_I32_IU8 : VOP3P<[NA, NA, 22], B32x3, "neg_lo clamp">;
+def V_DOT8_I32_IU4 : VOP3P<[NA, NA, 24], B32x3, "neg_lo clamp">;
 
 //===--- Matrices on CDNA ---===//
 
@@ -45,6 +48,12 @@ def V_ACCVGPR_READ_B32 : Valu<"v_accvgpr_read_b32", "Vop3p", [88, NA, NA], (outs
 def V_ACCVGPR_WRITE_B32 : Valu<"v_accvgpr_write_b32", "Vop3p", [89, NA, NA], (outs Agpr:$vdst), (ins VCSrc:$src0)>,
                           Needs<[Matrix]>, Also<"v_accvgpr_write">;
 
+// A name may also be written without the underscores before its factors' types.
+class RunTogether<string name> {
+  defvar shape = !find(name, "X");
+  string Name = !tolower(!substr(name, 0, shape) # !subst("_", "", !substr(name, shape)));
+}
+
 // `sum` and `factor` count registers.
 class MatrixProduct<int opcode, int sum, int factor, bit isDouble = !ne(!find(NAME, "F64"), -1)>
     : Valu<NAME, "Mai", [opcode, NA, NA], (outs Data<"Vector", sum>.Operand:$vdst),
@@ -52,18 +61,21 @@ class MatrixProduct<int opcode, int sum, int factor, bit isDouble = !ne(!find(NA
                 Of<"VectorOrConstant", !cond(!not(isDouble): "b" # !mul(sum, 32), !eq(sum, 2): "f64",
                                              true: "v4f64")>.Operand:$src2, Mods:$mods), !if(isDouble, "cbsz abid blgp_or_neg", "cbsz abid blgp")> {
   let Units = "Valu Matrix";
+  let Aliases = RunTogether<NAME>.Name;
 }
 
 // gfx940 still reads the name that gfx90a has for it.
 multiclass MatrixSince90a<int opcode, int sum, int factor, string older, int olderOpcode = opcode> {
-  def "" : MatrixProduct<opcode, sum, factor>, Needs<[GFX940]>, Also<older>;
-  let Mnemonic = older in def _gfx90a : MatrixProduct<olderOpcode, sum, factor>, Needs<[GFX90A], [GFX940]>;
+  def "" : MatrixProduct<opcode, sum, factor>, Needs<[GFX940]>,
+           Also<older # !if(!eq(older, !subst("_1k", "", older)), "", " " # !subst("_1k", "", older))>;
+  let Mnemonic = older, Aliases = "" in def _gfx90a : MatrixProduct<olderOpcode, sum, factor>, Needs<[GFX90A], [GFX940]>;
 }
 
 class SparseMatrix<int opcode, int sum>
     : Valu<NAME, "Mai", [opcode, NA, NA], (outs Data<"Vector", sum>.Operand:$vdst),
            (ins Vector_b64:$src0, Vector_b128:$src1, Vgpr_b32:$src2, Data<"Vector", sum>.Operand:$old, Mods:$mods), "cbsz abid">,
       Accumulates, Needs<[GFX940]> {
+  let Aliases = RunTogether<NAME>.Name;
   let Units = "Valu Matrix";
 }
 

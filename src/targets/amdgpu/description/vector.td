@@ -150,9 +150,9 @@ defm V_LSHLREV_B32 : VOP2<[18, 26, 24], B32x2>;
 defm V_ADD_U32 : VOP2<[52, NA, NA], SaturatingB32x2>, Commutes;
 defm V_SUB_U32 : VOP2<[53, NA, NA], SaturatingB32x2>;
 defm V_SUBREV_U32 : VOP2<[54, NA, NA], SaturatingB32x2>;
-defm V_ADD_NC_U32 : VOP2<[NA, 37, 37], SaturatingB32x2>;
-defm V_SUB_NC_U32 : VOP2<[NA, 38, 38], SaturatingB32x2>;
-defm V_SUBREV_NC_U32 : VOP2<[NA, 39, 39], SaturatingB32x2>;
+defm V_ADD_NC_U32 : VOP2<[NA, 37, 37], SaturatingB32x2>, Also<"v_add_u32@11">;
+defm V_SUB_NC_U32 : VOP2<[NA, 38, 38], SaturatingB32x2>, Also<"v_sub_u32@11">;
+defm V_SUBREV_NC_U32 : VOP2<[NA, 39, 39], SaturatingB32x2>, Also<"v_subrev_u32@11">;
 defm V_ADD_U16 : VOP2<[38, NA, NA], SaturatingI16x2>, Commutes;
 defm V_SUB_U16 : VOP2<[39, NA, NA], SaturatingI16x2>;
 defm V_SUBREV_U16 : VOP2<[40, NA, NA], SaturatingI16x2>;
@@ -193,7 +193,8 @@ defm V_DOT8C_I32_I4 : MultiplyAccumulate<[58, NA, NA], SaturatingB32x2>, Needs<[
 class ShortAccumulate<string name, list<int> opcodes, Profile profile>
     : Short<name, "Vop2", opcodes, profile.Results, !con(profile.ShortSources, (ins profile.Result:$old))>, Accumulates;
 
-def V_PK_FMAC_F16 : ShortAccumulate<"v_pk_fmac_f16", [60, 60, 60], Same<"v2f16", 2>>, Needs<[DotAccumulate]>, Obeys<"NoExtensions">;
+def V_PK_FMAC_F16 : ShortAccumulate<"v_pk_fmac_f16", [60, NA, NA], Same<"v2f16", 2>>, Needs<[DotAccumulate]>, Obeys<"NoExtensions Paired">;
+def V_PK_FMAC_F16_gfx10 : ShortAccumulate<"v_pk_fmac_f16", [NA, 60, 60], Same<"v2f16", 2>>, Obeys<"NoExtensions">;
 def V_DOT2ACC_F32_F16 : ShortAccumulate<"v_dot2c_f32_f16", [NA, 2, 2], Profile<"f32", ["v2f16", "v2f16"]>>, Renamed<"v_dot2acc_f32_f16">;
 def V_DOT4C_I32_I8_gfx10 : ShortAccumulate<"v_dot4c_i32_i8", [NA, 13, NA], B32x2>;
 
@@ -278,6 +279,8 @@ defm V_AND_OR_B32 : VOP3<[513, 881, 599], B32x3>;
 defm V_OR3_B32 : VOP3<[514, 882, 600], B32x3>;
 defm V_XOR3_B32 : VOP3<[NA, 376, 576], B32x3>;
 defm V_MUL_LO_U32 : VOP3<[645, 361, 812], B32x2>, Obeys<"NoExtensions">;
+// The same instruction, which keeps this name when it is printed.
+let isAsmOnly = true in defm V_MUL_LO_I32 : VOP3<[645, NA, NA], B32x2>;
 defm V_MUL_HI_U32 : VOP3<[646, 362, 813], B32x2>, Obeys<"NoExtensions">;
 defm V_MUL_HI_I32 : VOP3<[647, 364, 814], B32x2>, Obeys<"NoExtensions">;
 defm V_BCNT_U32_B32 : VOP3<[651, 868, 798], B32x2>;
@@ -286,8 +289,8 @@ defm V_MBCNT_HI_U32_B32 : VOP3<[653, 870, 800], B32x2>;
 defm V_BFM_B32 : VOP3<[659, 867, 797], B32x2>;
 defm V_ADD_I32 : VOP3<[668, NA, NA], SaturatingB32x2>;
 defm V_SUB_I32 : VOP3<[669, NA, NA], SaturatingB32x2>;
-defm V_ADD_NC_I32 : VOP3<[NA, 895, 806], SaturatingB32x2>;
-defm V_SUB_NC_I32 : VOP3<[NA, 886, 805], SaturatingB32x2>;
+defm V_ADD_NC_I32 : VOP3<[NA, 895, 806], SaturatingB32x2>, Also<"v_add_i32@11">;
+defm V_SUB_NC_I32 : VOP3<[NA, 886, 805], SaturatingB32x2>, Also<"v_sub_i32@11">;
 defm V_LSHLREV_B64 : VOP3<[655, 767, 828], Profile<"b64", ["b32", "b64"]>>, Obeys<"OneScalar">;
 defm V_LSHRREV_B64 : VOP3<[656, 768, 829], Profile<"b64", ["b32", "b64"]>>, Obeys<"OneScalar">;
 defm V_ASHRREV_I64 : VOP3<[657, 769, 830], Profile<"b64", ["b32", "b64"]>>, Obeys<"OneScalar">;
@@ -307,8 +310,8 @@ defm V_MED3_I16 : VOP3<[507, 856, 592], HalvesI16x3>;
 defm V_MED3_U16 : VOP3<[508, 857, 593], HalvesI16x3>;
 defm V_ADD_I16 : VOP3<[670, NA, NA], HalvesI16x2>;
 defm V_SUB_I16 : VOP3<[671, NA, NA], HalvesI16x2>;
-defm V_ADD_NC_I16 : VOP3<[NA, 781, 781], HalvesI16x2>;
-defm V_SUB_NC_I16 : VOP3<[NA, 782, 782], HalvesI16x2>;
+defm V_ADD_NC_I16 : VOP3<[NA, 781, 781], HalvesI16x2>, Also<"v_add_i16@11">;
+defm V_SUB_NC_I16 : VOP3<[NA, 782, 782], HalvesI16x2>, Also<"v_sub_i16@11">;
 defm V_ADD_NC_U16 : VOP3<[NA, 771, 771], HalvesI16x2>;
 defm V_SUB_NC_U16 : VOP3<[NA, 772, 772], HalvesI16x2>;
 defm V_AND_B16 : VOP3<[NA, NA, 866], I16x2>;
@@ -339,11 +342,11 @@ defm V_MAD_U64_U32 : VOP3B<[488, 374, 766], Profile<"b64", ["b32", "b32", "b64"]
 defm V_MAD_I64_I32 : VOP3B<[489, 375, 767], Profile<"b64", ["b32", "b32", "b64"], "clamp">>;
 
 // These move values between lanes.
-let Rules = "NoExtensions" in {
+let FormatRules = "NoExtensions" in {
   def V_READLANE_B32 : Valu<"v_readlane_b32", "Vop3", [649, 864, 864], (outs Sgpr_b32:$sdst), (ins VgprOrLds:$src0, SCSrc_b32:$src1)>,
                        Effects<[]>;
   def V_WRITELANE_B32 : Valu<"v_writelane_b32", "Vop3", [650, 865, 865], (outs Vgpr_b32:$vdst),
-                             (ins SSrc_b32:$src0, SCSrc_b32:$src1, Vgpr_b32:$old)>, Accumulates, Effects<[]>, Obeys<"NoExtensions LaneInM0">;
+                             (ins SSrc_b32:$src0, SCSrc_b32:$src1, Vgpr_b32:$old)>, Accumulates, Effects<[]>, Obeys<"LaneInM0">;
 }
 foreach n = 0...1 in {
   defvar name = ["V_PERMLANE16_B32", "V_PERMLANEX16_B32"][n];

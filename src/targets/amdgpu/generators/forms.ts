@@ -156,7 +156,7 @@ function mnemonics(record: TableRecord, generation: number): string {
   const aliases = record.string('Aliases').split(' ');
   // An alias such as 'v_add_u32@11' is read only in that generation.
   const read = aliases.map((alias) => alias.split('@')).filter(([name, only]) => name !== '' && (!only || Number(only) === generation + 9));
-  return [...names, ...read.map(([name]) => name)].join(',');
+  return [...new Set([...names, ...read.map(([name]) => name)])].join(',');
 }
 
 export function generateAllForms(instructions: readonly InstructionModel[]): string {

@@ -42,7 +42,8 @@ export class Catalog {
   /** Plain forms come before extended ones, and short ones before long ones. */
   named(name: string): Form[] {
     const forms = (this.index().get(name) ?? []).flatMap((row) => this.formsOf(row));
-    return forms.sort((a, b) => Number(a.extension !== Extension.None) - Number(b.extension !== Extension.None));
+    const rank = ({ extension, encoding }: Form): number => (extension === Extension.None ? 0 : 2) + Number(encoding === Encoding.Vop3);
+    return forms.sort((a, b) => rank(a) - rank(b));
   }
 
   /** By opcode: a function that gives the forms of these encodings. */

@@ -27,7 +27,7 @@ export class Decoder {
   problem = '';
   readonly printer: Printer;
   readonly packer: Packer;
-  private readonly validator: Validator;
+  readonly validator: Validator;
   private readonly families: (Family | undefined)[] = new Array(1 << PREFIX_BITS).fill(undefined);
 
   constructor(private readonly gpu: Gpu) {
@@ -103,7 +103,7 @@ export class Decoder {
 
   private completeImage(inst: GpuInst): boolean {
     const { fields, form } = inst;
-    fields[Field.DataDwords] = dataDwords(inst);
+    fields[Field.DataDwords] = dataDwords(inst, this.gpu);
     fields[Field.AddressDwords] = this.gpu.generation < 10 ? addressRange(form).fewest : tupleFor(addressDwords(inst));
     if (fields[Field.Nsa] === 0) return true;
     const [first, ...others] = listWidths(inst, this.gpu);

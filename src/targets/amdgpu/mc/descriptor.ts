@@ -90,9 +90,7 @@ export type KernelSetting = keyof typeof ROWS;
 const SGPR_GRANULE = 8;
 const ACCUM_GRANULE = 4;
 
-export function isKernelSetting(name: string): name is KernelSetting {
-  return Object.hasOwn(ROWS, name);
-}
+export const KERNEL_SETTINGS = Object.keys(ROWS) as KernelSetting[];
 
 function rowsOf(gpu: Gpu): [KernelSetting, Row][] {
   return (Object.entries(ROWS) as [KernelSetting, Row][]).filter(([, row]) => row.holds?.(gpu) ?? true);
@@ -103,6 +101,11 @@ export class KernelDescriptor {
 
   constructor(private readonly gpu: Gpu) {}
 
+  has(name: KernelSetting): boolean {
+    const row: Row = ROWS[name];
+    return row.holds?.(this.gpu) ?? true;
+  }
+
   isSet(name: KernelSetting): boolean {
     return this.values.has(name);
   }
@@ -110,7 +113,7 @@ export class KernelDescriptor {
   /** 0 for a setting that the processor lacks. Unless it is set, `user_sgpr_count` is what the other settings need. */
   get(name: KernelSetting): number {
     const row: Row = ROWS[name];
-    const initial = name === 'user_sgpr_count' ? this.neededUserSgprs() : row.holds?.(this.gpu) === false ? 0 : row.initial?.(this.gpu);
+    const initial = name === 'user_sgpr_count' ? this.neededUserSgprs() : this.has(name) ? row.initial?.(this.gpu) : 0;
     return this.values.get(name) ?? initial ?? 0;
   }
 
@@ -118,7 +121,7 @@ export class KernelDescriptor {
   set(name: KernelSetting, value: number): this {
     const { gpu } = this;
     const row: Row = ROWS[name];
-    if (row.holds?.(gpu) === false) throw new CompileError(`${gpu.name} has no .amdhsa_${name}`);
+    if (!this.has(name)) throw new CompileError(`${gpu.name} has no .amdhsa_${name}`);
     const counts: Partial<Record<KernelSetting, number>> = {
       next_free_vgpr: isCompute(gpu) ? 512 : 256,
       next_free_sgpr: sgprCount(gpu),

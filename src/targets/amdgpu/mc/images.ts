@@ -36,8 +36,13 @@ export function bitCount(mask: number): number {
   return (mask & 1) + ((mask >> 1) & 1) + ((mask >> 2) & 1) + ((mask >> 3) & 1);
 }
 
-export function dataDwords({ form, fields }: GpuInst): number {
-  const values = form.rules & Rule.Gather ? 4 : Math.max(1, bitCount(fields[Field.Dmask]));
+/** Whether it returns one component of four texels or samples. */
+export function gathers({ rules }: Form, { generation }: Gpu): boolean {
+  return (rules & (generation >= 11 ? Rule.Gather | Rule.Multisampled : Rule.Gather)) !== 0;
+}
+
+export function dataDwords({ form, fields }: GpuInst, gpu: Gpu): number {
+  const values = gathers(form, gpu) ? 4 : Math.max(1, bitCount(fields[Field.Dmask]));
   return (fields[Field.D16] ? (values + 1) >> 1 : values) + fields[Field.Tfe];
 }
 

@@ -60,6 +60,7 @@ export interface Modifier {
 }
 
 const SELECTORS = ['BYTE_0', 'BYTE_1', 'BYTE_2', 'BYTE_3', 'WORD_0', 'WORD_1', 'DWORD'];
+export const WHOLE_REGISTER = 6;
 const DIMENSIONS = ['1D', '2D', '3D', 'CUBE', '1D_ARRAY', '2D_ARRAY', '2D_MSAA', '2D_MSAA_ARRAY'];
 export const DIMENSION_PREFIX = 'SQ_RSRC_IMG_';
 
@@ -87,10 +88,10 @@ export function modifiersOf(key: string, gpu: Gpu, encoding: Encoding): Modifier
     case 'abid': return [modifier(key, Field.Abid, Style.Decimal, 15)];
     case 'blgp': return [modifier(key, Field.Blgp, Style.Decimal, 7)];
     case 'blgp_or_neg': return features.has(Feature.GFX940) ? [modifier('neg', Field.Blgp, Style.Bits, 7)] : modifiersOf('blgp', gpu, encoding);
-    case 'dst_sel': return [word(key, Field.DstSel, SELECTORS, 6)];
+    case 'dst_sel': return [word(key, Field.DstSel, SELECTORS, WHOLE_REGISTER)];
     case 'dst_unused': return [word(key, Field.DstUnused, ['UNUSED_PAD', 'UNUSED_SEXT', 'UNUSED_PRESERVE'], 2)];
-    case 'src0_sel': return [word(key, Field.Src0Sel, SELECTORS, 6)];
-    case 'src1_sel': return [word(key, Field.Src1Sel, SELECTORS, 6)];
+    case 'src0_sel': return [word(key, Field.Src0Sel, SELECTORS, WHOLE_REGISTER)];
+    case 'src1_sel': return [word(key, Field.Src1Sel, SELECTORS, WHOLE_REGISTER)];
     case 'dpp_ctrl': return [modifier(key, Field.DppCtrl, Style.DppControl, 0x1ff)];
     case 'dpp8': return [modifier(key, Field.DppCtrl, Style.Dpp8, 0xffffff)];
     case 'row_mask': return [modifier(key, Field.RowMask, Style.AlwaysHex, 15, 15)];

@@ -7,7 +7,7 @@ import { Code, isNarrow } from './codes.ts';
 import { Accept, Encoding, Extension, type Form, type Operand, OperandKind, Rule, type Shape, type Signature, Unit } from './forms.ts';
 import type { Gpu } from './gpu.ts';
 import { Field } from './inst.ts';
-import { modifiersOf } from './modifiers.ts';
+import { modifiersOf, WHOLE_REGISTER } from './modifiers.ts';
 
 const isSource = ({ field }: Operand): boolean => field >= Field.Src0 && field <= Field.Src2;
 const isFloat = ({ type }: Operand): boolean => type.includes('f');
@@ -53,6 +53,7 @@ export function shapeOf(signature: Signature, extension: Extension, gpu: Gpu): S
     else if (field === Field.Vaddr && encoding === Encoding.Scratch && gpu.features.has(Feature.ScratchBoth))
       initial.push(Field.ScratchVector, 1);
   }
+  if (extension === Extension.Sdwa && rules & Rule.SelectsSourceOnly) initial.push(Field.DstSel, WHOLE_REGISTER);
   const sourceCount = operands.filter(isSource).length;
   if (keys.includes('op_sel_hi') && !(rules & Rule.Mixed)) initial.push(Field.OpSelHi, (1 << sourceCount) - 1);
   if (encoding === Encoding.Smem && !operands.some(({ field }) => field === Field.Soffset)) initial.push(Field.Soffset, Code.Off);
@@ -78,6 +79,7 @@ function fit(operand: Operand, signature: Signature, extension: Extension, gpu: 
   else if (rules & Rule.WaveMatrix && !gpu.isWave32 && operand.field !== Field.Src0 && operand.field !== Field.Src1) dwords /= 2;
   if (operand.kind !== OperandKind.Register) return { ...operand, dwords };
 
+  if (!gpu.features.has(Feature.Matrix)) accepts &= ~Accept.Agpr;
   // Only sources have room for the codes of constants and of status.
   const isNineBits = isSource(operand) || operand.field === Field.Src0Y;
   if ((!isNineBits && !(accepts & Accept.Inline)) || encoding === Encoding.Sopk) accepts &= ~Accept.Status;
@@ -109,7 +111,7 @@ function suffixOf({ encoding, extension, rules, operands }: Shape): string {
   if (operands.length === 0 && extension !== Extension.None) return '';
   if (extension === Extension.Sdwa) return '_sdwa';
   const isLong = encoding === Encoding.Vop3 || encoding === Encoding.Vop3p;
-  if (extension !== Extension.None) return isLong ? '_e64_dpp' : '_dpp';
+  if (extension !== Extension.None) return isLong ? '_e64_dpp' : encoding === Encoding.Vopc ? '' : '_dpp';
   return !(rules & Rule.Paired) || operands.length === 0 ? '' : isLong ? '_e64' : '_e32';
 }
 

@@ -75,3 +75,12 @@ export function formatText(format: number, gpu: Gpu): string {
   const data = (format & 15) === 1 ? [] : [nameOf(symbolic.dataFormats(), format & 15, gpu)];
   return `[${[...data, ...(format >> 4 === 0 ? [] : [nameOf(symbolic.numberFormats(), format >> 4, gpu)])]}]`;
 }
+
+/** Only disassembly has names for the parts of a version. */
+export function versionText(bits: number): string {
+  const named = Object.entries(symbolic.VERSION_NAMES);
+  const version = named.find(([, value]) => value === (bits & 0xff))?.[0] ?? `${bits & 0xff}`;
+  const flags = named.filter(([, value]) => value > 0xff && bits & value).map(([name]) => name);
+  if (bits & 0x1f00) return hex(bits);
+  return flags.reduce((text, flag, index) => `${index > 0 ? `(${text})` : text}|${flag}`, version);
+}

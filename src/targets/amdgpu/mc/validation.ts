@@ -4,7 +4,7 @@ import { Code } from './codes.ts';
 import { dppControlText } from './controls.ts';
 import { Accept, Encoding, Extension, type Operand, OperandKind, Rule, Unit } from './forms.ts';
 import type { Gpu } from './gpu.ts';
-import { addressDwords, addressRange, bitCount, dataDwords, FIRST_MULTISAMPLED, tupleFor } from './images.ts';
+import { addressDwords, addressRange, bitCount, dataDwords, FIRST_MULTISAMPLED, gathers, tupleFor } from './images.ts';
 import { Field, type GpuInst } from './inst.ts';
 import { classOf, type RegisterNames } from './register-names.ts';
 
@@ -56,7 +56,7 @@ export class Validator {
     if (form.extension === Extension.Dpp) {
       const control = fields[Field.DppCtrl];
       if (dppControlText(control, this.gpu) === '') return this.blame(Field.DppCtrl, 'this GPU has no such DPP control');
-      if (control >> 4 !== NEW_BROADCAST && form.operands.some(({ type, dwords, isResult }) => dwords > 1 && type !== 'mask' && !isResult))
+      if (control >> 4 !== NEW_BROADCAST && form.operands.some(({ type, dwords }) => dwords > 1 && type !== 'mask'))
         return this.blame(Field.DppCtrl, 'DPP on 64-bit values can only be row_newbcast');
     }
     if (rules & Rule.WholeFactors && fields[Field.OpSel] & 3) return this.blame(Field.OpSel, 'op_sel cannot apply to the factors');
@@ -127,7 +127,9 @@ export class Validator {
     } else if (this.isCompute && fields[Field.Gds]) return this.blame(Field.Gds, 'this GPU has no global data share');
     if (fields[Field.Tfe] && form.name.includes('store')) return this.blame(Field.Tfe, 'a store cannot have tfe');
     if (fields[Field.Saddr] === Code.Exec + 1) return this.blame(Field.Saddr, 'exec_hi cannot be an address');
-    if (fields[Field.Saddr] === Code.Null) return this.blame(Field.Saddr, "write 'off' for no address");
+    if (fields[Field.Scc] && form.units & Unit.Atomic && !this.gpu.features.has(Feature.GFX940) && /_f\d\d$/.test(form.name))
+ return this.blame(Field.Scc, 'a floating-point atomic cannot have scc');
+ if (fields[Field.Saddr] === Code.Null && form.encoding === Encoding.Global && fields[Field.Vaddr] !== 0) return this.blame(Field.Saddr, "write 'off' for no address");
     if (!this.isCompute) return '';
     let kinds = 0;
     for (const { field, accepts } of operands) {
@@ -141,12 +143,12 @@ export class Validator {
     const { form, fields } = inst;
     const { rules } = form;
     const mask = fields[Field.Dmask];
-    if (rules & Rule.Gather && bitCount(mask) !== 1) return this.blame(Field.Dmask, 'a gather needs a dmask of one bit');
+    if (gathers(form, this.gpu) && bitCount(mask) !== 1) return this.blame(Field.Dmask, 'this instruction needs a dmask of one bit');
     if (rules & Rule.ImageAtomic && !(form.name.includes('cmpswap') ? [3, 15] : [1, 3]).includes(mask))
       return this.blame(Field.Dmask, 'this dmask does not suit the atomic');
     if (rules & Rule.Multisampled && fields[Field.Dim] < FIRST_MULTISAMPLED) return this.blame(Field.Dim, 'the image must be multisampled');
-    if (!(rules & Rule.IntersectsRay) && fields[Field.DataDwords] !== dataDwords(inst))
-      return this.blame(Field.Vdata, `dmask, d16 and tfe ask for ${dataDwords(inst)} data registers`);
+    if (!(rules & Rule.IntersectsRay) && fields[Field.DataDwords] !== dataDwords(inst, this.gpu))
+      return this.blame(Field.Vdata, `dmask, d16 and tfe ask for ${dataDwords(inst, this.gpu)} data registers`);
     if (fields[Field.MoreAddresses] > 0) return '';
     const written = fields[Field.AddressDwords];
     if (this.gpu.generation >= 10) {

@@ -11,6 +11,14 @@ import { findX86Assembler, findX86Disassembler } from './x86/assembler.ts';
 
 type Machine = [cpu: string, features: string, variant?: number];
 
-export const findAssembler = byFamily<Machine, AsmTarget>({ x86: findX86Assembler, aarch64: findA64Assembler, amdgpu: findAmdgpuAssembler });
+export const findAssembler = byFamily<Machine, AsmTarget>({
+  x86: findX86Assembler,
+  aarch64: findA64Assembler,
+  amdgpu: findAmdgpuAssembler,
+});
 
-export const findDisassembler = byFamily<Machine, Disassembler>({ x86: findX86Disassembler, aarch64: findA64Disassembler, amdgpu: findAmdgpuDisassembler });
+export const findDisassembler = byFamily<Machine, Disassembler>({
+  x86: findX86Disassembler,
+  aarch64: findA64Disassembler,
+  amdgpu: findAmdgpuDisassembler,
+});

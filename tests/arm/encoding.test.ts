@@ -6,9 +6,9 @@ import { ByteWriter } from '../../src/support/byte-writer.ts';
 import { Arm, INSTRUCTION_TABLES } from '../../src/targets/arm/generated/instructions.ts';
 import { ArmReg, REGISTER_TABLES } from '../../src/targets/arm/generated/registers.ts';
 import { PRINT_METHODS, UNIFIED_SYNTAX } from '../../src/targets/arm/generated/syntax.ts';
-import { decodeFloat } from '../../src/targets/common/floats.ts';
 import { encodeFloat } from '../../src/targets/arm/mc/immediates.ts';
 import { createArmTarget } from '../../src/targets/arm/target.ts';
+import { decodeFloat } from '../../src/targets/common/floats.ts';
 import { mustRun, requireTool } from '../support/tools.ts';
 
 const instructions = new InstructionInfo(INSTRUCTION_TABLES);

@@ -34,7 +34,9 @@ export function namedRegisters(gpu: Gpu): NamedRegister[] {
     ...(generation >= 10 ? [{ name: 'null', code: Code.Null, dwords: 0 }] : pair('flat_scratch', Code.FlatScratch)),
     ...(generation < 10 && gpu.xnack !== Setting.Unsupported ? pair('xnack_mask', Code.XnackMask) : []),
     ...apertures.flatMap((name, index) => source(name, Code.SharedBase + index)),
-    ...(generation < 11 ? [...source('pops_exiting_wave_id', Code.ExitingWave), ...source('vccz', Code.Vccz), ...source('execz', Code.Vccz + 1)] : []),
+    ...(generation < 11
+      ? [...source('pops_exiting_wave_id', Code.ExitingWave), ...source('vccz', Code.Vccz), ...source('execz', Code.Vccz + 1)]
+      : []),
     ...source('scc', Code.Scc),
     ...(generation < 11 && !gpu.features.has(Feature.GFX90A) ? source('lds_direct', Code.LdsDirect, 1) : []),
   ];

@@ -128,8 +128,9 @@ export class Validator {
     if (fields[Field.Tfe] && form.name.includes('store')) return this.blame(Field.Tfe, 'a store cannot have tfe');
     if (fields[Field.Saddr] === Code.Exec + 1) return this.blame(Field.Saddr, 'exec_hi cannot be an address');
     if (fields[Field.Scc] && form.units & Unit.Atomic && !this.gpu.features.has(Feature.GFX940) && /_f\d\d$/.test(form.name))
- return this.blame(Field.Scc, 'a floating-point atomic cannot have scc');
- if (fields[Field.Saddr] === Code.Null && form.encoding === Encoding.Global && fields[Field.Vaddr] !== 0) return this.blame(Field.Saddr, "write 'off' for no address");
+      return this.blame(Field.Scc, 'a floating-point atomic cannot have scc');
+    if (fields[Field.Saddr] === Code.Null && form.encoding === Encoding.Global && fields[Field.Vaddr] !== 0)
+      return this.blame(Field.Saddr, "write 'off' for no address");
     if (!this.isCompute) return '';
     let kinds = 0;
     for (const { field, accepts } of operands) {

@@ -76,7 +76,8 @@ export class Matcher {
     for (let index = 0; index < operands.length; index++) {
       const operand = operands[index];
       if (operandCount < operands.length && this.mayOmit(form, operand, next)) continue;
-      if (next === operandCount) return this.fail(this.modifierCount > 0 ? this.modifiers[0].start : this.end, 'too few operands for instruction');
+      if (next === operandCount)
+        return this.fail(this.modifierCount > 0 ? this.modifiers[0].start : this.end, 'too few operands for instruction');
       const written = this.operands[next++];
       this.starts[operand.field] = written.start;
       if (!this.applyOperand(operand, written)) return false;
@@ -90,7 +91,9 @@ export class Matcher {
     if (kind === OperandKind.Optional16 || kind === OperandKind.ScalarOffset) return next === this.operandCount;
     if (kind !== OperandKind.Vcc) return false;
     const isSelect = operands.length === 4 && operands[3].kind === OperandKind.Vcc;
-    return this.gpu.generation >= 10 ? extension !== Extension.Sdwa || encoding !== Encoding.Vopc : extension === Extension.None && (encoding === Encoding.Vopc || isSelect);
+    return this.gpu.generation >= 10
+      ? extension !== Extension.Sdwa || encoding !== Encoding.Vopc
+      : extension === Extension.None && (encoding === Encoding.Vopc || isSelect);
   }
 
   /** Returns the first modifier that the form does not take there, or -1. */
@@ -131,7 +134,8 @@ export class Matcher {
   private finish(form: Form): boolean {
     const { fields } = this.inst;
     const { extension, encoding } = form;
-    if (extension >= Extension.Dpp && !this.has(Field.DppCtrl)) return this.fail(this.end, 'DPP needs a control, such as quad_perm or row_shl');
+    if (extension >= Extension.Dpp && !this.has(Field.DppCtrl))
+      return this.fail(this.end, 'DPP needs a control, such as quad_perm or row_shl');
     if (fields[Field.Offset] !== 0 && !this.packer.holdsOffset(form, fields[Field.Offset])) {
       const { offsetWidth, isOffsetSigned } = this.packer.bitsOf(form);
       return this.fail(this.starts[Field.Offset], `expected ${isOffsetSigned ? 'a signed' : 'an unsigned'} offset of ${offsetWidth} bits`);
@@ -145,13 +149,18 @@ export class Matcher {
     const { fields } = this.inst;
     const { kind, field } = operand;
     if (kind <= OperandKind.ImageAddress) {
-      if (written.kind === Kind.List) return (kind === OperandKind.ImageAddress && this.addressList(written)) || this.fail(written.start, 'this list does not suit dim and a16');
+      if (written.kind === Kind.List)
+        return (
+          (kind === OperandKind.ImageAddress && this.addressList(written)) ||
+          this.fail(written.start, 'this list does not suit dim and a16')
+        );
       return written.kind === Kind.Register ? this.register(operand, written) : this.constant(operand, written);
     }
     if (kind === OperandKind.Constant && written.kind !== Kind.Register) return this.constant(operand, written);
     if (written.modifiers !== Accept.None) return this.fail(written.start, INVALID);
     if (kind <= OperandKind.Constant) {
-      const isRight = written.kind === Kind.Register && written.code === fields[field] && (kind === OperandKind.Off || written.dwords === operand.dwords);
+      const isRight =
+        written.kind === Kind.Register && written.code === fields[field] && (kind === OperandKind.Off || written.dwords === operand.dwords);
       return isRight || this.fail(written.start, INVALID);
     }
     if (kind === OperandKind.Label && written.kind === Kind.Symbolic) {
@@ -159,7 +168,12 @@ export class Matcher {
       return true;
     }
     if (written.kind !== Kind.Integer) return this.fail(written.start, INVALID);
-    const min = kind === OperandKind.ScalarOffset ? -0x80000000 : kind === OperandKind.Unsigned16 || kind === OperandKind.Optional16 || kind === OperandKind.Probe ? 0 : -0x8000;
+    const min =
+      kind === OperandKind.ScalarOffset
+        ? -0x80000000
+        : kind === OperandKind.Unsigned16 || kind === OperandKind.Optional16 || kind === OperandKind.Probe
+          ? 0
+          : -0x8000;
     const max = kind === OperandKind.ScalarOffset ? 0x7fffffff : kind === OperandKind.Probe ? 127 : 0xffff;
     fields[field] = written.value;
     return (written.value >= min && written.value <= max) || this.fail(written.start, `expected a number from ${min} to ${max}`);
@@ -172,9 +186,11 @@ export class Matcher {
     if (inst.form.encoding === Encoding.Mimg && operand.dwords === 0)
       fields[operand.field === Field.Vdata ? Field.DataDwords : Field.AddressDwords] = written.dwords;
     const dwords = dwordsOf(inst, operand);
-    const isRightSize = code === Code.Off ? operand.dwords > 0 || dwords === 0 : written.dwords === dwords || (written.dwords === 0 && dwords > 0);
+    const isRightSize =
+      code === Code.Off ? operand.dwords > 0 || dwords === 0 : written.dwords === dwords || (written.dwords === 0 && dwords > 0);
     const isHalfWanted = (operand.accepts & Accept.Half) !== 0 && code >= Code.Vgpr;
-    if (!isRightSize || !this.validator.allows(operand, code, dwords) || isHalfWanted !== (half !== Half.None)) return this.fail(written.start, INVALID);
+    if (!isRightSize || !this.validator.allows(operand, code, dwords) || isHalfWanted !== (half !== Half.None))
+      return this.fail(written.start, INVALID);
     if (written.modifiers & ~operand.accepts) return this.fail(written.start, 'this operand cannot have that modifier');
     if (half === Half.High) fields[Field.Halves] |= operand.isResult ? 2 : 1;
     fields[operand.field] = code;
@@ -191,7 +207,8 @@ export class Matcher {
     const applied = accepts & SOURCE_MODIFIERS || !takesLiteral ? Accept.None : written.modifiers;
     if (written.modifiers & ~applied & ~accepts) return this.fail(written.start, 'this operand cannot have that modifier');
     if (written.kind === Kind.Symbolic) {
-      if (!takesLiteral || isWide(format) || isNarrow(format)) return this.fail(written.start, 'expected a number that is known at this point');
+      if (!takesLiteral || isWide(format) || isNarrow(format))
+        return this.fail(written.start, 'expected a number that is known at this point');
       if (this.hasLiteral) return this.fail(written.start, 'an instruction can have only one literal');
       this.reference = written.expression;
       this.hasLiteral = true;
@@ -201,7 +218,8 @@ export class Matcher {
     const encoded = this.constants.encode(written, format, applied);
     if (encoded === UNFIT) return this.fail(written.start, takesLiteral ? 'this number does not fit in the operand' : INVALID);
     const code = isMandatory ? Code.Literal : encoded;
-    if (!isMandatory && !(accepts & classOf(code))) return this.fail(written.start, accepts & Accept.Inline ? 'this operand cannot be a literal' : INVALID);
+    if (!isMandatory && !(accepts & classOf(code)))
+      return this.fail(written.start, accepts & Accept.Inline ? 'this operand cannot be a literal' : INVALID);
     if (code === Code.Literal) {
       const { literal } = this.constants;
       if (this.hasLiteral && (this.reference !== undefined || fields[Field.Literal] !== literal))
@@ -224,7 +242,8 @@ export class Matcher {
   private addressList({ list = [] }: Written): boolean {
     const { fields } = this.inst;
     const widths = listWidths(this.inst, this.gpu);
-    if (widths.length !== list.length || list.some(({ code, dwords }, index) => classOf(code) !== Accept.Vgpr || dwords !== widths[index])) return false;
+    if (widths.length !== list.length || list.some(({ code, dwords }, index) => classOf(code) !== Accept.Vgpr || dwords !== widths[index]))
+      return false;
     for (const [index, { code }] of list.entries()) fields[index === 0 ? Field.Vaddr : Field.SecondAddress + index - 1] = code;
     fields[Field.AddressDwords] = widths[0];
     fields[Field.MoreAddresses] = list.length - 1;

@@ -30,7 +30,9 @@ function firstProblem(value: unknown, schema: Schema, path: Path): [Path, string
   if (schema === 'string') return typeof value === 'string' ? undefined : [path, 'expected a string'];
   if (schema === 'integer') return Number.isSafeInteger(value) ? undefined : [path, 'expected an integer'];
   if (Array.isArray(schema))
-    return Array.isArray(value) ? value.map((item, index) => firstProblem(item, schema[0], [...path, index])).find(Boolean) : [path, 'expected a list'];
+    return Array.isArray(value)
+      ? value.map((item, index) => firstProblem(item, schema[0], [...path, index])).find(Boolean)
+      : [path, 'expected a list'];
   if (!isMap(value)) return [path, 'expected a map'];
   const problems = Object.entries(schema).map(([written, inner]): [Path, string] | undefined => {
     const key = written.replace('?', '');

@@ -76,7 +76,8 @@ export class StatementReader {
   private readItem(parser: Parser, { forms, modifiers }: Choices): void {
     const { lexer } = parser;
     const { matcher } = this;
-    if (matcher.operandCount === MAX_OPERANDS || matcher.modifierCount === MAX_OPERANDS) throw lexer.error('too many operands for instruction');
+    if (matcher.operandCount === MAX_OPERANDS || matcher.modifierCount === MAX_OPERANDS)
+      throw lexer.error('too many operands for instruction');
     const modifier = lexer.is(Token.Name) && modifiers.size > 0 ? modifiers.get(lexer.text) : undefined;
     if (modifier && (lexer.text !== 'neg' || lexer.peek() === ':')) {
       const written = matcher.modifiers[matcher.modifierCount++];
@@ -86,7 +87,8 @@ export class StatementReader {
       return;
     }
     // Only a buffer's format may stand among the operands.
-    if (matcher.modifierCount > 0 && (matcher.modifierCount > 1 || matcher.modifiers[0].modifier.style !== Style.Format)) throw this.strayWord(lexer);
+    if (matcher.modifierCount > 0 && (matcher.modifierCount > 1 || matcher.modifiers[0].modifier.style !== Style.Format))
+      throw this.strayWord(lexer);
     const index = matcher.operandCount++;
     const written = matcher.operands[index];
     const { operands } = forms[0];
@@ -98,11 +100,14 @@ export class StatementReader {
     }
     const { start, text } = lexer;
     this.operands.read(parser, written, forms[0].encoding === Encoding.Mimg && this.gpu.generation >= 10);
-    if (lexer.text === ':' && lexer.peek() !== ':') throw lexer.error(`this instruction has no modifier '${text}' on ${this.gpu.name}`, start);
+    if (lexer.text === ':' && lexer.peek() !== ':')
+      throw lexer.error(`this instruction has no modifier '${text}' on ${this.gpu.name}`, start);
   }
 
   private strayWord(lexer: Lexer): CompileError {
-    return lexer.error(lexer.is(Token.Name) ? `this instruction has no modifier '${lexer.text}' on ${this.gpu.name}` : 'expected a modifier');
+    return lexer.error(
+      lexer.is(Token.Name) ? `this instruction has no modifier '${lexer.text}' on ${this.gpu.name}` : 'expected a modifier',
+    );
   }
 
   private secondHalf(lexer: Lexer, forms: readonly Form[]): Form[] {
@@ -122,10 +127,15 @@ export class StatementReader {
     const [, name, suffix = ''] = /^(.*?)(_e32|_e64|_sdwa|_dpp|_e64_dpp)?$/s.exec(lexer.text.toLowerCase()) as RegExpExecArray;
     const all = this.catalog.named(name);
     const forms = all.filter(SUFFIXES[suffix]);
-    if (!gpu.isComplete && all.length === 0) throw lexer.error(`of the instructions of ${gpu.name}, only s_getreg and s_setreg are supported`);
-    if (forms.length === 0) throw lexer.error(all.length > 0 ? `${name} has no ${suffix.slice(1)} form on ${gpu.name}` : `${gpu.name} has no instruction '${lexer.text}'`);
+    if (!gpu.isComplete && all.length === 0)
+      throw lexer.error(`of the instructions of ${gpu.name}, only s_getreg and s_setreg are supported`);
+    if (forms.length === 0)
+      throw lexer.error(
+        all.length > 0 ? `${name} has no ${suffix.slice(1)} form on ${gpu.name}` : `${gpu.name} has no instruction '${lexer.text}'`,
+      );
     const modifiers = new Map<string, Modifier>();
-    for (const modifier of forms.flatMap((form) => form.modifiers)) for (const word of spellingsOf(modifier, gpu)) modifiers.set(word, modifier);
+    for (const modifier of forms.flatMap((form) => form.modifiers))
+      for (const word of spellingsOf(modifier, gpu)) modifiers.set(word, modifier);
     const choices = { forms, modifiers };
     this.choices.set(lexer.text, choices);
     return choices;

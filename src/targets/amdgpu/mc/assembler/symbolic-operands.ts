@@ -40,7 +40,8 @@ export class SymbolicReader {
     if (kind === OperandKind.Hwreg && (opens(lexer, 'hwreg') || lexer.text === '{')) return this.hwreg(parser);
     if (kind === OperandKind.Message && opens(lexer, 'sendmsg')) return this.message(parser);
     if (kind === OperandKind.Counters && isCall) return this.parts(parser, this.counters, maskOf(this.counters), true);
-    if (kind === OperandKind.Dependencies && isCall) return this.parts(parser, symbolic.dependencies(), maskOf(symbolic.dependencies()), false);
+    if (kind === OperandKind.Dependencies && isCall)
+      return this.parts(parser, symbolic.dependencies(), maskOf(symbolic.dependencies()), false);
     if (kind === OperandKind.Delay && isCall) return this.parts(parser, this.delays, 0, false);
     if (kind === OperandKind.IndexMode) return opens(lexer, 'gpr_idx') ? indexMode(lexer) : readBounded(parser, 0, 15);
     if (kind === OperandKind.Attribute) return attribute(lexer);
@@ -58,7 +59,10 @@ export class SymbolicReader {
     if (row) return lexer.next() ? row.id : undefined;
     const others = allGpus().filter((gpu) => rows.some(({ holds }) => holds(gpu)));
     const { message, location, notes } = lexer.error(`invalid ${what}: not supported on this GPU`);
-    throw new CompileError(message, location, [{ message: `${lexer.text} exists on ${others.map(({ name }) => name).join(', ')}` }, ...notes]);
+    throw new CompileError(message, location, [
+      { message: `${lexer.text} exists on ${others.map(({ name }) => name).join(', ')}` },
+      ...notes,
+    ]);
   }
 
   required(lexer: Lexer, table: readonly Symbolic[], what: string): number {
@@ -83,12 +87,23 @@ export class SymbolicReader {
     const part = (name: HwregPart): void => {
       const [min, max, message] = HWREG_PARTS[name];
       if (name !== 'id') values[name] = readBounded(parser, min, max, message);
-      else values.id = this.lookUp(lexer, this.hardwareRegisters, 'hardware register') ?? this.nameOrNumber(parser, 'a register name', min, max, message);
+      else
+        values.id =
+          this.lookUp(lexer, this.hardwareRegisters, 'hardware register') ??
+          this.nameOrNumber(parser, 'a register name', min, max, message);
     };
     if (lexer.accept('{')) {
       const names = Object.keys(HWREG_PARTS) as HwregPart[];
       do {
-        part(names[readWord(lexer, names.map((name) => (name in values ? '' : name)), ':')]);
+        part(
+          names[
+            readWord(
+              lexer,
+              names.map((name) => (name in values ? '' : name)),
+              ':',
+            )
+          ],
+        );
       } while (lexer.accept(','));
       lexer.expect('}');
     } else {
@@ -114,8 +129,10 @@ export class SymbolicReader {
     let stream = 0;
     if (lexer.accept(',')) {
       const { start } = lexer;
-      operation = this.lookUp(lexer, operations, 'operation') ?? this.nameOrNumber(parser, 'an operation name', 0, 7, 'invalid operation id');
-      if (named !== undefined && symbolic.nameOf(operations, operation, gpu) === '') throw lexer.error('the message has no such operation', start);
+      operation =
+        this.lookUp(lexer, operations, 'operation') ?? this.nameOrNumber(parser, 'an operation name', 0, 7, 'invalid operation id');
+      if (named !== undefined && symbolic.nameOf(operations, operation, gpu) === '')
+        throw lexer.error('the message has no such operation', start);
       if (lexer.accept(',')) {
         if (named !== undefined && (id === symbolic.Message.System || operation === 0)) throw lexer.error('this operation has no streams');
         stream = readBounded(parser, 0, 3);
@@ -189,7 +206,9 @@ export class SymbolicReader {
       const number = data === undefined || lexer.accept(',') ? this.required(lexer, symbolic.numberFormats(), 'format') : 0;
       data ??= lexer.accept(',') ? this.required(lexer, symbolic.dataFormats(), 'format') : 1;
       const pair = [symbolic.dataFormats()[data], symbolic.numberFormats()[number]].map(({ name }) => name.replace(/^.*_FORMAT/, ''));
-      const unified = symbolic.unifiedFormats().find(({ name, holds }) => name === `BUF_FMT${data === 0 && number === 0 ? pair[0] : pair.join('')}` && holds(gpu));
+      const unified = symbolic
+        .unifiedFormats()
+        .find(({ name, holds }) => name === `BUF_FMT${data === 0 && number === 0 ? pair[0] : pair.join('')}` && holds(gpu));
       format = gpu.generation < 10 ? data | (number << 4) : unified?.id;
     }
     if (format === undefined) throw lexer.error('this GPU has no such format', start);
@@ -211,7 +230,12 @@ function indexMode(lexer: Lexer): number {
   let modes = 0;
   while (!lexer.accept(')')) {
     if (modes !== 0) lexer.expect(',');
-    modes |= 1 << readWord(lexer, symbolic.INDEX_MODES.map((name, bit) => ((modes >> bit) & 1 ? '' : name)));
+    modes |=
+      1 <<
+      readWord(
+        lexer,
+        symbolic.INDEX_MODES.map((name, bit) => ((modes >> bit) & 1 ? '' : name)),
+      );
   }
   return modes;
 }

@@ -1,5 +1,6 @@
 /** AMDGPU's part of the assembler. A statement is encoded as soon as it is read, so the back end takes it straight from the reader. */
 import type { Directives } from '../../../../mc/assembler/directives/directive.ts';
+import type { EncodedField } from '../../../../mc/assembler/encoding.ts';
 import type { Expression } from '../../../../mc/assembler/expressions.ts';
 import type { Parser } from '../../../../mc/assembler/parser.ts';
 import { AsmSymbol, type Scope } from '../../../../mc/assembler/symbols.ts';
@@ -9,7 +10,6 @@ import type { McInst, Variant } from '../../../../mc/inst.ts';
 import { CodeObjectBackend } from '../code-object.ts';
 import type { Gpu } from '../gpu.ts';
 import { GpuInst } from '../inst.ts';
-import type { EncodedField } from '../../../../mc/assembler/encoding.ts';
 import { BRANCH_FIXUP, VARIANT_SUFFIXES } from '../relocations.ts';
 import { VERSION_NAMES } from '../symbolic.ts';
 import { CodeObjectDirectives } from './directives.ts';
@@ -33,7 +33,9 @@ class StatementBackend extends CodeObjectBackend {
   /** A difference is a plain number. */
   protected override literalFixup(inst: McInst, index: number): FixupKind {
     const hasDifference = (node: Expression | undefined): boolean =>
-      typeof node === 'object' && 'operator' in node && ((node.operator === '-' && typeof node.right !== 'bigint') || hasDifference(node.left) || hasDifference(node.right));
+      typeof node === 'object' &&
+      'operator' in node &&
+      ((node.operator === '-' && typeof node.right !== 'bigint') || hasDifference(node.left) || hasDifference(node.right));
     return hasDifference(this.reference) ? FixupKind.Data32 : super.literalFixup(inst, index);
   }
 }

@@ -62,7 +62,8 @@ interface Named {
 }
 
 const FLOAT = /(?:0x[\da-f]*\.?[\da-f]*p[+-]?\d+|\d*\.\d*(?:e[+-]?\d+)?|\d+e[+-]?\d+)(?![\w.$])/iy;
-const LIKE_REGISTER = /^(?:(?:[vsa]|acc|ttmp)\d+(?:\.[lh])?|null|(?:flat_scratch|xnack_mask|t[bm]a)(?:_lo|_hi)?|(?:src_)?(?:lds_direct|pops_exiting_wave_id|vccz|execz))$/;
+const LIKE_REGISTER =
+  /^(?:(?:[vsa]|acc|ttmp)\d+(?:\.[lh])?|null|(?:flat_scratch|xnack_mask|t[bm]a)(?:_lo|_hi)?|(?:src_)?(?:lds_direct|pops_exiting_wave_id|vccz|execz))$/;
 const OPERATORS = '+-*/%&|^<>=!@';
 
 /** Reads a small decimal or hexadecimal number quickly, if no operator follows. Otherwise NaN, and nothing is read. */
@@ -107,7 +108,8 @@ export class OperandReader {
     private readonly gpu: Gpu,
     private readonly registers: RegisterNames,
   ) {
-    const add = (name: string, code: number, dwords: number, half = Half.None, file?: File): unknown => this.names.set(name, { code, dwords, half, file });
+    const add = (name: string, code: number, dwords: number, half = Half.None, file?: File): unknown =>
+      this.names.set(name, { code, dwords, half, file });
     const files = { v: [Code.Vgpr, 256], s: [0, sgprCount(gpu)], ttmp: [Code.Ttmp, 16], a: [Code.Agpr, 256], acc: [Code.Agpr, 256] };
     for (const [prefix, [base, count]] of Object.entries(files)) {
       add(prefix, base, 0, Half.None, { base, count });
@@ -147,7 +149,8 @@ export class OperandReader {
     const isLit = this.call(lexer, 'lit');
     this.value(parser, out, isBars ? FACTOR : 0);
     if (isLit && out.kind === Kind.Register) throw lexer.error('lit() takes a number', out.start);
-    if (out.kind === Kind.Symbolic && out.modifiers !== Accept.None) throw lexer.error('expected a number that is known at this point', out.start);
+    if (out.kind === Kind.Symbolic && out.modifiers !== Accept.None)
+      throw lexer.error('expected a number that is known at this point', out.start);
     if (isLit) lexer.expect(')');
     if (isBars) lexer.expect('|');
     if (isAbs) lexer.expect(')');
@@ -224,7 +227,8 @@ export class OperandReader {
       const first = readInteger(parser);
       const last = lexer.accept(':') ? readInteger(parser) : first;
       lexer.expect(']');
-      if (first < 0 || last < first || last >= named.file.count) throw lexer.error(`registers are numbered upwards, from 0 to ${named.file.count - 1}`, start);
+      if (first < 0 || last < first || last >= named.file.count)
+        throw lexer.error(`registers are numbered upwards, from 0 to ${named.file.count - 1}`, start);
       out.code += first;
       out.dwords = last - first + 1;
       this.checkTuple(lexer, out, start);
@@ -259,7 +263,9 @@ export class OperandReader {
     out.half = first.half;
     out.dwords = items.length === 1 ? first.dwords : items.length;
     if (isSeparate) return;
-    const stray = items.find(({ code, dwords }, index) => dwords > 1 || code !== first.code + index || classOf(code) !== classOf(first.code));
+    const stray = items.find(
+      ({ code, dwords }, index) => dwords > 1 || code !== first.code + index || classOf(code) !== classOf(first.code),
+    );
     if (stray) throw lexer.error('a list must hold single registers of one kind, in order', stray.start);
     this.checkTuple(lexer, { ...out, dwords: items.length } as Written, out.start);
   }

@@ -31,7 +31,7 @@ import { DIVERGENCE } from './divergence.ts';
 import { gpuFunction } from './function-info.ts';
 import { Amdgpu } from './generated/instructions.ts';
 import { INTRINSICS } from './generated/intrinsics.ts';
-import { classFor, isInLanes, isLaneClass, MASK, VECTOR } from './registers.ts';
+import { classFor, isInLanes, isLaneClass, MASK, SCALAR_PAIR, VECTOR } from './registers.ts';
 import { isAccess, Space, spaceOf } from './spaces.ts';
 import { serveEachValue } from './waves/waterfall.ts';
 
@@ -224,6 +224,8 @@ export class Banks {
         builder.before(inst);
         fn.setOperand(inst, i, fn.type(source) === Type.S1 ? this.testWord(fn.newReg(Type.S1, MASK), copy) : copy);
       }
+      // VCC makes instructions shorter, so it is left for masks that are used at once.
+      if (home !== NO_BLOCK && home !== block && fn.regClass(source) === MASK) fn.setRegClass(source, SCALAR_PAIR);
       const feedsBank = opcode === Op.REG_SEQUENCE || (opcode === Op.COPY && isVirtual(source) && home === NO_BLOCK);
       if (feedsBank) fn.setOperand(inst, i, inBank(builder.before(inst), fn.reg(inst, i), isInLanes(fn, fn.operand(inst, 0))));
     }

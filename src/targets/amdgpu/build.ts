@@ -1,7 +1,9 @@
 /** Builds the target's own instructions, at any stage. */
+import type { MachineFunction } from '../../mir/function.ts';
+import { Op } from '../../mir/opcodes.ts';
 import { FIRST_TARGET_OPCODE } from '../../mc/instructions.ts';
 import type { Builder } from '../../mir/builder.ts';
-import { type Operand, type Reg, smallImm } from '../../mir/operands.ts';
+import { type Inst, isPhysical, type Operand, type Reg, smallImm } from '../../mir/operands.ts';
 import { Type } from '../../mir/types.ts';
 import { type Amdgpu, INSTRUCTION_TABLES } from './generated/instructions.ts';
 import { MASK } from './registers.ts';
@@ -20,6 +22,14 @@ export function compute(builder: Builder, opcode: Amdgpu, type: Type, ...sources
   if (fn.machine.instructions.shape(opcode).defCount === 1) emit(builder, opcode, result, ...sources);
   else emit(builder, opcode, result, fn.newReg(Type.S1, MASK), ...sources);
   return result;
+}
+
+/** The first instruction before which the results of `definition` may be read. Physical registers that arrive together are all read first. */
+export function placeAfter(fn: MachineFunction, definition: Inst): Inst {
+  if (fn.opcode(definition) === Op.PHI) return fn.firstNonPhi(fn.blockOf(definition));
+  let place = fn.instAfter(definition);
+  while (fn.opcode(definition) === Op.COPY && fn.opcode(place) === Op.COPY && isPhysical(fn.operand(place, 1))) place = fn.instAfter(place);
+  return place;
 }
 
 let opcodes: Map<string, Amdgpu> | undefined;

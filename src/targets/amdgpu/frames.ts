@@ -9,7 +9,7 @@ import type { Context } from '../../codegen/context.ts';
 import { localAlignment, placeLocals } from '../../codegen/frame/plan.ts';
 import type { FrameRules } from '../../codegen/frame/rules.ts';
 import { Trait } from '../../mc/instructions.ts';
-import type { RegClass } from '../../mc/registers.ts';
+import { NO_CLASS, type RegClass } from '../../mc/registers.ts';
 import type { Builder } from '../../mir/builder.ts';
 import { FrameKind } from '../../mir/frame.ts';
 import type { MachineFunction } from '../../mir/function.ts';
@@ -25,6 +25,7 @@ import {
   type Operand,
   payloadOf,
   type Reg,
+  Regs,
   smallImm,
   smallImmValue,
 } from '../../mir/operands.ts';
@@ -67,8 +68,8 @@ const FILE_SIZE = 512;
 const ITEMS_PER_WAVE = 256;
 /** The most private memory that a lane can have. */
 const MAX_FRAME_BYTES = 2 ** 17 - 16;
-/** This many registers are kept from the allocator, so that there are banks even if it takes all others. */
-const SPARE_BANKS = 2;
+/** The last registers below any limit are preserved ones. Up to this many are kept from the allocator, to be banks if it takes all others. */
+const MAX_SPARE_BANKS = 8;
 
 const SPECIAL = [AmdgpuReg.SCC, AmdgpuReg.MODE, AmdgpuReg.SRC_SHARED_BASE, AmdgpuReg.SRC_PRIVATE_BASE] as number[] as Reg[];
 const ALWAYS_RESERVED = [...SPECIAL, EXEC, M0, SCRATCH_PAIR, RETURN_ADDRESS, SP, FP, ALIGNED_BASE];
@@ -83,6 +84,15 @@ function vectorLimit({ attributes }: Context): number {
   const items = Number(attributes.string('amdgpu-flat-work-group-size')?.split(',')[1]) || MAX_GROUP_SIZE;
   const waves = Math.max(Math.ceil(Math.min(items, MAX_GROUP_SIZE) / ITEMS_PER_WAVE), 1);
   return Math.min(VGPR_COUNT, Math.floor(FILE_SIZE / waves / 16) * 16);
+}
+
+/** Enough for the saved registers, and for every other scalar value to be spilled at once. */
+function spareBanks(fn: MachineFunction): number {
+  let scalars = 0;
+  for (let reg = Regs.FirstVirtual as number as Reg; reg < fn.regLimit; reg++) {
+    if (fn.blockOf(fn.definition(reg)) !== NO_BLOCK && fn.regClass(reg) !== NO_CLASS && !isInLanes(fn, reg)) scalars++;
+  }
+  return Math.min(MAX_SPARE_BANKS, 2 + Math.floor(scalars / (2 * LANES)));
 }
 
 export class GpuFrames implements FrameRules {
@@ -103,12 +113,12 @@ export class GpuFrames implements FrameRules {
   private readonly firstLanes = new Map<FrameObject, number>();
 
   reservedRegisters(context: Context): readonly Reg[] {
-    const limit = vectorLimit(context);
+    const limit = vectorLimit(context) - spareBanks(context.fn);
     if (!this.reservedByLimit.has(limit)) {
       this.reservedByLimit.set(limit, [
         ...ALWAYS_RESERVED,
         ...indexesBelow(VGPR_COUNT)
-          .slice(limit - SPARE_BANKS)
+          .slice(limit)
           .map(vgpr),
       ]);
     }

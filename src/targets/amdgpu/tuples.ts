@@ -3,6 +3,7 @@
  * Afterwards a tuple is split once, right after its definition, so that each part frees its register on its own. But if the whole
  * is needed too, its parts are read where they lie.
  */
+import { placeAfter } from './build.ts';
 import type { Context, Pass } from '../../codegen/context.ts';
 import { FIRST_TARGET_OPCODE } from '../../mc/instructions.ts';
 import type { MachineFunction } from '../../mir/function.ts';
@@ -69,12 +70,7 @@ export class TupleSimplifier implements Pass {
       for (let i = 0; i < count; i++) fn.forward(fn.reg(split, i), fn.reg(earlier, i + Number(isJoined)));
       return;
     }
-    const block = fn.blockOf(definition);
-    let place = fn.opcode(definition) === Op.PHI ? fn.firstNonPhi(block) : fn.instAfter(definition);
-    // Registers that arrive together are all read before anything may overwrite one.
-    while (fn.opcode(definition) === Op.COPY && fn.opcode(place) === Op.COPY && !isVirtual(fn.operand(place, 1)))
-      place = fn.instAfter(place);
-    fn.insertBefore(place, split);
+    fn.insertBefore(placeAfter(fn, definition), split);
     this.splits.set(tuple, split);
     this.kept.push(split);
   }

@@ -105,6 +105,11 @@ export class Values {
         return this.simplifyCast(fn.type(fn.reg(inst, 0)), a);
       case Op.G_TRUNC:
         return knownHalf(builder, a, 0);
+      case Op.G_ZEXT:
+      case Op.G_SEXT: {
+        const constant = fn.constantValue(a);
+        return Number.isNaN(constant) ? NO_REG : builder.constant(Type.S64, opcode === Op.G_ZEXT ? constant >>> 0 : constant);
+      }
       case Op.G_ABS:
         return this.widths.unsigned(a) < 32 ? a : NO_REG;
       case Op.G_MERGE_VALUES: {

@@ -37,6 +37,7 @@ function estimate64(rw: Rewriter, divisor: Reg): Reg {
 function divideUnsigned(rw: Rewriter, dividend: Reg, divisor: Reg): [quotient: Reg, remainder: Reg] {
   const { builder } = rw;
   const isWide = rw.fn.type(divisor) === Type.S64;
+  if (isWide && rw.fn.definingOpcode(dividend) === Op.G_ZEXT) return divideWord(rw, halves(rw, dividend)[0], divisor);
   const negated = rw.negate(divisor);
   let inverse = isWide ? estimate64(rw, divisor) : estimate32(rw, divisor);
   for (let round = isWide ? 2 : 1; round > 0; round--) {
@@ -52,6 +53,16 @@ function divideUnsigned(rw: Rewriter, dividend: Reg, divisor: Reg): [quotient: R
     remainder = isWide ? builder.select(isShort, lowered, remainder) : builder.binary(Op.G_UMIN, lowered, remainder);
   }
   return [quotient, remainder];
+}
+
+/** A divisor of more than a word goes into a word zero times. */
+function divideWord(rw: Rewriter, dividend: Reg, divisor: Reg): [quotient: Reg, remainder: Reg] {
+  const { builder } = rw;
+  const [low, high] = halves(rw, divisor);
+  const [quotient, remainder] = divideUnsigned(rw, dividend, low);
+  const choose = (small: Reg, large: Reg): Reg =>
+    builder.cast(Op.G_ZEXT, Type.S64, rw.fn.constantValue(high) === 0 ? small : builder.select(rw.compareWith(Predicate.EQ, high, 0n), small, large));
+  return [choose(quotient, builder.constant(Type.S32, 0)), choose(remainder, dividend)];
 }
 
 export const divideIntegers: Hook = (rw, inst) => {

@@ -75,6 +75,7 @@ export class GpuHooks implements SelectionHooks {
   startFunction(): void {
     if (this.subtarget.refusal) throw this.fn.error(this.subtarget.refusal);
     this.selector.context.flow.update();
+    this.operands.startFunction();
   }
 
   refine(inst: Inst, opcode: number): void {

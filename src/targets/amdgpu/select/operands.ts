@@ -2,6 +2,8 @@
  * Fits the sources of a selected instruction to what the hardware takes. Negations, magnitudes and choices of halves become
  * modifiers, and constants become immediates. A vector instruction reads at most one scalar register or literal; the rest are copied.
  */
+import { EpochMap } from '../../../support/arrays.ts';
+import { placeAfter } from '../build.ts';
 import type { RegClass } from '../../../mc/registers.ts';
 import type { MachineFunction } from '../../../mir/function.ts';
 import { Op } from '../../../mir/opcodes.ts';
@@ -44,6 +46,8 @@ function describeSources(opcode: number, gpu: Gpu): Source[] {
 export class Operands {
   private readonly fn: MachineFunction;
   private readonly sources: (readonly Source[] | undefined)[] = [];
+  /** By word: a pair that has it as its low half. */
+  private readonly widened = new EpochMap(NO_REG);
   /** The signed halves of the constant that `readConstant` last found. */
   private low = 0;
   private high = 0;
@@ -53,6 +57,10 @@ export class Operands {
     private readonly gpu: Gpu,
   ) {
     this.fn = emitter.fn;
+  }
+
+  startFunction(): void {
+    this.widened.clear();
   }
 
   fit(inst: Inst, opcode: number): void {
@@ -195,7 +203,14 @@ export class Operands {
     if (pair === Type.V2F16) return isHigh ? fn.reg(fn.definition(lane), 1) : lane;
     const split = emitter.defining(lane, Op.G_UNMERGE_VALUES);
     if (split !== NO_INST) return fn.reg(split, 2);
-    return emitter.join(emitter.newReg(pair, emitter.inLanes(lane)), [lane, emitter.builder.undef(Type.S32)]);
+    if (this.widened.get(lane) === NO_REG) {
+      const { builder } = emitter;
+      const { block, next } = builder;
+      builder.before(placeAfter(fn, fn.definition(lane)));
+      this.widened.set(lane, emitter.join(emitter.newReg(pair, emitter.inLanes(lane)), [lane, builder.undef(Type.S32)]));
+      builder.at(block, next);
+    }
+    return this.widened.get(lane);
   }
 }
 

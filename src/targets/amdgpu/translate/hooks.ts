@@ -68,7 +68,7 @@ export class GpuTranslation implements TranslationHooks {
   }
 
   finish(): void {
-    this.inputs.define();
+    this.inputs.define(this.values.body.function);
     this.locals.place();
   }
 

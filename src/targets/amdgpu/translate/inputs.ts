@@ -3,7 +3,7 @@
  * when it is first asked for, and a definition when the function is complete. Only then is it known where a kernel finds it.
  */
 import type { Caller } from '../../../codegen/calls/caller.ts';
-import type { IrFunction } from '../../../ir/globals.ts';
+import { type IrFunction, Linkage } from '../../../ir/globals.ts';
 import type { Module } from '../../../ir/module.ts';
 import type { Builder } from '../../../mir/builder.ts';
 import { Op } from '../../../mir/opcodes.ts';
@@ -45,6 +45,7 @@ export class Inputs {
   hiddenOffset = 0;
   /** The key `ANY_ITEM` has the three work-item ids as they arrive, in one register. */
   private readonly values = new Map<number, Reg>();
+  private readonly usedBy = new Map<IrFunction, number>();
   /** The inputs whose intrinsics the module declares. */
   private readonly declared: number;
 
@@ -68,13 +69,13 @@ export class Inputs {
     return this.register(input, (INPUTS.find((kind) => kind.input === input) as InputKind).type);
   }
 
-  /** Attributes go out of date when a library is linked in, so they count only for inputs that the module never names. */
+  /** `callee` is undefined if the call is indirect. */
   passOn(caller: Caller, callee: IrFunction | undefined): void {
     const { fn } = this.builder;
     let items = 0;
-    for (const { input, intrinsic, type, register } of INPUTS) {
-      const isUnwanted = callee?.attributes.string(`amdgpu-no-${intrinsic.replaceAll('.', '-')}`) !== undefined;
-      if (isUnwanted && (callee?.isDeclaration || !(this.declared & input))) continue;
+    const wanted = this.wantedBy(callee);
+    for (const { input, type, register } of INPUTS) {
+      if (!(wanted & input)) continue;
       if (register !== undefined) caller.forward({ reg: this.scalarAt(register, type), type }, this.get(input));
       items |= input & ANY_ITEM;
     }
@@ -82,11 +83,22 @@ export class Inputs {
     if (items !== 0) caller.forward({ reg: vgpr(ITEM_IDS), type: Type.S32 }, this.register(ANY_ITEM, Type.S32));
   }
 
+  /** Attributes go out of date when a library is linked in, so for a definition they count only against inputs that the module never names. */
+  private wantedBy(callee: IrFunction | undefined): number {
+    if (!callee) return -1;
+    const isFinal = callee.linkage !== Linkage.Weak && callee.linkage !== Linkage.LinkOnce;
+    const known = isFinal ? this.usedBy.get(callee) : undefined;
+    if (known !== undefined) return known;
+    const isRefused = ({ intrinsic }: InputKind): boolean => callee.attributes.string(`amdgpu-no-${intrinsic.replaceAll('.', '-')}`) !== undefined;
+    return INPUTS.reduce((set, kind) => (isRefused(kind) ? set : set | kind.input), callee.isDeclaration ? 0 : this.declared);
+  }
+
   /** Puts the definitions at the start of the function. */
-  define(): void {
+  define(source: IrFunction): void {
     const { builder, values } = this;
     const { fn } = builder;
     const info = gpuFunction(fn);
+    this.usedBy.set(source, info.inputs);
     const hidden = values.get(Input.HiddenArguments);
     const argumentPointer = info.isKernel && hidden ? this.get(Input.ArgumentPointer) : undefined;
     if (info.isKernel) info.inputs |= Input.GroupX | Input.ItemX | (info.inputs & Input.ItemZ ? Input.ItemY : 0);

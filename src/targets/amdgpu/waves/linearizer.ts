@@ -32,7 +32,7 @@ export class Linearizer implements Pass {
   /** By opener: its copy of EXEC. */
   private readonly copies = new Map<PathNode, Reg>();
   private path!: WavePath;
-  /** The end of a kernel, which lanes need not reach. */
+  /** A block that only ends the kernel, which lanes need not reach. */
   private end = NO_BLOCK;
 
   constructor(private readonly context: Context) {
@@ -51,7 +51,7 @@ export class Linearizer implements Pass {
     if (!blocks.some(isDivergent)) return;
     values.takePhisApart(blocks);
     const exit = this.joinExits(blocks);
-    this.end = gpuFunction(fn).isKernel ? exit : NO_BLOCK;
+    this.end = gpuFunction(fn).isKernel && exit !== NO_BLOCK && fn.firstInst(exit) === fn.lastInst(exit) ? exit : NO_BLOCK;
     flow.invalidate();
     flow.update();
     this.path = new WavePath(graph, flow, exit, isDivergent);
@@ -130,7 +130,7 @@ export class Linearizer implements Pass {
     const mask = values.read(this.maskOf(node), builder.block);
     if (node.isEnteredActive) builder.start(Amdgpu.S_OR_B64, 1).add(EXEC).add(EXEC).add(mask);
     else this.setExec(mask);
-    values.write(this.maskOf(node), builder.block, values.zero());
+    this.maskOf(node).gate = builder.block;
   }
 
   /** A uniform branch stays one. An edge on which the lanes must wait gets a block for that. */
@@ -221,7 +221,7 @@ export class Linearizer implements Pass {
   }
 
   private maskOf(node: PathNode): Variable {
-    if (!this.masks.has(node)) this.masks.set(node, this.values.newVariable(this.values.zero()));
+    if (!this.masks.has(node)) this.masks.set(node, this.values.newVariable(this.newMask()));
     return this.masks.get(node) as Variable;
   }
 

@@ -2,13 +2,13 @@
  * Keeps scalar values in SSA form while the graph changes under them. Phis become variables, which are written where their edges
  * started. And the wave may skip a definition, if no lane needs it, and still come to a block that the definition dominated.
  */
+import { NO_LOOP } from '../../../analysis/loops.ts';
 import type { Context } from '../../../codegen/context.ts';
 import { SsaVariable } from '../../../codegen/promote/ssa.ts';
 import type { MachineFunction } from '../../../mir/function.ts';
 import { Op } from '../../../mir/opcodes.ts';
 import {
   type Block,
-  type Inst,
   isVirtual,
   NO_BLOCK,
   NO_EDGE,
@@ -20,15 +20,13 @@ import {
   wholeReg,
   withSubRegister,
 } from '../../../mir/operands.ts';
-import { Type } from '../../../mir/types.ts';
 import { Amdgpu } from '../generated/instructions.ts';
-import { SCALAR_PAIR } from '../registers.ts';
 
 export interface Variable {
   /** A register of its type and class. */
   readonly like: Reg;
-  /** Its value on entry to the function; `NO_REG` if any will do. */
-  readonly initial: Reg;
+  /** For a mask of waiting lanes, which starts empty: the block that lets them in. Else `NO_BLOCK`. */
+  gate: Block;
   /** The value at the end of a block, and the register that stands for the value at the start of one. */
   readonly writes: [Block, Reg][];
   readonly reads: [Block, Reg][];
@@ -38,15 +36,14 @@ export class ScalarValues {
   private readonly fn: MachineFunction;
   private readonly ssa: SsaVariable;
   private readonly variables: Variable[] = [];
-  private emptyMask = NO_REG;
 
   constructor(private readonly context: Context) {
     this.fn = context.fn;
     this.ssa = new SsaVariable(context);
   }
 
-  newVariable(initial: Reg, like = initial): Variable {
-    const variable = { like, initial, writes: [], reads: [] };
+  newVariable(like: Reg): Variable {
+    const variable = { like, gate: NO_BLOCK, writes: [], reads: [] };
     this.variables.push(variable);
     return variable;
   }
@@ -61,25 +58,15 @@ export class ScalarValues {
     variable.writes.push([block, value]);
   }
 
-  /** A mask with no lane. */
-  zero(): Reg {
-    if (this.emptyMask === NO_REG) {
-      this.emptyMask = this.fn.newReg(Type.S64, SCALAR_PAIR);
-      this.fn.addOperand(this.atEntry(Amdgpu.SCALAR_CONSTANT64, this.emptyMask), smallImm(0));
-    }
-    return this.emptyMask;
-  }
-
   /** Comes first for each function. The copies cost nothing, since the allocator propagates them. */
   takePhisApart(blocks: readonly Block[]): void {
     const { fn } = this;
     const { builder } = this.context;
     const { graph } = fn;
-    this.emptyMask = NO_REG;
     for (const block of blocks) {
       for (let phi = fn.firstInst(block); fn.opcode(phi) === Op.PHI; phi = fn.instAfter(phi)) {
         const result = fn.reg(phi, 0);
-        const variable = this.newVariable(NO_REG, result);
+        const variable = this.newVariable(result);
         for (let edge = graph.firstIn(block), i = 1; edge !== NO_EDGE; edge = graph.nextIn(edge), i++) {
           const leaving = this.regLike(result);
           builder.before(fn.firstTerminator(graph.from(edge))).copy(leaving, fn.operand(phi, i));
@@ -107,7 +94,7 @@ export class ScalarValues {
           const home = fn.blockOf(fn.definition(reg));
           if (home === block || dominators.dominates(home, block)) continue;
           if (!strayed.has(reg)) {
-            strayed.set(reg, this.newVariable(NO_REG, reg));
+            strayed.set(reg, this.newVariable(reg));
             this.write(strayed.get(reg) as Variable, home, reg);
           }
           fn.setOperand(inst, i, withSubRegister(this.read(strayed.get(reg) as Variable, block), subRegisterIndex(operand)));
@@ -118,22 +105,41 @@ export class ScalarValues {
     fn.resolveAll();
   }
 
-  private build({ like, initial, writes, reads }: Variable): void {
+  private build(variable: Variable): void {
     const { fn, ssa } = this;
-    const anything = (): Reg => fn.reg(this.atEntry(Op.IMPLICIT_DEF, this.regLike(like)), 0);
+    const { like, writes } = variable;
     ssa.reset();
     for (const [block, value] of writes) ssa.stores.set(block, value);
+    const reads = variable.gate === NO_BLOCK ? variable.reads : this.empty(variable);
     for (const [block] of reads) ssa.markLiveIn(block);
-    ssa.build(fn.type(like), () => initial || anything(), fn.regClass(like));
+    ssa.build(fn.type(like), () => this.defineFirst(0 as Block, Op.IMPLICIT_DEF, like), fn.regClass(like));
     for (const [block, value] of reads) fn.forward(value, ssa.valueOnEntry(block));
   }
 
-  private atEntry(opcode: number, result: Reg): Inst {
-    const { fn } = this;
-    const inst = fn.create(opcode, 1);
-    fn.addOperand(inst, result);
-    fn.insert(0 as Block, fn.firstInst(0 as Block), inst);
-    return inst;
+  /** Empties a mask as late as that serves all who write it, and returns the reads that are left. */
+  private empty({ like, gate, writes, reads }: Variable): [Block, Reg][] {
+    const { fn, ssa } = this;
+    const { dominators, loops } = this.context.flow;
+    const isAround = (block: number, inner: number): boolean => loops.loopOf(block) === NO_LOOP || loops.contains(loops.loopOf(block), inner);
+    const clear = (block: Block): Reg => {
+      const zero = this.defineFirst(block, Amdgpu.S_MOV_B64, like);
+      this.context.builder.add(smallImm(0));
+      if (ssa.stores.get(block) === NO_REG) ssa.stores.set(block, zero);
+      return zero;
+    };
+    let start = gate;
+    for (const [block] of writes) while (!dominators.dominates(start, block) || !isAround(start, gate)) start = dominators.immediateDominator(start) as Block;
+    if (!isAround(gate, start)) clear(gate);
+    const early = reads.find(([block]) => block === start);
+    if (early) fn.forward(early[1], clear(start));
+    else if (ssa.stores.get(start) === NO_REG) clear(start);
+    return reads.filter((read) => read !== early);
+  }
+
+  private defineFirst(block: Block, opcode: number, like: Reg): Reg {
+    const result = this.regLike(like);
+    this.context.builder.before(this.fn.firstNonPhi(block)).start(opcode, 1).add(result);
+    return result;
   }
 
   private regLike(reg: Reg): Reg {

@@ -99,7 +99,7 @@ multiclass ChangeExec<list<int> opcodes, int narrow10, string renamed = ""> {
   }
 }
 
-let isReMaterializable = true in defm S_MOV : Unary<[0, 3, 0]>;
+defm S_MOV : Unary<[0, 3, 0]>;
 def S_CMOV_B32 : SOP1<[2, 5, 2]>, ReadsScc, Updates<(ins SSrc_b32:$src0), Sgpr_b32>;
 def S_CMOV_B64 : SOP1<[3, 6, 3], "b64">, ReadsScc, Updates<(ins SSrc_b64:$src0), Sgpr_b64>;
 defm S_NOT : Unary<[4, 7, 30]>, SetsScc;

@@ -5,10 +5,8 @@
 defm V_NOP : Nothing<[0, 0, 0]>;
 defm V_CLREXCP : Nothing<[53, 65, NA]>, Obeys<"NoExtensions">;
 defm V_PIPEFLUSH : Nothing<[NA, 27, 27]>, Obeys<"NoExtensions">;
-let isReMaterializable = true in {
-  defm V_MOV_B32 : VOP1<[1, 1, 1], B32x1>;
-  defm V_MOV_B64 : VOP1<[56, NA, NA], B64x1>, Needs<[GFX940]>;
-}
+defm V_MOV_B32 : VOP1<[1, 1, 1], B32x1>;
+defm V_MOV_B64 : VOP1<[56, NA, NA], B64x1>, Needs<[GFX940]>;
 let isCodeGenOnly = true in
   def V_MOV_B32_dpp : Short<"v_mov_b32", "Vop1", [1, NA, NA], (outs Vgpr_b32:$vdst), (ins Vgpr_b32:$src0, Vgpr_b32:$old,
       ModifierValue:$dppCtrl, ModifierValue:$rowMask, ModifierValue:$bankMask, ModifierValue:$boundCtrl)>, Accumulates {

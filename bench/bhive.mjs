@@ -51,10 +51,18 @@ try {
   const converted = readdirSync(join(folder, 'snippets')).filter((name) => name.endsWith('.test')).length;
   console.log(`converted: ${share(converted, blocks.length)}, ${Math.round(blocks.length / seconds)} blocks a second`);
 
+  // Blocks that need a long search or many pages would make these runs take minutes.
+  const light = readFileSync(join(folder, 'snippets/report.csv'), 'utf8')
+    .match(/^\d+,\d+/gm)
+    .map((line) => line.split(','))
+    .filter(([, snippet]) => readFileSync(join(folder, `snippets/${snippet}.test`), 'utf8').split('MEM-MAP').length <= 2)
+    .map(([row]) => blocks[row - 1]);
   for (const rows of [Math.ceil(flags.rows / 10), Number(flags.rows)]) {
-    const args = ['bhive', `--bhive_csv=${writeRows('many.csv', blocks, rows)}`, `--json_output_dir=${join(folder, 'json')}`];
+    const args = ['bhive', `--bhive_csv=${writeRows('many.csv', light, rows)}`, `--json_output_dir=${join(folder, 'json')}`];
     const { stdout, seconds } = run([process.execPath, '--import', PRINT_PEAK, TINSEL, ...args]);
-    console.log(`${rows} rows to JSON: peak memory ${Math.round(stdout / 1024)} MB, ${Math.round(rows / seconds)} blocks a second`);
+    console.log(
+      `${rows} rows of at most one page, to JSON: peak memory ${Math.round(stdout / 1024)} MB, ${Math.round(rows / seconds)} blocks a second`,
+    );
   }
 
   const chains = tinsel('exegesis', `--opcode-name=${Array(10).fill('IMUL64rr')}`, '--mode=latency').stdout;

@@ -34,6 +34,8 @@ export interface Block extends Repeatable {
 const PREFIXES = /^(?:(?:lock|rep|repne|addr32)\s+)+(?=\S)/;
 const BASE_CLASSES: readonly number[] = [X86Class.GR64_BASE, X86Class.STRING_SOURCE, X86Class.STRING_TARGET];
 const NARROW_ADDRESS = /[(,]%(e\w\w|r\d+d)[,)]/;
+/** Extensions to no greater width, which LLVM prints but cannot read. */
+const UNREADABLE = /^MOV[SZ]X(16r[rm](16|32)|32r[rm]32)$/;
 const SYSTEM_CALL = /^(syscall|sysenter|int\s)/;
 const FAR_TRANSFER = /^(iret|lret|lcall|ljmp|sysret|sysexit|xbegin)/;
 /** Their results differ from run to run, or from core to core. */
@@ -132,6 +134,8 @@ class Effects {
     if (SYSTEM_CALL.test(text)) this.refused ??= 'makes a system call';
     else if (traits & (Trait.Branch | Trait.Call | Trait.Return) || FAR_TRANSFER.test(text))
       this.refused ??= 'branches, so it is no basic block';
+    else if (text.startsWith('mov') && UNREADABLE.test(INSTRUCTIONS.name(inst.opcode)))
+      this.refused ??= 'has an instruction that LLVM cannot assemble';
     this.unforeseeable ??= UNFORESEEABLE.exec(text)?.[1];
     this.mayFault ||= (traits & (Trait.MayLoad | Trait.MayStore)) !== 0 || /^i?div[bwlq]\b/.test(text);
   }

@@ -32,7 +32,7 @@ export const PROGRAMS = [
 ];
 
 /** A folder under bench/cache, which `fill` makes the first time. */
-function cachedFolder(name, fill) {
+export function cachedFolder(name, fill) {
   const folder = join(HERE, 'cache', name);
   if (!existsSync(folder)) {
     const partial = `${folder}.partial`;

@@ -99,13 +99,18 @@ export function fromHalf(bits: number): number {
   return bits & 0x8000 ? -magnitude : magnitude;
 }
 
-export function toHalf(value: number, rounding: Rounding = Rounding.Nearest): number {
-  if (Number.isNaN(value)) return 0x7e00;
-  const sign = isNegative(value) ? 0x8000 : 0;
-  const magnitude = Math.abs(roundTo(value, F16, rounding));
-  if (magnitude > F16.largest) return sign | 0x7c00;
-  const exponent = Math.max(exponentOf(magnitude), -14);
-  return sign | (((exponent + 14) << 10) + magnitude * powerOfTwo(10 - exponent));
+export function toHalf(value: number): number {
+  DOUBLE[0] = value;
+  return Number.isNaN(value) ? 0x7e00 : halfOfDouble(DOUBLE_WORDS[0], DOUBLE_WORDS[1]);
+}
+
+/** Rounds the words of a double that is not a NaN to the nearest half. */
+export function halfOfDouble(low: number, high: number): number {
+  const exponent = ((high >>> 20) & 0x7ff) - F64.bias + F16.bias;
+  const significand = (high & 0xfffff) | 0x100000 | (low === 0 ? 0 : 1);
+  const dropped = Math.min(10 + Math.max(1 - exponent, 0), 22);
+  const rounded = (significand + (1 << (dropped - 1)) - 1 + ((significand >> dropped) & 1)) >> dropped;
+  return ((high >>> 16) & 0x8000) | Math.min((Math.max(exponent - 1, 0) << 10) + rounded, 0x7c00);
 }
 
 export function fromSingle(bits: number): number {
@@ -151,10 +156,15 @@ export function fusedMultiplyAdd(a: number, b: number, c: number, format: Format
   if (format !== F64) return ldexp(stickySum(a * b, c), scale);
   if (!Number.isFinite(a) || !Number.isFinite(b) || a === 0 || b === 0) return ldexp(a * b + c, scale);
   if (!Number.isFinite(c)) return c;
+  return exactMultiplyAdd(a, b, c, rounding, scale);
+}
+
+/** The same for doubles and rounding to nearest, by Boldo and Melquiond's method: the two errors, summed with rounding to odd, decide. */
+export function nearestMultiplyAdd(a: number, b: number, c: number): number {
   const product = a * b;
-  const ordinary = isModerate(a) && isModerate(b) && isModerate(product) && (c === 0 || isModerate(c));
-  if (!ordinary || rounding !== Rounding.Nearest || scale !== 0) return exactMultiplyAdd(a, b, c, rounding, scale);
-  // Boldo and Melquiond: the two errors, added with rounding to odd, decide the last rounding correctly.
+  const size = Math.abs(product);
+  const isModerate = size > 1e-250 && size + Math.abs(a) + Math.abs(b) + Math.abs(c) < 1e250;
+  if (!isModerate) return fusedMultiplyAdd(a, b, c, F64, Rounding.Nearest, 0);
   const aHigh = highPart(a);
   const bHigh = highPart(b);
   const productError = aHigh * bHigh - product + aHigh * (b - bHigh) + (a - aHigh) * bHigh + (a - aHigh) * (b - bHigh);
@@ -162,15 +172,12 @@ export function fusedMultiplyAdd(a: number, b: number, c: number, format: Format
   return sum + oddSum(sumError(product, c, sum), productError);
 }
 
-function isModerate(value: number): boolean {
-  return Math.abs(value) > 1e-250 && Math.abs(value) < 1e250;
-}
-
 function oddSum(a: number, b: number): number {
   const sum = a + b;
   const error = sumError(a, b, sum);
+  if (error === 0) return sum;
   DOUBLE[0] = sum;
-  if (error === 0 || DOUBLE_WORDS[0] & 1) return sum;
+  if (DOUBLE_WORDS[0] & 1) return sum;
   if (error > 0 === sum > 0) DOUBLE_WORDS[0]++;
   else if (DOUBLE_WORDS[0]-- === 0) DOUBLE_WORDS[1]--;
   return DOUBLE[0];

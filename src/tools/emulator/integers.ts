@@ -24,6 +24,11 @@ export function funnelRight(high: number, low: number, count: number): number {
   return count === 0 ? low : (low >>> count) | (high << (32 - count));
 }
 
+/** The high word of a 64-bit value shifted left by less than 32. */
+export function funnelLeft(high: number, low: number, count: number): number {
+  return (high << count) | ((low >>> 1) >>> (31 - count));
+}
+
 export function reverseBits(word: number): number {
   let reversed = 0;
   for (let bit = 0; bit < 32; bit++) reversed = (reversed << 1) | ((word >>> bit) & 1);

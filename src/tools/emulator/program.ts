@@ -25,6 +25,8 @@ export interface Step {
   readonly hazards: HazardUse;
 }
 
+/** By processor. Setting one up takes longer than a small launch does. */
+const DECODERS = new Map<string, Decoder>();
 /** In the order of their bits in M0. */
 const INDEXED_FIELDS = [Field.Src0, Field.Src1, Field.Src2, Field.Vdst];
 
@@ -48,7 +50,8 @@ export class Program {
     private readonly kernel: Kernel,
     private readonly checks: boolean,
   ) {
-    this.decoder = new Decoder(kernel.gpu);
+    this.decoder = DECODERS.get(kernel.gpu.name) ?? new Decoder(kernel.gpu);
+    DECODERS.set(kernel.gpu.name, this.decoder);
     this.firstAddress = kernel.code.start;
     this.steps = new Array(Math.ceil((kernel.code.end - kernel.code.start) / 4)).fill(undefined);
   }

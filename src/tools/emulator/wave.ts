@@ -44,6 +44,12 @@ export class LaneSet {
     for (let lane = 0, k = 0; k < this.count; lane++) if (maskBit(low, high, lane)) this.list[k++] = lane;
     return this;
   }
+
+  /** All but the first `skipped` lanes of `other`, which must leave one. */
+  assignAfter(other: LaneSet, skipped: number): this {
+    const first = other.list[skipped];
+    return first < 32 ? this.assign(other.low & (-1 << first), other.high) : this.assign(0, other.high & (-1 << first));
+  }
 }
 
 export function maskBit(low: number, high: number, lane: number): number {

@@ -33,22 +33,27 @@ export class LocalRaces {
     this.anyInFlight = counters.some(({ local }) => local.done < local.issued);
   }
 
-  write(wave: Wave, offset: number, bytes: number): void {
-    for (let word = offset >> 2; word << 2 < offset + bytes; word++) {
-      this.writers[word] = wave.index;
-      this.tickets[word] = this.ticket;
-      this.addresses[word] = this.address;
+  /** These two take the offsets of the active lanes from position `start` up to `end`. */
+  write(wave: Wave, offsets: Uint32Array, start: number, end: number, bytes: number): void {
+    const { writers, tickets, addresses, ticket, address } = this;
+    for (let k = start; k < end; k++) {
+      for (let word = offsets[k] >> 2; word << 2 < offsets[k] + bytes; word++) {
+        writers[word] = wave.index;
+        tickets[word] = ticket;
+        addresses[word] = address;
+      }
     }
   }
 
-  read(wave: Wave, lane: number, offset: number, bytes: number): void {
-    if (!this.anyInFlight) return;
-    for (let word = offset >> 2; word << 2 < offset + bytes; word++) {
-      const writer = this.writers[word];
-      const [done, issued] = this.inFlight[writer];
-      if (writer === wave.index || this.tickets[word] <= done || this.tickets[word] > issued) continue;
-      const message = `reads offset ${offset} of local memory, but wave ${writer} reached the barrier with its store there in flight`;
-      throw new Fault(`missing s_waitcnt lgkmcnt(0) before s_barrier: ${message}`, lane, this.addresses[word]);
+  read(wave: Wave, offsets: Uint32Array, start: number, end: number, bytes: number): void {
+    for (let k = start; k < end && this.anyInFlight; k++) {
+      for (let word = offsets[k] >> 2; word << 2 < offsets[k] + bytes; word++) {
+        const writer = this.writers[word];
+        const [done, issued] = this.inFlight[writer];
+        if (writer === wave.index || this.tickets[word] <= done || this.tickets[word] > issued) continue;
+        const message = `reads offset ${offsets[k]} of local memory, but wave ${writer} reached the barrier with its store there in flight`;
+        throw new Fault(`missing s_waitcnt lgkmcnt(0) before s_barrier: ${message}`, wave.lanes().list[k], this.addresses[word]);
+      }
     }
   }
 }

@@ -5,15 +5,16 @@ import { joinWords, wordOf } from '../integers.ts';
 import { permuteLanes } from '../vector/cross-lane.ts';
 import type { Action, Wave } from '../wave.ts';
 import { atomicUpdate, type Update } from './atomics.ts';
-import { Access, type Locate, locateBuffer, locateFlat, locateGlobal, locateLocal, locateScratch, Places } from './places.ts';
+import { Access, type Locate, locateBuffer, locateFlat, locateGlobal, locateLocal, locateScratch, NOWHERE, Places } from './places.ts';
 
-/** Moves data between each lane's registers and its place. */
-type Transfer = (wave: Wave, places: Places) => void;
+/** Moves data between registers and one memory, for the lanes of `list` from `start` up to `end`. */
+type Transfer = (wave: Wave, list: Uint8Array, view: DataView, offsets: Uint32Array, start: number, end: number) => void;
 
 /** One address of an instruction. */
 interface Part {
   readonly locate: Locate;
-  readonly places: Places;
+  readonly bytes: number;
+  readonly access: Access;
   readonly transfer: Transfer;
 }
 
@@ -24,6 +25,8 @@ interface Width {
   readonly half: 'low' | 'high' | undefined;
 }
 
+/** By part. */
+const PLACES = Array.from({ length: 4 }, () => new Places());
 const BYTES: Record<string, number> = { byte: 1, short: 2, dword: 4, dwordx2: 8, dwordx3: 12, dwordx4: 16 };
 const LOCAL_ATOMICS: Record<string, string> = { wrxchg: 'swap', cmpst: 'cmpswap' };
 
@@ -33,76 +36,68 @@ function widthOf(bytes: number, signed: boolean, name: string): Width {
 
 function load({ bytes, signed, half }: Width, code: number): Transfer {
   if (bytes >= 4) {
-    return (wave, { views, offsets }) => {
-      const { list, count } = wave.lanes();
+    return (wave, list, view, offsets, start, end) => {
       for (let at = 0; at < bytes; at += 4) {
         const row = wave.vector(code + (at >> 2));
-        for (let k = 0; k < count; k++) row[list[k]] = views[list[k]].getInt32(offsets[list[k]] + at, true);
+        for (let k = start; k < end; k++) row[list[k]] = view.getInt32(offsets[k] + at, true);
       }
     };
   }
   const unused = signed ? 32 - 8 * bytes : 0;
-  return (wave, { views, offsets }) => {
-    const { list, count } = wave.lanes();
+  return (wave, list, view, offsets, start, end) => {
     const row = wave.vector(code);
     // With error correction, the hardware writes whole registers.
-    const kept = wave.group.kernel.correctsErrors ? 0 : half === 'low' ? -1 << 16 : 0xffff;
-    for (let k = 0; k < count; k++) {
-      const lane = list[k];
-      const value = ((bytes === 1 ? views[lane].getUint8(offsets[lane]) : views[lane].getUint16(offsets[lane], true)) << unused) >> unused;
-      row[lane] = half === undefined ? value : (row[lane] & kept) | (half === 'low' ? value & 0xffff : value << 16);
+    const kept = half === undefined || wave.group.kernel.correctsErrors ? 0 : half === 'low' ? -1 << 16 : 0xffff;
+    const [mask, shift] = [half === undefined ? -1 : 0xffff, half === 'high' ? 16 : 0];
+    for (let k = start; k < end; k++) {
+      const value = ((bytes === 1 ? view.getUint8(offsets[k]) : view.getUint16(offsets[k], true)) << unused) >> unused;
+      row[list[k]] = (row[list[k]] & kept) | ((value & mask) << shift);
     }
   };
 }
 
 function store({ bytes, half }: Width, code: number): Transfer {
   const shift = half === 'high' ? 16 : 0;
-  return (wave, { views, offsets }) => {
-    const { list, count } = wave.lanes();
+  return (wave, list, view, offsets, start, end) => {
     for (let at = 0; at < bytes; at += 4) {
       const row = wave.vector(code + (at >> 2));
-      for (let k = 0; k < count; k++) {
-        const lane = list[k];
-        if (bytes >= 4) views[lane].setInt32(offsets[lane] + at, row[lane], true);
-        else if (bytes === 2) views[lane].setInt16(offsets[lane], row[lane] >> shift, true);
-        else views[lane].setInt8(offsets[lane], row[lane] >> shift);
-      }
+      if (bytes >= 4) for (let k = start; k < end; k++) view.setInt32(offsets[k] + at, row[list[k]], true);
+      else if (bytes === 2) for (let k = start; k < end; k++) view.setInt16(offsets[k], row[list[k]] >> shift, true);
+      else for (let k = start; k < end; k++) view.setInt8(offsets[k], row[list[k]] >> shift);
     }
   };
 }
 
 /** Lanes take their turns in order. */
 function atomic(update: Update, bytes: number, data: number, second: number, result: number | undefined): Transfer {
-  return (wave, { views, offsets }) => {
-    const { list, count } = wave.lanes();
-    const operand = (code: number, lane: number): bigint =>
-      joinWords(wave.vector(code)[lane], bytes === 8 ? wave.vector(code + 1)[lane] : 0);
-    for (const lane of list.subarray(0, count)) {
-      const [view, offset] = [views[lane], offsets[lane]];
-      const old = bytes === 8 ? view.getBigUint64(offset, true) : BigInt(view.getUint32(offset, true));
-      const updated = update(old, operand(data, lane), operand(second, lane));
+  const operand = (wave: Wave, code: number, lane: number): bigint =>
+    joinWords(wave.vector(code)[lane], bytes === 8 ? wave.vector(code + 1)[lane] : 0);
+  return (wave, list, view, offsets, start, end) => {
+    for (let k = start; k < end; k++) {
+      const old = bytes === 8 ? view.getBigUint64(offsets[k], true) : BigInt(view.getUint32(offsets[k], true));
+      const updated = update(old, operand(wave, data, list[k]), operand(wave, second, list[k]));
       for (let word = 0; word < bytes / 4; word++) {
-        view.setInt32(offset + 4 * word, wordOf(updated, word), true);
-        if (result !== undefined) wave.vector(result + word)[lane] = wordOf(old, word);
+        if (view !== NOWHERE) view.setInt32(offsets[k] + 4 * word, wordOf(updated, word), true);
+        if (result !== undefined) wave.vector(result + word)[list[k]] = wordOf(old, word);
       }
     }
   };
 }
 
-function part(locate: Locate, bytes: number, access: Access, transfer: Transfer): Part {
-  return { locate, places: new Places(bytes, access), transfer };
-}
-
 /** Every address is worked out before any register is written. */
 function inParts(parts: readonly Part[]): Action {
   return (wave) => {
-    for (let i = 0; i < parts.length; i++) parts[i].locate(wave, parts[i].places);
-    for (let i = 0; i < parts.length; i++) parts[i].transfer(wave, parts[i].places);
+    const { list } = wave.lanes();
+    for (let i = 0; i < parts.length; i++) parts[i].locate(wave, PLACES[i].start(parts[i].bytes, parts[i].access));
+    for (let i = 0; i < parts.length; i++) {
+      const { views, offsets, ends, runCount } = PLACES[i];
+      for (let run = 0; run < runCount; run++) parts[i].transfer(wave, list, views[run], offsets, run === 0 ? 0 : ends[run - 1], ends[run]);
+    }
   };
 }
 
 function plain(locate: Locate, width: Width, loads: boolean, code: number): Part {
-  return part(locate, width.bytes, loads ? Access.Read : Access.Write, (loads ? load : store)(width, code));
+  return { locate, bytes: width.bytes, access: loads ? Access.Read : Access.Write, transfer: (loads ? load : store)(width, code) };
 }
 
 export function vectorMemoryAction(inst: GpuInst): Action {
@@ -134,7 +129,7 @@ export function vectorMemoryAction(inst: GpuInst): Action {
   const data = fields[Field.Vdata];
   const second = operation === 'cmpswap' ? data + bytes / 4 : data;
   const transfer = atomic(update, bytes, data, second, fields[Field.Glc] ? fields[resultField] : undefined);
-  return inParts([part(locate(0, bytes), bytes, Access.Atomic, transfer)]);
+  return inParts([{ locate: locate(0, bytes), bytes, access: Access.Atomic, transfer }]);
 }
 
 export function localMemoryAction(inst: GpuInst): Action {
@@ -158,7 +153,7 @@ export function localMemoryAction(inst: GpuInst): Action {
       const other = operation === 'cmpst' || operation === 'mskor' ? fields[Field.Vdata1] : data;
       // Here the value to compare with comes first.
       const [first, second] = operation === 'cmpst' ? [other, data] : [data, other];
-      return part(locate, bytes, Access.Atomic, atomic(update, bytes, first, second, returns ? result : undefined));
+      return { locate, bytes, access: Access.Atomic, transfer: atomic(update, bytes, first, second, returns ? result : undefined) };
     }),
   );
 }

@@ -1,13 +1,28 @@
 /** Runs one operation on the active lanes: fetches its sources, loops, and rounds or saturates what comes out. */
-import { F16, F32, F64, type Format, flushed, Rounding, roundTo, toHalf } from '../floats.ts';
+import {
+  F16,
+  F32,
+  F64,
+  type Format,
+  flushed,
+  fusedMultiplyAdd,
+  halfOfDouble,
+  nearestMultiplyAdd,
+  Rounding,
+  roundTo,
+  stickySum,
+} from '../floats.ts';
 import { clamp, INTEGER_RANGES, WORD } from '../integers.ts';
-import { type LaneSet, Mode, type Wave } from '../wave.ts';
-import { Bench, type LaneFunction, type LaneType, type Loop, type Operation } from './lanes.ts';
+import { LaneSet, Mode, type Wave } from '../wave.ts';
+import { Bench, Constant, type LaneFunction, type LaneType, type Loop, type Operation, type Terms, type WordLoop } from './lanes.ts';
 import { denormalMode, formatOf, type Source } from './sources.ts';
 
 /** One instruction runs at a time, and leaves nothing here for the next. */
 export const BENCH = new Bench();
 
+const REMAINING = new LaneSet();
+const USUAL_SINGLE_MODES = 3 << Mode.Denormal32;
+const SINGLE_MODES = USUAL_SINGLE_MODES | (3 << Mode.Round32);
 const OUTPUT_FACTORS = [1, 2, 4, 0.5];
 /** The high word of the quiet NaN that an invalid operation gives. */
 const QUIET_NAN = 0x7ff80000;
@@ -20,14 +35,52 @@ export interface ResultModifiers {
   readonly flags: boolean;
 }
 
-/** For sources and a result that are all plain words. */
-function wordLoop(each: LaneFunction): Loop {
-  return ({ lanes: { list, count }, sources, result: { low } }) => {
-    const a = sources[0].low;
-    const b = sources[1].low;
-    const c = sources[2].low;
-    for (let k = 0; k < count; k++) low[list[k]] = each(a[list[k]], b[list[k]], c[list[k]], F32);
+function overWords(words: WordLoop): Loop {
+  return ({ lanes, sources, result }) => words(lanes.list, lanes.count, result.low, sources[0].low, sources[1].low, sources[2].low);
+}
+
+function eachWord(each: LaneFunction): WordLoop {
+  return (list, count, result, a, b, c) => {
+    for (let k = 0; k < count; k++) {
+      const i = list[k];
+      result[i] = each(a[i], b[i], c[i], F32);
+    }
   };
+}
+
+function multiplyAddLoop([first, second, third, sign]: Terms): Loop {
+  return ({ lanes: { list, count }, sources, result: { values }, format, rounding }) => {
+    const a = sources[first].values;
+    const b = sources[second].values;
+    const c = sources[third].values;
+    // A product gets the zero that leaves its sign alone.
+    const factor = third === Constant.Zero && rounding === Rounding.Down ? 1 : sign;
+    if (rounding !== Rounding.Nearest) {
+      for (const i of list.subarray(0, count)) values[i] = fusedMultiplyAdd(a[i], b[i], c[i] * factor, format, rounding, 0);
+    } else if (format !== F64) {
+      for (let k = 0; k < count; k++) values[list[k]] = stickySum(a[list[k]] * b[list[k]], c[list[k]] * sign);
+    } else if (second === Constant.One || third === Constant.Zero) {
+      for (let k = 0; k < count; k++) values[list[k]] = a[list[k]] * b[list[k]] + c[list[k]] * sign;
+    } else {
+      for (let k = 0; k < count; k++) values[list[k]] = nearestMultiplyAdd(a[list[k]], b[list[k]], c[list[k]]);
+    }
+  };
+}
+
+/** The same on floats where they lie, for the usual mode. Stops at the first NaN, and gives the number of lanes done. */
+function multiplyAddSingles(terms: Terms, { list, count }: LaneSet, result: Float32Array): number {
+  const { sources } = BENCH;
+  const a = sources[terms[0]].singles;
+  const b = sources[terms[1]].singles;
+  const c = sources[terms[2]].singles;
+  const sign = terms[3];
+  for (let k = 0; k < count; k++) {
+    const i = list[k];
+    const sum = stickySum(a[i] * b[i], c[i] * sign);
+    if (Number.isNaN(sum)) return k;
+    result[i] = sum;
+  }
+  return count;
 }
 
 function generalLoop(each: LaneFunction, { sources: types, result: type }: Operation, saturates: boolean): Loop {
@@ -55,9 +108,11 @@ function generalLoop(each: LaneFunction, { sources: types, result: type }: Opera
 }
 
 function loopOf(operation: Operation, { clamps, flags }: ResultModifiers): Loop {
+  if (operation.words && !clamps && !flags) return overWords(operation.words);
+  if ('terms' in operation) return multiplyAddLoop(operation.terms);
   if ('loop' in operation) return operation.loop;
   const isPlain = !clamps && !flags && ![operation.result, ...operation.sources].some((type: LaneType) => formatOf(type) || type === 'u32');
-  return isPlain ? wordLoop(operation.each) : generalLoop(operation.each, operation, clamps);
+  return isPlain ? overWords(eachWord(operation.each)) : generalLoop(operation.each, operation, clamps);
 }
 
 export class Computation {
@@ -65,6 +120,7 @@ export class Computation {
   private readonly format: Format | undefined;
   private readonly flushes: boolean;
   private readonly floatSources: number[];
+  private readonly singleTerms: Terms | undefined;
 
   constructor(
     operation: Operation,
@@ -73,15 +129,24 @@ export class Computation {
   ) {
     this.loop = loopOf(operation, modifiers);
     this.format = formatOf(operation.result);
+    const onSingles = [this.format, ...sources.map(({ format }) => format)].every((format) => format === F32);
+    this.singleTerms = 'terms' in operation && onSingles && !modifiers.clamps ? operation.terms : undefined;
     this.flushes = operation.flushes === true;
     this.floatSources = operation.sources.flatMap((type, index) => (formatOf(type) ? [index] : []));
   }
 
   /** Writes the result's words to `low` and `high`, which may be sources too. `singles` is `low` as floats. */
-  run(wave: Wave, lanes: LaneSet, low: Int32Array, high: Int32Array, singles: Float32Array): void {
+  run(wave: Wave, active: LaneSet, low: Int32Array, high: Int32Array, singles: Float32Array): void {
     const bench = BENCH;
     const { sources, format } = this;
-    for (let i = 0; i < sources.length; i++) sources[i].fetch(wave, lanes, bench.sources[i]);
+    for (let i = 0; i < sources.length; i++) sources[i].fetch(wave, active, bench.sources[i]);
+    let lanes = active;
+    if (this.singleTerms !== undefined && (wave.mode & SINGLE_MODES) === USUAL_SINGLE_MODES) {
+      const done = multiplyAddSingles(this.singleTerms, active, singles);
+      if (done === active.count) return;
+      lanes = REMAINING.assignAfter(active, done);
+    }
+    for (let i = 0; i < sources.length; i++) sources[i].widen(wave, lanes, bench.sources[i]);
     bench.lanes = lanes;
     bench.result.low = low;
     bench.result.high = high;
@@ -95,11 +160,13 @@ export class Computation {
     this.adjust(wave, format);
     const { list, count } = lanes;
     const { values, valueWords } = bench.result;
+    const { bits } = format;
     for (let k = 0; k < count; k++) {
       const i = list[k];
-      if (Number.isNaN(values[i])) this.storeNaN(i, format);
-      else if (format === F32) singles[i] = values[i];
-      else if (format === F16) low[i] = toHalf(values[i]);
+      const value = values[i];
+      if (Number.isNaN(value)) this.storeNaN(i, format);
+      else if (bits === 32) singles[i] = value;
+      else if (bits === 16) low[i] = halfOfDouble(valueWords[2 * i], valueWords[2 * i + 1]);
       else {
         low[i] = valueWords[2 * i];
         high[i] = valueWords[2 * i + 1];

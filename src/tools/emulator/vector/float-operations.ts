@@ -15,6 +15,7 @@ import {
   fusedMultiplyAdd,
   isNegative,
   ldexp,
+  nearestMultiplyAdd,
   Rounding,
   roundTo,
   roundToInteger,
@@ -23,34 +24,22 @@ import {
 } from '../floats.ts';
 import { clamp, INTEGER_RANGES, lowBits } from '../integers.ts';
 import { median, packHalves } from './integer-operations.ts';
-import { type Bench, eachLane, type LaneFunction, type LaneType, type Loop, type Operation, type Operations, wholeWave } from './lanes.ts';
+import {
+  Constant,
+  eachLane,
+  type LaneFunction,
+  type LaneType,
+  type Loop,
+  type Operation,
+  type Operations,
+  type Terms,
+  wholeWave,
+} from './lanes.ts';
 
 type FloatType = 'f16' | 'f32' | 'f64';
 
 /** In the high word of a NaN. */
 const QUIET = 1 << 19;
-const ONES = new Float64Array(64).fill(1);
-const ZEROS = new Float64Array(64);
-
-/** `a * b + c * sign` in each lane, rounded once. Sums and products are cases of it. */
-function multiplyAdd(bench: Bench, a: Float64Array, b: Float64Array, c: Float64Array, sign: number): void {
-  const { format, rounding } = bench;
-  const { list, count } = bench.lanes;
-  const { values } = bench.result;
-  if (format !== F64 && rounding === Rounding.Nearest) {
-    for (let k = 0; k < count; k++) values[list[k]] = stickySum(a[list[k]] * b[list[k]], c[list[k]] * sign);
-    return;
-  }
-  for (let k = 0; k < count; k++) values[list[k]] = fusedMultiplyAdd(a[list[k]], b[list[k]], c[list[k]] * sign, format, rounding, 0);
-}
-
-const add: Loop = (bench) => multiplyAdd(bench, bench.sources[0].values, ONES, bench.sources[1].values, 1);
-const subtract: Loop = (bench) => multiplyAdd(bench, bench.sources[0].values, ONES, bench.sources[1].values, -1);
-const subtractReversed: Loop = (bench) => multiplyAdd(bench, bench.sources[1].values, ONES, bench.sources[0].values, -1);
-const fused: Loop = (bench) => multiplyAdd(bench, bench.sources[0].values, bench.sources[1].values, bench.sources[2].values, 1);
-/** Adds the zero that leaves the sign of a zero product alone. */
-const multiply: Loop = (bench) =>
-  multiplyAdd(bench, bench.sources[0].values, bench.sources[1].values, ZEROS, bench.rounding === Rounding.Down ? 1 : -1);
 
 /** A quiet NaN gives way to a number. In IEEE mode a signalling one does not, but is quiet in the next step. */
 function extreme(type: FloatType, arity: number, pick: (a: number, b: number) => number): Operation {
@@ -114,7 +103,9 @@ const finishDivision: Loop = ({ lanes: { list, count }, sources, result, format,
     const i = list[k];
     const quotient = sources[2].values[i];
     const scale = sources[3].low[i] === 0 ? 0 : Math.abs(quotient) >= 2 ? divisionScale(format) : -divisionScale(format);
-    result.values[i] = fusedMultiplyAdd(sources[0].values[i], sources[1].values[i], quotient, format, rounding, scale);
+    const [a, b] = [sources[0].values[i], sources[1].values[i]];
+    const isUsual = format === F64 && rounding === Rounding.Nearest && scale === 0;
+    result.values[i] = isUsual ? nearestMultiplyAdd(a, b, quotient) : fusedMultiplyAdd(a, b, quotient, format, rounding, scale);
   }
 };
 
@@ -169,17 +160,18 @@ function frexpExponent(value: number): number {
 function ordinary(type: FloatType): Operations {
   const unary = (each: LaneFunction): Operation => eachLane(type, [type], each);
   const approximate = (each: LaneFunction): Operation => ({ ...unary(each), flushes: type === 'f32' });
+  const fused = (sources: LaneType[], terms: Terms): Operation => ({ result: type, sources, terms });
   const two = [type, type];
   const three = [type, type, type];
   const exponentType = type === 'f16' ? 'i16' : 'i32';
   // The product of a narrow value must stay within a double, to be rounded in the right direction.
   const reach = type === 'f64' ? 4096 : 512;
   const operations: Operations = {
-    add: wholeWave(type, two, add),
-    sub: wholeWave(type, two, subtract),
-    subrev: wholeWave(type, two, subtractReversed),
-    mul: wholeWave(type, two, multiply),
-    ...Object.fromEntries(['fma', 'fmac', 'fmaak', 'fmamk', 'fma_legacy'].map((name) => [name, wholeWave(type, three, fused)])),
+    add: fused(two, [0, Constant.One, 1, 1]),
+    sub: fused(two, [0, Constant.One, 1, -1]),
+    subrev: fused(two, [1, Constant.One, 0, -1]),
+    mul: fused(two, [0, 1, Constant.Zero, -1]),
+    ...Object.fromEntries(['fma', 'fmac', 'fmaak', 'fmamk', 'fma_legacy'].map((name) => [name, fused(three, [0, 1, 2, 1])])),
     min: extreme(type, 2, Math.min),
     max: extreme(type, 2, Math.max),
     min3: extreme(type, 3, Math.min),
@@ -241,7 +233,9 @@ function conversions(): Operations {
     v_cvt_flr_i32_f32: toInteger('i32', 'f32', Math.floor),
     v_cvt_rpi_i32_f32: toInteger('i32', 'f32', Math.round),
     v_cvt_off_f32_i4: eachLane('f32', ['b32'], (a) => lowBits(a, 4, true) / 16),
-    v_cvt_pkrtz_f16_f32: eachLane('b32', ['f32', 'f32'], (a, b) => packHalves(toHalf(a, Rounding.Zero), toHalf(b, Rounding.Zero))),
+    v_cvt_pkrtz_f16_f32: eachLane('b32', ['f32', 'f32'], (a, b) =>
+      packHalves(toHalf(roundTo(a, F16, Rounding.Zero)), toHalf(roundTo(b, F16, Rounding.Zero))),
+    ),
     v_cvt_pk_u8_f32: eachLane('b32', ['f32', 'b32', 'b32'], (a, byte, word) => {
       return (word & ~(0xff << (8 * byte))) | (clamp(roundToInteger(a, Rounding.Nearest), 0, 255) << (8 * byte));
     }),

@@ -3,6 +3,7 @@ import { bitCount } from '../../../support/math.ts';
 import {
   bitFieldMask,
   clamp,
+  funnelLeft,
   funnelRight,
   leadingZeros,
   lowBits,
@@ -12,7 +13,16 @@ import {
   trailingZeros,
   WORD,
 } from '../integers.ts';
-import { eachLane, type LaneFunction, type LaneType, type Loop, type Operation, type Operations, wholeWave } from './lanes.ts';
+import {
+  eachLane,
+  type LaneFunction,
+  type LaneType,
+  type Loop,
+  type Operation,
+  type Operations,
+  type WordLoop,
+  wholeWave,
+} from './lanes.ts';
 
 function over(type: LaneType, count: number, each: LaneFunction): Operation {
   return eachLane(type, new Array<LaneType>(count).fill(type), each);
@@ -90,67 +100,107 @@ function countLowerLanes(firstLane: number): Operation {
 }
 
 const move64: Loop = ({ lanes: { list, count }, sources, result }) => {
-  const { low, high } = sources[0];
-  for (let k = 0; k < count; k++) {
-    result.low[list[k]] = low[list[k]];
-    result.high[list[k]] = high[list[k]];
-  }
+  MOVE(list, count, result.low, sources[0].low, result.low, result.low);
+  MOVE(list, count, result.high, sources[0].high, result.low, result.low);
 };
 
-const shiftLeft64: Loop = ({ lanes: { list, count }, sources, result }) => {
+const shiftLeft64: Loop = ({ lanes: { list, count }, sources, result: { low: resultLow, high: resultHigh } }) => {
+  const counts = sources[0].low;
   const { low, high } = sources[1];
   for (let k = 0; k < count; k++) {
     const i = list[k];
-    const by = sources[0].low[i] & 63;
+    const by = counts[i] & 63;
     const shifted = low[i] << by;
-    result.high[i] = by >= 32 ? shifted : (high[i] << by) | ((low[i] >>> 1) >>> (31 - by));
-    result.low[i] = by >= 32 ? 0 : shifted;
+    resultHigh[i] = by >= 32 ? shifted : funnelLeft(high[i], low[i], by);
+    resultLow[i] = by >= 32 ? 0 : shifted;
   }
 };
 
 function shiftRight64(signed: boolean): Operation {
-  return wholeWave('b64', ['b32', 'b64'], ({ lanes: { list, count }, sources, result }) => {
+  return wholeWave('b64', ['b32', 'b64'], ({ lanes: { list, count }, sources, result: { low: resultLow, high: resultHigh } }) => {
+    const counts = sources[0].low;
     const { low, high } = sources[1];
     for (let k = 0; k < count; k++) {
       const i = list[k];
-      const by = sources[0].low[i] & 63;
+      const by = counts[i] & 63;
       const fill = signed ? high[i] >> 31 : 0;
       const upper = funnelRight(fill, high[i], by & 31);
-      result.low[i] = by >= 32 ? upper : funnelRight(high[i], low[i], by);
-      result.high[i] = by >= 32 ? fill : upper;
+      resultLow[i] = by >= 32 ? upper : funnelRight(high[i], low[i], by);
+      resultHigh[i] = by >= 32 ? fill : upper;
     }
   });
 }
 
-const shiftAndAdd64: Loop = ({ lanes: { list, count }, sources, result }) => {
+const shiftAndAdd64: Loop = ({ lanes: { list, count }, sources, result: { low: resultLow, high: resultHigh } }) => {
   const { low, high } = sources[0];
-  const addend = sources[2];
+  const counts = sources[1].low;
+  const { low: addendLow, high: addendHigh } = sources[2];
   for (let k = 0; k < count; k++) {
     const i = list[k];
     // The hardware shifts by at most 4, and takes a larger count as 0.
-    const by = (sources[1].low[i] & 7) > 4 ? 0 : sources[1].low[i] & 7;
-    const sum = ((low[i] << by) >>> 0) + (addend.low[i] >>> 0);
-    result.high[i] = ((high[i] << by) | ((low[i] >>> 1) >>> (31 - by))) + addend.high[i] + (sum >= WORD ? 1 : 0);
-    result.low[i] = sum;
+    const by = (counts[i] & 7) > 4 ? 0 : counts[i] & 7;
+    const shifted = low[i] << by;
+    const sum = (shifted + addendLow[i]) | 0;
+    resultHigh[i] = funnelLeft(high[i], low[i], by) + addendHigh[i] + (sum >>> 0 < shifted >>> 0 ? 1 : 0);
+    resultLow[i] = sum;
   }
 };
 
 function multiplyAdd64(signed: boolean): Operation {
-  return wholeWave('b64', ['b32', 'b32', 'b64'], ({ lanes: { list, count }, sources, result, flags }) => {
-    const { low, high } = sources[2];
-    for (let k = 0; k < count; k++) {
-      const i = list[k];
-      const a = sources[0].low[i];
-      const b = sources[1].low[i];
-      const lower = (Math.imul(a, b) >>> 0) + (low[i] >>> 0);
-      const highs = signed ? multiplyHighSigned(a, b) + high[i] : (multiplyHighUnsigned(a, b) >>> 0) + (high[i] >>> 0);
-      const upper = highs + (lower >= WORD ? 1 : 0);
-      result.low[i] = lower;
-      result.high[i] = upper;
-      flags[i] = upper < 0 || upper >= WORD ? 1 : 0;
-    }
-  });
+  return wholeWave(
+    'b64',
+    ['b32', 'b32', 'b64'],
+    ({ lanes: { list, count }, sources, result: { low: resultLow, high: resultHigh }, flags }) => {
+      const a = sources[0].low;
+      const b = sources[1].low;
+      const { low, high } = sources[2];
+      for (let k = 0; k < count; k++) {
+        const i = list[k];
+        const lower = (Math.imul(a[i], b[i]) >>> 0) + (low[i] >>> 0);
+        const highs = signed ? multiplyHighSigned(a[i], b[i]) + high[i] : (multiplyHighUnsigned(a[i], b[i]) >>> 0) + (high[i] >>> 0);
+        const upper = highs + (lower >= WORD ? 1 : 0);
+        resultLow[i] = lower;
+        resultHigh[i] = upper;
+        flags[i] = upper < 0 || upper >= WORD ? 1 : 0;
+      }
+    },
+  );
 }
+
+const MOVE: WordLoop = (list, count, result, a) => {
+  for (let k = 0; k < count; k++) result[list[k]] = a[list[k]];
+};
+
+/** A call for each lane would cost more than these do. */
+const QUICK_LOOPS: Record<string, WordLoop> = {
+  v_mov_b32: MOVE,
+  v_accvgpr_read_b32: MOVE,
+  v_accvgpr_write_b32: MOVE,
+  v_add_u32: (list, count, result, a, b) => {
+    for (let k = 0; k < count; k++) result[list[k]] = a[list[k]] + b[list[k]];
+  },
+  v_sub_u32: (list, count, result, a, b) => {
+    for (let k = 0; k < count; k++) result[list[k]] = a[list[k]] - b[list[k]];
+  },
+  v_and_b32: (list, count, result, a, b) => {
+    for (let k = 0; k < count; k++) result[list[k]] = a[list[k]] & b[list[k]];
+  },
+  v_or_b32: (list, count, result, a, b) => {
+    for (let k = 0; k < count; k++) result[list[k]] = a[list[k]] | b[list[k]];
+  },
+  v_lshlrev_b32: (list, count, result, a, b) => {
+    for (let k = 0; k < count; k++) result[list[k]] = b[list[k]] << a[list[k]];
+  },
+  v_lshrrev_b32: (list, count, result, a, b) => {
+    for (let k = 0; k < count; k++) result[list[k]] = b[list[k]] >>> a[list[k]];
+  },
+  v_ashrrev_i32: (list, count, result, a, b) => {
+    for (let k = 0; k < count; k++) result[list[k]] = b[list[k]] >> a[list[k]];
+  },
+  v_cndmask_b32: (list, count, result, a, b, c) => {
+    for (let k = 0; k < count; k++) result[list[k]] = c[list[k]] ? b[list[k]] : a[list[k]];
+  },
+};
 
 export function integerOperations(): Operations {
   const move = unary((a) => a);
@@ -158,7 +208,7 @@ export function integerOperations(): Operations {
   const dot2 = overFields('i32', 16, product);
   const dot4 = overFields('i32', 8, product);
   const dot8 = overFields('i32', 4, product);
-  return {
+  const operations: Operations = {
     ...ordinary('i16'),
     ...ordinary('u16'),
     ...ordinary('i32'),
@@ -251,4 +301,6 @@ export function integerOperations(): Operations {
     v_cvt_pk_i16_i32: binary((a, b) => packHalves(clamp(a, -0x8000, 0x7fff), clamp(b, -0x8000, 0x7fff))),
     v_sat_pk_u8_i16: unary((a) => clamp((a << 16) >> 16, 0, 255) | (clamp(a >> 16, 0, 255) << 8)),
   };
+  for (const [name, words] of Object.entries(QUICK_LOOPS)) operations[name] = { ...operations[name], words };
+  return operations;
 }

@@ -15,13 +15,28 @@ export class Row {
   readonly spareSingles = new Float32Array(this.spareLow.buffer);
   low: Int32Array = this.spareLow;
   high: Int32Array = this.spareHigh;
+  /** `low` as floats. */
+  singles: Float32Array = this.spareSingles;
   readonly values = new Float64Array(LANES);
   /** The words of `values`, through which a NaN keeps its payload. */
   readonly valueWords = new Int32Array(this.values.buffer);
 }
 
+function filledRow(value: number): Row {
+  const row = new Row();
+  row.values.fill(value);
+  row.singles.fill(value);
+  return row;
+}
+
+/** The rows after an instruction's own sources. */
+export const enum Constant {
+  One = 4,
+  Zero,
+}
+
 export class Bench {
-  readonly sources = [new Row(), new Row(), new Row(), new Row()];
+  readonly sources = [new Row(), new Row(), new Row(), new Row(), filledRow(1), filledRow(0)];
   readonly result = new Row();
   /** By lane: the outcome of a comparison, or a carry. */
   readonly flags = new Int32Array(LANES);
@@ -33,6 +48,10 @@ export class Bench {
 }
 
 export type Loop = (bench: Bench) => void;
+/** A loop over the lanes of `list`, for sources and a result that are each one word. */
+export type WordLoop = (list: Uint8Array, count: number, result: Int32Array, a: Int32Array, b: Int32Array, c: Int32Array) => void;
+/** `a * b + c * sign`, rounded once, where each letter is a row of the bench. Sums and products are cases of it. */
+export type Terms = readonly [a: number, b: number, c: number, sign: 1 | -1];
 export type LaneFunction = (a: number, b: number, c: number, format: Format) => number;
 
 interface Signature {
@@ -40,13 +59,15 @@ interface Signature {
   readonly sources: readonly LaneType[];
   /** Flushes denormal sources and results in every mode. */
   readonly flushes?: boolean;
+  /** A quicker way for the commonest instructions, where nothing asks for saturation or a carry. */
+  readonly words?: WordLoop;
 }
 
 /**
  * `each` gives an integer result exactly, so that the caller may saturate it or take its carry. An operation has a `loop` of its
  * own where speed matters, or where a lane has more than a number to take or give.
  */
-export type Operation = Signature & ({ readonly each: LaneFunction } | { readonly loop: Loop });
+export type Operation = Signature & ({ readonly each: LaneFunction } | { readonly loop: Loop } | { readonly terms: Terms });
 export type Operations = Record<string, Operation>;
 
 export function eachLane(result: LaneType, sources: readonly LaneType[], each: LaneFunction): Operation {

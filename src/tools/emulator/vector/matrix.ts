@@ -6,7 +6,7 @@ import { matrixShape } from '../../../targets/amdgpu/hazard-rules.ts';
 import { Code } from '../../../targets/amdgpu/mc/codes.ts';
 import { Field, type GpuInst } from '../../../targets/amdgpu/mc/inst.ts';
 import { unsupported } from '../fault.ts';
-import { F64, fromDouble, fromHalf, fromSingle, fusedMultiplyAdd, Rounding, stickySum, toSingle } from '../floats.ts';
+import { fromDouble, fromHalf, fromSingle, nearestMultiplyAdd, stickySum, toSingle } from '../floats.ts';
 import { ScalarSource } from '../scalar/source.ts';
 import { type Action, LANES, type Wave } from '../wave.ts';
 
@@ -67,7 +67,7 @@ export function matrixAction(inst: GpuInst): Action {
     for (let k = 0; k < depth; k++) {
       const x = aValues[at(aBlock, row, k)];
       const y = bValues[at(block, column, k)];
-      if (isDouble) sum = fusedMultiplyAdd(x, y, sum, F64, Rounding.Nearest, 0);
+      if (isDouble) sum = nearestMultiplyAdd(x, y, sum);
       else sum = input === 'f32' ? Math.fround(stickySum(x * y, sum)) : sum + x * y;
     }
     return input === 'f32' || isDouble ? sum : sum + start;

@@ -41,7 +41,7 @@ export function denormalMode(wave: Wave, format: Format): number {
 }
 
 export class Source {
-  private readonly format: Format | undefined;
+  readonly format: Format | undefined;
   private readonly width: number;
   private readonly code: number;
   private readonly scalar: ScalarSource | undefined;
@@ -74,24 +74,27 @@ export class Source {
     this.isModified = this.right !== 0 || this.and !== -1 || this.xor !== 0;
   }
 
+  /** Sets the row's words. */
   fetch(wave: Wave, lanes: LaneSet, row: Row): void {
-    const { scalar, format, width, dpp } = this;
+    const { scalar, width, dpp, code } = this;
     if (scalar === undefined) {
-      row.low = dpp ? dpp.gather(wave, wave.vector(this.code), row.spareLow) : wave.vector(this.code);
-      if (width === 64) row.high = dpp ? dpp.gather(wave, wave.vector(this.code + 1), row.spareHigh) : wave.vector(this.code + 1);
-    } else {
-      const low = this.highWord ? scalar.high(wave) : scalar.low(wave);
-      const high = width === 32 || width === 16 ? 0 : scalar.high(wave);
-      row.low = row.spareLow;
-      row.high = row.spareHigh;
-      for (let lane = 0; lane < LANES; lane++) row.low[lane] = width === 1 ? maskBit(low, high, lane) : low;
-      if (width === 64) row.high.fill(high);
+      row.low = dpp ? dpp.gather(wave, wave.vector(code), row.spareLow) : wave.vector(code);
+      if (width === 64) row.high = dpp ? dpp.gather(wave, wave.vector(code + 1), row.spareHigh) : wave.vector(code + 1);
+    } else if (width === 1) row.low = spreadMask(scalar.low(wave), scalar.high(wave), row.spareLow);
+    else {
+      row.low = row.spareLow.fill(this.highWord ? scalar.high(wave) : scalar.low(wave));
+      if (width === 64) row.high = row.spareHigh.fill(scalar.high(wave));
     }
     if (this.isModified && width === 64) row.high = this.modify(row.high, row.spareHigh, lanes);
     else if (this.isModified) row.low = this.modify(row.low, row.spareLow, lanes);
-    if (format === undefined) return;
+    if (this.format === F32) row.singles = row.low === row.spareLow ? row.spareSingles : wave.singles[code - Code.Vgpr];
+  }
 
-    if (format === F32) widenSingles(row.low === row.spareLow ? row.spareSingles : wave.singles[this.code - Code.Vgpr], row, lanes);
+  /** Sets the row's values from its words, if it holds floats. */
+  widen(wave: Wave, lanes: LaneSet, row: Row): void {
+    const { format } = this;
+    if (format === undefined) return;
+    if (format === F32) widenSingles(row, lanes);
     else if (format === F16) widenHalves(row, lanes);
     else joinDoubles(row, lanes);
     if (this.flushes || (denormalMode(wave, format) & 1) === 0) flushAll(row.values, lanes, format);
@@ -104,14 +107,19 @@ export class Source {
   }
 }
 
+function spreadMask(low: number, high: number, into: Int32Array): Int32Array {
+  for (let lane = 0; lane < LANES; lane++) into[lane] = maskBit(low, high, lane);
+  return into;
+}
+
 /** JavaScript may change a NaN's bits, so they are placed by hand. `fraction` starts at the word's top. */
 function placeNaN(row: Row, lane: number, sign: number, fraction: number): void {
   row.valueWords[2 * lane] = fraction << 20;
   row.valueWords[2 * lane + 1] = (sign & (1 << 31)) | 0x7ff00000 | (fraction >>> 12);
 }
 
-function widenSingles(singles: Float32Array, row: Row, { list, count }: LaneSet): void {
-  const { values, low } = row;
+function widenSingles(row: Row, { list, count }: LaneSet): void {
+  const { values, low, singles } = row;
   for (let k = 0; k < count; k++) {
     const i = list[k];
     const value = singles[i];

@@ -6,6 +6,7 @@ import { explainingFailure, refuseToOverwrite, writeStandardError } from '../nod
 import { OutputFile } from '../node/output-file.ts';
 import { type Row, RowReader } from '../node/rows.ts';
 import { canRunBlocks } from '../node/sandbox.ts';
+import { tuneForShortRun } from '../node/tuning.ts';
 import { CompileError } from '../support/diagnostics.ts';
 import { type Conversion, convert, printJson } from '../tools/bhive/convert.ts';
 import { csvField } from '../tools/bhive/rows.ts';
@@ -61,6 +62,7 @@ export async function main(args: string[]): Promise<void> {
       'blocks can run only on x86-64 Linux; --annotator_implementation=none converts them without finding their pages',
     );
   const reader = new RowReader(flags.bhive_csv);
+  tuneForShortRun();
   const outputs = new Outputs(flags);
   try {
     await reader.process({

@@ -6,6 +6,7 @@ import { Linkage } from '../../ir/globals.ts';
 import type { Module } from '../../ir/module.ts';
 import { Assembler } from '../../mc/assembler/assembler.ts';
 import type { AsmTarget } from '../../mc/assembler/target.ts';
+import type { McBackend } from '../../mc/backend.ts';
 import type { ObjectFormat } from '../../mc/format.ts';
 import { ElfFormat } from '../../mc/formats/elf.ts';
 import type { McInst } from '../../mc/inst.ts';
@@ -21,6 +22,7 @@ import type { GlobalSymbols } from './symbols.ts';
 export interface AssemblyHost {
   readonly module: Module;
   readonly symbols: GlobalSymbols;
+  readonly backend: McBackend;
   readonly format: ObjectFormat;
   readonly code: Streamer;
 }

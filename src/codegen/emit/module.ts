@@ -70,7 +70,7 @@ export class ModuleEmitter implements FunctionOutput {
     this.globals = new GlobalWriter(module, symbols, this.code, this.format, options, backend.pointerBytes);
     this.exceptions = new ExceptionTables(table, this.code, backend.pointerBytes, backend.ownUnwinding !== undefined);
     this.debug = new DebugWriter(module, table, this.code, this.format, backend.pointerBytes);
-    this.launches = launched?.createRecords({ module, symbols, format: this.format, code: this.code });
+    this.launches = launched?.createRecords({ module, symbols, backend, format: this.format, code: this.code });
     if (module.asm.trim() !== '') this.startAssembly();
   }
 
@@ -181,9 +181,9 @@ export class ModuleEmitter implements FunctionOutput {
   }
 
   private startAssembly(): ModuleAssembly {
-    const { module, symbols, format, code } = this;
+    const { module, symbols, backend, format, code } = this;
     if (!this.createAssembly) throw module.error(module.asmOffset, 'module-level assembly is not supported on this target');
-    this.assembly = this.createAssembly({ module, symbols, format, code });
+    this.assembly = this.createAssembly({ module, symbols, backend, format, code });
     return this.assembly;
   }
 

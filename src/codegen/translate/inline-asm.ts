@@ -222,7 +222,8 @@ class AsmCall {
     } else if (register && sizeInBits(type) <= sizeInBits(register.type) && (tied?.tiedInput ?? -1) < 0) {
       if (register.reg) this.fixInput(constraint, register.reg, value);
       if (tied) tied.tiedInput = this.inputs.length;
-      this.inputs.push({ operand: widen(builder, value, register.type, Extension.Any), register });
+      if (register.tuple && sizeInBits(type) !== sizeInBits(register.type)) throw this.unmet(constraint);
+      this.inputs.push({ operand: register.tuple?.join(builder, value) ?? widen(builder, value, register.type, Extension.Any), register });
     } else if (this.allowsMemory(constraint)) {
       const address = temporary(this.context, sizeInBytes(type), naturalAlignment(type));
       builder.store(value, address, wholeAccess(type, naturalAlignment(type)));
@@ -275,7 +276,8 @@ class AsmCall {
       if (register?.reg) builder.copy(register.reg, operand);
       return register?.reg || operand;
     });
-    const defs = outputs.map(({ register }) => register.reg || fn.newReg(register.type));
+    const newReg = ({ tuple, type, regClass }: AsmRegister): Reg => (tuple ? fn.newReg(Type.None, regClass) : fn.newReg(type));
+    const defs = outputs.map(({ register }) => register.reg || newReg(register));
     const shape = {
       defCount: outputs.length,
       classes: [
@@ -290,11 +292,13 @@ class AsmCall {
     };
     builder.start(Op.INLINE_ASM, defs.length);
     for (const operand of [...defs, smallImm(fn.inlineAsms.push({ template, shape }) - 1), ...sources]) builder.add(operand);
-    const received = outputs.map(({ register }, i) => (register.reg ? builder.cast(Op.COPY, register.type, register.reg) : defs[i]));
+    const received = outputs.map(({ register }, i) => (register.reg ? newReg(register) : defs[i]));
+    for (const [i, { register }] of outputs.entries()) if (register.reg) builder.copy(received[i], register.reg);
     const results: Reg[] = [];
-    for (const [i, { type, address, condition }] of outputs.entries()) {
+    for (const [i, { register, type, address, condition }] of outputs.entries()) {
       const isWidened = condition !== undefined && sizeInBits(type) > 8;
-      const value = isWidened ? builder.cast(Op.G_ZEXT, type, received[i]) : narrow(builder, received[i], type, Extension.Any);
+      const whole = register.tuple?.split(builder, received[i], type) ?? received[i];
+      const value = isWidened ? builder.cast(Op.G_ZEXT, type, whole) : narrow(builder, whole, type, Extension.Any);
       if (address === NO_REG) results.push(value);
       else builder.store(value, address, wholeAccess(type, 1));
     }

@@ -16,6 +16,14 @@ export interface AsmRegister {
   readonly reg: Reg;
   /** A legal type that is at least as wide as the operand. */
   readonly type: Type;
+  /** For an operand that no legal type holds. `type` is then the operand's own. */
+  readonly tuple?: AsmTuple;
+}
+
+/** Moves a value into and out of a register that has a class and no type. */
+export interface AsmTuple {
+  join(builder: Builder, value: Reg): Reg;
+  split(builder: Builder, tuple: Reg, type: Type): Reg;
 }
 
 /** Pieces of templates, and the finer points of constraints. `operand` is text that stands for a register. */

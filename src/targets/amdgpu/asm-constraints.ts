@@ -1,11 +1,13 @@
 /** What the constraints of inline assembly mean on AMDGPU. */
-import type { AsmRegister, AsmSyntax, TranslationRules } from '../../codegen/translate/rules.ts';
+import type { AsmRegister, AsmSyntax, AsmTuple, TranslationRules } from '../../codegen/translate/rules.ts';
 import { NO_REG, type Reg, type RegClass, type RegisterInfo } from '../../mc/registers.ts';
-import { sizeInBits, Type } from '../../mir/types.ts';
+import { Type } from '../../mir/types.ts';
 import { AmdgpuBank, AmdgpuClass, AmdgpuReg } from './generated/registers.ts';
 import { agpr, EXEC, M0, MASK, SGPR_COUNT, sgpr, tupleClass, VCC, VGPR_COUNT, vgpr } from './registers.ts';
+import { fromWords, joinWords, splitWords, toWords, wordCount } from './translate/words.ts';
 
 const BANKS: Readonly<Record<string, AmdgpuBank>> = { s: AmdgpuBank.ScalarBank, v: AmdgpuBank.VectorBank, a: AmdgpuBank.AccumulatorBank };
+const SYNONYMS: Readonly<Record<string, string>> = { r: 's', '^VA': 'v' };
 const SPECIAL: Readonly<Record<string, number>> = {
   vcc: VCC,
   vcc_lo: AmdgpuReg.VCC_LO,
@@ -25,22 +27,29 @@ function namedWords(name: string): Reg[] {
   );
 }
 
+function tupleOf(regClass: RegClass): AsmTuple {
+  return {
+    join: (builder, value) => joinWords(builder, toWords(builder, value), regClass),
+    split: (builder, tuple, type) => fromWords(builder, type, splitWords(builder, tuple)),
+  };
+}
+
 function asmRegister(registers: RegisterInfo, code: string, operand: Type): AsmRegister | undefined {
   const isFixed = code.startsWith('{');
-  const name = isFixed ? code.slice(1, -1).toLowerCase() : code === 'r' ? 's' : code;
+  const name = isFixed ? code.slice(1, -1).toLowerCase() : (SYNONYMS[code] ?? code);
   if (operand === Type.S1 && (name === 's' || name === 'vcc')) return { regClass: MASK, reg: isFixed ? VCC : NO_REG, type: operand };
-  const words = Math.ceil(sizeInBits(operand) / 32);
+  const words = wordCount(operand);
   const type = words === 1 ? Type.S32 : Type.S64;
-  if (words > 2) return undefined;
   if (isFixed && Object.hasOwn(SPECIAL, name)) {
     const regClass = (words === 1 ? AmdgpuClass.SReg_32 : AmdgpuClass.SReg_64) as number as RegClass;
-    return registers.contains(regClass, SPECIAL[name] as Reg) ? { regClass, reg: SPECIAL[name] as Reg, type } : undefined;
+    return words <= 2 && registers.contains(regClass, SPECIAL[name] as Reg) ? { regClass, reg: SPECIAL[name] as Reg, type } : undefined;
   }
   const regClass = Object.hasOwn(BANKS, isFixed ? name[0] : name) ? tupleClass(BANKS[name[0]], words) : undefined;
   if (regClass === undefined) return undefined;
   const named = namedWords(name);
   const reg = named.length === words ? registers.view(named[0], regClass) : NO_REG;
-  return isFixed && reg === NO_REG ? undefined : { regClass, reg, type };
+  if (isFixed && reg === NO_REG) return undefined;
+  return words <= 2 ? { regClass, reg, type } : { regClass, reg, type: operand, tuple: tupleOf(regClass) };
 }
 
 const SYNTAX: AsmSyntax = {

@@ -142,7 +142,7 @@ export class HazardRules {
     const dpp = units & Unit.Dpp ? 1 << Use.Dpp : 0;
     const matrix = isMatrix ? 1 << Use.MatrixSource : 0;
     this.execUses = dpp | matrix | (this.isLaneAccess ? 1 << Use.LaneSelect : 0) | (units & Unit.Vmem ? 1 << Use.MemoryRead : 0);
-    this.m0Uses = /^s_(movrel|sendmsg|ttracedata)|_addtid_|_lds_/.test(name) ? 1 << Use.Setting : 0;
+    this.m0Uses = /^s_(movrel|sendmsg|ttracedata)|_addtid_|_lds_|_gws_/.test(name) ? 1 << Use.Setting : 0;
     this.readsDoubleMultiplier = /^v_fmac?_f64/.test(name);
     this.writesDoubleMultiplier = name.startsWith('v_mfma_f64');
     const reads = (1 << Use.Read) | (units & Unit.Transcendental ? 0 : 1 << Use.OrdinaryRead);

@@ -9,6 +9,7 @@ import { RegisterInfo } from '../../mc/registers.ts';
 import type { Reg } from '../../mir/operands.ts';
 import { Type } from '../../mir/types.ts';
 import { gpuAsmConstraints } from './asm-constraints.ts';
+import { createAmdgpuAssembly } from './assembly.ts';
 import { gpuCallRules, gpuClobberSets } from './calling-conventions.ts';
 import { GpuCombiner } from './combine/combiner.ts';
 import { GpuFrames, reservedForScalars } from './frames.ts';
@@ -110,6 +111,7 @@ export function createAmdgpuTarget(triple: string): Target {
     dataLayout: DATA_LAYOUT,
     backend: new AmdgpuBackend(findGpu('gfx942', '')),
     compilesLast: isKernel,
+    createAssembly: (host) => createAmdgpuAssembly(host),
     launchedOutput: codeObjectOutput,
     createSubtarget,
   };

@@ -228,14 +228,15 @@ foreach atomic = DoubleAtomics # [AddV2F16] in def BUFFER_ # atomic.Name : Buffe
 def BUFFER_ATOMIC_ADD_F32 : BufferAtomic<AddF32>, Needs<[FloatAdd]>;
 def BUFFER_ATOMIC_CSUB : BufferAtomic<ClampedSubtract>;
 
+class FormatAccess<int n, string verb = !if(!and(n, 4), "STORE", "LOAD"), int count = !add(!and(n, 3), 1), bit isHalf = !ge(n, 8)>
+    : Access<verb # !if(isHalf, "_FORMAT_D16_", "_FORMAT_") # !substr("XYZW", 0, count),
+             !if(isHalf, !tolower(verb # "_D16_FORMAT_" # !substr("XYZW", 0, count)), ""), [n, !if(isHalf, !add(n, 120), n), n],
+             !if(isHalf, !div(!add(count, 1), 2), count)>;
+defvar FormatAccesses = !foreach(n, !range(16), FormatAccess<n>);
+
 foreach n = 0...15 in {
-  defvar verb = !if(!and(n, 4), "STORE", "LOAD");
-  defvar count = !add(!and(n, 3), 1);
-  defvar components = !substr("XYZW", 0, count);
+  defvar access = FormatAccesses[n];
   defvar isHalf = !ge(n, 8);
-  defvar access = Access<verb # !if(isHalf, "_FORMAT_D16_", "_FORMAT_") # components,
-                         !if(isHalf, !tolower(verb # "_D16_FORMAT_" # components), ""), [n, !if(isHalf, !add(n, 120), n), n],
-                         !if(isHalf, !div(!add(count, 1), 2), count)>;
   def BUFFER_ # access.Name : MUBUF<access>;
   def TBUFFER_ # access.Name : Buffer<"TBUFFER_" # access.Name, "Mtbuf", [n, n, n], (ins Data<"Vector", access.Dwords>.Operand:$vdata),
                                       "format idxen offen offset cache">, Renamed<!if(isHalf, "tbuffer_" # access.Name11, "")>;

@@ -1,52 +1,25 @@
 /** The intrinsics that patterns cannot express: those on values of any size, with several results, or with operands in fixed registers. */
 
-import { Extension } from '../../../codegen/calls/assignment.ts';
-import { lanesOf, narrow, vectorOf, widen } from '../../../codegen/calls/parts.ts';
 import { type Handler, type IntrinsicCall, NOTHING } from '../../../codegen/translate/intrinsic-call.ts';
 import type { RegClass } from '../../../mc/registers.ts';
 import { MemoryFlag, memory, Ordering } from '../../../mir/memory.ts';
 import { AtomicOperation, Op, Predicate } from '../../../mir/opcodes.ts';
 import { type Operand, type Reg, smallImm } from '../../../mir/operands.ts';
-import { intType, isFloat, sizeInBits, sizeInBytes, Type, vectorType } from '../../../mir/types.ts';
+import { isFloat, sizeInBits, sizeInBytes, Type } from '../../../mir/types.ts';
 import { compute, emit, opcodeNamed } from '../build.ts';
 import { Amdgpu } from '../generated/instructions.ts';
 import { Mod } from '../mc/modifiers.ts';
 import { EXEC, M0, SCALAR_PAIR, VCC } from '../registers.ts';
-
-function expect(call: IntrinsicCall, holds: boolean): void {
-  if (!holds) throw call.error('is declared with the wrong type');
-}
-
-/** An immediate argument of `bits` bits. */
-function field(call: IntrinsicCall, index: number, bits: number): number {
-  const value = call.builder.fn.type(call.arg(index)) === Type.S1 ? -call.immediate(index) : call.immediate(index);
-  if (value < 0 || value >= 2 ** bits) throw call.error(`takes 0 to ${2 ** bits - 1} as argument ${index + 1}, not ${value}`);
-  return value | 0;
-}
-
-function toWords({ builder }: IntrinsicCall, value: Reg): Reg[] {
-  const type = builder.fn.type(value);
-  const count = Math.ceil(sizeInBits(type) / 32);
-  const whole = sizeInBits(type) % 32 === 0 ? value : widen(builder, value, intType(32 * count), Extension.Any);
-  return lanesOf(builder, builder.bitcast(vectorType(count, Type.S32), whole));
-}
-
-function fromWords({ builder }: IntrinsicCall, type: Type, words: readonly Reg[]): Reg {
-  const all = vectorOf(builder, words);
-  if (sizeInBits(type) === 32 * words.length) return builder.bitcast(type, all);
-  return narrow(builder, builder.bitcast(intType(32 * words.length), all), type, Extension.Any);
-}
+import { bufferIntrinsic } from './buffers.ts';
+import { expect, field, word } from './checks.ts';
+import { fromWords, joinWords, newWords, splitWords, toWords } from './words.ts';
 
 /** An operand of `regClass`, which must be as wide as the value. */
 function toTuple(call: IntrinsicCall, value: Reg, regClass: number): Reg {
   const { builder } = call;
-  const words = toWords(call, value);
+  const words = toWords(call.builder, value);
   expect(call, words.length === builder.fn.machine.registers.unitsIn(regClass as RegClass));
-  if (words.length === 1) return words[0];
-  const tuple = builder.fn.newReg(Type.None, regClass as RegClass);
-  builder.start(Op.REG_SEQUENCE, 1).add(tuple);
-  for (const word of words) builder.add(word);
-  return tuple;
+  return joinWords(builder, words, regClass as RegClass);
 }
 
 /** Emits an instruction whose first sources are the call's first arguments, each of any type that fills its operand. */
@@ -58,12 +31,9 @@ function byWords(call: IntrinsicCall, opcode: Amdgpu, count: number, ...rest: Op
   expect(call, call.count >= count && sizeInBits(type) === 32 * width);
   const sources = Array.from({ length: count }, (_, index) => toTuple(call, call.arg(index), classes[1 + index]));
   if (width === 1) return builder.bitcast(type, compute(builder, opcode, Type.S32, ...sources, ...rest));
-  const tuple = fn.newReg(Type.None, classes[0] as RegClass);
-  const words = Array.from({ length: width }, () => fn.newReg(Type.S32));
+  const tuple = newWords(builder, classes[0] as RegClass);
   emit(builder, opcode, tuple, ...sources, ...rest);
-  builder.start(Op.REG_SPLIT, width);
-  for (const operand of [...words, tuple]) builder.add(operand);
-  return fromWords(call, type, words);
+  return fromWords(builder, type, splitWords(builder, tuple));
 }
 
 /** Moves a value of any size between lanes, a word at a time. `data` are the arguments that have the result's type. */
@@ -73,20 +43,15 @@ function acrossLanes(count: number, data: readonly number[], move: (call: Intrin
       call,
       call.count === count && call.type !== Type.None && data.every((index) => call.builder.fn.type(call.arg(index)) === call.type),
     );
-    const sources = data.map((index) => toWords(call, call.arg(index)));
+    const sources = data.map((index) => toWords(call.builder, call.arg(index)));
     const moved = sources[0].map((_, at) =>
       move(
         call,
         sources.map((words) => words[at]),
       ),
     );
-    return fromWords(call, call.type, moved);
+    return fromWords(call.builder, call.type, moved);
   };
-}
-
-function word(call: IntrinsicCall, index: number): Reg {
-  expect(call, index < call.count && call.builder.fn.type(call.arg(index)) === Type.S32);
-  return call.arg(index);
 }
 
 function moveByControl(call: IntrinsicCall, source: Reg, old: Reg, first: number): Reg {
@@ -234,5 +199,5 @@ export function gpuIntrinsic(name: string): Handler | undefined {
     };
   }
   const stem = own.replace(/(\.(v\d+)?(i|b?f|p)\d+)+$/, '');
-  return Object.hasOwn(HANDLERS, stem) ? HANDLERS[stem] : matrixProduct(own);
+  return Object.hasOwn(HANDLERS, stem) ? HANDLERS[stem] : (bufferIntrinsic(stem) ?? matrixProduct(own));
 }

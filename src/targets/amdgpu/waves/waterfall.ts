@@ -3,13 +3,14 @@
  * each round takes the first active lane's value, and the lanes that share it do the operation and leave.
  */
 
-import { FIRST_TARGET_OPCODE } from '../../../mc/instructions.ts';
 import type { Builder } from '../../../mir/builder.ts';
 import type { MachineFunction } from '../../../mir/function.ts';
 import { Op, Predicate } from '../../../mir/opcodes.ts';
 import { type Inst, isPhysical, isVirtual, NO_BLOCK, NO_INST, type Reg } from '../../../mir/operands.ts';
 import type { MachineUniformity } from '../../../mir/uniformity.ts';
-import { classFor, isInLanes } from '../registers.ts';
+import { Field } from '../mc/inst.ts';
+import { operandIndex, Unit, unitsOf } from '../mc/units.ts';
+import { classFor } from '../registers.ts';
 
 interface Site {
   readonly first: Inst;
@@ -25,7 +26,7 @@ export function serveEachValue(builder: Builder, uniformity: MachineUniformity):
   for (let block = fn.graph.firstBlock(); block !== NO_BLOCK; block = fn.graph.blockAfter(block)) {
     for (let inst = fn.firstInst(block); inst !== NO_INST; inst = fn.instAfter(inst)) {
       const opcode = fn.opcode(inst);
-      if (opcode !== Op.G_CALL && (opcode !== Op.REG_SEQUENCE || isInLanes(fn, fn.operand(inst, 0)))) continue;
+      if (opcode !== Op.G_CALL && !readsDescriptor(opcode)) continue;
       const site = opcode === Op.G_CALL ? callSite(fn, inst) : descriptorSite(fn, inst);
       const operands = site.operands.filter(
         ([user, i]) => isVirtual(fn.operand(user, i)) && uniformity.isDivergentIn(fn.reg(user, i), block),
@@ -46,12 +47,14 @@ function callSite(fn: MachineFunction, call: Inst): Site {
   return { first, last, operands: [[call, 0]] };
 }
 
-/** The access follows its descriptor, and has a scalar offset as its last register. */
-function descriptorSite(fn: MachineFunction, descriptor: Inst): Site {
-  let access = descriptor;
-  while (fn.opcode(access) < FIRST_TARGET_OPCODE) access = fn.instAfter(access);
-  let offset = fn.operandCount(access) - 1;
-  while (!isVirtual(fn.operand(access, offset))) offset--;
+function readsDescriptor(opcode: number): boolean {
+  return (unitsOf(opcode) & Unit.Vmem) !== 0 && operandIndex(opcode, Field.Srsrc) >= 0;
+}
+
+/** The access follows the instruction that puts its descriptor together. */
+function descriptorSite(fn: MachineFunction, access: Inst): Site {
+  const descriptor = fn.definition(fn.reg(access, operandIndex(fn.opcode(access), Field.Srsrc)));
+  const offset = operandIndex(fn.opcode(access), Field.Soffset);
   const last = fn.opcode(fn.instAfter(access)) === Op.REG_SPLIT ? fn.instAfter(access) : access;
   return { first: descriptor, last, operands: [...[1, 2, 3, 4].map((index) => [descriptor, index] as const), [access, offset]] };
 }

@@ -41,6 +41,7 @@ import {
 import { gpuFunction } from './function-info.ts';
 import { Amdgpu } from './generated/instructions.ts';
 import { AmdgpuReg } from './generated/registers.ts';
+import { laneRegisterBudget, MAX_STACK_BYTES } from './kernels/occupancy.ts';
 import { emitCopy } from './moves.ts';
 import {
   ALIGNED_BASE,
@@ -62,12 +63,6 @@ import {
 import { fitsOffset, Space } from './spaces.ts';
 
 const LANES = 64;
-const MAX_GROUP_SIZE = 1024;
-/** The vector registers of one SIMD, and how many work-items of a group each wave on it stands for. */
-const FILE_SIZE = 512;
-const ITEMS_PER_WAVE = 256;
-/** The most private memory that a lane can have. */
-const MAX_FRAME_BYTES = 2 ** 17 - 16;
 /** The last registers below any limit are preserved ones. Up to this many are kept from the allocator, to be banks if it takes all others. */
 const MAX_SPARE_BANKS = 8;
 
@@ -81,9 +76,7 @@ export function reservedForScalars(): Reg[] {
 
 /** A work-group must fit on one compute unit, and so limits the registers of each of its waves. */
 function vectorLimit({ attributes }: Context): number {
-  const items = Number(attributes.string('amdgpu-flat-work-group-size')?.split(',')[1]) || MAX_GROUP_SIZE;
-  const waves = Math.max(Math.ceil(Math.min(items, MAX_GROUP_SIZE) / ITEMS_PER_WAVE), 1);
-  return Math.min(VGPR_COUNT, Math.floor(FILE_SIZE / waves / 16) * 16);
+  return Math.min(VGPR_COUNT, laneRegisterBudget(attributes));
 }
 
 /** Enough for the saved registers, and for every other scalar value to be spilled at once. */
@@ -115,12 +108,7 @@ export class GpuFrames implements FrameRules {
   reservedRegisters(context: Context): readonly Reg[] {
     const limit = vectorLimit(context) - spareBanks(context.fn);
     if (!this.reservedByLimit.has(limit)) {
-      this.reservedByLimit.set(limit, [
-        ...ALWAYS_RESERVED,
-        ...indexesBelow(VGPR_COUNT)
-          .slice(limit)
-          .map(vgpr),
-      ]);
+      this.reservedByLimit.set(limit, [...ALWAYS_RESERVED, ...indexesBelow(VGPR_COUNT).slice(limit).map(vgpr)]);
     }
     return this.reservedByLimit.get(limit) as Reg[];
   }
@@ -168,8 +156,8 @@ export class GpuFrames implements FrameRules {
     const end =
       placeLocals(fn, this.savesOffset + (isKernel ? 0 : 4 * (this.banks.length + this.savedVectors.length)), false) + this.alignment;
     this.size = alignTo(end, this.movesStack ? STACK_ALIGNMENT : 4);
-    if (this.size > MAX_FRAME_BYTES)
-      throw fn.error(`the stack frame has ${this.size} bytes, and a lane can have at most ${MAX_FRAME_BYTES}`);
+    if (this.size > MAX_STACK_BYTES)
+      throw fn.error(`the stack frame has ${this.size} bytes, and a lane can have at most ${MAX_STACK_BYTES}`);
     info.stackBytes = this.size + frame.outgoingBytes;
     info.hasDynamicStack = frame.hasDynamicAllocation;
   }

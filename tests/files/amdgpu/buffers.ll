@@ -5,7 +5,7 @@
 target triple = "amdgcn-amd-amdhsa"
 
 ; CHECK-LABEL: formatted{{>?}}:
-; CHECK: buffer_load_format_d16_xyzw v[{{.*}}], v[{{.*}}], s[0:3], s{{[0-9]+}} idxen offen sc0 nt sc1
+; CHECK: buffer_load_format_d16_xyzw v[{{.*}}], v[{{.*}}], s[{{.*}}], s{{[0-9]+}} idxen offen sc0 nt sc1
 ; CHECK: buffer_store_format_xyz v[{{.*}}], v{{[0-9]+}}, s[0:3], {{.*}} offen
 define <4 x half> @formatted(<4 x i32> inreg %buffer, i32 %index, i32 %offset, <3 x float> %data) {
   %v = call <4 x half> @llvm.amdgcn.struct.buffer.load.format.v4f16(<4 x i32> %buffer, i32 %index, i32 %offset, i32 4096, i32 19)

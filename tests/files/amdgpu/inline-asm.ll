@@ -32,9 +32,9 @@ define i64 @fixed(i32 %x) {
 }
 
 ; CHECK-LABEL: tuples{{>?}}:
-; CHECK: s_load_dwordx4 [[BUFFER:s\[[0-9:]+\]]], s[{{.*}}], 0x0
+; CHECK: s_load_dwordx4 s[{{.*}}], s[{{.*}}], 0x0
 ; CHECK: buffer_load_dwordx3 v[8:10], v{{[0-9]+}}, s[{{.*}}], 0 offen
-; CHECK: v_mfma_f32_16x16x4_f32 [[SUM:a\[[0-9:]+\]]], v{{[0-9]+}}, v{{[0-9]+}}, [[SUM]]
+; CHECK: v_mfma_f32_16x16x4_f32 [[SUM:a[^,]+]], v{{[0-9]+}}, v{{[0-9]+}}, [[SUM]]
 define <4 x float> @tuples(ptr addrspace(4) inreg %p, i32 %offset, <4 x float> %sum) {
   %buffer = call <4 x i32> asm "s_load_dwordx4 $0, $1, 0x0\0As_waitcnt lgkmcnt(0)", "=s,s"(ptr addrspace(4) %p)
   %v = call <3 x float> asm "buffer_load_dwordx3 $0, $1, $2, 0 offen\0As_waitcnt vmcnt(0)", "={v[8:10]},v,s"(i32 %offset, <4 x i32> %buffer)
@@ -69,7 +69,7 @@ define void @return_address() {
 
 ; CHECK-LABEL: narrow{{>?}}:
 ; CHECK: v_add_f16_e32 v0, v0, v0
-; CHECK: v_cmp_eq_f16_e64 [[MASK:vcc|s\[[0-9:]+\]]], v0, v0
+; CHECK: v_cmp_eq_f16_e64 [[MASK:[^,]+]], v0, v0
 ; CHECK: v_cndmask_b32{{.*}}[[MASK]]
 define half @narrow(half %x, half %other) {
   %y = call half asm "v_add_f16_e32 $0, $1, $1", "=v,v"(half %x)

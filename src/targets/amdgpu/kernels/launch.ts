@@ -10,7 +10,7 @@ import { KernelDescriptor, type KernelSetting } from '../mc/descriptor.ts';
 import type { Gpu } from '../mc/gpu.ts';
 import type { Metadata, MetadataMap } from '../mc/metadata.ts';
 import { describeArguments } from './arguments.ts';
-import { laneRegisterBudget, maxGroupSize } from './occupancy.ts';
+import { laneRegisterBudget, MAX_STACK_BYTES, maxGroupSize } from './occupancy.ts';
 import type { Resources } from './resources.ts';
 
 export interface Launch {
@@ -32,8 +32,6 @@ const KEEP_DENORMALS = 3;
 const ACCUMULATOR_GRANULE = 4;
 /** What a function from elsewhere may use, if it was compiled for groups of any size. */
 const UNKNOWN_CALLEE = { sgprs: 102, vgprs: 128, agprs: 64 };
-/** A wave's scratch memory is counted in 13 bits of KiB. */
-const MAX_STACK_BYTES = ((2 ** 13 - 1) * 1024) / 64;
 const INTEGER_NAMES: Readonly<Record<number, string>> = { 8: 'char', 16: 'short', 32: 'int', 64: 'long' };
 
 export function describeLaunch(gpu: Gpu, body: Body, name: string, info: GpuFunction, resources: Resources): Launch {

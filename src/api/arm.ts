@@ -1,4 +1,5 @@
 /** The library, for ARM alone. */
+import { findArmAssembler, findArmDisassembler } from '../targets/arm/assembler.ts';
 import { findArmTarget } from '../targets/arm/target.ts';
 import { bindFamily } from './bind.ts';
 
@@ -6,4 +7,6 @@ export * from './common.ts';
 
 export const { compile, compileToAssembly, compileToMachineIR, abi, assemble, disassemble } = bindFamily('arm', {
   target: findArmTarget,
+  assembler: findArmAssembler,
+  disassembler: findArmDisassembler,
 });

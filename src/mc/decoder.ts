@@ -24,11 +24,12 @@ export class TableDecoder {
   ) {}
 
   /** Fills `inst`, but for the operands that its text leaves out. Without `features`, every extension is there. */
-  decode(word: number, inst: McInst, features: FeatureSet | undefined): Form | undefined {
+  decode(word: number, inst: McInst, features: FeatureSet | undefined, isListing = false): Form | undefined {
     const candidates = this.candidates[word >>> KEY_SHIFT] ?? this.findCandidates(word);
     for (let at = 0; at < candidates.length; at += 3) {
       if ((word & candidates[at]) !== candidates[at + 1]) continue;
       const form = this.forms.at(candidates[at + 2]);
+      if (form.shape.isListingOnly && !isListing) continue;
       const isThere = !features || (features.hasAll(form.shape.features) && features.hasAll(form.shape.printFeatures));
       if (isThere && this.decodeAs(form, word, inst)) return form;
     }

@@ -25,6 +25,7 @@ export interface FormShape {
   readonly operands: readonly (readonly [type: number, index: number, partCount: number])[];
   readonly features: readonly number[];
   readonly printFeatures: readonly number[];
+  readonly isListingOnly: boolean;
   readonly restriction: number;
 }
 

@@ -6,6 +6,7 @@ import type { Disassembler } from '../mc/assembler/disassembly.ts';
 import type { AsmTarget } from '../mc/assembler/target.ts';
 import { findA64Assembler, findA64Disassembler } from './aarch64/assembler.ts';
 import { findAmdgpuAssembler, findAmdgpuDisassembler } from './amdgpu/assembler.ts';
+import { findArmAssembler, findArmDisassembler } from './arm/assembler.ts';
 import { byFamily } from './triples.ts';
 import { findX86Assembler, findX86Disassembler } from './x86/assembler.ts';
 
@@ -14,11 +15,13 @@ type Machine = [cpu: string, features: string, variant?: number];
 export const findAssembler = byFamily<Machine, AsmTarget>({
   x86: findX86Assembler,
   aarch64: findA64Assembler,
+  arm: findArmAssembler,
   amdgpu: findAmdgpuAssembler,
 });
 
 export const findDisassembler = byFamily<Machine, Disassembler>({
   x86: findX86Disassembler,
   aarch64: findA64Disassembler,
+  arm: findArmDisassembler,
   amdgpu: findAmdgpuDisassembler,
 });

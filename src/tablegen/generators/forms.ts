@@ -48,6 +48,7 @@ function formTables({ records, instructions, registers }: TargetModel): string {
         .map(({ type, index, parts }) => [types.index(literal(operandType(type))), index, parts.length]),
       features: required(record, 'Predicates'),
       printFeatures: required(record, 'PrintedIf'),
+      isListingOnly: record.bit('isListingOnly'),
       restriction: method(restrictions, record.string('Restriction')),
     };
   }

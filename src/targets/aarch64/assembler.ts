@@ -1,13 +1,16 @@
 /** AArch64's assembler and disassembler, by triple. */
 import type { Disassembler } from '../../mc/assembler/disassembly.ts';
 import type { AsmTarget } from '../../mc/assembler/target.ts';
+import { WordDisassembler } from '../common/mc/word-set.ts';
 import { isElfSystem } from '../triples.ts';
-import { createA64Assembler, createA64Disassembler } from './mc/parser.ts';
+import { a64WordSet } from './mc/disassembly.ts';
+import { A64AsmTarget } from './mc/parser.ts';
+import { a64Features } from './subtarget.ts';
 
 export function findA64Assembler(triple: string, cpu: string, features: string): AsmTarget | undefined {
-  return isElfSystem(triple) ? createA64Assembler(cpu, features) : undefined;
+  return isElfSystem(triple) ? new A64AsmTarget(a64Features(cpu, features)) : undefined;
 }
 
 export function findA64Disassembler(triple: string, cpu: string, features: string): Disassembler | undefined {
-  return isElfSystem(triple) ? createA64Disassembler(cpu, features) : undefined;
+  return isElfSystem(triple) ? new WordDisassembler(a64WordSet(), a64Features(cpu, features)) : undefined;
 }

@@ -13,7 +13,7 @@ import { Feature } from './generated/features.ts';
 import { INSTRUCTION_TABLES } from './generated/instructions.ts';
 import { REGISTER_TABLES } from './generated/registers.ts';
 import { armLegality } from './legality.ts';
-import { ArmBackend } from './mc/backend.ts';
+import { ArmBackend, buildAttributes } from './mc/backend.ts';
 import { ARM_ALLOCATION, ARM_BRANCHES } from './moves.ts';
 import { armPeephole } from './peephole.ts';
 import { expandPseudo } from './pseudos.ts';
@@ -50,7 +50,7 @@ export function createArmTarget(triple: string): Target {
   return {
     triple,
     dataLayout: 'e-m:e-p:32:32-Fi8-i64:64-v128:64:128-a:0:32-n32-S64',
-    backend: new ArmBackend(isHardFloat),
+    backend: new ArmBackend(buildAttributes(isHardFloat)),
     createSubtarget,
   };
 }

@@ -8,6 +8,8 @@ class Form {
   int DecodePriority = 0;
   // A spelling that is read and never printed.
   bit isAsmParserOnly = false;
+  // A spelling that the assembler prints, and the disassembler does not.
+  bit isListingOnly = false;
   // What the disassembler needs in order to choose this spelling, besides `Predicates`.
   list<Predicate> PrintedIf = [];
   // The target's test for words that the assembler must refuse.

@@ -1,19 +1,17 @@
 /** AArch64 as the assembler sees it. */
 import { named } from '../../../mc/assembler/directives/directive.ts';
-import type { Disassembler } from '../../../mc/assembler/disassembly.ts';
 import { referenceTo } from '../../../mc/assembler/expressions.ts';
 import { errorAt, type Place } from '../../../mc/assembler/lexer.ts';
-import type { AsmTarget, TargetContext } from '../../../mc/assembler/target.ts';
+import type { TargetContext } from '../../../mc/assembler/target.ts';
 import type { MachOTarget } from '../../../mc/backend.ts';
 import { FeatureSet } from '../../../mc/features.ts';
 import { PLAIN, type Variant } from '../../../mc/inst.ts';
 import type { CodeWriter } from '../../common/mc/code-writer.ts';
 import { CONDITION_SPELLINGS, spellingValues } from '../../common/mc/readers.ts';
-import { inOrder, WordDisassembler } from '../../common/mc/word-set.ts';
+import { inOrder } from '../../common/mc/word-set.ts';
 import { type WordRules, WordTarget } from '../../common/mc/word-target.ts';
 import { READER_METHODS, RESTRICTIONS } from '../generated/all-forms.ts';
 import { FEATURE_TABLES, Feature } from '../generated/features.ts';
-import { a64Features } from '../subtarget.ts';
 import { A64Backend } from './backend.ts';
 import { a64WordSet } from './disassembly.ts';
 import { A64_RESTRICTIONS, dwarfNumbers, operandReaders, registerWords } from './readers.ts';
@@ -24,14 +22,6 @@ const BRANCH = 0x14000000;
 const FIRST_THREAD_RELOCATION = 512;
 /** The extensions that directives name otherwise than `-mattr` does. */
 const EXTENSION_FEATURES = new Map(Object.entries({ fp: 'fp-armv8', simd: 'neon', rdma: 'rdm' }));
-
-export function createA64Assembler(cpu: string, features: string): AsmTarget {
-  return new A64AsmTarget(a64Features(cpu, features));
-}
-
-export function createA64Disassembler(cpu: string, features: string): Disassembler {
-  return new WordDisassembler(a64WordSet(), a64Features(cpu, features));
-}
 
 export class A64AsmTarget extends WordTarget {
   readonly backend: A64Backend;
@@ -46,10 +36,6 @@ export class A64AsmTarget extends WordTarget {
   variant(_symbol: string, suffix: string | undefined): Variant | undefined {
     if (suffix === undefined) return PLAIN;
     return this.backend.machO && SUFFIXES.includes(suffix) ? FIRST_SUFFIX + SUFFIXES.indexOf(suffix) : undefined;
-  }
-
-  suffix(): string {
-    return '';
   }
 
   isThreadLocal(variant: Variant): boolean {

@@ -1,7 +1,12 @@
 // Branches, calls, traps, and data among the code.
 
-def jump_target : Coded<"jumpTarget">;
-def call_target : Coded<"callTarget">;
+// As a number, it counts from the program counter.
+class Target<string method, int width = 24, int shift = 2> : FieldOperand<i32, width, true, shift> {
+  let PrintMethod = "target";
+  let ReferenceMethod = method;
+}
+def jump_target : Target<"jumpTarget">;
+def call_target : Target<"callTarget">;
 
 class Jump<dag rest = (ins)> : Unconditional<(outs), !con((ins jump_target:$target), rest), "b\t$target"> {
   bits<24> target;
@@ -44,6 +49,20 @@ let isReturn = true, isTerminator = true, isBarrier = true, isCodeGenOnly = true
   // The operand is how many bytes of arguments the epilogue removes.
   def RET : Unconditional<(outs), (ins any_imm:$bytes, variable_ops:$rest), "bx\tlr"> { let Inst = 0xE12FFF1E; }
   def POP_RET : StackList<0x8BD, "pop">;
+}
+
+foreach links = [false, true] in def : Word<(ins GPR:$Rm), !if(links, "blx", "bx"), "$Rm"> {
+  let Body = {0b00010010111111111111, 0b00, links, 0b1, Rm};
+  let MatchPriority = 1;
+}
+def : Word<(ins GPR:$Rm), "bxj", "$Rm"> { let Body = {0b000100101111111111110010, Rm}; }
+def : Word<(ins jump_target:$target), "bl", "$target"> {
+  bits<24> target;
+  let Body = {0b1011, target};
+}
+def : Word<(ins Target<"thumbTarget", 25, 1>:$target), "blx", "$target", false> {
+  bits<25> target;
+  let Body = {0b101, target{0}, target{24...1}};
 }
 
 class Exception<bits<12> opcode, bits<4> kind, string mnemonic> : Unconditional<(outs), (ins Immediate<16>:$number), mnemonic # "\t$number"> {

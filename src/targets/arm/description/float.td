@@ -34,6 +34,8 @@ multiclass FloatBinary<bits<4> opcode, string mnemonic, bit accumulates = false>
                                 mnemonic, t.Suffix, "$Fd, $Fn, $Fm", t, t> {
       let Constraints = !if(accumulates, "$old = $Fd", "");
     }
+  if !not(accumulates) then foreach t = precisions in
+    def : FloatOperation<opcode, t.IsDouble, (outs t.RC:$Fd), (ins t.RC:$Fm), mnemonic, t.Suffix, "$Fd, $Fm", t, t>, ParserOnly { let n = d; }
 }
 defm VMLA : FloatBinary<0, "vmla", true>;
 defm VMLS : FloatBinary<1, "vmls", true>;
@@ -102,8 +104,8 @@ foreach t = precisions in
 
 //===--- Transfers ---===//
 
-class SingleTransfer<bit toCore, dag results, dag sources, string operands>
-    : Conditional<results, sources, "vmov", operands>, FloatRegisters<Single> {
+class SingleTransfer<bit toCore, dag results, dag sources, string operands, string suffix = "">
+    : Conditional<results, sources, "vmov", operands, suffix>, FloatRegisters<Single> {
   bits<4> Rt;
   let Body = {0b1110000, toCore, n{4...1}, Rt, 0b1010, n{0}, 0b0010000};
 }
@@ -120,7 +122,7 @@ def VMOVDRR : DoubleTransfer<0, (outs DPR:$Fm), (ins GPR:$Rt, GPR:$Rt2), "$Fm, $
 def VMOVRRD : DoubleTransfer<1, (outs GPR:$Rt, GPR:$Rt2), (ins DPR:$Fm), "$Rt, $Rt2, $Fm">;
 
 // A base and a signed number of words, of 8 bits. The address must be a multiple of four.
-def float_address : Coded<"floatAddress", (ops GPR, any_imm)>;
+def float_address : Address<"floatAddress">;
 multiclass FloatAccess<bit isLoad, string mnemonic> {
   foreach t = precisions in
     def t.Name : Access<isLoad, (ins t.RC:$Fd), float_address, mnemonic, "$Fd">, FloatRegisters<t> {
@@ -132,10 +134,82 @@ defm VSTR : FloatAccess<0, "vstr">;
 
 // The first register, and how many there are.
 def double_list : Coded<"doubleList", (ops DPR, any_imm)>;
+def single_list : Coded<"singleList", (ops SPR, any_imm)>;
 class FloatStackList<bits<5> opcode, bit isLoad, string mnemonic> : Conditional<(outs), (ins double_list:$registers), mnemonic, "$registers"> {
   bits<13> registers;
-  let Body = {opcode, registers{12}, 0b1, isLoad, 0b1101, registers{11...8}, 0b1011, registers{7...0}};
+  let Body = {opcode, registers{12}, 0b1, isLoad, 0b1101, registers{11...8}, 0b1011, registers{7...1}, 0};
   let hasSideEffects = true;
 }
 def VPUSH : FloatStackList<0b11010, 0, "vpush">;
 def VPOP : FloatStackList<0b11001, 1, "vpop">;
+
+//===--- For assembly only ---===//
+
+// `mode` is 2 to go up from the base, 3 to write it back too, and 5 to go down and write it back.
+class FloatMultiple<bits<3> mode, bit isLoad, Precision t, string mnemonic, bit hasBase = true, bit isOdd = false>
+    : Word<!con(!if(hasBase, (ins GPR:$Rn), (ins)), (ins !if(t.IsDouble, double_list, single_list):$registers)), mnemonic,
+           !if(hasBase, "$Rn" # !if(mode{0}, "!", "") # ", ", "") # "$registers"> {
+  bits<13> registers;
+  let Body = {0b110, mode{2...1}, !if(isOdd, 0b0, registers{12}), mode{0}, isLoad, !if(hasBase, Rn, 0b1101), registers{11...8}, 0b101, t.IsDouble,
+              registers{7...1}, !if(t.IsDouble, isOdd, registers{0})};
+}
+foreach isLoad = [false, true] in {
+  foreach mode = [2, 3, 5] in {
+    defvar stem = !if(isLoad, "ldm", "stm") # !if(!eq(mode, 5), "db", "ia");
+    foreach t = precisions in def : FloatMultiple<mode, isLoad, t, "v" # stem>;
+    def : FloatMultiple<mode, isLoad, Double, "f" # stem # "x", isOdd = true>;
+  }
+  def : FloatMultiple<!if(isLoad, 3, 5), isLoad, Single, !if(isLoad, "vpop", "vpush"), false>;
+}
+
+// How many of an integer's bits are a fraction.
+foreach size = [16, 32] in def fraction # size : Coded<"fraction" # size> { let PrintMethod = "immediate"; }
+def double_lane : NamedField<1, "lane">;
+def NextSPR : RegisterOperand<SPR>, DecodedBy<"nextRegister">;
+defvar floatSystem = ["fpsid", "fpscr", "", "", "", "mvfr2", "mvfr1", "mvfr0", "fpexc", "fpinst", "fpinst2"];
+
+let isAsmOnly = true in {
+  foreach t = precisions in {
+    def : FloatUnary<9, t.IsDouble, "vcmpe", t.Suffix, t, t, (outs), (ins t.RC:$Fd, t.RC:$Fm)>;
+    def : FloatUnary<11, t.IsDouble, "vcmpe", t.Suffix, t, t, (outs), (ins t.RC:$Fd), "$Fd, #0"> { let m = 0; }
+    def : FloatUnary<24, t.IsDouble, "vcvtr", ".u32" # t.Suffix, Single, t>;
+    def : FloatUnary<26, t.IsDouble, "vcvtr", ".s32" # t.Suffix, Single, t>;
+    foreach toInteger = [false, true] in foreach isUnsigned = [false, true] in foreach size = [16, 32] in {
+      defvar integer = !if(isUnsigned, ".u", ".s") # size;
+      def : FloatUnary<{1, toInteger, 1, isUnsigned, !eq(size, 32)}, t.IsDouble, "vcvt", !if(toInteger, integer # t.Suffix, t.Suffix # integer), t, t,
+                       (outs t.RC:$Fd), (ins Again<t.RC>:$again, !cast<Operand>("fraction" # size):$fraction), "$Fd, $again, $fraction"> {
+        bits<5> fraction;
+        let m = fraction;
+      }
+    }
+  }
+  let Predicates = [HasFP16] in {
+    def : FloatUnary<5, 0, "vcvtt", ".f32.f16", Single, Single>;
+    def : FloatUnary<7, 0, "vcvtt", ".f16.f32", Single, Single>;
+  }
+  def : FloatUnary<0, 0, "vmov", "", Single, Single>, ParserOnly;
+
+  foreach toCore = [false, true] in {
+    def : Word<(ins SPR:$Fm, NextSPR:$Fm2, GPR:$Rd, GPR:$Rn), "vmov", !if(toCore, "$Rd, $Rn, $Fm, $Fm2", "$Fm, $Fm2, $Rd, $Rn")>,
+          FloatRegisters<Single> {
+      let Body = {0b1100010, toCore, Rn, Rd, 0b101000, m{0}, 0b1, m{4...1}};
+    }
+    foreach suffix = [".32", ""] in
+      def : Word<(ins DPR:$Fn, double_lane:$lane, GPR:$Rd), "vmov", !if(toCore, "$Rd, $Fn$lane", "$Fn$lane, $Rd"), suffix = suffix>,
+            FloatRegisters<Double> {
+        bit lane;
+        let Body = {0b111000, lane, toCore, n{4...1}, Rd, 0b1011, n{0}, 0b0010000};
+        let isAsmParserOnly = !empty(suffix);
+      }
+    foreach n = !range(floatSystem) in foreach name = [floatSystem[n]] in if !and(!ne(name, ""), !or(toCore, !ne(!substr(name, 0, 1), "m"))) then
+      def : Word<(ins GPR:$Rd), !if(toCore, "vmrs", "vmsr"), !if(toCore, "$Rd, " # name, name # ", $Rd")>, NeverPC<0xF000> {
+        let Body = {0b1110111, toCore, !cast<bits<4>>(n), Rd, 0b101000010000};
+        let IgnoredBits = 0xEF;
+      }
+  }
+  let isAsmParserOnly = true in {
+    def : SingleTransfer<0, (outs SPR:$Fn), (ins GPR:$Rt), "$Fn, $Rt", ".f32">;
+    def : SingleTransfer<1, (outs GPR:$Rt), (ins SPR:$Fn), "$Rt, $Fn", ".f32">;
+    def : Word<(ins), "fmstat", ""> { let Body = 0xEF1FA10; }
+  }
+}

@@ -22,7 +22,7 @@ const NOP = [0x00, 0xf0, 0x20, 0xe3];
 const BRANCH_REACH = 2 ** 25;
 
 /** Pairs of a tag and a value. They describe what every function needs, whichever extensions some of them use. */
-function buildAttributes(isHardFloat: boolean): (readonly [number, number])[] {
+export function buildAttributes(isHardFloat: boolean): (readonly [number, number])[] {
   return [
     [6, 10], // ARMv7,
     [7, 65], // profile A,
@@ -39,14 +39,14 @@ function buildAttributes(isHardFloat: boolean): (readonly [number, number])[] {
 }
 
 /** One vendor's part, which holds one list for the whole file. Each starts with its length. */
-function attributeBytes(attributes: readonly number[]): Uint8Array {
+export function attributeSection(attributes: ArrayLike<number>): NonNullable<ElfTarget['attributes']> {
   const out = new ByteWriter(64);
   out.latin1('A');
   out.u32(15 + attributes.length);
   out.latin1('aeabi\0\x01');
   out.u32(5 + attributes.length);
-  for (const value of attributes) out.uleb128(value);
-  return out.view();
+  out.bytes(Uint8Array.from(attributes));
+  return { name: '.ARM.attributes', type: SHT_ARM_ATTRIBUTES, bytes: out.view() };
 }
 
 export class ArmBackend implements McBackend {
@@ -73,8 +73,8 @@ export class ArmBackend implements McBackend {
     ENCODER_METHODS.map((method) => OPERAND_ENCODERS[method]),
   );
 
-  constructor(isHardFloat: boolean) {
-    const attributes = buildAttributes(isHardFloat);
+  /** Assembly gives its own attributes, and none here. */
+  constructor(attributes: readonly (readonly [number, number])[]) {
     this.elf = {
       machine: EM_ARM,
       flags: EABI_VERSION_5,
@@ -83,7 +83,7 @@ export class ArmBackend implements McBackend {
       explicitAddends: false,
       unwindSectionType: SectionType.ProgramBits,
       relocationType: armRelocationType,
-      attributes: { name: '.ARM.attributes', type: SHT_ARM_ATTRIBUTES, bytes: attributeBytes(attributes.flat()) },
+      attributes: attributes.length > 0 ? attributeSection(attributes.flat()) : undefined,
       mappingSymbols: { code: '$a', data: '$d' },
     };
     // The assembler must accept every extension that a function may use.
@@ -102,7 +102,7 @@ export class ArmBackend implements McBackend {
   }
 
   isDistance(kind: FixupKind): boolean {
-    return (kind as number) === ArmFixup.Jump || (kind as number) === ArmFixup.Call;
+    return (kind as number) === ArmFixup.Jump || (kind as number) === ArmFixup.Call || (kind as number) >= ArmFixup.Near;
   }
 
   applyFixup(kind: FixupKind, bytes: Uint8Array, at: number, value: number): boolean {

@@ -4,6 +4,7 @@
  * A program holds only at calls, so it is made from the state that the prologue's CFI leaves.
  */
 
+import type { ObjectFormat } from '../../../mc/format.ts';
 import { PLAIN } from '../../../mc/inst.ts';
 import type { McSymbol } from '../../../mc/symbols.ts';
 import type { OwnUnwinding, UnwindOutput, UnwoundFunction } from '../../../mc/unwinding.ts';
@@ -12,25 +13,30 @@ import { Cfi, type CfiInstruction } from '../../../object/frames.ts';
 import { type OwnSection, type Section, SectionKind } from '../../../object/sections.ts';
 import { ByteWriter } from '../../../support/byte-writer.ts';
 import { bitCount, isPowerOfTwo, log2 } from '../../../support/math.ts';
-import { coreList, doubleList, VARIANT_SUFFIXES } from './printer.ts';
+import { coreList, floatList, VARIANT_SUFFIXES } from './printer.ts';
 import { ArmFixup, ArmVariant } from './relocations.ts';
 
 const SHT_ARM_EXIDX = 0x70000001;
-const CANNOT_UNWIND = 1;
+export const CANNOT_UNWIND = 1;
 const FRAME_POINTER = 11;
 const LINK_BIT = 1 << 14;
 /** The DWARF number of D0. */
 const FIRST_DOUBLE = 256;
 
-const enum Unwind {
+export const enum Unwind {
   Shrink = 0x00,
   Grow = 0x40,
   PopMask = 0x80,
   FromRegister = 0x90,
-  /** R4 and those after it, and LR. */
-  PopRun = 0xa8,
+  /** R4 and those after it, and perhaps LR. */
+  PopRun = 0xa0,
+  PopRunAndLink = 0xa8,
   Finish = 0xb0,
+  PopArguments = 0xb1,
   ShrinkFar = 0xb2,
+  /** Any run of doubles, from D16 on or from D0 on. */
+  PopHighDoubles = 0xc8,
+  PopLowDoubles = 0xc9,
   /** D8 and those after it. */
   PopDoubles = 0xd0,
 }
@@ -75,17 +81,20 @@ function program({ above, mask, doubles, below, framePointer }: FrameShape): num
     moveStack(out, -framePointer - 8 * doubles);
   }
   if (doubles > 0) out.u8(Unwind.PopDoubles | (doubles - 1));
-  const run = (mask ^ LINK_BIT) >> 4;
-  if (run <= 0xff && run > 0 && isPowerOfTwo(run + 1)) out.u8(Unwind.PopRun | log2(run));
-  else if (mask !== 0) {
-    out.u8(Unwind.PopMask | (mask >> 12));
-    out.u8((mask >> 4) & 0xff);
-  }
+  popCore(out, mask);
   moveStack(out, above);
   return [...out.view()];
 }
 
-function moveStack(out: ByteWriter, bytes: number): void {
+/** The lowest registers are at the lowest addresses, and so come first. */
+export function popCore(out: ByteWriter, mask: number): void {
+  if (mask & 15) out.u16(Unwind.PopArguments | ((mask & 15) << 8));
+  const run = (mask & ~LINK_BIT) >> 4;
+  if (run <= 0xff && run > 0 && isPowerOfTwo(run + 1)) out.u8((mask & LINK_BIT ? Unwind.PopRunAndLink : Unwind.PopRun) | log2(run));
+  else if (mask >> 4) out.u16(Unwind.PopMask | (mask >> 12) | (((mask >> 4) & 0xff) << 8));
+}
+
+export function moveStack(out: ByteWriter, bytes: number): void {
   if (bytes > 0x200) {
     out.u8(Unwind.ShrinkFar);
     out.uleb128((bytes - 0x204) / 4);
@@ -96,23 +105,28 @@ function moveStack(out: ByteWriter, bytes: number): void {
 }
 
 /** A program is read from the top of each word. */
-function writeWords(out: ByteWriter, bytes: readonly number[]): void {
+export function writeWords(out: ByteWriter, bytes: readonly number[]): void {
   for (let at = 0; at < bytes.length; at += 4) for (let i = 3; i >= 0; i--) out.u8(bytes[at + i] ?? Unwind.Finish);
+}
+
+/** The index or the table for the functions of `code`. */
+export function unwindSection(format: ObjectFormat, code: Section, isIndex: boolean): Section {
+  const own: OwnSection = isIndex
+    ? { type: SHT_ARM_EXIDX, flags: SectionFlag.Alloc | SectionFlag.LinkOrder, link: code }
+    : { type: SectionType.ProgramBits, flags: SectionFlag.Alloc, link: undefined };
+  const name = (isIndex ? '.ARM.exidx' : '.ARM.extab') + (code.name === '.text' ? '' : code.name);
+  return format.section({ kind: SectionKind.ReadOnly, name, group: code.group, own });
 }
 
 function write(
   { format, fixups, symbols, startOf }: UnwindOutput,
   { section, offset, changes, personality }: UnwoundFunction,
 ): Section | undefined {
-  const besideCode = (stem: string, own: OwnSection): Section => {
-    const name = section.name === '.text' ? stem : stem + section.name;
-    return format.section({ kind: SectionKind.ReadOnly, name, group: section.group, own });
-  };
   const refer = (from: Section, kind: ArmFixup, symbol: McSymbol, addend: number): void => {
     fixups.add(from.id, from.size, kind as number, PLAIN, symbol.id, addend);
     if (kind === ArmFixup.Relative31) from.contents.u32(0);
   };
-  const index = besideCode('.ARM.exidx', { type: SHT_ARM_EXIDX, flags: SectionFlag.Alloc | SectionFlag.LinkOrder, link: section });
+  const index = unwindSection(format, section, true);
   index.alignment = 4;
   const steps = changes && program(shapeOf(changes));
   const isShort = steps !== undefined && !personality && steps.length <= 3;
@@ -122,7 +136,7 @@ function write(
   else if (isShort) writeWords(index.contents, [0x80, ...steps]);
   if (!steps || isShort) return undefined;
 
-  const table = besideCode('.ARM.extab', { type: SectionType.ProgramBits, flags: SectionFlag.Alloc, link: undefined });
+  const table = unwindSection(format, section, false);
   table.alignment = 4;
   table.contents.align(4);
   refer(index, ArmFixup.Relative31, startOf(table), table.size);
@@ -144,7 +158,7 @@ function frameLines(changes: readonly CfiInstruction[] | undefined, personality:
   if (above > 0) lines.push(`.pad\t#${above}`);
   if (mask !== 0) lines.push(`.save\t${coreList(mask)}`);
   if (framePointer !== undefined) lines.push(`.setfp\tr11, sp, #${framePointer}`);
-  if (doubles > 0) lines.push(`.vsave\t${doubleList(8, doubles)}`);
+  if (doubles > 0) lines.push(`.vsave\t${floatList('d', 8, doubles)}`);
   if (framePointer === undefined && below > 0) lines.push(`.pad\t#${below}`);
   return personality === undefined ? lines : [...lines, `.personality\t${personality}`, '.handlerdata'];
 }

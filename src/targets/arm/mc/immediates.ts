@@ -9,6 +9,10 @@ export const enum Shift {
   ROR,
 }
 
+/** For assembly only: an offset of zero that is subtracted, and the bit beside an index's shift that subtracts it. */
+export const MINUS_ZERO = -0x80000000;
+export const SUBTRACTS = 1 << 7;
+
 /** The second part of a shifted register. */
 export function shiftBy(kind: Shift, amount: number): number {
   return (amount << 2) | kind;

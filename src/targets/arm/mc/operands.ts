@@ -5,13 +5,13 @@ import type { OperandEncoder } from '../../../mc/encoder.ts';
 import { type Label, type McInst, McOperandKind } from '../../../mc/inst.ts';
 import type { EncoderMethod } from '../generated/encodings.ts';
 import { ArmReg } from '../generated/registers.ts';
-import { encodeModified } from './immediates.ts';
+import { encodeModified, MINUS_ZERO, SUBTRACTS } from './immediates.ts';
 import { ArmFixup } from './relocations.ts';
 
 /** The program counter reads this far ahead of its instruction. */
 export const PC_AHEAD = 8;
 
-const ADDS_OFFSET = 1 << 12;
+export const ADDS_OFFSET = 1 << 12;
 
 function numberOf(inst: McInst, index: number): number {
   return inst.values[index] - ArmReg.R0;
@@ -29,7 +29,7 @@ function shifted(inst: McInst, index: number): number {
 function offsetAddress(limit: number, step: number): OperandEncoder {
   return (inst, index) => {
     const offset = inst.values[index + 1];
-    const size = Math.abs(offset);
+    const size = offset === MINUS_ZERO ? 0 : Math.abs(offset);
     return checked((numberOf(inst, index) << 13) | (offset < 0 ? 0 : ADDS_OFFSET) | (size / step), size <= limit && size % step === 0);
   };
 }
@@ -46,7 +46,7 @@ export const OPERAND_ENCODERS: Record<EncoderMethod, OperandEncoder> = {
   address12: offsetAddress(4095, 1),
   address8: offsetAddress(255, 1),
   floatAddress: offsetAddress(1020, 4),
-  indexed: (inst, index) => (numberOf(inst, index) << 13) | ADDS_OFFSET | shifted(inst, index + 1),
+  indexed: (inst, index) => (numberOf(inst, index) << 13) | (shifted(inst, index + 1) ^ (SUBTRACTS << 5)),
   doubleList: (inst, index) => ((inst.values[index] - ArmReg.D0) << 8) | (2 * inst.values[index + 1]),
   half(inst, index, at, fixups) {
     fixups.fixup(at, ArmFixup.Half as number, inst, index, 0);

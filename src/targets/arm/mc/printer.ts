@@ -2,14 +2,17 @@
 
 import type { InstructionPrinter, Names } from '../../../mc/backend.ts';
 import { type McInst, McOperandKind } from '../../../mc/inst.ts';
-import { type OperandPrinter, referenceName, TablePrinter, withAddend } from '../../../mc/printer.ts';
+import { type OperandPrinter, printingNumber, referenceName, remembering, TablePrinter, withAddend } from '../../../mc/printer.ts';
+import { CONDITION_NAMES } from '../../common/conditions.ts';
 import { decodeFloat } from '../../common/floats.ts';
+import { Arm } from '../generated/instructions.ts';
 import { ArmReg } from '../generated/registers.ts';
 import { PRINT_METHODS, type PrintMethod, REGISTER_SPELLINGS, UNIFIED_SYNTAX } from '../generated/syntax.ts';
+import { MINUS_ZERO, Shift, SUBTRACTS } from './immediates.ts';
 import { ArmVariant } from './relocations.ts';
 
-const CONDITIONS = ['eq', 'ne', 'hs', 'lo', 'mi', 'pl', 'vs', 'vc', 'hi', 'ls', 'ge', 'lt', 'gt', 'le', ''];
-const SHIFTS = ['lsl', 'lsr', 'asr', 'ror'];
+export const SHIFTS = ['lsl', 'lsr', 'asr', 'ror'];
+const LAST_NAMES = ['sp', 'lr', 'pc'];
 
 export const VARIANT_SUFFIXES: Readonly<Record<number, string>> = {
   [ArmVariant.Got]: '(GOT_PREL)',
@@ -20,49 +23,66 @@ export const VARIANT_SUFFIXES: Readonly<Record<number, string>> = {
 };
 
 export function coreList(mask: number): string {
-  const names = REGISTER_SPELLINGS.split(' ', ArmReg.PC + 1).slice(ArmReg.R0);
-  return `{${names.filter((_, number) => (mask >> number) & 1).join(', ')}}`;
+  let text = '';
+  for (let number = 0; number < 16; number++) if ((mask >> number) & 1) text += `, ${number < 13 ? `r${number}` : LAST_NAMES[number - 13]}`;
+  return `{${text.slice(2)}}`;
 }
 
-export function doubleList(first: number, count: number): string {
-  return `{${Array.from({ length: count }, (_, i) => `d${first + i}`).join(', ')}}`;
+export function floatList(letter: string, first: number, count: number): string {
+  return `{${Array.from({ length: count }, (_, i) => letter + (first + i)).join(', ')}}`;
+}
+
+/** The text of the second part of a shifted register. */
+export function shiftText(shift: number): string {
+  if (shift === 0) return '';
+  return shift === Shift.ROR ? ', rrx' : `, ${SHIFTS[shift & 3]} #${shift >> 2 || 32}`;
 }
 
 export function createArmPrinter(): InstructionPrinter {
-  const registers = REGISTER_SPELLINGS.split(' ');
-  const register = (inst: McInst, at: number): string => registers[inst.values[at]];
-  const shifted = (inst: McInst, at: number): string => {
-    const shift = inst.values[at + 1];
-    return shift === 0 ? register(inst, at) : `${register(inst, at)}, ${SHIFTS[shift & 3]} #${shift >> 2}`;
-  };
-  const offsetAddress: OperandPrinter = (inst, at) =>
-    `[${register(inst, at)}${inst.values[at + 1] === 0 ? '' : `, #${inst.values[at + 1]}`}]`;
-  const field: OperandPrinter = (inst, at) => `#${inst.values[at]}, #${inst.values[at + 1]}`;
-
-  const printers: Record<PrintMethod, OperandPrinter> = {
-    register,
-    condition: (inst, at) => CONDITIONS[inst.values[at]],
-    immediate: (inst, at, names) => (inst.kinds[at] === McOperandKind.Imm ? `#${inst.values[at]}` : half(inst, at, names)),
-    modified: (inst, at) => `#${inst.values[at] >>> 0}`,
-    float: (inst, at) => `#${decodeFloat(inst.values[at]).toExponential(6)}`,
-    shifted,
-    shiftedByRegister: (inst, at) => `${register(inst, at)}, ${SHIFTS[inst.values[at + 2]]} ${register(inst, at + 1)}`,
-    extractedField: field,
-    insertedField: field,
-    address12: offsetAddress,
-    address8: offsetAddress,
-    floatAddress: offsetAddress,
-    indexed: (inst, at) => `[${register(inst, at)}, ${shifted(inst, at + 1)}]`,
-    coreList: (inst, at) => coreList(inst.values[at]),
-    doubleList: (inst, at) => doubleList(inst.values[at] - ArmReg.D0, inst.values[at + 1]),
-    jumpTarget: reference,
-    callTarget: reference,
-    word: (inst, at, names) => (inst.kinds[at] === McOperandKind.Imm ? `${inst.values[at] >>> 0}` : reference(inst, at, names)),
-  };
+  const { printers } = operandPrinters(String);
   return new TablePrinter(
     UNIFIED_SYNTAX,
     PRINT_METHODS.map((method) => printers[method]),
   );
+}
+
+export interface ArmPrinters {
+  readonly printers: Record<PrintMethod, OperandPrinter>;
+  /** What follows the base of an address, with its comma. */
+  readonly offset: OperandPrinter;
+  readonly index: OperandPrinter;
+}
+
+/** `digits` spells the numbers that a dump shows in hexadecimal. */
+export function operandPrinters(digits: (value: number) => string): ArmPrinters {
+  const registers = REGISTER_SPELLINGS.split(' ');
+  const conditions = CONDITION_NAMES.replace('al', '').split(' ');
+  const register = (inst: McInst, at: number): string => registers[inst.values[at]];
+  const offset: OperandPrinter = ({ values }, at) => (values[at + 1] === MINUS_ZERO ? `, #-${digits(0)}` : `, #${digits(values[at + 1])}`);
+  const index: OperandPrinter = (inst, at) =>
+    `, ${inst.values[at + 2] & SUBTRACTS ? '-' : ''}${register(inst, at + 1)}${shiftText(inst.values[at + 2] & ~SUBTRACTS)}`;
+  const field: OperandPrinter = (inst, at) => `#${inst.values[at]}, #${inst.values[at + 1]}`;
+
+  const printers: Record<PrintMethod, OperandPrinter> = {
+    register,
+    condition: (inst, at) => conditions[inst.values[at]],
+    immediate: (inst, at, names) => (inst.kinds[at] === McOperandKind.Imm ? `#${digits(inst.values[at])}` : half(inst, at, names)),
+    // A move to the program counter gives an address.
+    modified: ({ opcode, values }, at) =>
+      `#${values[0] === ArmReg.PC && (opcode === Arm.MOVri || opcode === Arm.MOVSri) ? values[at] >>> 0 : values[at]}`,
+    float: printingNumber((bits) => `#${decodeFloat(bits).toExponential(6).replace(/\d$/, '0$&')}`),
+    shifted: (inst, at) => register(inst, at) + shiftText(inst.values[at + 1]),
+    shiftedByRegister: (inst, at) => `${register(inst, at)}, ${SHIFTS[inst.values[at + 2]]} ${register(inst, at + 1)}`,
+    extractedField: field,
+    insertedField: field,
+    offset: (inst, at, names) => `[${register(inst, at)}${inst.values[at + 1] === 0 ? '' : offset(inst, at, names)}]`,
+    indexed: (inst, at, names) => `[${register(inst, at)}${index(inst, at, names)}]`,
+    coreList: remembering(coreList),
+    doubleList: (inst, at) => floatList('d', inst.values[at] - ArmReg.D0, inst.values[at + 1]),
+    target: (inst, at, names) => (inst.kinds[at] === McOperandKind.Imm ? `#${inst.values[at]}` : reference(inst, at, names)),
+    word: (inst, at, names) => (inst.kinds[at] === McOperandKind.Imm ? `${inst.values[at] >>> 0}` : reference(inst, at, names)),
+  };
+  return { printers, offset, index };
 }
 
 function reference(inst: McInst, at: number, names: Names): string {

@@ -2,6 +2,7 @@
 
 import { FixupKind, NO_RELOCATION } from '../../../mc/backend.ts';
 import type { Variant } from '../../../mc/inst.ts';
+import { encodeModified } from './immediates.ts';
 
 export const enum ArmVariant {
   Plain,
@@ -20,7 +21,12 @@ export const enum ArmVariant {
   ThreadOffset,
   /** A type in an exception table, in whichever way the system's run-time library reads it. */
   ExceptionType,
+  /** The global offset table itself. */
+  GotBase,
 }
+
+/** A variant from here on, which only assembly has, is this plus the type of a relocation for a word of data. */
+export const FIRST_RELOCATION = 256;
 
 // biome-ignore-start lint/style/useLiteralEnumMembers: the bundler cannot count on from an imported value
 export const enum ArmFixup {
@@ -31,8 +37,21 @@ export const enum ArmFixup {
   Relative31 = FixupKind.FirstTarget + 3,
   /** No field: it only makes the linker bring in the symbol. */
   Dependency = FixupKind.FirstTarget + 4,
+  /** A call that changes to Thumb code, unless the linker finds that the callee is not that. */
+  ThumbCall = FixupKind.FirstTarget + 5,
+  /** A modified immediate, which must turn out to be a number. */
+  Modified = FixupKind.FirstTarget + 6,
+  /** The rest are distances from the program counter: in an `adr`, and in the three kinds of address. */
+  Near = FixupKind.FirstTarget + 7,
+  Address12 = FixupKind.FirstTarget + 8,
+  Address8 = FixupKind.FirstTarget + 9,
+  FloatAddress = FixupKind.FirstTarget + 10,
 }
 // biome-ignore-end lint/style/useLiteralEnumMembers: as above
+
+/** In an instruction's third byte. */
+const ADDS_BIT = 0x80;
+const ADD_TO_SUB = 0xc0;
 
 const RELOCATIONS: Readonly<Record<number, Readonly<Record<number, number>>>> = {
   [FixupKind.Data8]: { [ArmVariant.Plain]: 8 },
@@ -45,15 +64,21 @@ const RELOCATIONS: Readonly<Record<number, Readonly<Record<number, number>>>> = 
     [ArmVariant.GotThreadOffset]: 107,
     [ArmVariant.ThreadOffset]: 108,
   },
-  [FixupKind.Relative32]: { [ArmVariant.Plain]: 3 },
+  [FixupKind.Relative32]: { [ArmVariant.Plain]: 3, [ArmVariant.GotBase]: 25 },
   [ArmFixup.Jump]: { [ArmVariant.Plain]: 29 },
   [ArmFixup.Call]: { [ArmVariant.Plain]: 28 },
   [ArmFixup.Half]: { [ArmVariant.Lower]: 43, [ArmVariant.Upper]: 44, [ArmVariant.RelativeLower]: 45, [ArmVariant.RelativeUpper]: 46 },
   [ArmFixup.Relative31]: { [ArmVariant.Plain]: 42 },
   [ArmFixup.Dependency]: { [ArmVariant.Plain]: 0 },
+  [ArmFixup.ThumbCall]: { [ArmVariant.Plain]: 28 },
+  [ArmFixup.Near]: { [ArmVariant.Plain]: 58 },
+  [ArmFixup.Address12]: { [ArmVariant.Plain]: 4 },
+  [ArmFixup.Address8]: { [ArmVariant.Plain]: 64 },
+  [ArmFixup.FloatAddress]: { [ArmVariant.Plain]: 67 },
 };
 
 export function armRelocationType(kind: FixupKind, variant: Variant): number {
+  if (variant >= FIRST_RELOCATION) return kind === FixupKind.Data32 ? variant - FIRST_RELOCATION : NO_RELOCATION;
   return RELOCATIONS[kind]?.[variant] ?? NO_RELOCATION;
 }
 
@@ -62,6 +87,7 @@ export function fillField(kind: ArmFixup, bytes: Uint8Array, at: number, value: 
   switch (kind) {
     case ArmFixup.Jump:
     case ArmFixup.Call:
+    case ArmFixup.ThumbCall:
       for (let i = 0; i < 3; i++) bytes[at + i] = value >> (8 * i + 2);
       return (value << 6) >> 6 === value && (value & 3) === 0;
     case ArmFixup.Half:
@@ -72,7 +98,23 @@ export function fillField(kind: ArmFixup, bytes: Uint8Array, at: number, value: 
     case ArmFixup.Relative31:
       for (let i = 0; i < 4; i++) bytes[at + i] = (value & 0x7fffffff) >> (8 * i);
       return (value << 1) >> 1 === value;
-    default:
+    case ArmFixup.Dependency:
       return true;
+    default:
+      return fillOffset(kind, bytes, at, value);
   }
+}
+
+/** The instruction starts out as one that adds zero. */
+function fillOffset(kind: ArmFixup, bytes: Uint8Array, at: number, value: number): boolean {
+  const size = Math.abs(value);
+  let bits = size;
+  if (kind === ArmFixup.Modified || kind === ArmFixup.Near)
+    bits = size < 2 ** 32 ? encodeModified(kind === ArmFixup.Near ? size : value) : -1;
+  else if (kind === ArmFixup.Address8) bits = size > 255 ? -1 : ((size >> 4) << 8) | (size & 15);
+  else if (kind === ArmFixup.FloatAddress) bits = size > 1020 ? -1 : size / 4;
+  bytes[at] |= bits;
+  bytes[at + 1] |= (bits >> 8) & 15;
+  if (value < 0 && kind !== ArmFixup.Modified) bytes[at + 2] ^= kind === ArmFixup.Near ? ADD_TO_SUB : ADDS_BIT;
+  return bits === (bits & 0xfff);
 }

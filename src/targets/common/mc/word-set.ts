@@ -66,7 +66,7 @@ export class WordDisassembler implements Disassembler {
     if (start + 4 > bytes.length) return undefined;
     const { set, inst, dump } = this;
     if (address === undefined) {
-      const text = this.print(wordAt(bytes, start), this.features);
+      const text = this.print(wordAt(bytes, start), this.features, false);
       return text === undefined ? undefined : { size: 4, text, target: undefined };
     }
     if (!set.decoder.decode(wordAt(bytes, start), inst, undefined)) return undefined;
@@ -76,10 +76,10 @@ export class WordDisassembler implements Disassembler {
     return { size: 4, text: this.dumpPrinter.print(inst, NO_NAMES), target: dump.target };
   }
 
-  print(word: number, features: FeatureSet | undefined): string | undefined {
+  print(word: number, features: FeatureSet | undefined, isListing: boolean): string | undefined {
     const { set, inst } = this;
     this.plainPrinter ??= new TablePrinter(set.syntax, set.printers(undefined));
-    return set.decoder.decode(word, inst, features) && this.plainPrinter.print(inst, NO_NAMES);
+    return set.decoder.decode(word, inst, features, isListing) && this.plainPrinter.print(inst, NO_NAMES);
   }
 
   encoding(): Uint8Array {

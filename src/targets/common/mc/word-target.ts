@@ -44,7 +44,6 @@ export abstract class WordTarget implements AsmTarget {
   constructor(protected features: FeatureSet) {}
 
   abstract variant(symbol: string, suffix: string | undefined): Variant | undefined;
-  abstract suffix(variant: Variant): string;
   abstract isThreadLocal(variant: Variant): boolean;
   protected abstract createRules(context: TargetContext, literal: CodeWriter['literal']): WordRules;
 
@@ -87,6 +86,11 @@ export abstract class WordTarget implements AsmTarget {
       if (context.listing) this.list(mnemonic, start, features);
     } else throw matcher.explain(mnemonic, start);
     return NONE;
+  }
+
+  /** A listing repeats such operands as they were written. */
+  suffix(): string {
+    return '';
   }
 
   parseDirective(): boolean {
@@ -134,7 +138,7 @@ export abstract class WordTarget implements AsmTarget {
     const written = `${mnemonic}\t${scanner.input.slice(start + mnemonic.length, scanner.at).trim()}`;
     const byte = (shift: number): string =>
       (openBits >> shift) & 255 ? 'A' : `0x${(256 | ((word >> shift) & 255)).toString(16).slice(1)}`;
-    context.listing?.encoded((!scanner.field && disassembler.print(word, features)) || written, () => [0, 8, 16, 24].map(byte));
+    context.listing?.encoded((!scanner.field && disassembler.print(word, features, true)) || written, () => [0, 8, 16, 24].map(byte));
   }
 }
 

@@ -303,6 +303,8 @@ export const enum InstFlag {
   AlwaysInline = 1 << 8,
   /** The allocator may repeat it anywhere in place of a spill. */
   Recomputable = 1 << 9,
+  /** Both operands of a `G_MUL` are unsigned numbers of 24 bits. */
+  Narrow = 1 << 10,
 }
 
 export function isLeaf(opcode: number): boolean {

@@ -263,7 +263,7 @@ class Printer {
 }
 
 function flagNames(names: readonly string[], flags: number): string[] {
-  return names.filter((_, bit) => flags & (1 << bit));
+  return names.filter((name, bit) => name !== '' && flags & (1 << bit));
 }
 
 function printMemory(access: Memory): string {

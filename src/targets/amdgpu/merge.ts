@@ -150,7 +150,9 @@ export class AccessMerger implements Pass {
   private runOf(family: Family, accesses: readonly Access[], bytes: number): Access[] {
     const [first] = accesses;
     const isScalar = family.space === Space.Constant;
-    if (family.space === Space.Local && memoryAlignment(this.fn.memory(first.inst)) < (bytes > 8 ? 16 : bytes)) return [];
+    // Local memory is slow at any width below its natural alignment. That costs nothing more if the parts are misaligned too.
+    const alignment = memoryAlignment(this.fn.memory(first.inst));
+    if (family.space === Space.Local && alignment < (bytes > 8 ? 16 : bytes) && alignment >= first.bytes) return [];
     const run: Access[] = [];
     let [end, used] = [0, 0];
     for (const access of accesses) {

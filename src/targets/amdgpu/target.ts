@@ -1,4 +1,5 @@
 /** Puts together AMDGPU's rules for each stage. */
+
 import type { AllocationRules } from '../../codegen/allocate/rules.ts';
 import { JumpTableKind } from '../../codegen/emit/output.ts';
 import type { BranchRules } from '../../codegen/layout/rules.ts';
@@ -24,6 +25,7 @@ import { AccessMerger } from './merge.ts';
 import { gpuPeephole } from './peephole.ts';
 import { earlyExpansion, expandPseudo } from './pseudos.ts';
 import { isLaneClass } from './registers.ts';
+import { Scheduler } from './schedule.ts';
 import { gpuSelection } from './select/hooks.ts';
 import type { GpuSubtarget } from './subtarget.ts';
 import { GpuTranslation, isKernel, SYNC_SCOPES } from './translate/hooks.ts';
@@ -91,6 +93,7 @@ export function createAmdgpuTarget(triple: string): Target {
       'target-combiner': (context) => new GpuCombiner(context),
       'merge-accesses': (context) => new AccessMerger(context),
       'simplify-tuples': (context) => new TupleSimplifier(context),
+      schedule: (context) => new Scheduler(context),
       'expand-pseudos': earlyExpansion,
       waits: (context) => new WaitInsertion(context),
       hazards: (context) => new WaitStateInsertion(context),

@@ -3,13 +3,14 @@
  * Afterwards a tuple is split once, right after its definition, so that each part frees its register on its own. But if the whole
  * is needed too, its parts are read where they lie.
  */
-import { placeAfter } from './build.ts';
+
 import type { Context, Pass } from '../../codegen/context.ts';
 import { FIRST_TARGET_OPCODE } from '../../mc/instructions.ts';
 import type { MachineFunction } from '../../mir/function.ts';
 import { Op } from '../../mir/opcodes.ts';
 import { type Inst, isVirtual, NO_BLOCK, NO_INST, NO_REG, type Operand, type Reg, withSubRegister } from '../../mir/operands.ts';
 import { EpochMap, IntList } from '../../support/arrays.ts';
+import { placeAfter } from './build.ts';
 import { AmdgpuReg, AmdgpuSubReg } from './generated/registers.ts';
 
 export class TupleSimplifier implements Pass {
@@ -20,7 +21,7 @@ export class TupleSimplifier implements Pass {
   /** By part: the operand that reads it in its tuple. */
   private readonly inPlace = new EpochMap<Operand>(NO_REG);
 
-  constructor(context: Context) {
+  constructor(private readonly context: Context) {
     this.fn = context.fn;
   }
 
@@ -113,7 +114,7 @@ export class TupleSimplifier implements Pass {
     return true;
   }
 
-  /** A phi and a tied source need a register of their own, so a split stays as long as one of those reads it. */
+  /** A phi and a tied source need a register of their own, and get a copy. */
   private readInPlace(): void {
     const { fn, inPlace, kept } = this;
     for (let block = fn.graph.firstBlock(); block !== NO_BLOCK; block = fn.graph.blockAfter(block)) {
@@ -126,6 +127,14 @@ export class TupleSimplifier implements Pass {
         }
       }
     }
-    for (let i = 0; i < kept.length; i++) if (fn.blockOf(kept.get(i)) !== NO_BLOCK && !fn.hasUsedResult(kept.get(i))) fn.erase(kept.get(i));
+    for (let at = 0; at < kept.length; at++) {
+      const split = kept.get(at);
+      if (inPlace.get(fn.reg(split, 0)) === NO_REG) continue;
+      for (let i = 0; i < fn.defCount(split); i++) {
+        const part = fn.reg(split, i);
+        if (fn.useCount(part) > 0) this.context.builder.before(split).copy(part, inPlace.get(part));
+      }
+      fn.erase(split);
+    }
   }
 }

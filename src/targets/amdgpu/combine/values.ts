@@ -7,7 +7,7 @@ import type { Context } from '../../../codegen/context.ts';
 import { sameValue } from '../../../codegen/select/leaves.ts';
 import type { Builder } from '../../../mir/builder.ts';
 import type { MachineFunction } from '../../../mir/function.ts';
-import { inversePredicate, Op } from '../../../mir/opcodes.ts';
+import { InstFlag, inversePredicate, Op } from '../../../mir/opcodes.ts';
 import { type Inst, isVirtual, NO_INST, NO_REG, type Operand, type Reg, smallImmValue } from '../../../mir/operands.ts';
 import { isScalarInt, sizeInBits, Type } from '../../../mir/types.ts';
 import { EpochMap } from '../../../support/arrays.ts';
@@ -166,6 +166,7 @@ export class Values {
     fn.setOperand(inst, 2, b);
     const type = fn.type(a);
     const constant = fn.constantValue(b);
+    if (opcode === Op.G_MUL && Math.max(widths.unsigned(a), widths.unsigned(b)) <= 24) fn.setFlags(inst, fn.flags(inst) | InstFlag.Narrow);
     if (Number.isNaN(constant)) return NO_REG;
     const source = fn.definition(a);
     if (fn.opcode(source) === Op.G_CONSTANT) return this.fold(opcode, type, fn.bigConstantValue(a), fn.bigConstantValue(b));

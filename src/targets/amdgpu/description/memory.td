@@ -84,7 +84,9 @@ multiclass SMEM<list<int> opcodes, dag results, dag data, DAGOperand base, strin
 foreach n = 0...4 in {
   defvar suffix = ["DWORD", "DWORDX2", "DWORDX4", "DWORDX8", "DWORDX16"][n];
   defvar data = Data<"SData", !shl(1, n)>.Operand;
-  defm S_LOAD_ # suffix : SMEM<[n, n, n], (outs data:$sdata), (ins), Sgpr_b64>, Loads, Renamed<"s_load_b" # !shl(32, n)>;
+  // A replay needs the base again.
+  let Constraints = "@earlyclobber $sdata" in
+    defm S_LOAD_ # suffix : SMEM<[n, n, n], (outs data:$sdata), (ins), Sgpr_b64>, Loads, Renamed<"s_load_b" # !shl(32, n)>;
   defm S_BUFFER_LOAD_ # suffix : SMEM<Next<[8, 8, 8], n>.Opcodes, (outs data:$sdata), (ins), Sgpr_b128>, Loads,
                                  Renamed<"s_buffer_load_b" # !shl(32, n)>;
   if !lt(n, 3) then {

@@ -38,8 +38,8 @@ function divideUnsigned(rw: Rewriter, dividend: Reg, divisor: Reg): [quotient: R
   const { builder } = rw;
   const isWide = rw.fn.type(divisor) === Type.S64;
   if (isWide && rw.fn.definingOpcode(dividend) === Op.G_ZEXT) return divideWord(rw, halves(rw, dividend)[0], divisor);
-  const negated = rw.negate(divisor);
   let inverse = isWide ? estimate64(rw, divisor) : estimate32(rw, divisor);
+  const negated = rw.negate(divisor);
   for (let round = isWide ? 2 : 1; round > 0; round--) {
     inverse = builder.binary(Op.G_ADD, inverse, builder.binary(Op.G_UMULH, inverse, builder.binary(Op.G_MUL, negated, inverse)));
   }
@@ -61,7 +61,11 @@ function divideWord(rw: Rewriter, dividend: Reg, divisor: Reg): [quotient: Reg, 
   const [low, high] = halves(rw, divisor);
   const [quotient, remainder] = divideUnsigned(rw, dividend, low);
   const choose = (small: Reg, large: Reg): Reg =>
-    builder.cast(Op.G_ZEXT, Type.S64, rw.fn.constantValue(high) === 0 ? small : builder.select(rw.compareWith(Predicate.EQ, high, 0n), small, large));
+    builder.cast(
+      Op.G_ZEXT,
+      Type.S64,
+      rw.fn.constantValue(high) === 0 ? small : builder.select(rw.compareWith(Predicate.EQ, high, 0n), small, large),
+    );
   return [choose(quotient, builder.constant(Type.S32, 0)), choose(remainder, dividend)];
 }
 

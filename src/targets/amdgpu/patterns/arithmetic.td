@@ -35,6 +35,10 @@ foreach op = [OnBoth<ctlz, S_FLBIT_I32_B32, V_FFBH_U32_e64>, OnBoth<cttz, S_FF1_
   def : Pat<(VGPR_32 (op.Node i32:$a)), (V_MIN_U32_e64 32, (i32 (op.Vector $a)))>;
 }
 
+// It runs four times as fast.
+def narrow_mul : PatFrag<(ops node:$a, node:$b), (mul node:$a, node:$b), [{ return (fn.flags(inst) & InstFlag.Narrow) !== 0; }]>;
+def : Pat<(VGPR_32 (narrow_mul i32:$a, i32:$b)), (V_MUL_U32_U24_e64 $a, $b)> { let AddedComplexity = 1; }
+
 def : Pat<(SGPR_32 (ctpop i32:$a)), (S_BCNT1_I32_B32 $a)>;
 def : Pat<(VGPR_32 (ctpop i32:$a)), (V_BCNT_U32_B32_e64 $a, 0)>;
 def : Pat<(SGPR_32 (abs i32:$a)), (S_ABS_I32 $a)>;

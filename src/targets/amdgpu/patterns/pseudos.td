@@ -3,6 +3,7 @@
 def : SelectionSetup {
   let Hooks = "GpuHooks";
   let Imports = [{
+import { InstFlag } from '../../../mir/opcodes.ts';
 import type { GpuHooks } from '../select/hooks.ts';
 }];
   let BanksFollowTypes = false;

@@ -1,5 +1,5 @@
 /** 64-bit integers, and the 32-bit instructions that do two operations at once. */
-import { Op } from '../../../mir/opcodes.ts';
+import { InstFlag, Op } from '../../../mir/opcodes.ts';
 import { type Inst, NO_INST, NO_REG, type Reg, smallImm } from '../../../mir/operands.ts';
 import { Type } from '../../../mir/types.ts';
 import { isInline } from '../forms.ts';
@@ -13,6 +13,7 @@ const MAX_ADDED_SHIFT = 4;
 /** The outer operation, the inner one, and the instruction, whose sources are the inner operation's and then the outer's other. */
 const FUSIONS: readonly (readonly [Op, Op, Amdgpu])[] = [
   [Op.G_ADD, Op.G_SHL, Amdgpu.V_LSHL_ADD_U32_e64],
+  [Op.G_ADD, Op.G_MUL, Amdgpu.V_MAD_U32_U24_e64],
   [Op.G_ADD, Op.G_ADD, Amdgpu.V_ADD3_U32_e64],
   [Op.G_ADD, Op.G_XOR, Amdgpu.V_XAD_U32_e64],
   [Op.G_SHL, Op.G_ADD, Amdgpu.V_ADD_LSHL_U32_e64],
@@ -33,6 +34,7 @@ export function selectFused(emitter: Emitter, inst: Inst, opcode: Op): boolean {
     const inner = fn.definition(fn.reg(inst, side));
     const fusion = FUSIONS.find(([outer, first]) => outer === opcode && first === fn.opcode(inner));
     if (!fusion || !emitter.inLanes(fn.reg(inner, 0)) || !emitter.selector.canFold(inner)) continue;
+    if (fusion[1] === Op.G_MUL && !(fn.flags(inner) & InstFlag.Narrow)) continue;
     const [a, b, c] = [fn.reg(inner, 1), fn.reg(inner, 2), fn.reg(inst, 3 - side)];
     if (busCost(emitter, a) + busCost(emitter, b) + busCost(emitter, c) > 1) continue;
     emitter.emit(fusion[2], fn.reg(inst, 0), a, b, c);

@@ -2,13 +2,14 @@
  * Fits the sources of a selected instruction to what the hardware takes. Negations, magnitudes and choices of halves become
  * modifiers, and constants become immediates. A vector instruction reads at most one scalar register or literal; the rest are copied.
  */
-import { EpochMap } from '../../../support/arrays.ts';
-import { placeAfter } from '../build.ts';
+
 import type { RegClass } from '../../../mc/registers.ts';
 import type { MachineFunction } from '../../../mir/function.ts';
 import { Op } from '../../../mir/opcodes.ts';
 import { type Inst, isVirtual, NO_BLOCK, NO_INST, NO_REG, type Operand, type Reg, smallImm, smallImmValue } from '../../../mir/operands.ts';
 import { isVector, Type } from '../../../mir/types.ts';
+import { EpochMap } from '../../../support/arrays.ts';
+import { placeAfter } from '../build.ts';
 import { isInline, shorten } from '../forms.ts';
 import { isWide } from '../mc/codes.ts';
 import { Accept, Encoding, Extension, NumberFormat, Unit } from '../mc/forms.ts';
@@ -22,6 +23,9 @@ import type { Emitter } from './emitter.ts';
 /** For the first source. The low lane of a packed result reads the high half; the high lane reads the low half. */
 const LOW_FROM_HIGH = 1 << Mod.OpSelShift;
 const HIGH_FROM_LOW = 1 << Mod.OpSelHiShift;
+
+/** Instructions up to this far apart share the copy of a scalar. */
+const MAX_COPY_DISTANCE = 32;
 
 interface Source {
   readonly accepts: Accept;
@@ -48,6 +52,10 @@ export class Operands {
   private readonly sources: (readonly Source[] | undefined)[] = [];
   /** By word: a pair that has it as its low half. */
   private readonly widened = new EpochMap(NO_REG);
+  /** By scalar value: its latest copy in a vector register, and the `time` of that. */
+  private readonly copies = new EpochMap(NO_REG);
+  private readonly copyTimes = new EpochMap<number>(0);
+  private time = 0;
   /** The signed halves of the constant that `readConstant` last found. */
   private low = 0;
   private high = 0;
@@ -61,6 +69,7 @@ export class Operands {
 
   startFunction(): void {
     this.widened.clear();
+    this.copies.clear();
   }
 
   fit(inst: Inst, opcode: number): void {
@@ -72,6 +81,7 @@ export class Operands {
     const firstNew = fn.instLimit;
     let onBus: Operand = implicitUses.includes(VCC) ? VCC : NO_REG;
     let hasBus = false;
+    this.time++;
     this.emitter.builder.before(inst);
     for (let i = first; i < classes.length; i++) {
       const source = sources[i] ?? PLAIN;
@@ -113,8 +123,17 @@ export class Operands {
   }
 
   private moveToLanes(inst: Inst, index: number): void {
-    const value = this.fn.reg(inst, index);
-    if (!this.emitter.inLanes(value)) this.replace(inst, index, this.emitter.inBank(value, true));
+    const { fn, emitter, copies, copyTimes } = this;
+    const value = fn.reg(inst, index);
+    if (emitter.inLanes(value)) return;
+    // The walk goes backwards, so a copy that a later instruction has moves up.
+    const known = fn.definition(copies.get(value));
+    if (known !== NO_INST && fn.blockOf(known) === fn.blockOf(inst) && this.time - copyTimes.get(value) < MAX_COPY_DISTANCE) {
+      fn.erase(known);
+      fn.insertBefore(inst, known);
+    } else copies.set(value, emitter.inBank(value, true));
+    copyTimes.set(value, this.time);
+    this.replace(inst, index, copies.get(value));
   }
 
   /** A scalar instruction has room for one. */

@@ -13,6 +13,29 @@ define <4 x half> @formatted(<4 x i32> inreg %buffer, i32 %index, i32 %offset, <
   ret <4 x half> %v
 }
 
+; Each round serves the lanes that share a descriptor.
+; CHECK-LABEL: per_lane{{>?}}:
+; CHECK-COUNT-4: v_readfirstlane_b32
+; CHECK: buffer_load_dwordx4
+; CHECK: s_cbranch
+define <4 x float> @per_lane(<4 x i32> %buffer, i32 %offset) {
+  %v = call <4 x float> @llvm.amdgcn.raw.buffer.load.v4f32(<4 x i32> %buffer, i32 %offset, i32 0, i32 0)
+  ret <4 x float> %v
+}
+
+; CHECK-LABEL: wave_sync{{>?}}:
+; CHECK: v_readfirstlane_b32 m0
+; CHECK: ds_gws_init v{{[0-9]*[02468]}} gds
+; CHECK-NEXT: s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
+; CHECK: s_mov_b32 m0
+; CHECK-NEXT: s_nop 0
+; CHECK-NEXT: ds_gws_sema_v gds
+define void @wave_sync(i32 %resource, i32 %waves) {
+  call void @llvm.amdgcn.ds.gws.init(i32 %waves, i32 %resource)
+  call void @llvm.amdgcn.ds.gws.sema.v(i32 3)
+  ret void
+}
+
 ; CHECK-LABEL: plain{{>?}}:
 ; CHECK: buffer_load_ubyte
 ; CHECK: buffer_store_short {{.*}} offen sc0 sc1
@@ -27,28 +50,5 @@ define amdgpu_kernel void @plain(ptr addrspace(1) %p, i32 %size, i32 %offset) {
   %old = call i64 @llvm.amdgcn.raw.ptr.buffer.atomic.cmpswap.i64(i64 1, i64 2, ptr addrspace(8) %buffer, i32 8, i32 0, i32 0)
   %sum = call float @llvm.amdgcn.raw.ptr.buffer.atomic.fadd.f32(float 1.0, ptr addrspace(8) %buffer, i32 16, i32 0, i32 0)
   store i64 %old, ptr addrspace(1) %p
-  ret void
-}
-
-; Each round serves the lanes that share a descriptor.
-; CHECK-LABEL: per_lane{{>?}}:
-; CHECK-COUNT-4: v_readfirstlane_b32
-; CHECK: buffer_load_dwordx4
-; CHECK: s_cbranch
-define <4 x float> @per_lane(<4 x i32> %buffer, i32 %offset) {
-  %v = call <4 x float> @llvm.amdgcn.raw.buffer.load.v4f32(<4 x i32> %buffer, i32 %offset, i32 0, i32 0)
-  ret <4 x float> %v
-}
-
-; CHECK-LABEL: wave_sync{{>?}}:
-; CHECK: s_mov_b32 m0
-; CHECK: ds_gws_init v{{[0-9]*[02468]}} gds
-; CHECK-NEXT: s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
-; CHECK: s_mov_b32 m0
-; CHECK-NEXT: s_nop 0
-; CHECK-NEXT: ds_gws_sema_v gds
-define void @wave_sync(i32 %resource, i32 %waves) {
-  call void @llvm.amdgcn.ds.gws.init(i32 %waves, i32 %resource)
-  call void @llvm.amdgcn.ds.gws.sema.v(i32 3)
   ret void
 }

@@ -11,6 +11,7 @@ export default {
   test: {
     include: ['tests/**/*.test.ts'],
     testTimeout: 120_000,
+    hookTimeout: 120_000,
     // Test files share no state, so each worker loads the compiler's modules once.
     isolate: false,
     reporters: ['default', ...(process.env.TINSEL_NO_SKIP ? [forbidSkips] : [])],

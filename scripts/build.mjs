@@ -1,11 +1,11 @@
 // Builds dist/: generates each target's tables, bundles the launcher, each subcommand and the library, and fills V8's code caches.
 import { execFileSync } from 'node:child_process';
-import { chmodSync, copyFileSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, copyFileSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import { parseArgs } from 'node:util';
 import { setFlagsFromString } from 'node:v8';
 import { Script } from 'node:vm';
-import { bundle, bundleInPieces, bundleLibrary, root } from './bundle.mjs';
+import { bundle, bundledPackages, bundleForBrowser, bundleInPieces, bundleLibrary, root } from './bundle.mjs';
 import { inlining } from './inline.mjs';
 import { generateTables } from './tables.mjs';
 
@@ -35,7 +35,7 @@ function asAscii(code) {
 
 /** The subcommands of a group share their code. Each pays at its start for all that the group's first one needs. */
 function groupsOf(subcommands) {
-  const apart = [['mc', 'objdump', 'emulate'], ['tblgen']];
+  const apart = [['mc', 'objdump', 'emulate'], ['tblgen'], ['playground']];
   const compilers = ['llc', ...subcommands.filter((name) => name !== 'llc' && !apart.flat().includes(name))];
   return [compilers, ...apart.map((group) => group.filter((name) => subcommands.includes(name)))];
 }
@@ -67,19 +67,37 @@ async function buildLibrary(plugins) {
   execFileSync(process.execPath, ['node_modules/typescript/bin/tsc', '-p', 'tsconfig.library.json'], { stdio: 'inherit' });
 }
 
+async function buildPlayground() {
+  mkdirSync('dist/playground');
+  const scripts = await bundleForBrowser(['src/playground/page.ts', 'src/playground/worker.ts']);
+  for (const [file, text] of scripts) writeFileSync(`dist/playground/${file}`, text);
+  for (const file of ['index.html', 'style.css']) copyFileSync(`src/playground/${file}`, `dist/playground/${file}`);
+}
+
+function licenceNotices() {
+  const notices = [...bundledPackages].sort().map((folder) => {
+    const licence = readdirSync(folder).find((file) => /^licen[cs]e/i.test(file));
+    return `== ${folder.split('node_modules/').at(-1)} ==\n\n${readFileSync(`${folder}/${licence}`, 'utf8')}`;
+  });
+  return `The bundles hold code of these packages.\n\n${notices.join('\n')}`;
+}
+
 const { values: flags } = parseArgs({ options: { 'no-inline': { type: 'boolean' }, 'rule-coverage': { type: 'string' } } });
 process.chdir(root);
 try {
   await generateTables(flags['rule-coverage']);
   rmSync('dist', { recursive: true, force: true });
   mkdirSync('dist');
-  // The bundles hold these packages' code.
-  for (const name of ['commander', '@msgpack/msgpack', 'yaml'])
-    copyFileSync(`node_modules/${name}/LICENSE`, `dist/${basename(name)}-LICENSE.txt`);
   const subcommands = Object.keys(JSON.parse(readFileSync('src/cli/subcommands.json', 'utf8')));
   const inliners = flags['no-inline'] ? [] : [inlining(root)];
   const plugins = [withoutChildProcess, ...inliners];
-  await Promise.all([buildLauncher(), buildLibrary(inliners), ...groupsOf(subcommands).map((names) => buildSubcommands(names, plugins))]);
+  await Promise.all([
+    buildLauncher(),
+    buildLibrary(inliners),
+    buildPlayground(),
+    ...groupsOf(subcommands).map((names) => buildSubcommands(names, plugins)),
+  ]);
+  writeFileSync('dist/LICENSES.txt', licenceNotices());
 } catch (error) {
   // esbuild has printed its own errors.
   if (!error.errors) console.error(error.format?.() ?? error);

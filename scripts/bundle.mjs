@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { basename, join, relative } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { build } from 'esbuild';
+import * as esbuild from 'esbuild';
 
 export const root = fileURLToPath(new URL('..', import.meta.url));
 
@@ -14,6 +14,18 @@ const OPTIONS = {
   minifySyntax: true,
   write: false,
 };
+
+/** The folders of the packages whose code is in any bundle so far. */
+export const bundledPackages = new Set();
+
+async function build(options) {
+  const result = await esbuild.build({ ...options, metafile: true });
+  for (const path of Object.keys(result.metafile.inputs)) {
+    const folder = /^[^:]*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0];
+    if (folder) bundledPackages.add(folder);
+  }
+  return result;
+}
 
 /** The text of one CommonJS module that holds `entry`, whose imports start from the project's root, and all that it needs. */
 export async function bundle(entry) {
@@ -88,4 +100,18 @@ export async function bundleInPieces(entries, plugins) {
     plugins: [lazyTargets(entries), ...plugins],
   });
   return new Map(outputFiles.map(({ path, text }) => [basename(path), asFunction(text)]));
+}
+
+/** Minified scripts for a page, by file name. */
+export async function bundleForBrowser(entryPoints) {
+  const { outputFiles } = await build({
+    ...OPTIONS,
+    entryPoints,
+    platform: 'browser',
+    target: 'es2022',
+    minify: true,
+    outdir: 'dist',
+    loader: { '.ll': 'text' },
+  });
+  return new Map(outputFiles.map(({ path, text }) => [basename(path), text]));
 }

@@ -9,7 +9,7 @@ import { API } from 'typescript/sync';
 /** A body with more syntax nodes than this, counting those of the calls that it inlines in its turn, stays a call. */
 const MAX_NODES = 80;
 /** Only these folders are hot. */
-const HOT = /\/src\/(?!cli|node|api|ir\/builder)(?!.*\/(generated|generators)\/)/;
+const HOT = /\/src\/(?!cli|node|api|playground|ir\/builder)(?!.*\/(generated|generators)\/)/;
 
 const FUNCTIONS = new Set([
   Kind.FunctionDeclaration,

@@ -1,10 +1,8 @@
 /** `tinsel abi`: where each part of each argument and result travels, as tables or as JSON. */
 import { describeAbi } from '../api/compile.ts';
-import type { PartReport, SignatureReport, ValueReport } from '../codegen/abi-report.ts';
-import { symbolName } from '../mir/syntax.ts';
 import { readSource, STANDARD_STREAM, writeStandardOutput } from '../node/files.ts';
-import { toByteString } from '../support/byte-strings.ts';
 import { CompileError } from '../support/diagnostics.ts';
+import { ABI_HEADINGS, type SignatureTable, signatureTable } from '../tools/abi-tables.ts';
 import { choice, collect, newCommand, parseArguments } from './command.ts';
 import { processorOptions, type TargetFlags, targetFinder, withTargetFlags } from './target-flags.ts';
 
@@ -12,9 +10,6 @@ interface Flags extends TargetFlags {
   readonly format: 'table' | 'json';
   readonly function?: readonly string[];
 }
-
-const HEADINGS = ['Value', 'Type', 'Bits', 'Location', 'As'];
-const EXTENSIONS = { any: 'other bits undefined', sign: 'sign-extended', zero: 'zero-extended', float: 'converted' };
 
 export function main(args: string[]): void {
   const command = withTargetFlags(newCommand('abi'))
@@ -29,49 +24,18 @@ export function main(args: string[]): void {
   if (missing !== undefined) throw new CompileError(`the module has no function '${missing}'`);
   const signatures = all.filter(({ name }) => !wanted || (name !== undefined && wanted.includes(name)));
   const isJson = flags.format === 'json';
-  writeStandardOutput(isJson ? `${JSON.stringify({ triple, signatures }, undefined, 2)}\n` : signatures.map(describeSignature).join('\n'));
+  writeStandardOutput(
+    isJson ? `${JSON.stringify({ triple, signatures }, undefined, 2)}\n` : signatures.map(signatureTable).map(printTable).join('\n'),
+  );
 }
 
-function describeSignature(report: SignatureReport): string {
-  const { name, caller, type, convention, stackBytes, poppedBytes, returnsAddressIn } = report;
-  const callee = name === undefined ? 'a pointer' : symbolName(toByteString(name));
-  const rows = [
-    ...report.arguments.flatMap((value) =>
-      valueRows(value.argument === undefined ? 'result address' : `argument ${value.argument}`, value),
-    ),
-    ...report.presets.map(({ register, value }) => ['constant', '', '', register, `${value}`]),
-    ...report.results.flatMap((value) => valueRows('result', value)),
-    ...(returnsAddressIn ? [['result', 'ptr', '', returnsAddressIn, 'the address of the result']] : []),
-  ];
-  const lines = rows.length === 0 ? ['No arguments or results.'] : aligned([HEADINGS, ...rows]);
-  if (stackBytes > 0) lines.push(`${stackBytes} bytes of stack; the callee pops ${poppedBytes || 'none'}.`);
-  const title = caller === undefined ? callee : `call of ${callee} in ${symbolName(toByteString(caller))}`;
-  return `${title}: ${convention} ${type}\n${lines.map((line) => `  ${line}\n`).join('')}`;
-}
-
-function valueRows(label: string, { offset, type, widenedTo, mode, parts }: ValueReport): string[][] {
-  const head = [
-    offset === undefined ? label : `${label} +${offset}`,
-    widenedTo ? `${type} in ${widenedTo}` : mode === 'byval' ? 'byval' : type,
-  ];
-  return parts.map((part, index) => [
-    ...(index === 0 ? head : ['', '']),
-    mode === 'indirect' || part.bits === 0 ? '' : `${part.firstBit}-${part.firstBit + part.bits - 1}`,
-    part.register ?? `stack+${part.stackOffset}`,
-    mode === 'indirect' ? 'the address of a copy' : describeCarrier(part),
-  ]);
-}
-
-function describeCarrier({ type, bits, stackBytes, extension }: PartReport): string {
-  const bytes = `${stackBytes} byte${stackBytes === 1 ? '' : 's'}`;
-  if (type === undefined) return bytes;
-  if (extension === undefined) return type;
-  // A slot may hold less than the register that it is loaded into.
-  return stackBytes !== undefined && stackBytes * 8 <= bits ? bytes : `${type}, ${EXTENSIONS[extension]}`;
+function printTable({ title, signature, rows, remarks }: SignatureTable): string {
+  const lines = [...(rows.length > 0 ? aligned([ABI_HEADINGS, ...rows]) : []), ...remarks];
+  return `${title}: ${signature}\n${lines.map((line) => `  ${line}\n`).join('')}`;
 }
 
 function aligned(rows: readonly string[][]): string[] {
-  const widths = HEADINGS.map((_, column) => rows.reduce((widest, row) => Math.max(widest, row[column].length), 0));
+  const widths = ABI_HEADINGS.map((_, column) => rows.reduce((widest, row) => Math.max(widest, row[column].length), 0));
   return rows.map((row) =>
     row
       .map((cell, column) => cell.padEnd(widths[column]))

@@ -23,17 +23,36 @@ export function listing(subject: Subject): string {
   return `function ${symbolName(subject.name)}\n${argumentLines(subject).map(print).join('')}${blocks.join('')}`;
 }
 
+export interface FlowGraph {
+  readonly name: string;
+  readonly blocks: readonly {
+    readonly id: number;
+    readonly name: string;
+    readonly lines: readonly { readonly text: string; readonly isDivergent: boolean }[];
+    readonly successors: readonly number[];
+    readonly branchDiverges: boolean;
+  }[];
+}
+
+export function flowGraph(subject: Subject): FlowGraph {
+  const blocks = subject.blocks().map(({ id, name, successors, lines }) => ({
+    id,
+    name,
+    lines: [...(id === 0 ? argumentLines(subject) : []), ...lines].map((line) => marked(subject, line)),
+    successors: [...new Set(successors)],
+    branchDiverges: subject.values.hasDivergentBranch(id),
+  }));
+  return { name: symbolName(subject.name), blocks };
+}
+
 export function dotGraph(subject: Subject): string {
-  const row = (line: Line): string => {
-    const { isDivergent, text } = marked(subject, line);
-    return `<tr><td align="left"${isDivergent ? ' bgcolor="mistyrose"' : ''}>${escaped(text)}</td></tr>`;
-  };
-  const statements = subject.blocks().flatMap(({ id, name, successors, lines }) => {
-    const rows = [...(id === 0 ? argumentLines(subject) : []), ...lines].map(row).join('');
-    const style = subject.values.hasDivergentBranch(id) ? ' [color=red, style=dashed]' : '';
+  const statements = flowGraph(subject).blocks.flatMap(({ id, name, lines, successors, branchDiverges }) => {
+    const rows = lines.map(
+      ({ isDivergent, text }) => `<tr><td align="left"${isDivergent ? ' bgcolor="mistyrose"' : ''}>${escaped(text)}</td></tr>`,
+    );
     return [
-      `b${id} [label=<<table border="0" cellspacing="0"><tr><td align="left"><b>${escaped(name)}:</b></td></tr>${rows}</table>>];`,
-      ...[...new Set(successors)].map((to) => `b${id} -> b${to}${style};`),
+      `b${id} [label=<<table border="0" cellspacing="0"><tr><td align="left"><b>${escaped(name)}:</b></td></tr>${rows.join('')}</table>>];`,
+      ...successors.map((to) => `b${id} -> b${to}${branchDiverges ? ' [color=red, style=dashed]' : ''};`),
     ];
   });
   const header = [`label=<${escaped(symbolName(subject.name))}>;`, 'labelloc=t;', 'node [shape=box, fontname=monospace];'];

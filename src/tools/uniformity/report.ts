@@ -30,16 +30,24 @@ interface Explanation {
 }
 
 export function reportOnModule(module: Module, rules: IrDivergenceRules, options: ReportOptions): string {
+  return report(options, (take) => describeFunctions(module, rules, take, options.functions));
+}
+
+/** What `describe` makes of each function once it is analysed. With `names`, of only those. */
+export function describeFunctions<T>(
+  module: Module,
+  rules: IrDivergenceRules,
+  describe: (subject: Subject) => T,
+  names?: readonly string[],
+): T[] {
   const body = new Body(module);
   const uniformity = new IrUniformity(body, rules);
   const subject = new IrSubject(body, uniformity.values);
-  return report(options, (take) => {
-    for (const fn of module.functions) {
-      if (fn.isDeclaration || !isWanted(fn.name, options)) continue;
-      module.loadBody(fn, body);
-      uniformity.compute();
-      take(subject);
-    }
+  const wanted = module.functions.filter((fn) => !fn.isDeclaration && isWanted(fn.name, names));
+  return wanted.map((fn) => {
+    module.loadBody(fn, body);
+    uniformity.compute();
+    return describe(subject);
   });
 }
 
@@ -47,7 +55,7 @@ export function reportOnMachineIr(file: MirFile, request: CompileRequest, rules:
   let uniformity: MachineUniformity | undefined;
   return report(options, (take) =>
     file.runPasses(request, [], ({ fn, subtarget }) => {
-      if (!isWanted(fn.symbol.name, options)) return;
+      if (!isWanted(fn.symbol.name, options.functions)) return;
       uniformity ??= new MachineUniformity(fn, rules, subtarget.selection.intrinsics ?? []);
       uniformity.compute();
       take(new MachineSubject(fn, uniformity));
@@ -55,7 +63,7 @@ export function reportOnMachineIr(file: MirFile, request: CompileRequest, rules:
   );
 }
 
-function isWanted(name: string, { functions }: ReportOptions): boolean {
+function isWanted(name: string, functions: readonly string[] | undefined): boolean {
   return !functions || functions.includes(name);
 }
 

@@ -30,7 +30,7 @@ class DotProduct<list<int> opcodes, string factor, string sum = "b32"> : VOP3P<o
 }
 
 def V_DOT2_F32_F16 : DotProduct<[35, 19, 19], "v2f16", "f32">;
-def V_DOT2_F32_BF16 : DotProduct<[NA, NA, 26], "v2bf16", "f32">;
+def V_DOT2_F32_BF16 : DotProduct<[NA, NA, 26], "v2bf16", "f32">, Obeys<"NoExtensions">;
 def V_DOT2_I32_I16 : DotProduct<[38, 20, NA], "v2i16">;
 def V_DOT2_U32_U16 : DotProduct<[39, 21, NA], "v2i16">;
 def V_DOT4_I32_I8 : DotProduct<[40, 22, NA], "b32">;
@@ -38,8 +38,8 @@ def V_DOT4_U32_U8 : DotProduct<[41, 23, 23], "b32">;
 def V_DOT8_I32_I4 : DotProduct<[42, 24, NA], "b32">;
 def V_DOT8_U32_U4 : DotProduct<[43, 25, 25], "b32">;
 // neg_lo says which factors are signed.
-def V_DOT4_I32_IU8 : VOP3P<[NA, NA, 22], B32x3, "neg_lo clamp">;
-def V_DOT8_I32_IU4 : VOP3P<[NA, NA, 24], B32x3, "neg_lo clamp">;
+def V_DOT4_I32_IU8 : VOP3P<[NA, NA, 22], B32x3>;
+def V_DOT8_I32_IU4 : VOP3P<[NA, NA, 24], B32x3>;
 
 //===--- Matrices on CDNA ---===//
 
@@ -143,7 +143,7 @@ class WaveMatrix<int opcode, string factor, string sum, string modifiers>
 
 def V_WMMA_F32_16X16X16_F16 : WaveMatrix<64, "b256", "b256", "neg_lo neg_hi">;
 def V_WMMA_F32_16X16X16_BF16 : WaveMatrix<65, "b256", "b256", "neg_lo neg_hi">;
-def V_WMMA_F16_16X16X16_F16 : WaveMatrix<66, "b256", "v16f16", "op_sel neg_lo neg_hi">;
-def V_WMMA_BF16_16X16X16_BF16 : WaveMatrix<67, "b256", "v16i16", "op_sel neg_lo neg_hi">;
+def V_WMMA_F16_16X16X16_F16 : WaveMatrix<66, "b256", "v16f16", "op_sel op_sel_hi neg_lo neg_hi">;
+def V_WMMA_BF16_16X16X16_BF16 : WaveMatrix<67, "b256", "v16i16", "op_sel op_sel_hi neg_lo neg_hi">;
 def V_WMMA_I32_16X16X16_IU8 : WaveMatrix<68, "b128", "b256", "neg_lo neg_hi clamp">;
 def V_WMMA_I32_16X16X16_IU4 : WaveMatrix<69, "b64", "b256", "neg_lo neg_hi clamp">;

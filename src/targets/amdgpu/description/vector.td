@@ -7,6 +7,7 @@ defm V_CLREXCP : Nothing<[53, 65, NA]>, Obeys<"NoExtensions">;
 defm V_PIPEFLUSH : Nothing<[NA, 27, 27]>, Obeys<"NoExtensions">;
 defm V_MOV_B32 : VOP1<[1, 1, 1], B32x1>;
 defm V_MOV_B64 : VOP1<[56, NA, NA], B64x1>, Needs<[GFX940]>;
+def V_ILLEGAL : Short<"v_illegal", "Vop2", [NA, 0, 0], (outs), (ins)>, Obeys<"NoExtensions">;
 let isCodeGenOnly = true in
   def V_MOV_B32_dpp : Short<"v_mov_b32", "Vop1", [1, NA, NA], (outs Vgpr_b32:$vdst), (ins Vgpr_b32:$src0, Vgpr_b32:$old,
       ModifierValue:$dppCtrl, ModifierValue:$rowMask, ModifierValue:$bankMask, ModifierValue:$boundCtrl)>, Accumulates {
@@ -129,7 +130,7 @@ defm V_MIN_F16 : VOP2<[46, 58, 58], F16x2>, Commutes;
 defm V_MAX_F16 : VOP2<[45, 57, 57], F16x2>, Commutes;
 defm V_SUB_F16 : VOP2<[32, 51, 51], F16x2>;
 defm V_SUBREV_F16 : VOP2<[33, 52, 52], F16x2>;
-defm V_LDEXP_F16 : VOP2<[51, 59, 59], Profile<"f16", ["f16", "i16"]>>;
+defm V_LDEXP_F16 : VOP2<[51, 59, 59], Profile<"f16", ["f16", "i16"]>>, Obeys<"HalfExponent">;
 defm V_MUL_I32_I24 : VOP2<[6, 9, 9], SaturatingB32x2>, Commutes;
 defm V_MUL_U32_U24 : VOP2<[8, 11, 11], SaturatingB32x2>, Commutes;
 defm V_MUL_HI_I32_I24 : VOP2<[7, 10, 10], B32x2>, Commutes;
@@ -192,7 +193,8 @@ class ShortAccumulate<string name, list<int> opcodes, Profile profile>
     : Short<name, "Vop2", opcodes, profile.Results, !con(profile.ShortSources, (ins profile.Result:$old))>, Accumulates;
 
 def V_PK_FMAC_F16 : ShortAccumulate<"v_pk_fmac_f16", [60, NA, NA], Same<"v2f16", 2>>, Needs<[DotAccumulate]>, Obeys<"NoExtensions Paired">;
-def V_PK_FMAC_F16_gfx10 : ShortAccumulate<"v_pk_fmac_f16", [NA, 60, 60], Same<"v2f16", 2>>, Obeys<"NoExtensions">;
+def V_PK_FMAC_F16_gfx10 : ShortAccumulate<"v_pk_fmac_f16", [NA, 60, NA], Same<"v2f16", 2>>, Obeys<"NoExtensions">;
+def V_PK_FMAC_F16_gfx11 : ShortAccumulate<"v_pk_fmac_f16", [NA, NA, 60], Same<"v2f16", 2>>;
 def V_DOT2ACC_F32_F16 : ShortAccumulate<"v_dot2c_f32_f16", [NA, 2, 2], Profile<"f32", ["v2f16", "v2f16"]>>, Renamed<"v_dot2acc_f32_f16">;
 def V_DOT4C_I32_I8_gfx10 : ShortAccumulate<"v_dot4c_i32_i8", [NA, 13, NA], B32x2>;
 
@@ -210,7 +212,7 @@ def V_FMAAK_F16 : PlusConstant<[NA, 56, 56], "f16">;
 defm V_MAD_LEGACY_F32 : VOP3<[448, NA, NA], F32x3>, Needs<[MadMacF32]>;
 defm V_MAD_F32 : VOP3<[449, NA, NA], F32x3>, Needs<[MadMacF32]>;
 defm V_FMA_F32 : VOP3<[459, 331, 531], F32x3>;
-defm V_FMA_LEGACY_F32 : VOP3<[NA, 320, 521], F32x3>, Renamed<"v_fma_dx9_zero_f32">;
+defm V_FMA_LEGACY_F32 : VOP3<[NA, 320, 521], F32x3>, Renamed<"v_fma_dx9_zero_f32">, Obeys<"NoExtensions">;
 defm V_CUBEID_F32 : VOP3<[452, 324, 524], F32x3>;
 defm V_CUBESC_F32 : VOP3<[453, 325, 525], F32x3>;
 defm V_CUBETC_F32 : VOP3<[454, 326, 526], F32x3>;
@@ -221,7 +223,7 @@ defm V_MED3_F32 : VOP3<[470, 343, 543], F32x3>;
 defm V_MAXMIN_F32 : VOP3<[NA, NA, 606], F32x3>;
 defm V_MINMAX_F32 : VOP3<[NA, NA, 607], F32x3>;
 defm V_MULLIT_F32 : VOP3<[NA, 336, 536], F32x3>;
-defm V_DIV_FIXUP_F32 : VOP3<[478, 351, 551], F32x3>;
+defm V_DIV_FIXUP_F32 : VOP3<[478, 351, 551], F32x3>, Obeys<"NoExtensions">;
 defm V_FMA_F64 : VOP3<[460, 332, 532], F64x3>;
 defm V_DIV_FIXUP_F64 : VOP3<[479, 352, 552], F64x3>;
 defm V_DIV_FMAS_F32 : VOP3<[482, 367, 567], F32x3>, Effects<[], [VCC, EXEC]>, Obeys<"NoExtensions">;
@@ -357,13 +359,17 @@ foreach n = 0...1 in {
 defvar FloatTests = ["F", "LT", "EQ", "LE", "GT", "LG", "GE", "O", "U", "NGE", "NLG", "NGT", "NLE", "NEQ", "NLT", "TRU"];
 defvar IntegerTests = ["F", "LT", "EQ", "LE", "GT", "NE", "GE", "T"];
 
+class Classifies<string type> : Profile<"b32", [type, "b32"], ""> {
+  let ShortSources = (ins Of<"VSrc", type>.Operand:$src0, !if(!eq(type, "f16"), Vgpr_i16, Vgpr_b32):$src1);
+}
+
 // On GFX10, the second eight tests of half precision stand apart from the first.
 multiclass FloatCompares<string type, list<int> first, int second10, list<int> classify> {
   foreach n = 0...15 in
     defm "" : Compare<FloatTests[n] # "_" # !toupper(type),
                       [!add(first[0], n), !add(!if(!lt(n, 8), first[1], !sub(second10, 8)), n), !add(first[2], n)],
                       Profile<"b32", [type, type]>, !if(!eq(n, 15), "t_" # type, "")>;
-  defm "" : Compare<"CLASS_" # !toupper(type), classify, Profile<"b32", [type, !if(!eq(type, "f16"), "i16", "b32")], "">>;
+  defm "" : Compare<"CLASS_" # !toupper(type), classify, Classifies<type>>;
 }
 
 // From GFX10 on, 16-bit integers lack the tests that are always false or true.

@@ -33,7 +33,7 @@ function storedBits(form: Form): Int32Array {
   for (let at = 0; at < form.initial.length; at += 2) stored[form.initial[at]] = -1;
   for (const { field } of form.modifiers) stored[field] = field >= Field.Neg && field <= Field.OpSelHi ? sources : -1;
   if (stored[Field.OpSel] !== 0 && form.encoding !== Encoding.Vop3p)
-    stored[Field.OpSel] = form.rules & Rule.PermutesLanes ? 3 : form.rules & Rule.SelectsByte ? 12 : sources | 8;
+    stored[Field.OpSel] = form.rules & Rule.PermutesLanes ? 3 : form.rules & Rule.SelectsByte ? 15 : sources | 8;
   if (form.encoding === Encoding.Exp) stored[Field.Dmask] = -1;
   if (form.encoding === Encoding.Mimg) stored[Field.Nsa] = -1;
   if (form.encoding === Encoding.Smem) stored[Field.Soffset] = 0;

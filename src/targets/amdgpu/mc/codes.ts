@@ -63,6 +63,12 @@ export function inlineCode(low: number, high: number, format: NumberFormat): num
   return Code.Half + index;
 }
 
+/** The inline constant that LLVM puts in the place of this literal, or `Code.Literal`. */
+export function literalCode(literal: number, format: NumberFormat): number {
+  if (format === NumberFormat.F64) return inlineCode(0, literal, format);
+  return inlineCode(literal, 0, format === NumberFormat.I16 ? NumberFormat.B32 : format);
+}
+
 export function inlineInteger(code: number): number {
   return code < Code.MinusOne ? code - Code.Zero : Code.MinusOne - 1 - code;
 }

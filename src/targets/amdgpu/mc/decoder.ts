@@ -48,8 +48,8 @@ export class Decoder {
     }
   }
 
-  /** The size of the instruction at `start`, or 0 if there is none before `end`. */
-  decode(bytes: Uint8Array, start: number, end: number, inst: GpuInst): number {
+  /** The size of the instruction at `start`, or 0 if there is none before `end`. With `isLenient`, it may break the validator's rules. */
+  decode(bytes: Uint8Array, start: number, end: number, inst: GpuInst, isLenient = false): number {
     const { packer } = this;
     const { words } = packer;
     const available = Math.min((end - start) >> 2, MAX_WORDS);
@@ -66,7 +66,7 @@ export class Decoder {
       if (usesLiteral(inst)) inst.fields[Field.Literal] = words[count++];
       if (count > available || !this.isWritable(inst)) continue;
       this.problem = this.validator.problem(inst);
-      if (this.problem === '') return count * 4;
+      if (this.problem === '' || isLenient) return count * 4;
     }
     return 0;
   }

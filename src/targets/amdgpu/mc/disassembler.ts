@@ -18,16 +18,19 @@ export class AmdgpuDisassembler implements Disassembler {
     this.decoder = new Decoder(gpu);
   }
 
-  decode(bytes: Uint8Array, start: number, address = 0): Decoded | undefined {
+  decode(bytes: Uint8Array, start: number, address?: number): Decoded | undefined {
     const { inst, decoder } = this;
-    const size = decoder.decode(bytes, start, bytes.length, inst);
+    // A listing of an object also shows the instructions that could not be assembled.
+    const size =
+      decoder.decode(bytes, start, bytes.length, inst) ||
+      (address === undefined ? 0 : decoder.decode(bytes, start, bytes.length, inst, true));
     if (size === 0) return undefined;
     this.spellIntegerConstants();
     const { operands, mnemonic } = inst.form;
     const last = operands.length > 0 ? operands[operands.length - 1].kind : OperandKind.Off;
     const constant = inst.fields[Field.Simm16];
     const text = last === OperandKind.Version ? `${mnemonic} ${versionText(constant)}` : decoder.printer.print(inst);
-    return { size, text, target: last === OperandKind.Label ? address + size + ((constant << 16) >> 14) : undefined };
+    return { size, text, target: last === OperandKind.Label ? (address ?? 0) + size + ((constant << 16) >> 14) : undefined };
   }
 
   /** LLVM shows a float in a 16-bit integer operand as a literal of half precision. So do we, where a literal could be written. */
@@ -36,6 +39,8 @@ export class AmdgpuDisassembler implements Disassembler {
     const { fields } = inst;
     for (const { field, format, accepts } of inst.form.operands) {
       const code = fields[field];
+      // The high half is not printed, and must not keep the low half from being written as an inline constant.
+      if (format === NumberFormat.I16 && code === Code.Literal && (fields[Field.Literal] & 0xffff) <= 64) fields[Field.Literal] &= 0xffff;
       if (format !== NumberFormat.I16 || code < Code.Half || code > Code.InverseTwoPi || !(accepts & Accept.Literal)) continue;
       const { low } = inlineConstant(code, NumberFormat.F16);
       if (usesLiteral(inst) && fields[Field.Literal] !== low) continue;

@@ -93,6 +93,8 @@ export const enum Rule {
   None = 0,
   /** It has both a 32-bit and a 64-bit form, so its mnemonic says which this is. */
   Paired = 1 << 0,
+  /** In the 64-bit form, its exponent reads constants as half precision does. */
+  HalfExponent = 1 << 1,
   NoExtensions = 1 << 2,
   /** GFX11 does not read its older mnemonic. */
   OnlyNewName = 1 << 3,

@@ -67,7 +67,7 @@ export function tupleFor(dwords: number): number {
 export function addressRange(form: Form): { readonly fewest: number; readonly most: number } {
   const { extras, hasGradients, level } = partsOf(form);
   const isSampled = form.operands.length === 4;
-  return { fewest: extras + (hasGradients ? 2 : 1), most: isSampled ? extras + (hasGradients ? 9 : 3) + level : 4 };
+  return { fewest: extras + (hasGradients ? 2 : 1), most: isSampled ? Math.max(extras + (hasGradients ? 9 : 3) + level, 4) : 4 };
 }
 
 /** The widths of the operands in a list of address registers, or none if the address cannot be a list. */

@@ -1,5 +1,5 @@
 /** Prints instructions as LLVM does. */
-import { Code, inlineCode, inlineInteger, isNarrow, isWide } from './codes.ts';
+import { Code, inlineInteger, isNarrow, isWide, literalCode } from './codes.ts';
 import { dppControlText, lanesOf, swizzleText } from './controls.ts';
 import { Accept, Encoding, type Form, NumberFormat, type Operand, OperandKind, Rule } from './forms.ts';
 import type { Gpu } from './gpu.ts';
@@ -82,7 +82,7 @@ export class Printer {
 
   private constant({ form, fields }: GpuInst, { format }: Operand): string {
     const value = fields[Field.Literal];
-    const code = form.encoding === Encoding.Sopk ? inlineCode(value, 0, format) : Code.Literal;
+    const code = form.encoding === Encoding.Sopk ? literalCode(value, format) : Code.Literal;
     return code === Code.Literal ? hex(isNarrow(format) ? value & 0xffff : value) : inlineText(code, format);
   }
 
@@ -91,7 +91,7 @@ export class Printer {
     if (code !== Code.Literal) return inlineText(code, format);
     if (inst.symbolic !== '') return inst.symbolic;
     const value = inst.fields[Field.Literal];
-    const inline = format === NumberFormat.F64 ? inlineCode(0, value, format) : inlineCode(value, 0, format);
+    const inline = literalCode(value, format);
     // As an integer, this high half of a double would be read as an inline constant.
     if (format === NumberFormat.F64 && value > 0 && value <= 64) return (value * 2 ** 32 * Number.MIN_VALUE).toExponential();
     return inline === Code.Literal ? hex(isNarrow(format) ? value & 0xffff : value) : inlineText(inline, format);

@@ -4,7 +4,19 @@
  */
 import { Feature } from '../generated/features.ts';
 import { Code, isNarrow } from './codes.ts';
-import { Accept, Encoding, Extension, type Form, type Operand, OperandKind, Rule, type Shape, type Signature, Unit } from './forms.ts';
+import {
+  Accept,
+  Encoding,
+  Extension,
+  type Form,
+  NumberFormat,
+  type Operand,
+  OperandKind,
+  Rule,
+  type Shape,
+  type Signature,
+  Unit,
+} from './forms.ts';
 import type { Gpu } from './gpu.ts';
 import { Field } from './inst.ts';
 import { modifiersOf, WHOLE_REGISTER } from './modifiers.ts';
@@ -14,7 +26,7 @@ const isFloat = ({ type }: Operand): boolean => type.includes('f');
 const isShort = (encoding: Encoding): boolean => encoding >= Encoding.Vop1 && encoding <= Encoding.Vopc;
 
 export function extensionsOf({ encoding, rules, operands }: Signature, { generation, features }: Gpu): Extension[] {
-  if (rules & (Rule.NoExtensions | Rule.Halves)) return [];
+  if (rules & Rule.NoExtensions || (generation >= 11 && operands.length === 0)) return [];
   const widest = Math.max(0, ...operands.map(({ type, dwords }) => (type === 'mask' ? 0 : dwords)));
   const isCompare = encoding === Encoding.Vopc;
   if (generation >= 11) {
@@ -91,20 +103,24 @@ function fit(operand: Operand, signature: Signature, extension: Extension, gpu: 
   if (!isSource(operand) || operand.type === 'mask') return { ...operand, accepts, dwords };
 
   if (extension === Extension.Sdwa) accepts = Accept.Vgpr | Accept.Scalar | Accept.Inline;
-  else if (extension !== Extension.None && operand.field !== Field.Src2) accepts &= Accept.Vgpr | Accept.Low;
+  else if (extension !== Extension.None && operand.field !== Field.Src2) accepts &= Accept.Vgpr | Accept.Low | Accept.Half;
   if (rules & Rule.VectorSource) accepts &= Accept.Vgpr;
-  return { ...operand, accepts: accepts | sourceModifiers(operand, signature, extension), dwords };
+  const isExponent = rules & Rule.HalfExponent && encoding === Encoding.Vop3;
+  const modifiers = isExponent && generation >= 11 ? Accept.Neg | Accept.Abs : sourceModifiers(operand, signature, extension);
+  return { ...operand, accepts: accepts | modifiers, dwords, format: isExponent ? NumberFormat.F16 : operand.format };
 }
 
-function sourceModifiers(operand: Operand, { encoding, rules, operands }: Signature, extension: Extension): Accept {
+function sourceModifiers(operand: Operand, { encoding, rules, operands, modifiers }: Signature, extension: Extension): Accept {
   const signs = isFloat(operand) || rules & Rule.FloatModifiers ? Accept.Neg | Accept.Abs : Accept.None;
-  if (extension === Extension.Sdwa) return signs || Accept.Sext;
+  if (extension === Extension.Sdwa) return rules & Rule.SelectsSourceOnly ? Accept.None : signs || Accept.Sext;
   if (encoding === Encoding.Vinterp) return Accept.Neg;
   if (encoding === Encoding.Vop3p) return rules & Rule.Mixed ? signs : Accept.None;
   if (encoding !== Encoding.Vop3 && extension !== Extension.Dpp) return Accept.None;
   // A second result takes the bits of abs.
   if (encoding === Encoding.Vop3 && operands[1]?.field === Field.Sdst) return signs & Accept.Neg;
-  return signs || (operands.some((other) => isSource(other) && isFloat(other)) ? Accept.Sext : Accept.None);
+  if (signs || operands[0].type === 'mask' || rules & Rule.SelectsByte) return signs;
+  if (extension !== Extension.None && modifiers.includes('op_sel')) return Accept.Sext;
+  return operands.some((other) => isSource(other) && isFloat(other)) ? Accept.Sext : Accept.None;
 }
 
 function suffixOf({ encoding, extension, rules, operands }: Shape): string {

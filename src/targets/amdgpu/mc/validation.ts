@@ -126,6 +126,9 @@ export class Validator {
       if (this.isCompute && fields[Field.Src0] & 1) return this.blame(Field.Src0, 'this register must be even');
     } else if (this.isCompute && fields[Field.Gds]) return this.blame(Field.Gds, 'this GPU has no global data share');
     if (fields[Field.Tfe] && form.name.includes('store')) return this.blame(Field.Tfe, 'a store cannot have tfe');
+    if (fields[Field.Dlc] && form.units & Unit.Atomic && form.encoding === Encoding.Mubuf && this.gpu.generation === 10)
+      return this.blame(Field.Dlc, 'an atomic on a buffer cannot have dlc');
+    if (fields[Field.Slc] && operands.length === 0) return this.blame(Field.Slc, 'an operation on caches cannot have nt');
     if (fields[Field.Saddr] === Code.Exec + 1) return this.blame(Field.Saddr, 'exec_hi cannot be an address');
     if (fields[Field.Scc] && form.units & Unit.Atomic && !this.gpu.features.has(Feature.GFX940) && /_f\d\d$/.test(form.name))
       return this.blame(Field.Scc, 'a floating-point atomic cannot have scc');
@@ -158,7 +161,7 @@ export class Validator {
       return fits ? '' : this.blame(Field.Vaddr, `dim and a16 ask for ${needed} address registers`);
     }
     const { fewest, most } = addressRange(form);
-    const fits = written >= fewest && (written <= most || (written === 8 && most > 4) || (written === 16 && most > 8));
+    const fits = written >= fewest && (written <= most || (written === 8 && most > 4));
     return fits ? '' : this.blame(Field.Vaddr, `this address takes ${fewest} to ${most} registers`);
   }
 }

@@ -1,5 +1,5 @@
 /** Turns a number as it was written into an operand's inline constant or literal. */
-import { Code, inlineCode, isNarrow, isWide } from '../codes.ts';
+import { Code, inlineCode, isNarrow, isWide, literalCode } from '../codes.ts';
 import { Accept, NumberFormat } from '../forms.ts';
 import { Kind, type Written } from './written.ts';
 
@@ -25,7 +25,7 @@ function floatBits(value: number, format: NumberFormat): number {
   if (format === NumberFormat.F16 || format === NumberFormat.V2F16) return narrowFloat(value, 5, 10);
   if (format !== NumberFormat.Bf16 && format !== NumberFormat.V2Bf16) return narrowFloat(value, 8, 23);
   // The constant for 1 / 2π is rounded down in this format.
-  return Math.fround(value) === Math.fround(0.15915494) ? 0x3e22 : narrowFloat(value, 8, 7);
+  return value === 0.15915494 ? 0x3e22 : narrowFloat(value, 8, 7);
 }
 
 export class ConstantEncoder {
@@ -49,20 +49,20 @@ export class ConstantEncoder {
     if (value < -half || value >= 2 * half) return UNFIT;
     const bits = ((applied & Accept.Abs ? low & ~half : low) ^ (applied & Accept.Neg ? half : 0)) & (2 * half - 1);
     this.literal = bits;
-    return format === NumberFormat.F64 ? inlineCode(0, bits, format) : inlineCode(bits, 0, format);
+    return literalCode(format === NumberFormat.I16 && applied === Accept.None ? low : bits, format);
   }
 
   private float(value: number, format: NumberFormat): number {
     if (!isWide(format)) {
       const bits = floatBits(value, format);
       this.literal = bits | 0;
-      return Number.isNaN(bits) ? UNFIT : inlineCode(bits, 0, format === NumberFormat.I16 ? NumberFormat.B32 : format);
+      return Number.isNaN(bits) ? UNFIT : literalCode(bits, format);
     }
     this.double.setFloat64(0, value);
     this.literal = this.double.getInt32(0);
     const inline = inlineCode(this.double.getInt32(4), this.literal, format);
     if (inline !== Code.Literal) return inline;
     // As in LLVM, the low half of a double is dropped.
-    return format === NumberFormat.F64 ? inlineCode(0, this.literal, format) : UNFIT;
+    return format === NumberFormat.F64 ? literalCode(this.literal, format) : UNFIT;
   }
 }

@@ -90,10 +90,10 @@ export class Matcher {
   private mayOmit({ encoding, extension, operands }: Form, { kind }: Operand, next: number): boolean {
     if (kind === OperandKind.Optional16 || kind === OperandKind.ScalarOffset) return next === this.operandCount;
     if (kind !== OperandKind.Vcc) return false;
-    const isSelect = operands.length === 4 && operands[3].kind === OperandKind.Vcc;
+
     return this.gpu.generation >= 10
       ? extension !== Extension.Sdwa || encoding !== Encoding.Vopc
-      : extension === Extension.None && (encoding === Encoding.Vopc || isSelect);
+      : extension === Extension.None && operands.length < 5;
   }
 
   /** Returns the first modifier that the form does not take there, or -1. */
@@ -156,7 +156,8 @@ export class Matcher {
         );
       return written.kind === Kind.Register ? this.register(operand, written) : this.constant(operand, written);
     }
-    if (kind === OperandKind.Constant && written.kind !== Kind.Register) return this.constant(operand, written);
+    const isFloatForInteger = written.kind === Kind.Float && operand.type === 'b32';
+    if (kind === OperandKind.Constant && written.kind !== Kind.Register && !isFloatForInteger) return this.constant(operand, written);
     if (written.modifiers !== Accept.None) return this.fail(written.start, INVALID);
     if (kind <= OperandKind.Constant) {
       const isRight =
@@ -204,7 +205,7 @@ export class Matcher {
     const { accepts, format, kind, field } = operand;
     const isMandatory = kind === OperandKind.Constant;
     const takesLiteral = isMandatory || (accepts & Accept.Literal) !== 0;
-    const applied = accepts & SOURCE_MODIFIERS || !takesLiteral ? Accept.None : written.modifiers;
+    const applied = accepts & SOURCE_MODIFIERS || !takesLiteral ? Accept.None : written.modifiers & this.foldable(operand);
     if (written.modifiers & ~applied & ~accepts) return this.fail(written.start, 'this operand cannot have that modifier');
     if (written.kind === Kind.Symbolic) {
       if (!takesLiteral || isWide(format) || isNarrow(format))
@@ -221,6 +222,8 @@ export class Matcher {
     if (!isMandatory && !(accepts & classOf(code)))
       return this.fail(written.start, accepts & Accept.Inline ? 'this operand cannot be a literal' : INVALID);
     if (code === Code.Literal) {
+      if (isWide(format) && written.kind === Kind.Integer && written.modifiers !== Accept.None)
+        return this.fail(written.start, 'write a float to give it a sign');
       const { literal } = this.constants;
       if (this.hasLiteral && (this.reference !== undefined || fields[Field.Literal] !== literal))
         return this.fail(written.start, 'an instruction can have only one literal');
@@ -230,6 +233,13 @@ export class Matcher {
     fields[field] = code;
     this.setModifiers(field, written.modifiers & ~applied);
     return true;
+  }
+
+  private foldable({ type }: Operand): Accept {
+    if (type.startsWith('f') || this.inst.form.rules & Rule.FloatModifiers) return Accept.Neg | Accept.Abs;
+    return this.gpu.generation < 11 && this.inst.form.encoding <= Encoding.Vopc && this.inst.form.encoding >= Encoding.Vop1
+      ? Accept.Sext
+      : Accept.None;
   }
 
   private setModifiers(field: Field, modifiers: Accept): void {

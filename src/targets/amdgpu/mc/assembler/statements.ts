@@ -30,7 +30,7 @@ const SUFFIXES: Readonly<Record<string, (form: Form) => boolean>> = {
   _e32: (form) => !isLong(form) && form.extension === Extension.None,
   _e64: (form) => isLong(form) && form.extension === Extension.None,
   _sdwa: ({ extension }) => extension === Extension.Sdwa,
-  _dpp: (form) => form.encoding !== Encoding.Vop3 && isDpp(form),
+  _dpp: (form) => !isLong(form) && isDpp(form),
   _e64_dpp: (form) => isLong(form) && isDpp(form),
 };
 

@@ -1,4 +1,4 @@
-// Compile time, peak memory, run time and code size beside llc, as Markdown tables. docs/benchmarks.md gives the method.
+// Compile time, peak memory, run time and code size beside llc, as Markdown tables. docs/performance.md gives the method.
 import { mkdtempSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { cpus, tmpdir } from 'node:os';
 import { join } from 'node:path';

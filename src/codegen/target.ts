@@ -48,8 +48,7 @@ export interface Target {
   /** For a module that states none. */
   readonly dataLayout: string;
   readonly backend: McBackend;
-  /** Absent if the target has no assembler. */
-  readonly createAssembly?: (host: AssemblyHost) => ModuleAssembly;
+  readonly createAssembly: (host: AssemblyHost) => ModuleAssembly;
   /** Functions that depend on what the others turn out to need, and so are compiled after them. */
   readonly compilesLast?: (fn: IrFunction) => boolean;
   /** For a target whose functions a runtime launches. `cpu` and `features` are the command line's. */

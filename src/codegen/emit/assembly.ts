@@ -8,9 +8,9 @@ import { Assembler } from '../../mc/assembler/assembler.ts';
 import type { AsmTarget } from '../../mc/assembler/target.ts';
 import type { McBackend } from '../../mc/backend.ts';
 import type { ObjectFormat } from '../../mc/format.ts';
-import { ElfFormat } from '../../mc/formats/elf.ts';
-import type { McInst } from '../../mc/inst.ts';
+import { type McInst, McOperandKind } from '../../mc/inst.ts';
 import { ObjectStreamer } from '../../mc/object-streamer.ts';
+import { withAddend } from '../../mc/printer.ts';
 import { quoteName } from '../../mc/quoting.ts';
 import type { Streamer } from '../../mc/streamer.ts';
 import type { McSymbol, SymbolId } from '../../mc/symbols.ts';
@@ -42,7 +42,7 @@ export interface InlineRules {
   /** Undefined if the modifier does not apply to the operand. */
   printOperand(request: OperandRequest): string | undefined;
   /** What must follow `text` so that the compiler's own syntax holds again. */
-  restoreSyntax(text: string): string;
+  restoreSyntax?(text: string): string;
 }
 
 export interface InlineStatement {
@@ -64,7 +64,7 @@ export class ModuleAssembly {
     private readonly rules: InlineRules,
   ) {
     const { module, symbols, format, code: streamer } = host;
-    if (streamer instanceof ObjectStreamer && format instanceof ElfFormat) {
+    if (streamer instanceof ObjectStreamer) {
       const moduleSymbol = (name: string): McSymbol | undefined => this.find(name);
       this.assembler = new Assembler(rules.assembler, { symbols: symbols.table, format, streamer, moduleSymbol, findFile: refuseFile });
     }
@@ -101,7 +101,7 @@ export class ModuleAssembly {
 
   private read(body: string, location: Location | undefined, section: Section | undefined): void {
     const { code } = this.host;
-    const text = `${body}\n${this.rules.restoreSyntax(body)}`;
+    const text = `${body}\n${this.rules.restoreSyntax?.(body) ?? ''}`;
     if (code instanceof TextStreamer) code.verbatim(`\t${text}`);
     else if (section) this.assembler?.readInline('<inline asm>', text, section);
     else this.assembler?.read('<module asm>', text);
@@ -118,12 +118,23 @@ export class ModuleAssembly {
 
   private find(name: string): McSymbol | undefined {
     const { module, symbols } = this.host;
-    const isLabel = name.startsWith('.L');
-    const global = module.global(isLabel ? name.slice(2) : name) ?? module.global(`\x01${name}`);
+    const { globalPrefix, isMachO } = symbols.table;
+    const privatePrefix = isMachO ? 'l_' : '.L';
+    const isPrivate = name.startsWith(privatePrefix);
+    const prefix = isPrivate ? privatePrefix : globalPrefix;
+    const global = (name.startsWith(prefix) ? module.global(name.slice(prefix.length)) : undefined) ?? module.global(`\x01${name}`);
     return (
-      this.mentioned.get(name) ?? (global && (global.linkage === Linkage.Private) === isLabel ? symbols.definition(global) : undefined)
+      this.mentioned.get(name) ?? (global && (global.linkage === Linkage.Private) === isPrivate ? symbols.definition(global) : undefined)
     );
   }
+}
+
+/** A number or an address, with no mark before it. The modifier 'n' negates a number, and does not apply to an address. */
+export function constantText({ operand, modifier, spell }: OperandRequest): string | undefined {
+  if (operand.kinds[0] !== McOperandKind.Imm)
+    return modifier === 'n' ? undefined : withAddend(spell(operand.values[0] as SymbolId), operand.extras[0]);
+  const value = (BigInt(operand.extras[0]) << 32n) | BigInt(operand.values[0] >>> 0);
+  return `${modifier === 'n' ? BigInt.asIntN(64, -value) : value}`;
 }
 
 /** Compiling a module reads nothing but that module. */

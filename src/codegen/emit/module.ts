@@ -182,7 +182,6 @@ export class ModuleEmitter implements FunctionOutput {
 
   private startAssembly(): ModuleAssembly {
     const { module, symbols, backend, format, code } = this;
-    if (!this.createAssembly) throw module.error(module.asmOffset, 'module-level assembly is not supported on this target');
     this.assembly = this.createAssembly({ module, symbols, backend, format, code });
     return this.assembly;
   }

@@ -6,7 +6,7 @@ import type { InlineAsm } from '../../ir/constants.ts';
 import type { AsmSyntax } from './rules.ts';
 
 /** What a constraint became. */
-export type Slot = { readonly index: number; readonly isMemory: boolean } | { readonly label: number };
+export type Slot = { readonly index: number; readonly isMemory: boolean; readonly isPair: boolean } | { readonly label: number };
 
 export function operandText(index: number, form: string, modifier: string): string {
   return `\${${index}:${form}:${modifier}}`;
@@ -31,9 +31,10 @@ export function rewriteTemplate(
         if ((plain ?? braced) === undefined) return special === '|' ? '|' : token;
         const slot = slots[Number(plain ?? braced)];
         if (!slot) throw fail(`this inline assembly has no operand ${plain ?? braced}`);
-        return 'label' in slot
-          ? exitLabel(slot.label)
-          : operandText(slot.index, (slot.isMemory ? 'm' : '') + (intelDialect ? 'i' : ''), modifier ?? '');
+        if ('label' in slot) return exitLabel(slot.label);
+        const half = slot.isPair && modifier ? (syntax.pairs?.modifiers.findIndex((letters) => letters.includes(modifier)) ?? -1) : -1;
+        if (half >= 0) return operandText(slot.index + half, '', '');
+        return operandText(slot.index, (slot.isMemory ? 'm' : '') + (intelDialect ? 'i' : ''), modifier ?? '');
       }
       return '';
     },

@@ -6,6 +6,7 @@ import type { InlineAsm } from '../../ir/constants.ts';
 import { Opcode } from '../../ir/opcodes.ts';
 import { type Instruction, NO_CONSTANT, type Value } from '../../ir/values.ts';
 import { NO_CLASS } from '../../mc/registers.ts';
+import type { Builder } from '../../mir/builder.ts';
 import { Op, Predicate } from '../../mir/opcodes.ts';
 import { NO_REG, type Operand, type Reg, smallImm } from '../../mir/operands.ts';
 import { intType, sizeInBits, sizeInBytes, Type } from '../../mir/types.ts';
@@ -40,6 +41,7 @@ interface Output {
   tiedInput: number;
   /** The condition of the flags that it stands for, if any. */
   readonly condition?: string;
+  readonly half?: Half;
 }
 
 interface Input {
@@ -47,6 +49,13 @@ interface Input {
   /** Undefined for a constant. */
   readonly register: AsmRegister | undefined;
   readonly isMemory?: boolean;
+  readonly half?: Half;
+}
+
+/** A value in a pair of registers is two operands, in this order, each in a fixed register. */
+const enum Half {
+  Low = 1,
+  High,
 }
 
 const MAX_OUTPUTS = 31;
@@ -54,10 +63,19 @@ const EXIT_PROBABILITY = 1 / 8;
 /** In place of a constraint's index, for the output that tells which label was taken. */
 const EXIT_OUTPUT = -1;
 
+function highHalfOf(index: number): number {
+  return EXIT_OUTPUT - 1 - index;
+}
+
 function parseConstraint(text: string): Constraint {
   const [, role, modifiers, rest] = /^([=~!]?)([*&%]*)([^|]*)/.exec(text) as RegExpExecArray;
   const codes = rest.match(/\{[^}]*\}|\d+|\^..|./g) ?? [];
   return { text, role, indirect: modifiers.includes('*'), earlyClobber: modifiers.includes('&'), codes };
+}
+
+function joinHalves(builder: Builder, low: Reg, high: Reg): Reg {
+  const upper = builder.binary(Op.G_SHL, builder.cast(Op.G_ZEXT, Type.S64, high), builder.constant(Type.S64, 32));
+  return builder.binary(Op.G_OR, builder.cast(Op.G_ZEXT, Type.S64, low), upper);
 }
 
 /** For an `invoke` or a `callbr`, also ends the block. */
@@ -65,7 +83,6 @@ export function translateInlineAsm(context: Context, values: Values, blocks: Blo
   const { fn, builder } = context;
   const { body } = values;
   const isEmpty = asm.template.trim() === '';
-  if (!isEmpty && !context.subtarget.translation.asmSyntax) throw fn.error('on this target, inline assembly must have an empty template');
   if (!isEmpty && asm.canUnwind && body.function.personality !== NO_CONSTANT)
     throw fn.error('inline assembly that unwinds is not supported in a function with a personality');
   const opcode = body.opcode(call);
@@ -90,6 +107,8 @@ class AsmCall {
   private readonly fixedOutputs = new Set<number>();
   private readonly fixedInputs = new Map<number, Reg>();
   private argumentsTaken = 0;
+  /** The first registers of the pairs that no constraint names and no operand has taken. */
+  private freePairs: Reg[] = [];
 
   constructor(
     private readonly context: Context,
@@ -102,6 +121,11 @@ class AsmCall {
   /** Returns the number of the exit that was taken, if there are any. */
   translate(asm: InlineAsm, exitCount: number): Reg {
     const constraints = asm.constraints === '' ? [] : asm.constraints.split(',').map(parseConstraint);
+    const { translation } = this.context.subtarget;
+    const named = constraints.flatMap(({ codes }) =>
+      codes.flatMap((code) => (code[0] === '{' ? translation.asmClobbers(code.slice(1, -1)) : [])),
+    );
+    this.freePairs = translation.asmSyntax.pairs?.firsts.filter((first) => !named.some((reg) => reg === first || reg === first + 1)) ?? [];
     const firstInputs: number[] = [];
     for (const [index, constraint] of constraints.entries()) {
       firstInputs.push(this.inputs.length);
@@ -114,7 +138,7 @@ class AsmCall {
     }
     if (this.resultTypes.length > 0 || this.argumentsTaken < this.values.body.argumentCount(this.call)) throw this.mismatch();
     if (exitCount > 0) {
-      const register = this.context.subtarget.translation.asmRegister('r', Type.S32) as AsmRegister;
+      const register = translation.asmRegister('r', Type.S32) as AsmRegister;
       this.outputs.set(EXIT_OUTPUT, { register, type: Type.S32, earlyClobber: false, address: NO_REG, tiedInput: -1 });
     }
     if (this.outputs.size > MAX_OUTPUTS) throw this.context.fn.error(`inline assembly may have at most ${MAX_OUTPUTS} outputs`);
@@ -125,15 +149,15 @@ class AsmCall {
   private template(asm: InlineAsm, constraints: readonly Constraint[], inputIndexes: readonly number[], exitCount: number): string {
     const { fn, subtarget } = this.context;
     const { asmSyntax } = subtarget.translation;
-    if (!asmSyntax) return '';
     const outputs = [...this.outputs.keys()];
     let labelCount = 0;
     const slots = constraints.map(({ role, codes }, index): Slot | undefined => {
       if (role === '!') return { label: ++labelCount };
       if (role === '~') return undefined;
       const output = outputs.indexOf(role === '=' ? index : Number(codes[0]));
-      if (output >= 0) return { index: output, isMemory: false };
-      return { index: outputs.length + 1 + inputIndexes[index], isMemory: this.inputs[inputIndexes[index]].isMemory ?? false };
+      if (output >= 0) return { index: output, isMemory: false, isPair: this.outputs.get(outputs[output])?.half !== undefined };
+      const { isMemory = false, half } = this.inputs[inputIndexes[index]];
+      return { index: outputs.length + 1 + inputIndexes[index], isMemory, isPair: half !== undefined };
     });
     const isEmpty = asm.template.trim() === '';
     if (!isEmpty && labelCount !== exitCount)
@@ -171,12 +195,18 @@ class AsmCall {
     return types.lower(type) || intType(module.layout.storeSize(type) * 8 || 8);
   }
 
-  private findRegister({ codes }: Constraint, type: Type): AsmRegister | undefined {
+  private findRegister({ codes }: Pick<Constraint, 'codes'>, type: Type): AsmRegister | undefined {
     for (const code of codes) {
       const register = this.context.subtarget.translation.asmRegister(code === 'g' || code === 'X' ? 'r' : code, type);
       if (register) return register;
     }
     return undefined;
+  }
+
+  private takePair({ codes }: Constraint, type: Type): AsmRegister[] | undefined {
+    const first = codes.includes('r') && sizeInBits(type) <= 64 ? this.freePairs.shift() : undefined;
+    const word = this.findRegister({ codes: ['r'] }, Type.S32) as AsmRegister;
+    return first === undefined ? undefined : [first, (first + 1) as Reg].map((reg) => ({ ...word, reg }));
   }
 
   private addClobber(constraint: Constraint): void {
@@ -194,8 +224,15 @@ class AsmCall {
     if (type === undefined) throw this.mismatch();
     const { translation } = this.context.subtarget;
     const flag = /^\{@(\w+)\}$/.exec(constraint.codes.join(''))?.[1];
-    const condition = flag !== undefined && !isTied && translation.asmSyntax?.testFlags(flag, '') ? flag : undefined;
-    const register = condition ? translation.asmRegister('q', Type.S8) : this.findRegister(constraint, type);
+    const condition = flag !== undefined && !isTied && translation.asmSyntax.testFlags(flag, '') ? flag : undefined;
+    const register = condition ? this.findRegister({ codes: ['q', 'r'] }, Type.S8) : this.findRegister(constraint, type);
+    const pair = register ? undefined : this.takePair(constraint, type);
+    if (pair) {
+      const half = { type, earlyClobber: constraint.earlyClobber, address, tiedInput: -1 };
+      this.outputs.set(index, { ...half, register: pair[0], half: Half.Low });
+      this.outputs.set(highHalfOf(index), { ...half, register: pair[1], half: Half.High });
+      return;
+    }
     if (!register) throw this.unmet(constraint);
     if (register.reg) {
       const unit = this.context.subtarget.registers.firstUnit(register.reg);
@@ -217,7 +254,23 @@ class AsmCall {
     const tied = this.outputs.get(Number(constraint.codes[0]));
     const register = tied ? tied.register : this.findRegister(constraint, type);
     const constant = this.constantOperand(constraint, value, register !== undefined);
-    if (constant !== undefined) {
+    const tiedHigh = tied?.half && this.outputs.get(highHalfOf(Number(constraint.codes[0])));
+    const pair = tiedHigh
+      ? [tied.register, tiedHigh.register]
+      : register || constant !== undefined
+        ? undefined
+        : this.takePair(constraint, type);
+    if (pair && sizeInBits(type) <= 64) {
+      const whole = widen(builder, value, Type.S64, Extension.Any);
+      const high = builder.binary(Op.G_LSHR, whole, builder.constant(Type.S64, 32));
+      for (const [i, half] of [Half.Low, Half.High].entries()) {
+        const operand = builder.cast(Op.G_TRUNC, Type.S32, i === 0 ? whole : high);
+        this.fixInput(constraint, pair[i].reg, operand);
+        const output = i === 0 ? tied : tiedHigh;
+        if (output) output.tiedInput = this.inputs.length;
+        this.inputs.push({ operand, register: pair[i], half });
+      }
+    } else if (constant !== undefined) {
       this.inputs.push({ operand: constant, register: undefined });
     } else if (register && sizeInBits(type) <= sizeInBits(register.type) && (tied?.tiedInput ?? -1) < 0) {
       if (register.reg) this.fixInput(constraint, register.reg, value);
@@ -238,8 +291,7 @@ class AsmCall {
   }
 
   private allowsMemory({ codes }: Constraint): boolean {
-    const letters = `moVgX${this.context.subtarget.translation.asmMemoryLetters ?? ''}`;
-    return codes.some((code) => code.length === 1 && letters.includes(code));
+    return codes.some((code) => /^[moVgX]$/.test(code) || this.context.subtarget.translation.asmMemoryCodes?.includes(code));
   }
 
   /** Where there is a choice, an address or a wide number goes in a register, since few instructions could hold it. */
@@ -248,7 +300,11 @@ class AsmCall {
     const { asmConstantLetters, asmSyntax } = subtarget.translation;
     const leaf = fn.definition(value);
     if (fn.opcode(leaf) === Op.G_GLOBAL_VALUE)
-      return codes.some((code) => code === 'X' || (!hasRegister && /^[is]$/.test(code))) ? fn.operand(leaf, 1) : undefined;
+      return codes.some(
+        (code) => code === 'X' || (!hasRegister && /^[is]$/.test(code)) || (code === 'S' && asmConstantLetters.includes(code)),
+      )
+        ? fn.operand(leaf, 1)
+        : undefined;
     if (fn.opcode(leaf) !== Op.G_CONSTANT || sizeInBits(fn.type(value)) > 64) return undefined;
     const bits = sizeInBits(fn.type(value));
     const unsigned = BigInt.asUintN(bits, fn.pool.bigImmValue(fn.operand(leaf, 1)));
@@ -256,7 +312,7 @@ class AsmCall {
     for (const code of codes) {
       const isGeneral = /^[ingX]$/.test(code) && (!hasRegister || BigInt.asIntN(32, signed) === signed);
       if (!isGeneral && !asmConstantLetters.includes(code)) continue;
-      const number = isGeneral || !asmSyntax ? signed : asmSyntax.constant(code, signed, unsigned);
+      const number = isGeneral ? signed : asmSyntax.constant(code, signed, unsigned);
       if (number !== undefined) return fn.pool.bigImm(number);
     }
     return undefined;
@@ -295,9 +351,12 @@ class AsmCall {
     const received = outputs.map(({ register }, i) => (register.reg ? newReg(register) : defs[i]));
     for (const [i, { register }] of outputs.entries()) if (register.reg) builder.copy(received[i], register.reg);
     const results: Reg[] = [];
-    for (const [i, { register, type, address, condition }] of outputs.entries()) {
-      const isWidened = condition !== undefined && sizeInBits(type) > 8;
-      const whole = register.tuple?.split(builder, received[i], type) ?? received[i];
+    for (const [i, { register, type, address, condition, half }] of outputs.entries()) {
+      if (half === Half.Low) continue;
+      const isWidened = condition !== undefined && sizeInBits(type) > sizeInBits(register.type);
+      const whole = half
+        ? joinHalves(builder, received[i - 1], received[i])
+        : (register.tuple?.split(builder, received[i], type) ?? received[i]);
       const value = isWidened ? builder.cast(Op.G_ZEXT, type, whole) : narrow(builder, whole, type, Extension.Any);
       if (address === NO_REG) results.push(value);
       else builder.store(value, address, wholeAccess(type, 1));

@@ -36,6 +36,15 @@ export interface AsmSyntax {
   jump(label: string): string;
   /** The number as one of `asmConstantLetters` takes it, or undefined if it is out of that letter's range. */
   constant(letter: string, signed: bigint, unsigned: bigint): bigint | undefined;
+  /** Present if 'r' takes 64 bits, in two neighbouring registers. */
+  readonly pairs?: AsmPairs;
+}
+
+export interface AsmPairs {
+  /** The registers that may hold the low half. */
+  readonly firsts: readonly Reg[];
+  /** The modifiers that name each half. */
+  readonly modifiers: readonly [low: string, high: string];
 }
 
 /** For a target whose functions are kernels, or have inputs that their signatures leave out, and whose memory has several spaces. */
@@ -69,10 +78,9 @@ export interface TranslationRules {
   asmRegister(code: string, type: Type): AsmRegister | undefined;
   /** The constraint letters that ask for a constant, besides 'i', 'n' and 's'. */
   readonly asmConstantLetters: string;
-  /** Those that ask for memory at an address in one register, besides 'm', 'o' and 'V'. */
-  readonly asmMemoryLetters?: string;
+  /** The constraints that ask for memory at an address in one register, besides 'm', 'o' and 'V'. */
+  readonly asmMemoryCodes?: readonly string[];
   /** The registers that `~{name}` destroys. */
   asmClobbers(name: string): readonly Reg[];
-  /** A target without an assembler has none, and takes only empty templates. */
-  readonly asmSyntax?: AsmSyntax;
+  readonly asmSyntax: AsmSyntax;
 }

@@ -8,7 +8,8 @@
 import type { Section } from '../../object/sections.ts';
 import { SectionKind } from '../../object/sections.ts';
 import { CompileError, type Source } from '../../support/diagnostics.ts';
-import type { ElfFormat } from '../formats/elf.ts';
+import type { ObjectFormat } from '../format.ts';
+import { ElfFormat } from '../formats/elf.ts';
 import type { ObjectStreamer } from '../object-streamer.ts';
 import type { InexpressibleError } from '../streamer.ts';
 import type { McSymbol, SymbolTable } from '../symbols.ts';
@@ -16,7 +17,8 @@ import { dataDirectives } from './directives/data.ts';
 import type { Directive } from './directives/directive.ts';
 import { Frames } from './directives/frames.ts';
 import { Lines } from './directives/lines.ts';
-import { sectionDirectives } from './directives/sections.ts';
+import { machODirectives } from './directives/macho.ts';
+import { elfDirectives } from './directives/sections.ts';
 import { assign, symbolDirectives } from './directives/symbols.ts';
 import { InstructionEncoder } from './encoding.ts';
 import { Input } from './input.ts';
@@ -31,7 +33,7 @@ import { Unit } from './unit.ts';
 
 export interface Host {
   readonly symbols: SymbolTable;
-  readonly format: ElfFormat;
+  readonly format: ObjectFormat;
   readonly streamer: ObjectStreamer;
   /** For `.include` and `.incbin`. */
   findFile(name: string): Source | undefined;
@@ -71,9 +73,9 @@ export class Assembler {
     this.controls = new Map(Object.entries(this.input.directives()));
     const groups = [
       dataDirectives(context, this.input),
-      sectionDirectives(context),
       symbolDirectives(context),
       this.frames.directives(),
+      format instanceof ElfFormat ? elfDirectives(context, format) : machODirectives(context),
       this.lines.directives(),
       target.attach?.({ ...context, listing: host.listing, isInModule: moduleSymbol !== undefined }) ?? {},
     ];

@@ -45,7 +45,11 @@ export class Scope {
   named(name: string, place: Place): AsmSymbol {
     let symbol = this.byName.get(name);
     if (!symbol) {
-      symbol = new AsmSymbol(name, place, this.outside(name) ?? (name.startsWith('.L') ? this.temporary() : this.table.named(name)));
+      symbol = new AsmSymbol(
+        name,
+        place,
+        this.outside(name) ?? (name.startsWith(this.table.isMachO ? 'L' : '.L') ? this.temporary() : this.table.named(name)),
+      );
       this.byName.set(name, symbol);
     }
     return symbol;

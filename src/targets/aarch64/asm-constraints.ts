@@ -1,8 +1,9 @@
 /** What the constraints of inline assembly mean on AArch64. */
-import type { AsmRegister, TranslationRules } from '../../codegen/translate/rules.ts';
+import type { AsmRegister, AsmSyntax, TranslationRules } from '../../codegen/translate/rules.ts';
 import { NO_REG, type Reg, type RegClass } from '../../mc/registers.ts';
 import { sizeInBits, Type } from '../../mir/types.ts';
 import { A64Class, A64Reg } from './generated/registers.ts';
+import { encodeLogicalImmediate, encodeWide, isArithmeticImmediate, NO_ENCODING } from './mc/operands.ts';
 import { FP, floatView, generalView, isGeneral, LR, SCRATCH } from './registers.ts';
 
 /** By the logarithm of the size in bytes, from 1. */
@@ -32,9 +33,35 @@ function vector(reg: Reg, operand: Type, isLow: boolean): AsmRegister | undefine
   return { regClass, reg: reg && floatView(reg, size + 1), type: FLOAT_TYPES[size] };
 }
 
+/** Whether a logical immediate holds a number, or for `orMove` a wide move makes it. */
+function isBitPattern(value: bigint, bits: number, orMove: boolean): boolean {
+  const halves = (all: bigint): [number, number] => [
+    Number(BigInt.asIntN(32, all)),
+    bits === 64 ? Number(BigInt.asIntN(32, all >> 32n)) : 0,
+  ];
+  const [low, high] = halves(value);
+  if (encodeLogicalImmediate(low, bits === 64 ? high : low) !== NO_ENCODING) return true;
+  return orMove && [value, ~value].some((moved) => encodeWide(...halves(moved)) !== NO_ENCODING);
+}
+
+const SYNTAX: AsmSyntax = {
+  inSecondDialect: (template) => template,
+  testFlags: (condition, operand) =>
+    /^cc(eq|ne|hs|cs|lo|cc|mi|pl|v[sc]|hi|ls|[gl][et])$/.test(condition) ? `cset ${operand}, ${condition.slice(2)}` : undefined,
+  setNumber: (operand, value) => `mov ${operand}, #${value}`,
+  jump: (label) => `b ${label}`,
+  constant(letter, signed, unsigned) {
+    if (letter === 'I' || letter === 'J') return isArithmeticImmediate(Number(letter === 'I' ? signed : -signed)) ? signed : undefined;
+    if (letter === 'Z' || letter === 'z' || letter === 'S') return signed === 0n ? 0n : undefined;
+    const bits = letter === 'K' || letter === 'M' ? 32 : 64;
+    return unsigned >> BigInt(bits) === 0n && isBitPattern(unsigned, bits, letter >= 'M') ? unsigned : undefined;
+  },
+};
+
 export const A64_ASM_CONSTRAINTS: Omit<TranslationRules, 'intrinsic'> = {
   asmConstantLetters: 'IJKLMNZSz',
-  asmMemoryLetters: 'Q',
+  asmMemoryCodes: ['Q'],
+  asmSyntax: SYNTAX,
 
   asmRegister(code, type) {
     if (code === 'r') return general(NO_REG, type);

@@ -10,6 +10,7 @@ import { type BuildVersion, buildVersionOf } from '../../object/macho/platforms.
 import { isElfSystem } from '../triples.ts';
 import { a64MachO, fillLastBlock } from './apple/macho.ts';
 import { A64_ASM_CONSTRAINTS } from './asm-constraints.ts';
+import { createA64Assembly } from './assembly.ts';
 import { A64_BRANCHES } from './branches.ts';
 import { a64CallRules, a64ClobberSets } from './calling-conventions.ts';
 import { A64Frames } from './frames.ts';
@@ -61,6 +62,7 @@ export function createA64Target(triple: string, apple?: BuildVersion): Target {
     triple,
     dataLayout: machO ? MACH_O_LAYOUT : ELF_LAYOUT,
     backend: new A64Backend(machO),
+    createAssembly: createA64Assembly,
     createSubtarget,
   };
 }

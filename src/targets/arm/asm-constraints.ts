@@ -1,10 +1,11 @@
 /** What the constraints of inline assembly mean on Arm. */
 
-import type { AsmRegister, TranslationRules } from '../../codegen/translate/rules.ts';
+import type { AsmRegister, AsmSyntax, TranslationRules } from '../../codegen/translate/rules.ts';
 import { NO_REG, type Reg, type RegClass } from '../../mc/registers.ts';
 import { sizeInBits, Type } from '../../mir/types.ts';
 import { ArmClass, ArmReg, REGISTER_TABLES } from './generated/registers.ts';
-import { CPSR, DPR, double, GPR, PC, SP, SPR } from './registers.ts';
+import { isModifiedImmediate } from './mc/immediates.ts';
+import { CPSR, core, DPR, double, GPR, PC, SP, SPR } from './registers.ts';
 
 const OTHER_NAMES: Readonly<Record<string, string>> = {
   r13: 'sp',
@@ -45,9 +46,28 @@ function asmRegister(code: string, type: Type): AsmRegister | undefined {
   return bits <= 64 ? { regClass: DPR, reg, type: Type.F64 } : undefined;
 }
 
+function meets(letter: string, value: number): boolean {
+  if (letter === 'J') return Math.abs(value) <= 4095;
+  if (letter === 'M') return value >>> 0 <= 32 || (value & (value - 1)) === 0;
+  if (letter === 'j') return value >>> 16 === 0;
+  return isModifiedImmediate(letter === 'K' ? ~value : letter === 'L' ? -value : value);
+}
+
+const SYNTAX: AsmSyntax = {
+  inSecondDialect: (template) => template,
+  testFlags: () => undefined,
+  setNumber: (operand, value) => `movw ${operand}, #${value}`,
+  jump: (label) => `b ${label}`,
+  constant: (letter, signed) => (BigInt.asIntN(32, signed) === signed && meets(letter, Number(signed)) ? signed : undefined),
+  // R6 and R11 may be bases of the frame.
+  pairs: { firsts: [0, 2, 4, 8].map(core), modifiers: ['Q', 'RH'] },
+};
+
 export const ARM_TRANSLATION: TranslationRules = {
   intrinsic: () => undefined,
   asmConstantLetters: 'IJKLMj',
+  asmMemoryCodes: ['Q', '^Uv', '^Uq', '^Ut', '^Uy', '^Un', '^Um', '^Us'],
+  asmSyntax: SYNTAX,
   asmRegister,
   asmClobbers(name) {
     const quad = /^q(\d|1[0-5])$/i.exec(name);

@@ -7,6 +7,7 @@ import { InstructionInfo } from '../../mc/instructions.ts';
 import { RegisterInfo } from '../../mc/registers.ts';
 import { Type } from '../../mir/types.ts';
 import { ARM_TRANSLATION } from './asm-constraints.ts';
+import { createArmAssembly } from './assembly.ts';
 import { armCallRules, armClobberSets } from './calling-conventions.ts';
 import { ArmFrames } from './frames.ts';
 import { Feature } from './generated/features.ts';
@@ -51,6 +52,7 @@ export function createArmTarget(triple: string): Target {
     triple,
     dataLayout: 'e-m:e-p:32:32-Fi8-i64:64-v128:64:128-a:0:32-n32-S64',
     backend: new ArmBackend(buildAttributes(isHardFloat)),
+    createAssembly: createArmAssembly,
     createSubtarget,
   };
 }

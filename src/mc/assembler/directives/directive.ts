@@ -1,4 +1,4 @@
-import type { ElfFormat } from '../../formats/elf.ts';
+import type { ObjectFormat } from '../../format.ts';
 import type { Place } from '../lexer.ts';
 import type { Parser } from '../parser.ts';
 import type { AsmTarget } from '../target.ts';
@@ -12,7 +12,7 @@ export interface DirectiveContext {
   readonly parser: Parser;
   readonly unit: Unit;
   readonly target: AsmTarget;
-  readonly format: ElfFormat;
+  readonly format: ObjectFormat;
 }
 
 export const MAX_ALIGNMENT_POWER = 30;

@@ -1,7 +1,9 @@
 /** `.file` and `.loc`, from which the line table is made. Each section with rows is one sequence. */
+
 import { LineTable, RowFlag, type SourceFile } from '../../../object/dwarf/lines.ts';
 import { SectionKind } from '../../../object/sections.ts';
 import { dataKind } from '../../fixups.ts';
+import { ElfFormat } from '../../formats/elf.ts';
 import { referenceTo } from '../expressions.ts';
 import { errorAt, type Place, Token } from '../lexer.ts';
 import type { Piece } from '../piece.ts';
@@ -74,7 +76,7 @@ export class Lines {
     const path = (): string => parser.string().replaceAll('\0', '');
     if (lexer.is(Token.String)) {
       const name = path();
-      if (!this.isInModule) format.sourceName = name;
+      if (!this.isInModule && format instanceof ElfFormat) format.sourceName = name;
       return;
     }
     if (this.isInModule) throw errorAt(place, "assembly in a module cannot add to the module's line table");

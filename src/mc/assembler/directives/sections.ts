@@ -1,30 +1,19 @@
-/** ELF's directives for choosing a section. */
+/** The directives for choosing a section: those that every format has, and ELF's own. */
 import { SectionFlag, type SectionType } from '../../../object/elf/constants.ts';
 import type { SectionDeclaration } from '../../../object/elf/sections.ts';
 import type { SectionGroup } from '../../../object/sections.ts';
-import { FLAG_LETTERS, SECTION_TYPE_NAMES } from '../../formats/elf.ts';
+import { type ElfFormat, FLAG_LETTERS, SECTION_TYPE_NAMES } from '../../formats/elf.ts';
 import { errorAt, type Place, Token } from '../lexer.ts';
 import type { Parser } from '../parser.ts';
 import type { Piece } from '../piece.ts';
 import { type Directive, type DirectiveContext, type Directives, named } from './directive.ts';
 
-export function sectionDirectives(context: DirectiveContext): Directives {
-  const { parser, unit, format } = context;
-  const pieceOf = (declaration: SectionDeclaration, place: Place): Piece => {
-    const section = format.declareSection(declaration);
-    if (!section) throw errorAt(place, `section '${declaration.name}' already has another type or other flags`);
-    return unit.pieceOf(section);
-  };
-  const standard =
-    (name: string): Directive =>
-    (place) =>
-      unit.switchTo(pieceOf({ name }, place));
-
+/** `readPiece` reads what names a section. */
+export function switchingDirectives({ unit }: DirectiveContext, readPiece: (place: Place) => Piece): Directives {
   return {
-    ...Object.fromEntries(['.text', '.data', '.bss', '.rodata'].map((name) => [name, standard(name)])),
-    '.section': (place) => unit.switchTo(pieceOf(parseDeclaration(context), place)),
+    '.section': (place) => unit.switchTo(readPiece(place)),
     '.pushsection': (place) => {
-      const piece = pieceOf(parseDeclaration(context), place);
+      const piece = readPiece(place);
       unit.stack.push([unit.piece, unit.previous]);
       unit.switchTo(piece);
     },
@@ -37,6 +26,24 @@ export function sectionDirectives(context: DirectiveContext): Directives {
       if (!unit.previous) throw errorAt(place, 'there is no previous section');
       unit.switchTo(unit.previous);
     },
+  };
+}
+
+export function elfDirectives(context: DirectiveContext, format: ElfFormat): Directives {
+  const { parser, unit } = context;
+  const pieceOf = (declaration: SectionDeclaration, place: Place): Piece => {
+    const section = format.declareSection(declaration);
+    if (!section) throw errorAt(place, `section '${declaration.name}' already has another type or other flags`);
+    return unit.pieceOf(section);
+  };
+  const standard =
+    (name: string): Directive =>
+    (place) =>
+      unit.switchTo(pieceOf({ name }, place));
+
+  return {
+    ...Object.fromEntries(['.text', '.data', '.bss', '.rodata'].map((name) => [name, standard(name)])),
+    ...switchingDirectives(context, (place) => pieceOf(parseDeclaration(context), place)),
     '.ident': (place) => {
       const flags = SectionFlag.Merge | SectionFlag.Strings;
       const out = pieceOf({ name: '.comment', flags, entrySize: 1 }, place).contents(place);

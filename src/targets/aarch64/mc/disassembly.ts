@@ -11,7 +11,7 @@ import { DECODER_METHODS, type DecoderMethod, formTables } from '../generated/al
 import { A64_SYNTAX, PRINT_METHODS, type PrintMethod } from '../generated/all-syntax.ts';
 import { REGISTER_TABLES } from '../generated/registers.ts';
 import { operandEncoders, reference } from './backend.ts';
-import { decodeLogicalImmediate, Extend, NO_ENCODING, SHIFTED_ZERO } from './operands.ts';
+import { decodeLogicalImmediate, Extend, encodeWide, NO_ENCODING, SHIFTED_ZERO } from './operands.ts';
 import { operandPrinters, unnamedRegister } from './printer.ts';
 import { A64Fixup } from './relocations.ts';
 import { systemRegisters } from './system-registers.ts';
@@ -32,15 +32,6 @@ export function a64WordSet(): WordSet {
     decoder: new TableDecoder(forms, inOrder(DECODER_METHODS, operandDecoders())),
     printers: (dump) => inOrder(PRINT_METHODS, allPrinters(dump)),
   };
-}
-
-/** The shift and the half-word of the `movz` that makes a number. */
-export function encodeWide(low: number, high: number): number {
-  if (low !== 0 && high !== 0) return NO_ENCODING;
-  const word = low | high;
-  const first = high === 0 ? 0 : 2;
-  if (word >>> 16 === 0) return (first << 16) | word;
-  return word << 16 === 0 ? ((first + 1) << 16) | (word >>> 16) : NO_ENCODING;
 }
 
 /** Zero is written with no shift. */

@@ -56,6 +56,15 @@ export function decodeLogicalImmediate(fields: number, bits: number): bigint {
   return value;
 }
 
+/** The shift and the half-word of the `movz` that makes a number. */
+export function encodeWide(low: number, high: number): number {
+  if (low !== 0 && high !== 0) return NO_ENCODING;
+  const word = low | high;
+  const first = high === 0 ? 0 : 2;
+  if (word >>> 16 === 0) return (first << 16) | word;
+  return word << 16 === 0 ? ((first + 1) << 16) | (word >>> 16) : NO_ENCODING;
+}
+
 /** The `float_imm` for the bits of a 32-bit or 64-bit number. */
 export function encodeFloatImmediate(value: bigint, bits: number): number {
   const unused = BigInt(bits === 64 ? 48 : 19);

@@ -9,8 +9,8 @@ import { CONDITION_SPELLINGS, readImmediate, readingFloat, readingName, readingN
 import type { ReaderMethod, RestrictionName } from '../generated/all-forms.ts';
 import { A64Reg, REGISTER_TABLES } from '../generated/registers.ts';
 import { REGISTER_SPELLINGS } from '../generated/syntax.ts';
-import { ARRANGEMENTS, encodeWide } from './disassembly.ts';
-import { Extend, encodeLogicalImmediate, Index, NO_ENCODING } from './operands.ts';
+import { ARRANGEMENTS } from './disassembly.ts';
+import { Extend, encodeLogicalImmediate, encodeWide, Index, NO_ENCODING } from './operands.ts';
 import { neutralExtension, prefetchName, SHIFTS } from './printer.ts';
 import { referenceReaders } from './references.ts';
 import { systemFields, systemRegisters } from './system-registers.ts';

@@ -1,4 +1,5 @@
 /** The directives that make a code object: its target, kernel descriptors and metadata. */
+import type { ElfFormat } from '../../../../mc/formats/elf.ts';
 import type { Directive, Directives } from '../../../../mc/assembler/directives/directive.ts';
 import { referenceTo } from '../../../../mc/assembler/expressions.ts';
 import { errorAt, type Place } from '../../../../mc/assembler/lexer.ts';
@@ -116,7 +117,7 @@ export class CodeObjectDirectives {
     lexer.seek(end ? END_OF_METADATA.lastIndex : input.length);
     if (!end) throw errorAt(place, "'.amdgpu_metadata' has no '.end_amdgpu_metadata'");
     const note = metadataNote(parseMetadata(lexer, start, end.index));
-    const section = format.declareSection({ name: '.note', type: SectionType.Note, flags: SectionFlag.Alloc });
+    const section = (format as ElfFormat).declareSection({ name: '.note', type: SectionType.Note, flags: SectionFlag.Alloc });
     if (!section) throw errorAt(place, "section '.note' already has another type or other flags");
     const piece = unit.pieceOf(section);
     piece.alignment = Math.max(piece.alignment, NOTE_ALIGNMENT);

@@ -40,6 +40,8 @@ export interface Machine {
   readonly clobberSets: readonly ClobberSet[];
   /** Whether an immediate or an address may stand where a shape has a source register. */
   readonly hasOpenSources?: boolean;
+  /** Whether an operand takes a physical register outside the class that the allocator chooses from. */
+  readonly alsoAccepts?: (opcode: number, index: number, reg: Reg) => boolean;
 }
 
 /** Explains an instruction's origin. -1 stands for the function as a whole. */

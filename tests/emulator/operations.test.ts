@@ -2,15 +2,14 @@ import { expect, test } from 'vitest';
 import { emulate } from '../../src/tools/emulator/emulate.ts';
 import { buildProgram, run, scratchFile } from '../support/tools.ts';
 import { casesOf, hostIr, ITEMS, inputsOf, kernelsIr, SLOT, valuesIn } from './operations.ts';
-import { COMPILERS, codeObject } from './support.ts';
+import { COMPILERS, codeObject, LEVEL, SEED } from './support.ts';
 
 const TYPES = ['i8', 'i16', 'i32', 'i64', '<2 x i16>', '<4 x i8>', 'half', 'float', 'double', '<2 x half>', '<2 x float>'];
-const { SEED = '1', LEVEL = '-O2' } = process.env;
 
 for (const compiler of COMPILERS) {
   test.for(TYPES)(`operations on %s from ${compiler} give what the host gives`, (type, context) => {
     const cases = casesOf(type);
-    const input = inputsOf(type, Number(SEED));
+    const input = inputsOf(type, SEED);
     const host = new Uint8Array(run(buildProgram(context, [scratchFile('host.ll', hostIr(cases))]), { input }).bytes);
     const object = codeObject(context, compiler, kernelsIr(cases), [LEVEL]);
     const wrong = cases.flatMap(({ name, result }, n) =>

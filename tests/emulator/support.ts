@@ -6,12 +6,15 @@ import { link } from '../../src/object/link/linker.ts';
 import { amdgpuLinkRules } from '../../src/targets/amdgpu/linking.ts';
 import { mustRun, requireTool, scratchFile, TINSEL } from '../support/tools.ts';
 
-export const COMPILERS = (process.env.COMPILERS ?? 'llc').split(',');
+/** The environment may choose other compilers, such as `llc-19`, another level, and other random numbers. */
+export const COMPILERS = (process.env.COMPILERS ?? 'llc,tinsel').split(',');
+export const LEVEL = process.env.LEVEL ?? '-O2';
+export const SEED = Number(process.env.SEED ?? 1);
 
 export function objectFile(context: TestContext, compiler: string, ir: string, flags: readonly string[] = []): string {
   const command = compiler === 'tinsel' ? [...TINSEL, 'llc', '-verify-machineinstrs'] : [requireTool(context, compiler)];
   const output = scratchFile('kernel.o', '');
-  mustRun([...command, '-mtriple=amdgcn-amd-amdhsa', '-mcpu=gfx942', '-O2', ...flags, '-filetype=obj', '-o', output], { input: ir });
+  mustRun([...command, '-mtriple=amdgcn-amd-amdhsa', '-mcpu=gfx942', ...flags, '-filetype=obj', '-o', output], { input: ir });
   return output;
 }
 

@@ -31,8 +31,10 @@ export function verifyShape(fn: MachineFunction, inst: Inst, shape: Shape): void
     throw badInst(fn, inst, `it must have ${classes.length} operands`);
   }
   for (let i = 0; i < classes.length; i++) {
-    const problem = operandProblem(fn, fn.operand(inst, i), classes[i] as RegClass);
-    if (problem) throw badInst(fn, inst, `operand ${i}, ${printOperand(fn, fn.operand(inst, i))}, ${problem}`);
+    const operand = fn.operand(inst, i);
+    if (isPhysical(operand) && fn.machine.alsoAccepts?.(fn.opcode(inst), i, operand)) continue;
+    const problem = operandProblem(fn, operand, classes[i] as RegClass);
+    if (problem) throw badInst(fn, inst, `operand ${i}, ${printOperand(fn, operand)}, ${problem}`);
   }
   if (fn.stage >= Stage.Allocated) verifyAssignment(fn, inst, shape);
 }

@@ -40,7 +40,7 @@ import {
 } from './calling-conventions.ts';
 import { gpuFunction } from './function-info.ts';
 import { Amdgpu } from './generated/instructions.ts';
-import { AmdgpuReg } from './generated/registers.ts';
+import { AmdgpuBank, AmdgpuReg } from './generated/registers.ts';
 import { laneRegisterBudget, MAX_STACK_BYTES } from './kernels/occupancy.ts';
 import { emitCopy } from './moves.ts';
 import {
@@ -48,6 +48,7 @@ import {
   agpr,
   EXEC,
   FP,
+  isAccumulator,
   isInLanes,
   M0,
   RETURN_ADDRESS,
@@ -56,6 +57,7 @@ import {
   SGPR_COUNT,
   SP,
   sgpr,
+  tupleClass,
   VGPR_COUNT,
   vgpr,
   wordsOf,
@@ -268,9 +270,9 @@ export class GpuFrames implements FrameRules {
 
 /** Loads or stores `count` registers from `first` on, and returns that count. */
 function transferWords(builder: Builder, loads: boolean, first: Reg, count: number, base: Operand, offset: number): number {
-  const { registers, instructions } = builder.fn.machine;
+  const tuple = tupleClass(isAccumulator(first) ? AmdgpuBank.AccumulatorBank : AmdgpuBank.VectorBank, count) as RegClass;
   const opcode = opcodeNamed(`SCRATCH_${loads ? 'LOAD' : 'STORE'}_DWORD${count > 1 ? `X${count}` : ''}_SADDR`) as Amdgpu;
-  emit(builder, opcode, registers.view(first, instructions.operandClass(opcode, 0) as RegClass), base, smallImm(offset));
+  emit(builder, opcode, builder.fn.machine.registers.view(first, tuple), base, smallImm(offset));
   return count;
 }
 

@@ -20,11 +20,13 @@ import { AmdgpuReg, REGISTER_TABLES } from './generated/registers.ts';
 import { codeObjectOutput } from './kernels/code-object.ts';
 import { gpuLegality } from './legalize/rules.ts';
 import { AmdgpuBackend } from './mc/backend.ts';
+import { Accept } from './mc/forms.ts';
 import { findGpu } from './mc/gpu.ts';
+import { operandAt } from './mc/units.ts';
 import { AccessMerger } from './merge.ts';
 import { gpuPeephole } from './peephole.ts';
 import { earlyExpansion, expandPseudo } from './pseudos.ts';
-import { isLaneClass } from './registers.ts';
+import { isAccumulator, isLaneClass } from './registers.ts';
 import { Scheduler } from './schedule.ts';
 import { gpuSelection } from './select/hooks.ts';
 import type { GpuSubtarget } from './subtarget.ts';
@@ -73,6 +75,10 @@ export function createAmdgpuTarget(triple: string): Target {
     instructions,
     clobberSets: gpuClobberSets(registers),
     hasOpenSources: true,
+    alsoAccepts(opcode, index, reg) {
+      const operand = isAccumulator(reg) ? operandAt(opcode, index) : undefined;
+      return operand !== undefined && (operand.accepts & Accept.Agpr) !== 0 && operand.dwords === registers.tables.units[reg].length;
+    },
     pointerType: Type.S64,
     stackAddressType: Type.S32,
     translation: {

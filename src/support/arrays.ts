@@ -74,8 +74,9 @@ export class EpochMap<T extends number = number> {
 
   set(key: number, value: T): void {
     if (key >= this.stamps.length) {
-      this.stamps = grown(this.stamps, key + 1);
-      this.values = grown(this.values, key + 1);
+      // The first virtual register is far past a small table's end, and its neighbours come next.
+      this.stamps = grown(this.stamps, key + 256);
+      this.values = grown(this.values, key + 256);
     }
     this.stamps[key] = this.epoch;
     this.values[key] = value;

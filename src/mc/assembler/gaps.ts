@@ -14,7 +14,7 @@ export class Padding extends Gap {
     private readonly alignment: number,
     private readonly maxPadding: number,
     /** A byte, or what writes instructions that do nothing. */
-    private readonly filler: number | McBackend,
+    private readonly filler: number | Pick<McBackend, 'writeNops'>,
   ) {
     super(place);
   }

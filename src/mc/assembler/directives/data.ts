@@ -50,6 +50,7 @@ export function dataDirectives(context: DirectiveContext, input: Input): Directi
     '.org': (place) => origin(context, place),
     '.fill': (place) => fill(context, place),
     '.p2align': byPowers,
+    '.p2alignl': (place) => alignWithWords(context, 2 ** parser.integer(0, MAX_ALIGNMENT_POWER), place),
     '.balign': byBytes,
     '.align': target.alignsByPowers ? byPowers : byBytes,
     '.incbin': (place) => {
@@ -110,6 +111,16 @@ function fill({ parser, unit }: DirectiveContext, place: Place): void {
   piece.fill(Number(count) * size, 0, place);
   const { buffer, length } = piece.bytes;
   if (value !== 0) for (let at = 0; at < length - start; at++) buffer[start + at] = at % size < 4 ? value >> ((at % size) * 8) : 0;
+}
+
+function alignWithWords({ parser, unit: { piece } }: DirectiveContext, alignment: number, place: Place): void {
+  const word = parser.lexer.accept(',') ? parser.integer(-(2 ** 31), 2 ** 32 - 1) : 0;
+  const writeNops = (bytes: Uint8Array, at: number, count: number): void => {
+    for (let index = 0; index < count; index++) bytes[at + index] = word >> (((index - count) & 3) * 8);
+  };
+  piece.contents(place);
+  piece.alignment = Math.max(piece.alignment, alignment);
+  piece.addGap(new Padding(place, alignment, alignment, { writeNops }));
 }
 
 function align({ parser, unit: { piece }, target }: DirectiveContext, alignment: number, place: Place): void {

@@ -17,8 +17,12 @@ export const HOST = HOSTS[`${process.platform} ${process.arch}`];
 /** Throws unless code for this ELF machine, or for any if none is given, can run here. */
 export function requireHost(machine = HOST?.machine, what = 'the code'): string {
   if (!HOST) throw new CompileError(`native code runs only on x86-64 and AArch64 Linux, and this is ${process.platform} ${process.arch}`);
-  if (machine !== HOST.machine) throw new CompileError(`${what} is for another processor than this machine's, ${HOST.triple}`);
+  if (machine !== HOST.machine) throw foreignCode(what);
   return HOST.triple;
+}
+
+export function foreignCode(what: string): CompileError {
+  return new CompileError(`${what} is for another processor than this machine's, ${HOST?.triple}`);
 }
 
 /** An absolute symbolic link in a sysroot means a file in that sysroot. */

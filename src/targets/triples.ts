@@ -24,6 +24,10 @@ export function defaultTriple(family: Family): string {
   return FAMILIES[family].examples[0];
 }
 
+export function familyOf(triple: string): Family | undefined {
+  return (Object.keys(FAMILIES) as Family[]).find((name) => FAMILIES[name].architecture.test(triple.split('-')[0]));
+}
+
 /** `triple` with the architecture that `-march` names. */
 export function withArchitecture(triple: string, march: string): string {
   if (!Object.hasOwn(ARCHITECTURES, march)) {
@@ -43,7 +47,7 @@ export function byFamily<Rest extends unknown[], T>(
 ): (triple: string, ...rest: Rest) => T {
   const families = Object.keys(finders) as Family[];
   return (triple, ...rest) => {
-    const family = families.find((name) => FAMILIES[name].architecture.test(triple.split('-')[0]));
+    const family = familyOf(triple);
     const found = family && finders[family]?.(triple, ...rest);
     if (found) return found;
     const choices = families.flatMap((name) => FAMILIES[name].examples).join(', ');

@@ -10,11 +10,11 @@ import { rulesAmong } from '../../object/link/rules.ts';
 import { fromByteString } from '../../support/byte-strings.ts';
 import { a64LinkRules } from '../../targets/aarch64/linking.ts';
 import { findA64Target } from '../../targets/aarch64/target.ts';
-import { byFamily } from '../../targets/triples.ts';
+import { byFamily, familyOf } from '../../targets/triples.ts';
 import { x86LinkRules } from '../../targets/x86/linking.ts';
 import { findX86Target } from '../../targets/x86/target.ts';
 import { type BuildOptions, Toolchain } from '../../tools/build/build.ts';
-import { localFiles, requireHost } from '../host.ts';
+import { foreignCode, localFiles, requireHost } from '../host.ts';
 import { Loader } from './loader.ts';
 import { signatureOf } from './signature.ts';
 import type { Callee, NativeFunction } from './wrappers.ts';
@@ -39,13 +39,20 @@ const findTarget = byFamily({ x86: findX86Target, aarch64: findA64Target });
 
 let engine: { readonly toolchain: Toolchain; readonly loader: Loader } | undefined;
 
+function hostTarget(triple: string): Target {
+  const what = `the module, with the triple '${triple}',`;
+  if (familyOf(triple) !== familyOf(requireHost())) throw foreignCode(what);
+  const target = findTarget(triple);
+  requireHost(target.backend.elf.machine, what);
+  return target;
+}
+
 function startEngine(): NonNullable<typeof engine> {
   const host = requireHost();
   const targets = new Map<string, Target>();
   const toolchain = new Toolchain(
     (triple) => {
-      const target = targets.get(triple) ?? findTarget(triple || host);
-      requireHost(target.backend.elf.machine, `the module, with the triple '${triple}',`);
+      const target = targets.get(triple) ?? hostTarget(triple || host);
       targets.set(triple, target);
       return target;
     },

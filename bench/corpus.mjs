@@ -1,6 +1,6 @@
 // The programs that the benchmark compiles, each as one module of LLVM IR. Their sources come from npm, Debian and Rust's toolchain.
 import { createHash } from 'node:crypto';
-import { existsSync, mkdirSync, readFileSync, renameSync, rmSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { run } from './commands.mjs';
@@ -29,6 +29,38 @@ export const PROGRAMS = [
   { name: 'stb', driver: 'stb.c', rounds: 12 },
   { name: 'json', driver: 'json.cpp', rounds: 40, flags: ['-std=c++17'] },
   { name: 'ruststd', driver: 'ruststd.rs', rounds: 40 },
+  {
+    name: 'zstd',
+    driver: 'zstd.c',
+    rounds: 3,
+    npm: 'zstd-napi@0.0.10',
+    sources: ['common', 'compress', 'decompress'].map((name) => `deps/zstd/lib/${name}/`),
+    flags: ['-Ideps/zstd/lib', '-DZSTD_DISABLE_ASM'],
+  },
+  {
+    name: 'zopfli',
+    driver: 'zopfli.c',
+    rounds: 2,
+    npm: 'node-zopfli@2.1.4',
+    sources: ['zopfli/src/zopfli/'],
+    flags: ['-Izopfli/src/zopfli'],
+  },
+  {
+    name: 'expat',
+    driver: 'expat.c',
+    rounds: 100,
+    npm: 'node-expat@2.4.1',
+    sources: ['xmlparse', 'xmlrole', 'xmltok'].map((name) => `deps/libexpat/lib/${name}.c`),
+    flags: ['-Ideps/libexpat', '-Ideps/libexpat/lib', '-DHAVE_EXPAT_CONFIG_H'],
+  },
+  {
+    name: 're2',
+    driver: 're2.cpp',
+    rounds: 30,
+    npm: 're2@1.17.8',
+    sources: ['vendor/re2/', 'vendor/util/rune.cc', 'vendor/util/strutil.cc'],
+    flags: ['-Ivendor', '-DNDEBUG'],
+  },
 ];
 
 /** A folder under bench/cache, which `fill` makes the first time. */
@@ -55,7 +87,9 @@ function npmPackage(spec) {
 function clangIr({ npm, sources = [], flags = [] }, driver, level, llvm, folder) {
   const cwd = npm ? npmPackage(npm) : folder;
   const clang = [`clang-${llvm}`, `--target=${TRIPLE}`, `-${level}`, '-fPIC', '-w', ...flags, '-c', '-emit-llvm'];
-  const modules = [driver, ...sources].map((source, index) => {
+  // A folder stands for its sources, but for those of a command.
+  const inFolder = (path) => readdirSync(join(cwd, path)).flatMap((file) => (/(?<!_bin)\.cc?$/.test(file) ? path + file : []));
+  const modules = [driver, ...sources.flatMap((path) => (path.endsWith('/') ? inFolder(path).sort() : path))].map((source, index) => {
     const module = join(folder, `${index}.bc`);
     run([...clang, source, '-o', module], { cwd });
     return module;

@@ -1,8 +1,9 @@
 /** Builds the target's own instructions, at any stage. */
-import type { MachineFunction } from '../../mir/function.ts';
-import { Op } from '../../mir/opcodes.ts';
+
 import { FIRST_TARGET_OPCODE } from '../../mc/instructions.ts';
 import type { Builder } from '../../mir/builder.ts';
+import type { MachineFunction } from '../../mir/function.ts';
+import { Op } from '../../mir/opcodes.ts';
 import { type Inst, isPhysical, type Operand, type Reg, smallImm } from '../../mir/operands.ts';
 import { Type } from '../../mir/types.ts';
 import { type Amdgpu, INSTRUCTION_TABLES } from './generated/instructions.ts';

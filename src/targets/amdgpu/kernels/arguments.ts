@@ -22,17 +22,14 @@ export interface ArgumentSegment {
   readonly entries: readonly Entry[];
 }
 
-/** Those that are undefined are left out. */
-export type Entry = Readonly<Record<string, string | number | boolean | undefined>>;
+type Entry = Record<string, string | number | boolean>;
 
 const HIDDEN_ALIGNMENT = 8;
 const HIDDEN_BYTES = 256;
 const SPACE_NAMES = ['generic', 'global', 'region', 'local', 'constant', 'private'];
-const OPAQUE_KINDS: readonly (readonly [RegExp, string])[] = [
-  [/^image[123]d\w*_t$/, 'image'],
-  [/^sampler_t$/, 'sampler'],
-  [/^queue_t$/, 'queue'],
-];
+const ACCESSES = ['read_only', 'write_only', 'read_write'];
+const QUALIFIERS = ['const', 'restrict', 'volatile', 'pipe'];
+const OPAQUE_TYPES = /^(image(?=[123]d)|sampler(?=_t$)|queue(?=_t$))\w*_t$/;
 
 function storedType(module: Module, fn: IrFunction, index: number): Type {
   const attributes = fn.parameterAttributes[index];
@@ -59,22 +56,16 @@ export function describeArguments(body: Body, inputs: number): ArgumentSegment {
   const { offsets, end, hiddenOffset, alignment } = layOutArguments(module, fn);
   const column = (name: string): readonly string[] => module.metadata.strings(fn.attachments?.get(`kernel_arg_${name}`));
   const [names, types, baseTypes, accesses, qualifiers] = ['name', 'type', 'base_type', 'access_qual', 'type_qual'].map(column);
-  const entries = offsets.map((offset, index): Entry => {
-    const own = body.names.valueName(index as Argument);
-    const words = qualifiers[index]?.split(' ') ?? [];
-    return {
-      '.name': names[index] ?? (/^\d+$/.test(own) ? undefined : own),
-      '.type_name': types[index] || undefined,
-      '.offset': offset,
-      '.access': accesses[index] === 'none' ? undefined : accesses[index],
-      ...Object.fromEntries(['const', 'restrict', 'volatile', 'pipe'].map((word) => [`.is_${word}`, words.includes(word) || undefined])),
-      ...describeValue(
-        module,
-        fn,
-        index,
-        words.includes('pipe') ? 'pipe' : OPAQUE_KINDS.find(([name]) => name.test(baseTypes[index]))?.[1],
-      ),
-    };
+  const entries = offsets.map((offset, index) => {
+    const entry: Entry = { '.offset': offset };
+    const name = names[index] ?? body.names.valueName(index as Argument);
+    if (!/^\d*$/.test(name)) entry['.name'] = asText(name);
+    if (types[index]) entry['.type_name'] = asText(types[index]);
+    if (ACCESSES.includes(accesses[index])) entry['.access'] = accesses[index];
+    if (qualifiers[index]) for (const word of qualifiers[index].split(' ')) if (QUALIFIERS.includes(word)) entry[`.is_${word}`] = true;
+    const opaque = OPAQUE_TYPES.exec(baseTypes[index] ?? '')?.[1];
+    describeValue(module, fn, index, entry['.is_pipe'] ? 'pipe' : opaque, entry);
+    return entry;
   });
   if (fn.attributes.string('amdgpu-no-implicitarg-ptr') !== undefined && !(inputs & Input.HiddenArguments)) {
     return { size: alignTo(end, 4), alignment, entries };
@@ -87,21 +78,24 @@ export function describeArguments(body: Body, inputs: number): ArgumentSegment {
   return { size: hiddenOffset + HIDDEN_BYTES, alignment: Math.max(alignment, HIDDEN_ALIGNMENT), entries: [...entries, ...hidden] };
 }
 
-function describeValue(module: Module, fn: IrFunction, index: number, opaqueKind: string | undefined): Entry {
+function describeValue(module: Module, fn: IrFunction, index: number, opaqueKind: string | undefined, entry: Entry): void {
   const { types, layout } = module;
   const type = storedType(module, fn, index);
-  const size = layout.allocSize(type);
-  if (opaqueKind || !types.isPointer(type)) return { '.size': size, '.value_kind': opaqueKind ?? 'by_value' };
+  entry['.size'] = layout.allocSize(type);
+  entry['.value_kind'] = opaqueKind ?? 'by_value';
+  if (opaqueKind || !types.isPointer(type)) return;
   const attributes = fn.parameterAttributes[index];
   const space = SPACE_NAMES[types.addressSpace(type)];
-  const access = attributes.has(Attr.NoWrite) ? 'read_only' : attributes.has(Attr.NoRead) ? 'write_only' : undefined;
-  return {
-    '.size': size,
-    '.value_kind': space === 'local' ? 'dynamic_shared_pointer' : 'global_buffer',
-    '.address_space': space,
-    '.pointee_align': space === 'local' ? attributes.alignment || 1 : undefined,
-    '.actual_access': attributes.has(Attr.NoAlias) ? access : undefined,
-  };
+  entry['.value_kind'] = space === 'local' ? 'dynamic_shared_pointer' : 'global_buffer';
+  if (space) entry['.address_space'] = space;
+  if (space === 'local') entry['.pointee_align'] = attributes.alignment || 1;
+  const access = attributes.has(Attr.NoWrite) ? 'read_only' : attributes.has(Attr.NoRead) && 'write_only';
+  if (access && attributes.has(Attr.NoAlias)) entry['.actual_access'] = access;
+}
+
+/** The IR's strings have a character for each byte. */
+export function asText(bytes: string): string {
+  return /[\x80-\xff]/.test(bytes) ? new TextDecoder().decode(Uint8Array.from(bytes, (byte) => byte.charCodeAt(0))) : bytes;
 }
 
 type Hidden = readonly [name: string, offset: number, size: number];

@@ -20,7 +20,8 @@ import { findGpu, type Gpu, Setting, targetId } from '../mc/gpu.ts';
 import { type MetadataMap, metadataNote, metadataText, NOTE_ALIGNMENT } from '../mc/metadata.ts';
 import { Space } from '../spaces.ts';
 import type { GpuSubtarget } from '../subtarget.ts';
-import { asText, describeLaunch, type Launch } from './launch.ts';
+import { asText } from './arguments.ts';
+import { describeLaunch, type Launch } from './launch.ts';
 import { CallGraph } from './resources.ts';
 
 const KERNEL_ALIGNMENT = 256;

@@ -9,7 +9,7 @@ import { type GpuFunction, Input } from '../function-info.ts';
 import { KernelDescriptor, type KernelSetting } from '../mc/descriptor.ts';
 import type { Gpu } from '../mc/gpu.ts';
 import type { Metadata, MetadataMap } from '../mc/metadata.ts';
-import { describeArguments } from './arguments.ts';
+import { asText, describeArguments } from './arguments.ts';
 import { laneRegisterBudget, MAX_STACK_BYTES, maxGroupSize } from './occupancy.ts';
 import type { Resources } from './resources.ts';
 
@@ -73,7 +73,7 @@ export function describeLaunch(gpu: Gpu, body: Body, name: string, info: GpuFunc
   const metadata = forRuntime({
     '.name': name,
     '.symbol': `${name}.kd`,
-    '.args': segment.entries.map(forRuntime),
+    '.args': segment.entries,
     '.kernarg_segment_size': segment.size,
     '.kernarg_segment_align': segment.alignment,
     '.group_segment_fixed_size': info.localBytes,
@@ -87,11 +87,6 @@ export function describeLaunch(gpu: Gpu, body: Body, name: string, info: GpuFunc
     ...sourceAttributes(module, fn),
   });
   return { descriptor, metadata };
-}
-
-/** The IR's strings have a character for each byte. */
-export function asText(bytes: string): string {
-  return /[^\0-\x7f]/.test(bytes) ? new TextDecoder().decode(Uint8Array.from(bytes, (byte) => byte.charCodeAt(0))) : bytes;
 }
 
 function forRuntime(fields: Readonly<Record<string, Metadata | undefined>>): MetadataMap {

@@ -92,8 +92,12 @@ const ACCUM_GRANULE = 4;
 
 export const KERNEL_SETTINGS = Object.keys(ROWS) as KernelSetting[];
 
-function rowsOf(gpu: Gpu): [KernelSetting, Row][] {
-  return (Object.entries(ROWS) as [KernelSetting, Row][]).filter(([, row]) => row.holds?.(gpu) ?? true);
+const rowsByGpu = new WeakMap<Gpu, readonly [KernelSetting, Row][]>();
+
+function rowsOf(gpu: Gpu): readonly [KernelSetting, Row][] {
+  const rows = rowsByGpu.get(gpu) ?? (Object.entries(ROWS) as [KernelSetting, Row][]).filter(([, row]) => row.holds?.(gpu) ?? true);
+  rowsByGpu.set(gpu, rows);
+  return rows;
 }
 
 export class KernelDescriptor {
@@ -148,7 +152,7 @@ export class KernelDescriptor {
     const bytes = new Uint8Array(DESCRIPTOR_BYTES);
     for (const [name, { position, width }] of rowsOf(this.gpu)) {
       const value = position === NOWHERE ? 0 : this.stored(name);
-      for (let index = 0; index < width; index++)
+      for (let index = 0; index < width && value !== 0; index++)
         if ((value >>> index) & 1) bytes[(position + index) >> 3] |= 1 << ((position + index) & 7);
     }
     return bytes;

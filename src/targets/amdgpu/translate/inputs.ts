@@ -89,7 +89,8 @@ export class Inputs {
     const isFinal = callee.linkage !== Linkage.Weak && callee.linkage !== Linkage.LinkOnce;
     const known = isFinal ? this.usedBy.get(callee) : undefined;
     if (known !== undefined) return known;
-    const isRefused = ({ intrinsic }: InputKind): boolean => callee.attributes.string(`amdgpu-no-${intrinsic.replaceAll('.', '-')}`) !== undefined;
+    const isRefused = ({ intrinsic }: InputKind): boolean =>
+      callee.attributes.string(`amdgpu-no-${intrinsic.replaceAll('.', '-')}`) !== undefined;
     return INPUTS.reduce((set, kind) => (isRefused(kind) ? set : set | kind.input), callee.isDeclaration ? 0 : this.declared);
   }
 

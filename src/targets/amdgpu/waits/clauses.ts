@@ -1,9 +1,9 @@
 /** After a page fault the hardware runs a whole run of scalar, or of vector, memory instructions again. It needs all its sources. */
-import { Trait } from '../../../mc/instructions.ts';
+import { FIRST_TARGET_OPCODE, Trait } from '../../../mc/instructions.ts';
 import type { MachineFunction } from '../../../mir/function.ts';
 import type { Inst } from '../../../mir/operands.ts';
 import { EpochMap } from '../../../support/arrays.ts';
-import { Unit } from '../mc/units.ts';
+import { Unit, unitsOf } from '../mc/units.ts';
 import type { Footprint } from './footprint.ts';
 
 export const enum Access {
@@ -31,15 +31,18 @@ export class Clause {
     this.accesses.clear();
   }
 
-  /** Takes the footprint's instruction. False if something must part it from those before, in which case it starts a new run. */
+  /** Takes the next instruction. False if something must part it from those before, in which case it starts a new run. */
   add(inst: Inst): boolean {
-    const unit = this.footprint.units & (Unit.Smem | Unit.Vmem);
-    if (unit !== this.unit) this.end();
+    const { fn } = this;
+    const unit = unitsOf(fn.opcode(inst)) & (Unit.Smem | Unit.Vmem);
+    // What inline assembly holds is unknown, so the run goes on past it.
+    if (unit !== this.unit && fn.opcode(inst) >= FIRST_TARGET_OPCODE) this.end();
     if (unit === 0) return true;
+    this.footprint.read(inst);
     const followsLoads = this.hasResults;
     this.note(unit);
     // A store could change what an earlier load would read again.
-    if (!followsLoads || !(this.overwritesSource || this.fn.traits(inst) & Trait.MayStore)) return true;
+    if (!followsLoads || !(this.overwritesSource || fn.traits(inst) & Trait.MayStore)) return true;
     this.end();
     this.note(unit);
     return false;

@@ -2,7 +2,7 @@
 import { Trait } from '../../../mc/instructions.ts';
 import type { MachineFunction } from '../../../mir/function.ts';
 import { Op } from '../../../mir/opcodes.ts';
-import { type Block, type Inst, isPhysical, NO_INST, type Reg } from '../../../mir/operands.ts';
+import { type Inst, isPhysical, NO_INST, type Reg } from '../../../mir/operands.ts';
 import { EpochMap } from '../../../support/arrays.ts';
 import { Unit, unitsOf } from '../mc/units.ts';
 import { EXEC } from '../registers.ts';
@@ -16,6 +16,8 @@ const REACH = 24;
 const FENCES = Trait.SideEffects | Trait.Terminator | Trait.Call;
 
 export class StateFiller {
+  /** An instruction has been taken from among those already passed, which may now need more wait states. */
+  tookEarlier = false;
   /** By register unit: what the instructions that would be passed do with it. */
   private readonly passed = new EpochMap<number>(Access.None);
   private readonly fillers = new EpochMap<number>(0);
@@ -26,28 +28,21 @@ export class StateFiller {
     private readonly recent: RecentHazards,
   ) {}
 
-  /** Only a guess is made at hazards here, since none is known to enter the block. */
-  fill(block: Block): void {
-    const { fn, footprint, recent } = this;
-    recent.clear();
+  beginFunction(): void {
     this.fillers.clear();
-    for (let inst = fn.firstInst(block); inst !== NO_INST; inst = fn.instAfter(inst)) {
-      if (!footprint.read(inst)) continue;
-      let states = recent.statesBefore(inst);
-      if (states > 0) {
-        const { cause } = recent;
-        const filler = this.findFiller(inst, cause, true) || this.findFiller(inst, cause, false);
-        if (filler !== NO_INST) {
-          this.fillers.set(filler, 1);
-          fn.erase(filler);
-          fn.insertBefore(inst, filler);
-          inst = filler;
-          states = 0;
-        }
-        footprint.read(inst);
-      }
-      recent.issue(inst, states);
-    }
+  }
+
+  /** `stalled` has just been found to need wait states. Returns what now stands before it, or `NO_INST`. Changes the footprint. */
+  fill(stalled: Inst): Inst {
+    const { cause } = this.recent;
+    const later = this.findFiller(stalled, cause, true);
+    const filler = later || this.findFiller(stalled, cause, false);
+    if (filler === NO_INST) return NO_INST;
+    this.tookEarlier ||= later === NO_INST;
+    this.fillers.set(filler, 1);
+    this.fn.erase(filler);
+    this.fn.insertBefore(stalled, filler);
+    return filler;
   }
 
   /** An earlier instruction helps only if it comes from before the one that is waited for. */

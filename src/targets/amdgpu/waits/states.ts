@@ -29,6 +29,8 @@ export class WaitStateInsertion implements Pass {
   private readonly inFlight: InFlight<Hazard>;
   /** By instruction: the wait states before it. */
   private readonly plan = new EpochMap<number>(0);
+  /** By block. */
+  private readonly filled = new EpochMap<number>(0);
 
   constructor(private readonly context: Context) {
     this.fn = context.fn;
@@ -44,8 +46,8 @@ export class WaitStateInsertion implements Pass {
     const { graph } = fn;
     plan.clear();
     this.recent.beginFunction();
-    if (this.context.optimize)
-      for (let block = graph.firstBlock(); block !== NO_BLOCK; block = graph.blockAfter(block)) this.filler.fill(block);
+    this.filler.beginFunction();
+    this.filled.clear();
     this.inFlight.solve();
     const { xnack } = (this.context.subtarget as GpuSubtarget).gpu;
     const replaysLoads = xnack === Setting.Any || xnack === Setting.On;
@@ -54,24 +56,40 @@ export class WaitStateInsertion implements Pass {
       for (let inst = fn.firstInst(block); inst !== NO_INST; inst = fn.instAfter(inst)) {
         let states = plan.get(inst);
         if (states > 0) clause.end();
-        if (replaysLoads && this.footprint.read(inst) && !clause.add(inst)) states = 1;
+        if (replaysLoads && !clause.add(inst)) states = 1;
         for (; states > 0; states -= MAX_NOP_STATES) insertControl(fn, block, inst, Amdgpu.S_NOP, Math.min(states, MAX_NOP_STATES) - 1);
       }
     }
   }
 
   private visit(block: Block, entering: Ages<Hazard> | undefined): void {
+    const { filler } = this;
+    filler.tookEarlier = false;
+    this.walk(block, entering, this.context.optimize && !this.filled.get(block));
+    this.filled.set(block, 1);
+    if (filler.tookEarlier) this.walk(block, entering, false);
+    this.recent.passOn(this.inFlight);
+  }
+
+  private walk(block: Block, entering: Ages<Hazard> | undefined, fills: boolean): void {
     const { fn, recent, footprint } = this;
     recent.clear();
     if (entering) for (const [hazard, age] of entering) recent.resume(hazard, age);
     for (let inst = fn.firstInst(block); inst !== NO_INST; inst = fn.instAfter(inst)) {
       if (!footprint.read(inst)) continue;
-      const states = recent.statesBefore(inst);
+      let states = recent.statesBefore(inst);
+      if (states > 0 && fills) {
+        const filler = this.filler.fill(inst);
+        if (filler !== NO_INST) {
+          inst = filler;
+          states = 0;
+        }
+        footprint.read(inst);
+      }
       this.plan.set(inst, states);
       recent.issue(inst, states);
       // A second branch does not delay the way that the first takes.
       if (fn.traits(inst) & Trait.Terminator) break;
     }
-    recent.passOn(this.inFlight);
   }
 }

@@ -120,7 +120,8 @@ export class ScalarValues {
   private empty({ like, gate, writes, reads }: Variable): [Block, Reg][] {
     const { fn, ssa } = this;
     const { dominators, loops } = this.context.flow;
-    const isAround = (block: number, inner: number): boolean => loops.loopOf(block) === NO_LOOP || loops.contains(loops.loopOf(block), inner);
+    const isAround = (block: number, inner: number): boolean =>
+      loops.loopOf(block) === NO_LOOP || loops.contains(loops.loopOf(block), inner);
     const clear = (block: Block): Reg => {
       const zero = this.defineFirst(block, Amdgpu.S_MOV_B64, like);
       this.context.builder.add(smallImm(0));
@@ -128,7 +129,8 @@ export class ScalarValues {
       return zero;
     };
     let start = gate;
-    for (const [block] of writes) while (!dominators.dominates(start, block) || !isAround(start, gate)) start = dominators.immediateDominator(start) as Block;
+    for (const [block] of writes)
+      while (!dominators.dominates(start, block) || !isAround(start, gate)) start = dominators.immediateDominator(start) as Block;
     if (!isAround(gate, start)) clear(gate);
     const early = reads.find(([block]) => block === start);
     if (early) fn.forward(early[1], clear(start));

@@ -1,11 +1,12 @@
 /** The directives that make a code object: its target, kernel descriptors and metadata. */
-import type { ElfFormat } from '../../../../mc/formats/elf.ts';
+
 import type { Directive, Directives } from '../../../../mc/assembler/directives/directive.ts';
 import { referenceTo } from '../../../../mc/assembler/expressions.ts';
 import { errorAt, type Place } from '../../../../mc/assembler/lexer.ts';
 import type { AsmSymbol } from '../../../../mc/assembler/symbols.ts';
 import type { TargetContext } from '../../../../mc/assembler/target.ts';
 import { FixupKind } from '../../../../mc/backend.ts';
+import type { ElfFormat } from '../../../../mc/formats/elf.ts';
 import { type McSymbol, SymbolKind, Visibility } from '../../../../mc/symbols.ts';
 import { SectionFlag, SectionType } from '../../../../object/elf/constants.ts';
 import { CompileError } from '../../../../support/diagnostics.ts';

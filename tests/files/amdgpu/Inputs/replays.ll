@@ -1,0 +1,7 @@
+define void @replays() "target-features"="+xnack" {
+  ret void
+}
+
+define void @never() "target-features"="-xnack" {
+  ret void
+}

@@ -81,7 +81,9 @@ export class PassRunner implements Context {
     try {
       pass.run();
     } catch (error) {
-      throw error instanceof CompileError ? error : new InternalError(name, this.fn, error);
+      if (!(error instanceof CompileError)) throw new InternalError(name, this.fn, error);
+      // What lies below machine IR, such as an encoder, knows no places.
+      throw error.location ? error : this.fn.error(error.message);
     }
     times?.set(name, (times.get(name) ?? 0) + performance.now() - start);
   }

@@ -12,6 +12,7 @@ import { alignTo } from '../support/math.ts';
 import type { FixupKind, FixupSink, McBackend } from './backend.ts';
 import { dataKind, Fixups, NO_SYMBOL, relativeKind } from './fixups.ts';
 import type { ObjectFormat } from './format.ts';
+import { DebugFrame } from './formats/eh-frame.ts';
 import { type Label, type McInst, McOperandKind, PLAIN, type Variant } from './inst.ts';
 import { Relaxer } from './relaxation.ts';
 import type { Handlers, Streamer } from './streamer.ts';
@@ -37,6 +38,7 @@ export class ObjectStreamer implements Streamer, FixupSink {
   private lines: Lines | undefined = undefined;
 
   private readonly relaxer: Relaxer;
+  private debugFrame: DebugFrame | undefined = undefined;
   /** Undefined between functions. */
   private function: McSymbol | undefined = undefined;
   private hasUnwindTable = false;
@@ -234,13 +236,16 @@ export class ObjectStreamer implements Streamer, FixupSink {
     const size = this.out.length - this.functionOffset;
     if (this.function) this.function.size = size;
     this.function = undefined;
+    if (this.hasUnwindTable) this.writeFrame(size, handlers);
     if (this.backend.ownUnwinding) this.writeOwnFrame(this.backend.ownUnwinding, handlers);
-    else if (this.hasUnwindTable) this.writeFrame(size, handlers);
     if (this.lines && this.rows.length > 0) this.writeRows(this.lines, size);
   }
 
   beginLineTable(version: number, start: McSymbol): void {
     this.lines = { table: new LineTable(version, this.backend.pointerBytes), start, sequences: new IntList(64) };
+    if (!this.backend.ownUnwinding) return;
+    const section = this.format.section({ kind: SectionKind.Debug, name: 'debug_frame' });
+    this.debugFrame = new DebugFrame(section, this.sectionStart(section), this.backend.frames, this.backend.pointerBytes as 4 | 8);
   }
 
   sourceFile(file: SourceFile): void {
@@ -295,7 +300,9 @@ export class ObjectStreamer implements Streamer, FixupSink {
   private writeFrame(size: number, handlers: Handlers | undefined): void {
     const { frameChanges: changes, functionOffset: offset } = this;
     for (let i = 0; i < changes.length; i += 4) changes.set(i, this.markAt(changes, i) - offset);
-    this.format.addFrame({ base: this.functionBase, offset, size, handlers, changes }, this.fixups);
+    const frame = { base: this.functionBase, offset, size, handlers, changes };
+    if (this.backend.ownUnwinding) this.debugFrame?.add(frame, this.fixups);
+    else this.format.addFrame(frame, this.fixups);
   }
 
   private writeOwnFrame(unwinding: OwnUnwinding, handlers: Handlers | undefined): void {

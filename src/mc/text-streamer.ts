@@ -35,6 +35,7 @@ export class TextStreamer implements Streamer, Names {
   private labelPrefix = '';
   private labelCount = 0;
   private hasUnwindTable = false;
+  private writesCfi = false;
   private readonly ownUnwinding: OwnUnwinding | undefined;
   /** For that: the function's CFI so far, and whether its exception table is being written. */
   private readonly frameChanges: CfiInstruction[] = [];
@@ -102,7 +103,7 @@ export class TextStreamer implements Streamer, Names {
 
   cfi(operation: Cfi, register: number, offset: number): void {
     if (this.ownUnwinding) this.frameChanges.push({ operation, register, offset });
-    else if (this.hasUnwindTable) this.line(cfiDirective(operation, register, offset));
+    if (this.writesCfi) this.line(cfiDirective(operation, register, offset));
   }
 
   switchSection(section: Section): void {
@@ -188,7 +189,7 @@ export class TextStreamer implements Streamer, Names {
     this.labelCount = 0;
     this.hasUnwindTable = hasUnwindTable;
     if (this.ownUnwinding) this.line(this.ownUnwinding.firstLine);
-    else if (hasUnwindTable) this.line('.cfi_startproc');
+    this.beginCfi();
   }
 
   endFunction(handlers: Handlers | undefined): void {
@@ -207,6 +208,9 @@ export class TextStreamer implements Streamer, Names {
   beginLineTable(version: number, start: McSymbol): void {
     this.dwarfVersion = version;
     this.lineTableStart = start;
+    if (!this.ownUnwinding) return;
+    this.line('.cfi_sections .debug_frame');
+    this.beginCfi();
   }
 
   sourceFile(file: SourceFile): void {
@@ -238,7 +242,14 @@ export class TextStreamer implements Streamer, Names {
     return this.out.view();
   }
 
+  /** A target with its own unwinding has CFI only for debuggers. */
+  private beginCfi(): void {
+    this.writesCfi = this.hasUnwindTable && (!this.ownUnwinding || this.lineTableStart !== undefined);
+    if (this.writesCfi) this.line('.cfi_startproc');
+  }
+
   private endOwnFrame(unwinding: OwnUnwinding, handlers: Handlers | undefined): void {
+    if (this.writesCfi) this.line('.cfi_endproc');
     const changes = this.frameChanges.splice(0);
     this.write(this.format.sizeLines(this.functionName, `.-${this.functionName}`));
     const personality = handlers && this.symbol(handlers.personality.id);

@@ -65,7 +65,7 @@ const enum CfaOpcode {
 
 const INLINE_LIMIT = 0x40;
 
-/** Writes the records of `.eh_frame`. Pointers are left zero, at the offsets that the methods return. */
+/** Writes the records of `.eh_frame` or `.debug_frame`. Pointers are left zero, at the offsets that the methods return. */
 export class FrameEncoder {
   private recordStart = 0;
   private codeOffset = 0;
@@ -79,13 +79,8 @@ export class FrameEncoder {
 
   /** Writes the record that functions with one personality routine, or with none, share. Returns where the routine's pointer is. */
   writeCommon(hasPersonality: boolean): number {
-    const { out, conventions } = this;
-    this.recordStart = out.length;
-    out.fill(8);
-    out.latin1(hasPersonality ? '\x01zPLR\0' : '\x01zR\0');
-    out.uleb128(conventions.codeAlignment);
-    out.sleb128(conventions.dataAlignment);
-    out.u8(conventions.returnAddressRegister);
+    const { out } = this;
+    this.beginCommon(0, hasPersonality ? 'zPLR' : 'zR');
     out.u8(hasPersonality ? 7 : 1);
     const pointer = out.length + 1;
     const encoding = this.pointerBytes === 4 ? PointerEncoding.Relative : PointerEncoding.RelativeWord;
@@ -95,9 +90,24 @@ export class FrameEncoder {
       out.u8(encoding);
     }
     out.u8(encoding);
-    for (const { operation, register, offset } of conventions.initialState) this.instruction(operation, register, offset);
-    this.endRecord(4);
+    this.endCommon();
     return pointer;
+  }
+
+  /** The one shared record of `.debug_frame`. */
+  writeDebugCommon(): void {
+    this.beginCommon(0xffffffff, '');
+    this.endCommon();
+  }
+
+  /** Starts a function's record in `.debug_frame`. Returns where its offset of the shared record is, which its address follows. */
+  beginDebugFunction(size: number): number {
+    const { out, pointerBytes } = this;
+    this.recordStart = out.length;
+    this.codeOffset = 0;
+    out.fill(8 + pointerBytes);
+    out.integer(pointerBytes, size);
+    return this.recordStart + 4;
   }
 
   /** Starts a function's record. Returns where the pointer to its code is; it ends with that to its exception table. */
@@ -169,6 +179,22 @@ export class FrameEncoder {
     const { out } = this;
     while (out.length & (alignment - 1)) out.u8(0);
     out.patch32(this.recordStart, out.length - this.recordStart - 4);
+  }
+
+  private beginCommon(id: number, augmentation: string): void {
+    const { out, conventions } = this;
+    this.recordStart = out.length;
+    out.u32(0);
+    out.u32(id);
+    out.latin1(`\x01${augmentation}\0`);
+    out.uleb128(conventions.codeAlignment);
+    out.sleb128(conventions.dataAlignment);
+    out.u8(conventions.returnAddressRegister);
+  }
+
+  private endCommon(): void {
+    for (const { operation, register, offset } of this.conventions.initialState) this.instruction(operation, register, offset);
+    this.endRecord(4);
   }
 
   private withRegister(opcode: CfaOpcode, register: number): void {

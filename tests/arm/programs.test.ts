@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { mustRun, ROOT, requireTool, runProgram, scratchFile } from '../support/tools.ts';
+import { mustRun, ROOT, requireTool, runProgram, scratchFile, TINSEL } from '../support/tools.ts';
 
 const target = 'arm';
 
@@ -30,4 +30,20 @@ test.for(['-O0', '-O2 -function-sections', '-O2 -filetype=asm'])('exceptions unw
     ...['cleanup 1', 'unexpected', 'int 9, kept 2.5 1.5'],
     ...['cleanup 2', 'returned 13.5'],
   ]);
+});
+
+test.for(['obj', 'asm'])('debug information describes the frames as llvm-mc does, and changes no unwinding: %s', (type, context) => {
+  const [mc, dwarfdump] = ['llvm-mc', 'llvm-dwarfdump'].map((name) => requireTool(context, name));
+  const program = compile(context, join(ROOT, 'tests/arm/exceptions.cpp'), ['-O2', '-g', '-std=c++14', '-fPIC', '-w']);
+  const flags = [`-filetype=${type}`, '-relocation-model=pic'];
+  expect(runProgram(context, [program], { target, flags, linkFlags: ['-l:libstdc++.so.6'] })).toContain('returned 13.5');
+  mustRun([...TINSEL, 'llc', '-relocation-model=pic', '-filetype=obj', program, '-o', `${program}.o`]);
+  const input = mustRun([...TINSEL, 'llc', '-relocation-model=pic', program, '-o', '-']);
+  mustRun([mc, '-triple=armv7a-linux-gnueabihf', '-filetype=obj', '-o', `${program}.mc.o`], { input });
+  const [ours, theirs] = ['o', 'mc.o'].map((ending) =>
+    mustRun([dwarfdump, '--debug-frame', `${program}.${ending}`]).match(/pc=.*|0x\w+: CFA=.*/g),
+  );
+  expect(ours).toContain('0x0: CFA=SP');
+  expect(ours.join()).toContain('LR=[CFA-4]');
+  expect(ours).toEqual(theirs);
 });

@@ -133,6 +133,13 @@ export const MEMORY_INTRINSICS: Readonly<Record<string, Handler>> = {
     return NOTHING;
   },
 
+  clear_cache: (call) => {
+    const { translation, legality } = call.context.subtarget;
+    const own = translation.intrinsic(call.builder, 'clear_cache', call.args(), []);
+    if (!own && !legality.hasLibrary) throw call.error('is not supported');
+    return own ?? call.helpers.call('__clear_cache', call.args(), []);
+  },
+
   trap: trap(Op.G_TRAP),
   debugtrap: trap(Op.G_DEBUGTRAP),
   ubsantrap: trap(Op.G_UBSANTRAP),

@@ -37,10 +37,38 @@ export class EhFrame {
     const kind = relativeKind(dataKind(this.pointerBytes));
     fixups.add(section.id, encoder.beginFunction(common, size, handlers !== undefined), kind, PLAIN, base, offset);
     if (handlers) fixups.add(section.id, section.size - this.pointerBytes, kind, PLAIN, handlers.table.id, 0);
-    for (let i = 0; i < changes.length; i += 4) {
-      encoder.advanceTo(changes.get(i));
-      encoder.instruction(changes.get(i + 1), changes.get(i + 2), changes.get(i + 3));
-    }
-    encoder.endRecord(this.pointerBytes);
+    endFunction(encoder, changes, this.pointerBytes);
   }
+}
+
+/** The same records for debuggers alone, on a system that unwinds by other tables. */
+export class DebugFrame {
+  private readonly encoder: FrameEncoder;
+
+  constructor(
+    private readonly section: Section,
+    private readonly start: McSymbol,
+    conventions: FrameConventions,
+    private readonly pointerBytes: 4 | 8,
+  ) {
+    section.alignment = pointerBytes;
+    this.encoder = new FrameEncoder(section.contents, conventions, pointerBytes);
+    this.encoder.writeDebugCommon();
+  }
+
+  add({ base, offset, size, changes }: Frame, fixups: Fixups): void {
+    const { section, encoder, pointerBytes } = this;
+    const link = encoder.beginDebugFunction(size);
+    fixups.add(section.id, link, dataKind(4), PLAIN, this.start.id, 0);
+    fixups.add(section.id, link + 4, dataKind(pointerBytes), PLAIN, base, offset);
+    endFunction(encoder, changes, pointerBytes);
+  }
+}
+
+function endFunction(encoder: FrameEncoder, changes: Frame['changes'], alignment: number): void {
+  for (let i = 0; i < changes.length; i += 4) {
+    encoder.advanceTo(changes.get(i));
+    encoder.instruction(changes.get(i + 1), changes.get(i + 2), changes.get(i + 3));
+  }
+  encoder.endRecord(alignment);
 }

@@ -1,9 +1,35 @@
-/** Translates the `llvm.aarch64.neon` intrinsics that are one instruction, whose sources are the arguments in order. */
+/** Translates the intrinsics for the processor's state, and those of NEON that are one instruction with the arguments as its sources. */
 import { buildIntrinsic } from '../../codegen/translate/intrinsic-instructions.ts';
 import type { TranslationRules } from '../../codegen/translate/rules.ts';
 import { FIRST_TARGET_OPCODE } from '../../mc/instructions.ts';
-import { elementBits, isFloat, laneCount, type Type } from '../../mir/types.ts';
-import { INSTRUCTION_TABLES } from './generated/instructions.ts';
+import type { Builder } from '../../mir/builder.ts';
+import { Op } from '../../mir/opcodes.ts';
+import { type Reg, smallImm } from '../../mir/operands.ts';
+import { elementBits, isFloat, laneCount, Type } from '../../mir/types.ts';
+import { type ArmState, armStateIntrinsic } from '../common/arm-state.ts';
+import { A64, INSTRUCTION_TABLES } from './generated/instructions.ts';
+
+export const enum SystemRegister {
+  FPCR = 0xda20,
+  TPIDR_EL0 = 0xde82,
+  CNTVCT_EL0 = 0xdf02,
+}
+
+export function readSystemRegister(builder: Builder, register: SystemRegister): Reg {
+  const value = builder.define(A64.MRS, Type.S64);
+  builder.add(smallImm(register));
+  return value;
+}
+
+const STATE: ArmState = {
+  readControl: (builder) => builder.cast(Op.G_TRUNC, Type.S32, readSystemRegister(builder, SystemRegister.FPCR)),
+  writeControl(builder, value) {
+    const wide = builder.cast(Op.G_ZEXT, Type.S64, value);
+    builder.start(A64.MSR, 0).add(smallImm(SystemRegister.FPCR)).add(wide);
+  },
+  readCounter: (builder) => readSystemRegister(builder, SystemRegister.CNTVCT_EL0),
+  threadPointer: (builder) => (builder.fn.symbols.isMachO ? undefined : readSystemRegister(builder, SystemRegister.TPIDR_EL0)),
+};
 
 /** The vector intrinsics that have their instruction's mnemonic as their name. */
 const NEON_MNEMONICS =
@@ -18,6 +44,7 @@ function arrangement(type: Type): string {
 export function a64Intrinsics(): TranslationRules['intrinsic'] {
   let names: string[] | undefined;
   return (builder, name, args, resultTypes) => {
+    if (!name.startsWith('aarch64.')) return armStateIntrinsic(STATE, builder, name, args);
     const { fn } = builder;
     names ??= INSTRUCTION_TABLES.names.split(' ');
     const [, mnemonic] = NEON.exec(name) ?? [];

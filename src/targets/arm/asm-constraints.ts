@@ -4,6 +4,7 @@ import type { AsmRegister, AsmSyntax, TranslationRules } from '../../codegen/tra
 import { NO_REG, type Reg, type RegClass } from '../../mc/registers.ts';
 import { sizeInBits, Type } from '../../mir/types.ts';
 import { ArmClass, ArmReg, REGISTER_TABLES } from './generated/registers.ts';
+import { armIntrinsic } from './intrinsics.ts';
 import { isModifiedImmediate } from './mc/immediates.ts';
 import { CPSR, core, DPR, double, GPR, PC, SP, SPR } from './registers.ts';
 
@@ -64,7 +65,7 @@ const SYNTAX: AsmSyntax = {
 };
 
 export const ARM_TRANSLATION: TranslationRules = {
-  intrinsic: () => undefined,
+  intrinsic: armIntrinsic,
   asmConstantLetters: 'IJKLMj',
   asmMemoryCodes: ['Q', '^Uv', '^Uq', '^Ut', '^Uy', '^Un', '^Um', '^Us'],
   asmSyntax: SYNTAX,

@@ -2,7 +2,7 @@
  * Arm's stack frames. From the top: room for a variadic function's registers or the arguments of guaranteed tail calls; core
  * registers, of which R11 and LR make the frame record; D8 and up; padding; locals; outgoing arguments. Locals are reached from
  * the stack pointer. If that moves, they are reached from R11, or after realignment from R6.
- * The CFI describes only the finished frame, which is all that the unwind tables can say.
+ * The CFI follows each step of the prologue. The unwind tables take the state after its last, so epilogues have none.
  */
 
 import type { Context } from '../../codegen/context.ts';
@@ -106,10 +106,25 @@ export class ArmFrames implements FrameRules {
   emitPrologue(builder: Builder): void {
     const { pushed, doubleCount, above, pushDepth, localsDepth } = this;
     const coreDepth = pushDepth - 8 * doubleCount;
+    const [dwarf] = this.registers.tables.dwarfNumbers;
     addOffset(builder, SP, SP, -above);
-    if (pushed !== 0) always(builder.start(Arm.PUSH, 0).add(smallImm(pushed)));
-    if (this.hasFramePointer) addOffset(builder, FP, SP, coreDepth - this.recordDepth);
-    if (doubleCount > 0) always(builder.start(Arm.VPUSH, 0).add(double(FIRST_SAVED_DOUBLE)).add(smallImm(doubleCount)));
+    if (above > 0) emitCfi(builder, Cfi.DefCfaOffset, 0, above);
+    if (pushed !== 0) {
+      always(builder.start(Arm.PUSH, 0).add(smallImm(pushed)));
+      emitCfi(builder, Cfi.DefCfaOffset, 0, coreDepth);
+      for (let rest = pushed, offset = -coreDepth; rest !== 0; rest &= rest - 1, offset += 4) {
+        emitCfi(builder, Cfi.Offset, lowestBit(rest), offset);
+      }
+    }
+    if (this.hasFramePointer) {
+      addOffset(builder, FP, SP, coreDepth - this.recordDepth);
+      emitCfi(builder, Cfi.DefCfa, dwarf[FP], this.recordDepth);
+    }
+    if (doubleCount > 0) {
+      always(builder.start(Arm.VPUSH, 0).add(double(FIRST_SAVED_DOUBLE)).add(smallImm(doubleCount)));
+      if (!this.hasFramePointer) emitCfi(builder, Cfi.DefCfaOffset, 0, pushDepth);
+      for (let i = 0; i < doubleCount; i++) emitCfi(builder, Cfi.Offset, dwarf[double(FIRST_SAVED_DOUBLE + i)], 8 * i - pushDepth);
+    }
     if (this.probeBytes === 0) addOffset(builder, SP, SP, pushDepth - localsDepth);
     else {
       addOffset(builder, core(4), SP, pushDepth - localsDepth - this.realignTo);
@@ -126,14 +141,7 @@ export class ArmFrames implements FrameRules {
           .add(smallImm(log2(this.realignTo))),
       );
     if (this.hasBasePointer) builder.copy(BASE, SP);
-
-    if (localsDepth === 0) return;
-    const [dwarf] = this.registers.tables.dwarfNumbers;
-    if (this.hasFramePointer) emitCfi(builder, Cfi.DefCfa, dwarf[FP], this.recordDepth);
-    else emitCfi(builder, Cfi.DefCfaOffset, 0, localsDepth);
-    let offset = -pushDepth;
-    for (let i = 0; i < doubleCount; i++, offset += 8) emitCfi(builder, Cfi.Offset, dwarf[double(FIRST_SAVED_DOUBLE + i)], offset);
-    for (let rest = pushed; rest !== 0; rest &= rest - 1, offset += 4) emitCfi(builder, Cfi.Offset, lowestBit(rest), offset);
+    if (!this.hasFramePointer && localsDepth > pushDepth) emitCfi(builder, Cfi.DefCfaOffset, 0, localsDepth);
   }
 
   emitEpilogue(builder: Builder, exit: Inst): void {

@@ -133,3 +133,15 @@ def : Pat<(f64 (fpextend f32:$a)), (VCVTDS $a)>;
 def : Pat<(f32 (fpround f64:$a)), (VCVTSD $a)>;
 def : Pat<(f32 (bitconvert i32:$a)), (VMOVSR $a)>;
 def : Pat<(i32 (bitconvert f32:$a)), (VMOVRS $a)>;
+
+// For the rounding mode. The assembler has its own forms of these.
+let isCodeGenOnly = true, hasSideEffects = true in {
+  def READ_FPSCR : Conditional<(outs GPR:$Rt), (ins), "vmrs", "$Rt, fpscr"> {
+    bits<4> Rt;
+    let Body = {0b111011110001, Rt, 0b101000010000};
+  }
+  let Defs = [FPSCR] in def WRITE_FPSCR : Conditional<(outs), (ins GPR:$Rt), "vmsr", "fpscr, $Rt"> {
+    bits<4> Rt;
+    let Body = {0b111011100001, Rt, 0b101000010000};
+  }
+}

@@ -8,13 +8,12 @@ import { type Inst, isVirtual, type Operand, type Reg, smallImm, smallImmValue }
 import { Type } from '../../../mir/types.ts';
 import { A64 } from '../generated/instructions.ts';
 import { A64Reg } from '../generated/registers.ts';
+import { readSystemRegister, SystemRegister } from '../intrinsics.ts';
 import { Index } from '../mc/operands.ts';
 import { A64Variant } from '../mc/relocations.ts';
 import { SP } from '../registers.ts';
 import type { Addresses } from './addresses.ts';
 import type { Emitter } from './emitter.ts';
-
-const TPIDR_EL0 = 0xde82;
 
 export function selectCall({ fn }: Emitter, addresses: Addresses, inst: Inst, isTail: boolean): void {
   const callee = fn.operand(inst, 0);
@@ -49,8 +48,7 @@ export function selectTlsAddress(emitter: Emitter, addresses: Addresses, inst: I
     builder.copy(fn.reg(inst, 0), builder.offset(variable, fn.pool.addressOffset(symbol)));
     return;
   }
-  let address = builder.define(A64.MRS, Type.S64);
-  builder.add(smallImm(TPIDR_EL0));
+  let address = readSystemRegister(builder, SystemRegister.TPIDR_EL0);
   if (model === TlsModel.LocalExec) {
     address = builder.binary(A64.ADDXri, address, as(A64Variant.ThreadOffsetHigh));
     address = builder.binary(A64.ADDXri, address, as(A64Variant.ThreadOffsetLow));

@@ -25,7 +25,9 @@ function repeated(text) {
   const labels = new Set([...body.matchAll(/^(?:\s*\.(?:comm|set)\s+([\w.$]+)|([\w.$]+):)/gm)].map(([, named, label]) => named ?? label));
   const pieces = body.split(/([A-Za-z_.][\w.$]*)/);
   const copies = Math.ceil(INSTRUCTIONS / body.match(/^\t[a-z]/gm).length);
-  return Array.from({ length: copies }, (_, copy) => pieces.map((piece) => (labels.has(piece) ? `${piece}_${copy}` : piece)).join('')).join('');
+  return Array.from({ length: copies }, (_, copy) => pieces.map((piece) => (labels.has(piece) ? `${piece}_${copy}` : piece)).join('')).join(
+    '',
+  );
 }
 
 /** The bytes of each instruction in a listing, a line for each. */
@@ -59,7 +61,8 @@ for (const name of chosen) {
     ['objdump', '-d', join(folder, 'in.o')],
   ];
   const cells = jobs.map(([tool, ...args]) => {
-    const time = (command) => Math.min(...Array.from({ length: RUNS }, () => run([...command, ...args], { stdio: ['ignore', 'ignore', 'pipe'] }).seconds));
+    const time = (command) =>
+      Math.min(...Array.from({ length: RUNS }, () => run([...command, ...args], { stdio: ['ignore', 'ignore', 'pipe'] }).seconds));
     return [[...TINSEL, tool], [`llvm-${tool}-19`]].map((command) => time(command).toFixed(2)).join(' / ');
   });
   const count = readFileSync(join(folder, 'in.txt'), 'latin1').split('\n').length - 1;

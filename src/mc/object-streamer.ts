@@ -99,12 +99,13 @@ export class ObjectStreamer implements Streamer, FixupSink {
     this.relaxer.bind(label, this.out.length);
   }
 
-  define(id: SymbolId): void {
+  /** With `ahead`, that many bytes from here. */
+  define(id: SymbolId, ahead = 0): void {
     const symbol = this.symbols.at(id);
     symbol.section = this.section;
-    symbol.offset = this.section.size;
+    symbol.offset = this.section.size + ahead;
     if (!this.function) return;
-    this.definitions.push(this.relaxer.mark(this.out.length));
+    this.definitions.push(this.relaxer.mark(this.out.length + ahead));
     this.definitions.push(id);
   }
 

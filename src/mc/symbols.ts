@@ -54,6 +54,8 @@ export class McSymbol {
   isInterior = false;
   /** The linker must keep it even if nothing refers to it. */
   isRetained = false;
+  /** A weak definition of which the loader keeps one for the whole process. */
+  isUnique = false;
   /** Belongs in the symbol table though it has no section. If it is a definition, it stands for the number in `offset`. */
   isListed = false;
   /** Where a streamer put it. Text leaves the offset and the size to the assembler. */
@@ -64,7 +66,7 @@ export class McSymbol {
   constructor(
     readonly id: SymbolId,
     /** One character for each byte. */
-    readonly name: string,
+    public name: string,
   ) {}
 }
 

@@ -7,7 +7,7 @@
  */
 import type { Section } from '../../object/sections.ts';
 import { SectionKind } from '../../object/sections.ts';
-import { CompileError, type Source } from '../../support/diagnostics.ts';
+import { CompileError, type Note, type Source } from '../../support/diagnostics.ts';
 import type { ObjectFormat } from '../format.ts';
 import { ElfFormat } from '../formats/elf.ts';
 import type { ObjectStreamer } from '../object-streamer.ts';
@@ -27,6 +27,7 @@ import { errorAt, Lexer, type Place, Token } from './lexer.ts';
 import type { Listing } from './listing.ts';
 import { Parser } from './parser.ts';
 import { Placer } from './placement.ts';
+import { RecentInstructions } from './recent.ts';
 import { Scope } from './symbols.ts';
 import type { AsmTarget } from './target.ts';
 import { Unit } from './unit.ts';
@@ -44,6 +45,7 @@ export interface Host {
 
 export class Assembler {
   readonly errors: CompileError[] = [];
+  readonly warnings: Note[] = [];
   private readonly unit: Unit;
   private readonly parser: Parser;
   private readonly input: Input;
@@ -51,6 +53,7 @@ export class Assembler {
   private readonly placer: Placer;
   private readonly frames: Frames;
   private readonly lines: Lines;
+  private readonly recent: RecentInstructions | undefined;
   /** The first kind decides what is read, and so has no place in a listing. */
   private readonly controls: ReadonlyMap<string, Directive>;
   private readonly directives: ReadonlyMap<string, Directive>;
@@ -70,7 +73,8 @@ export class Assembler {
     this.placer = new Placer(unit, target, host.streamer, this.attempt);
     this.frames = new Frames(context);
     this.lines = new Lines(context, moduleSymbol !== undefined);
-    this.controls = new Map(Object.entries(this.input.directives()));
+    this.recent = target.isRepeatable && !host.listing ? new RecentInstructions(target.commentMarker) : undefined;
+    this.controls = new Map(Object.entries(this.input.directives(this.warnings)));
     const groups = [
       dataDirectives(context, this.input),
       symbolDirectives(context),
@@ -124,11 +128,12 @@ export class Assembler {
     this.close();
     // Within a module, a piece need not start its section.
     if (!this.host.moduleSymbol) unit.defineSectionNames();
-    if (errors.length === 0) attempt(() => layOut([...unit.pieces.values()], attempt));
+    for (const step of unit.lastSteps) attempt(step);
+    if (errors.length === 0) attempt(() => layOut(unit.piecesInOrder(), attempt));
     if (errors.length > 0) return;
     attempt(() => this.frames.write());
     attempt(() => this.lines.write());
-    for (const piece of unit.pieces.values()) {
+    for (const piece of unit.piecesInOrder()) {
       this.host.streamer.switchSection(piece.section);
       if (!attempt(() => this.placer.place(piece))) return;
     }
@@ -169,7 +174,10 @@ export class Assembler {
       this.label(place);
       return;
     }
-    if (next === '=') {
+    if (next === '=' && lexer.text === '.') {
+      lexer.accept(lexer.next() && '=');
+      this.directive('.org', place);
+    } else if (next === '=') {
       assign({ parser: this.parser, unit: this.unit }, '=', place);
       this.echo(place, '');
     } else if (!lexer.is(Token.Name) && lexer.text !== '{') throw lexer.expected('an instruction, a directive or a label');
@@ -182,7 +190,7 @@ export class Assembler {
   private label(place: Place): void {
     const { parser, unit } = this;
     const { lexer } = parser;
-    const label = /^\d{1,15}$/.test(lexer.text) ? Number(lexer.next()) : parser.symbol();
+    const label = lexer.is(Token.Number) && /^\d{1,15}$/.test(lexer.text) ? Number(lexer.next()) : parser.symbol();
     lexer.expect(':');
     if (typeof label === 'number') unit.defineNumbered(label, place);
     else unit.defineLabel(label, place);
@@ -196,19 +204,26 @@ export class Assembler {
       directive(place);
       this.echo(place, '\t');
     } else if (control) control(place);
-    else if (!this.input.conditional(name, place) && !this.target.parseDirective(name, this.parser)) {
-      throw errorAt(place, `unknown directive '${name}'`);
+    else if (!this.input.conditional(name, place)) {
+      this.recent?.forget();
+      if (!this.target.parseDirective(name, this.parser)) throw errorAt(place, `unknown directive '${name}'`);
     }
   }
 
   private instruction(place: Place): void {
-    const { parser } = this;
+    const { parser, recent } = this;
+    const { piece } = this.unit;
     this.lines.beforeInstruction();
-    const instructions = this.target.parseStatement(parser);
-    for (const instruction of instructions) {
-      this.encoder.append(instruction, place, this.unit.piece);
+    if (recent && !piece.section.isZeroFill && recent.replay(parser.lexer, piece.contents(place))) return;
+    const { references } = parser;
+    const start = piece.bytes.length;
+    const waiting = piece.fields.length + piece.gaps.length;
+    for (const instruction of this.target.parseStatement(parser)) {
+      this.encoder.append(instruction, place, piece);
       this.host.listing?.instruction(instruction, place);
     }
+    if (parser.references === references && piece.fields.length + piece.gaps.length === waiting)
+      recent?.keep(parser.lexer, piece.bytes, start);
   }
 
   private echo({ lexer, offset }: Place, indent: string): void {

@@ -1,7 +1,5 @@
 /** Turns a list of bytes, written as numbers, into instructions. Brackets hold bytes that no instruction may reach out of. */
-import { IntList } from '../../support/arrays.ts';
 import { byteString } from '../../support/byte-strings.ts';
-import { ByteWriter } from '../../support/byte-writer.ts';
 import { CompileError, type Note, type Source } from '../../support/diagnostics.ts';
 import type { AssemblyResult } from './file.ts';
 import { encodingComments, joinComments, type ShownFixup } from './listing.ts';
@@ -38,45 +36,70 @@ export interface DisassemblyResult extends AssemblyResult {
   readonly isIncomplete: boolean;
 }
 
-/** What a byte of the input is: a hexadecimal digit's value, or one of these. */
-const enum Char {
-  Other = 16,
+/** What the scanner gives apart from bytes. As the class of a character, lower numbers are the values of digits. */
+const enum Item {
+  Other = 256,
   Separator,
   Comment,
   Open,
   Close,
+  End,
 }
 
-const CHARS = Uint8Array.from({ length: 256 }, (_, byte) => {
+const CLASSES = Uint16Array.from({ length: 256 }, (_, byte) => {
   const char = String.fromCharCode(byte);
   if (/[\da-f]/i.test(char)) return Number.parseInt(char, 16);
-  return /[ \t-\r,]/.test(char) ? Char.Separator : '#[]'.includes(char) ? Char.Comment + '#[]'.indexOf(char) : Char.Other;
+  return /[ \t-\r,]/.test(char) ? Item.Separator : '#[]'.includes(char) ? Item.Comment + '#[]'.indexOf(char) : Item.Other;
 });
 
-/** The byte that the word from `start` to `end` stands for, or -1. */
-function byteValue(text: Uint8Array, start: number, end: number): number {
-  if (end - start === 4 && text[start] === 0x30 && text[start + 1] === 0x78) {
-    const [high, low] = [CHARS[text[start + 2]], CHARS[text[start + 3]]];
-    return (high | low) < Char.Other ? (high << 4) | low : -1;
+class ByteScanner {
+  /** Where the last item starts. */
+  start = 0;
+
+  constructor(
+    private readonly text: Uint8Array,
+    public at: number,
+  ) {}
+
+  next(): number {
+    const { text } = this;
+    let { at } = this;
+    let kind = Item.Separator as number;
+    while (kind === Item.Separator || kind === Item.Comment) {
+      if (kind === Item.Comment) while (at < text.length && text[at] !== 10) at++;
+      if (at === text.length) return Item.End;
+      kind = CLASSES[text[at++]];
+    }
+    this.start = at - 1;
+    if (kind === 0 && at + 3 < text.length && text[at] === 0x78 && CLASSES[text[at + 3]] > Item.Other) {
+      const byte = (CLASSES[text[at + 1]] << 4) | CLASSES[text[at + 2]];
+      this.at = at + 3;
+      if (byte < Item.Other) return byte;
+    }
+    while (kind <= Item.Other && at < text.length && CLASSES[text[at]] <= Item.Other) at++;
+    this.at = at;
+    if (kind > Item.Other) return kind;
+    const value = integerValue(byteString(text.subarray(this.start, at)));
+    return value === undefined || value > 255n ? Item.Other : Number(value);
   }
-  const value = integerValue(byteString(text.subarray(start, end)));
-  return value === undefined || value > 255n ? -1 : Number(value);
 }
 
 export function disassembleFile(source: Source, disassembler: Disassembler, showEncoding: boolean): DisassemblyResult {
-  const writer = new TextWriter();
+  const text = source.bytes;
+  const writer = new TextWriter(2 * text.length);
   const errors: CompileError[] = [];
   const warnings: Note[] = [];
   let isIncomplete = false;
-  const group = new ByteWriter();
-  const offsets = new IntList(256);
-  const flush = (isBracketed: boolean): void => {
-    if (group.length === 0) return;
-    const bytes = group.view();
+
+  const list = (bytes: Uint8Array, from: number, isBracketed: boolean): void => {
+    // Only a warning needs to know where a byte was written.
+    const finder = new ByteScanner(text, from);
+    let found = 0;
     for (let at = 0; at < bytes.length; ) {
       const decoded = disassembler.decode(bytes, at);
       if (!decoded) {
-        warnings.push({ message: 'invalid instruction encoding', location: { source, offset: offsets.get(at) } });
+        for (; found <= at; found++) finder.next();
+        warnings.push({ message: 'invalid instruction encoding', location: { source, offset: finder.start } });
         isIncomplete ||= isBracketed;
         at += isBracketed ? bytes.length : (disassembler.unitBytes ?? 1);
         continue;
@@ -84,32 +107,21 @@ export function disassembleFile(source: Source, disassembler: Disassembler, show
       const encoding = showEncoding
         ? encodingComments(disassembler.encoding?.() ?? bytes.subarray(at, at + decoded.size), disassembler.fixups ?? [])
         : '';
-      writer.text('\t');
+      writer.tab();
       writer.text(decoded.text);
       writer.endWithComments(disassembler.commentMarker, joinComments(encoding, decoded.comment));
       at += decoded.size;
     }
-    group.length = offsets.length = 0;
   };
 
-  const text = source.bytes;
-  for (let at = byteString(text.subarray(0, 3)) === '\xef\xbb\xbf' ? 3 : 0; at < text.length; ) {
-    const start = at;
-    const char: Char = CHARS[text[at++]];
-    if (char === Char.Comment) while (at < text.length && text[at] !== 10) at++;
-    else if (char >= Char.Open) flush(char === Char.Close);
-    else if (char !== Char.Separator) {
-      while (at < text.length && CHARS[text[at]] <= Char.Other) at++;
-      const byte = byteValue(text, start, at);
-      if (byte < 0) {
-        flush(false);
-        errors.push(new CompileError('expected a byte, such as 0x90', { source, offset: start }));
-      } else {
-        group.u8(byte);
-        offsets.push(start);
-      }
-    }
+  const scanner = new ByteScanner(text, byteString(text.subarray(0, 3)) === '\xef\xbb\xbf' ? 3 : 0);
+  const group = new Uint8Array((text.length + 1) >> 1);
+  for (let item: Item = Item.Open; item !== Item.End; ) {
+    const from = scanner.at;
+    let count = 0;
+    for (item = scanner.next(); item < Item.Other; item = scanner.next()) group[count++] = item;
+    if (count > 0) list(group.subarray(0, count), from, item === Item.Close);
+    if (item === Item.Other) errors.push(new CompileError('expected a byte, such as 0x90', { source, offset: scanner.start }));
   }
-  flush(false);
   return { output: writer.out.view(), errors, warnings, isIncomplete };
 }

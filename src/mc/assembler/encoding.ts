@@ -8,7 +8,7 @@ import { type Label, McInst, PLAIN } from '../inst.ts';
 import { Binding, type SymbolId, SymbolKind } from '../symbols.ts';
 import { type Expression, evaluate, type Reference } from './expressions.ts';
 import type { Place } from './lexer.ts';
-import { Gap, type Piece } from './piece.ts';
+import { Gap, MAX_CONTENTS, type Piece, type Position } from './piece.ts';
 import type { ParsedInstruction } from './target.ts';
 
 export interface EncodedField {
@@ -48,15 +48,18 @@ export class InstructionEncoder implements FixupSink {
     inst.flags = flags ?? 0;
     for (const part of parts) {
       if (typeof part === 'number') inst.reg(part);
-      else if (typeof part === 'bigint') inst.imm(Number(BigInt.asIntN(32, part)), Number(part >> 32n));
-      else {
+      else if (typeof part === 'bigint') {
+        const rounded = Number(part);
+        if (rounded === (rounded | 0)) inst.imm(rounded | 0);
+        else inst.imm(Number(BigInt.asIntN(32, part)), Number(part >> 32n));
+      } else {
         const simple = splitReference(part);
         const variant = (simple?.[0] ?? evaluate(part, place)?.added.find((term) => term.variant !== PLAIN))?.variant ?? PLAIN;
         if (isFar || variant !== PLAIN) inst.symbol(inst.count as SymbolId, simple?.[1], variant);
         else inst.label(inst.count as Label, simple?.[1]);
       }
     }
-    this.fields.length = 0;
+    if (this.fields.length > 0) this.fields.length = 0;
     this.branchForm = NO_FORM;
     this.backend.encode(inst, out, this);
   }
@@ -90,6 +93,8 @@ export class InstructionEncoder implements FixupSink {
 class Branch extends Gap {
   private isLong = false;
   private isFar = false;
+  /** The target, once it is known to be simply a label of this piece. */
+  private label: Position | undefined = undefined;
 
   constructor(
     place: Place,
@@ -126,24 +131,22 @@ class Branch extends Gap {
       for (const { offset, kind, bias } of encoder.fields) this.piece.fields.push({ offset, gap: 0, kind, expression, bias, place });
       return;
     }
-    out.fill(start + this.size - out.length);
+    out.reserve(this.size);
+    out.length = start + this.size;
     encoder.backend.finishBranch(this.form, this.isLong, out.buffer, start, (this.destination() as number) - start);
   }
 
   /** Undefined unless the target is in this piece, where no linker can change it. */
   private destination(): number | undefined {
     const { target, piece } = this;
-    let reference = typeof target !== 'bigint' && 'symbol' in target && target.symbol.value === undefined ? target : undefined;
-    let addend = 0;
-    if (!reference) {
-      const value = evaluate(target, this.place);
-      if (value?.added.length !== 1 || value.subtracted.length > 0 || BigInt.asIntN(31, value.constant) !== value.constant)
-        return undefined;
-      reference = value.added[0];
-      addend = Number(value.constant);
-    }
-    const { symbol, variant } = reference;
+    if (this.label) return piece.address(this.label);
+    const isPlain = typeof target !== 'bigint' && 'symbol' in target && target.symbol.value === undefined;
+    const value = isPlain ? { added: [target], subtracted: [], constant: 0n } : evaluate(target, this.place);
+    if (value?.added.length !== 1 || value.subtracted.length > 0 || Math.abs(Number(value.constant)) > MAX_CONTENTS) return undefined;
+    const { symbol, variant } = value.added[0];
     const isOwn = !symbol.mc || (symbol.mc.binding === Binding.Local && symbol.mc.kind !== SymbolKind.IndirectFunction);
-    return symbol.piece === piece && isOwn && variant === PLAIN ? piece.address(symbol) + addend : undefined;
+    if (symbol.piece !== piece || !isOwn || variant !== PLAIN) return undefined;
+    if (isPlain) this.label = symbol;
+    return piece.address(symbol) + Number(value.constant);
   }
 }

@@ -72,6 +72,8 @@ export function isConstant({ added, subtracted }: Value): boolean {
 
 /** Undefined if it is more than a sum of symbols, as far as is known. With `throughExported`, even a global variable stands for its value. */
 export function evaluate(expression: Expression, place: Place, throughExported = false): Value | undefined {
+  if (typeof expression !== 'bigint' && 'symbol' in expression && expression.symbol.value === undefined)
+    return { constant: 0n, added: [expression], subtracted: NONE };
   let steps = 0;
   const visit = (node: Expression): Value | undefined => {
     if (typeof node === 'bigint') return { constant: node, added: NONE, subtracted: NONE };

@@ -33,16 +33,16 @@ export function assembleFile(source: Source, request: AssemblyRequest): Assembly
   const streamer = new ObjectStreamer(symbols, backend, format);
   const listing = request.fileType === 'asm' ? new Listing(target, backend.createPrinter(), request.showEncoding) : undefined;
   const assembler = new Assembler(target, { symbols, format, streamer, findFile, listing });
-  const { errors } = assembler;
+  const { errors, warnings } = assembler;
   for (const definition of request.definitions) assembler.read('<defsym>', definition);
   assembler.read(source.name, byteString(source.bytes));
   if (listing) {
     assembler.close();
-    return { output: listing.finish(), errors };
+    return { output: listing.finish(), errors, warnings };
   }
   assembler.finish();
   try {
-    return { output: errors.length === 0 ? streamer.finish() : undefined, errors };
+    return { output: errors.length === 0 ? streamer.finish() : undefined, errors, warnings };
   } catch (error) {
     if (!(error instanceof InexpressibleError)) throw error;
     return { output: undefined, errors: [assembler.locate(error) ?? new CompileError(error.message)] };

@@ -1,6 +1,6 @@
 /** Decides which text is read next: macros, repetitions, conditions and included files. Expansions are text, and have a lexer each. */
 import { byteString } from '../../support/byte-strings.ts';
-import type { Source } from '../../support/diagnostics.ts';
+import type { CompileError, Note, Source } from '../../support/diagnostics.ts';
 import type { Directives } from './directives/directive.ts';
 import { errorAt, Lexer, type Place, Token } from './lexer.ts';
 import type { Parser } from './parser.ts';
@@ -117,11 +117,13 @@ export class Input {
     return source;
   }
 
-  directives(): Directives {
+  directives(warnings: Note[]): Directives {
     const { parser } = this;
     const stray = (place: Place): never => {
       throw errorAt(place, 'this ends nothing');
     };
+    const complaint = (name: string, place: Place): CompileError =>
+      errorAt(place, parser.lexer.atEnd ? `'${name}' was reached` : parser.string().replace(/[^ -~]/g, '?'));
     const repeat = (place: Place): void => {
       const body = this.block(() => parser.integer(0, MAX_EXPANDED_BYTES), REPETITIONS, ['.endr'], place);
       this.checkSize(body.text.length * body.header, place);
@@ -149,8 +151,9 @@ export class Input {
         throw errorAt(place, "'.err' was reached");
       },
       '.error': (place) => {
-        throw errorAt(place, parser.lexer.atEnd ? "'.error' was reached" : parser.string().replace(/[^ -~]/g, '?'));
+        throw complaint('.error', place);
       },
+      '.warning': (place) => void warnings.push(complaint('.warning', place)),
     };
   }
 

@@ -4,7 +4,7 @@
  */
 import { ByteWriter } from '../../support/byte-writer.ts';
 import { errorAt } from './lexer.ts';
-import type { Gap, Piece } from './piece.ts';
+import { type Gap, MAX_CONTENTS, type Piece } from './piece.ts';
 
 const PATIENT_ROUNDS = 32;
 const MAX_ROUNDS = 64;
@@ -14,11 +14,18 @@ export function layOut(pieces: readonly Piece[], attempt: (step: () => void) => 
   const failed = new Set<Gap>();
   for (let round = 0; ; round++) {
     for (const piece of pieces) place(piece);
-    let changed: Gap | undefined;
-    for (const gap of pieces.flatMap((piece) => piece.gaps)) {
-      const { size } = gap;
-      if (!failed.has(gap) && !attempt(() => gap.resize(gap.offset + gap.shift - size, round >= PATIENT_ROUNDS))) failed.add(gap);
-      if (gap.size !== size) changed = gap;
+    let changed = undefined as Gap | undefined;
+    for (const { gaps } of pieces) {
+      let next = 0;
+      const resizeRest = (): void => {
+        while (next < gaps.length) {
+          const gap = gaps[next++];
+          const { size } = gap;
+          if (failed.size === 0 || !failed.has(gap)) gap.resize(gap.offset + gap.shift - size, round >= PATIENT_ROUNDS);
+          if (gap.size !== size) changed = gap;
+        }
+      };
+      while (!attempt(resizeRest)) failed.add(gaps[next - 1]);
     }
     if (!changed) return;
     if (round === MAX_ROUNDS) throw errorAt(changed.place, 'the size of this depends on itself');
@@ -26,12 +33,13 @@ export function layOut(pieces: readonly Piece[], attempt: (step: () => void) => 
 }
 
 function place(piece: Piece): void {
+  const { offset } = piece;
   let shift = 0;
   for (const gap of piece.gaps) {
     gap.moveTo(gap.offset + shift);
     shift += gap.size;
     gap.shift = shift;
-    piece.checkSize(piece.offset + shift, gap.place);
+    if (offset + shift > MAX_CONTENTS) piece.checkSize(offset + shift, gap.place);
   }
   piece.isMeasured = true;
 }
@@ -43,8 +51,12 @@ export function finalContents(piece: Piece): Uint8Array {
   const out = new ByteWriter(piece.size + 32);
   let done = 0;
   for (const gap of piece.gaps) {
-    out.bytes(fixed.subarray(done, gap.offset));
-    done = gap.offset;
+    // Most runs are too short to repay a view of their own.
+    out.reserve(gap.offset - done);
+    const { buffer } = out;
+    let at = out.length;
+    while (done < gap.offset) buffer[at++] = fixed[done++];
+    out.length = at;
     gap.write(out);
   }
   out.bytes(fixed.subarray(done));

@@ -22,15 +22,11 @@ export interface Place {
 
 const enum Char {
   Newline = 10,
-  Space = 32,
   DoubleQuote = 34,
-  Dollar = 36,
   Quote = 39,
   Star = 42,
-  Dot = 46,
   Slash = 47,
   Semicolon = 59,
-  Underscore = 95,
 }
 
 const STRING = /"(?:[^"\\\n]|\\.)*"/y;
@@ -38,13 +34,21 @@ const CHARACTER = /'(?:\\[0-7]{1,3}|\\.|[^\\\n])'?/y;
 const PAIRS = ['<<', '>>', '<=', '>=', '==', '!=', '<>', '&&', '||'];
 const BYTE_ORDER_MARK = '\xef\xbb\xbf';
 
-function isDigit(char: number): boolean {
-  return char >= 48 && char <= 57;
+/** The classes from `Dollar` on continue a name. */
+const enum Class {
+  Other,
+  Blank,
+  /** May start one of `PAIRS`. */
+  Operator,
+  Dollar,
+  Digit,
+  Letter,
 }
 
-function startsName(char: number): boolean {
-  return ((char | 32) >= 97 && (char | 32) <= 122) || char === Char.Dot || char === Char.Underscore || char >= 128;
-}
+const CLASSES = Uint8Array.from({ length: 256 }, (_, code) => {
+  const char = String.fromCharCode(code);
+  return [/[ \t\v\f\r]/, /[<>=!&|]/, /\$/, /\d/, /[A-Za-z._\x80-\xff]/].findIndex((pattern) => pattern.test(char)) + 1;
+});
 
 export class Lexer {
   kind = Token.EndOfStatement;
@@ -53,6 +57,7 @@ export class Lexer {
   /** Where the token before this one ended. */
   previousEnd = 0;
   private end: number;
+  private readonly commentStart: number;
   private source: Source | undefined = undefined;
 
   constructor(
@@ -62,6 +67,7 @@ export class Lexer {
     /** The line that included or expanded this text. */
     readonly origin?: Place,
   ) {
+    this.commentStart = commentMarker.charCodeAt(0);
     this.end = input.startsWith(BYTE_ORDER_MARK) ? BYTE_ORDER_MARK.length : 0;
     this.next();
   }
@@ -83,14 +89,15 @@ export class Lexer {
     const { input, text } = this;
     this.previousEnd = this.end;
     const start = this.skipBlanks(this.end);
-    let char = input.charCodeAt(start);
+    const char = start < input.length ? input.charCodeAt(start) : 0;
+    const charClass: Class = CLASSES[char];
     let end = start + 1;
     if (start >= input.length) {
       this.kind = Token.EndOfInput;
       end = start;
-    } else if (startsName(char) || isDigit(char)) {
-      this.kind = isDigit(char) ? Token.Number : Token.Name;
-      for (char = input.charCodeAt(end); startsName(char) || isDigit(char) || char === Char.Dollar; ) char = input.charCodeAt(++end);
+    } else if (charClass >= Class.Digit) {
+      this.kind = charClass === Class.Digit ? Token.Number : Token.Name;
+      while (end < input.length && CLASSES[input.charCodeAt(end)] >= Class.Dollar) end++;
     } else if (char === Char.Newline || char === Char.Semicolon) this.kind = Token.EndOfStatement;
     else if (char === Char.DoubleQuote || char === Char.Quote) {
       const pattern = char === Char.Quote ? CHARACTER : STRING;
@@ -102,11 +109,11 @@ export class Lexer {
       end = input.length;
     } else {
       this.kind = Token.Punctuation;
-      if ('<>=!&|'.includes(input[start]) && PAIRS.includes(input.slice(start, end + 1))) end++;
+      if (charClass === Class.Operator && PAIRS.includes(input.slice(start, end + 1))) end++;
     }
     this.start = start;
     this.end = end;
-    this.text = input.slice(start, end);
+    this.text = end === start + 1 ? String.fromCharCode(char) : input.slice(start, end);
     return text;
   }
 
@@ -160,9 +167,10 @@ export class Lexer {
   private skipBlanks(from: number): number {
     const { input, commentMarker } = this;
     for (let at = from; ; ) {
+      if (at >= input.length) return at;
       const char = input.charCodeAt(at);
-      if (char === Char.Space || (char >= 9 && char <= 13 && char !== Char.Newline)) at++;
-      else if (char === commentMarker.charCodeAt(0) && input.startsWith(commentMarker, at)) return this.endOfLine(at);
+      if (CLASSES[char] === Class.Blank) at++;
+      else if (char === this.commentStart && input.startsWith(commentMarker, at)) return this.endOfLine(at);
       else if (char !== Char.Slash) return at;
       else if (input.charCodeAt(at + 1) === Char.Slash) return this.endOfLine(at);
       else {

@@ -64,16 +64,13 @@ export class Listing {
     const text = formatExpression(expression, this.target.suffix);
     const isSimple = typeof expression === 'bigint' || 'symbol' in expression;
     const value = withAddend(isSimple || bias === 0 ? text : `(${text})`, bias);
-    return {
-      offset,
-      value,
-      size: (kind >= FixupKind.FirstTarget && this.target.fieldBytes) || fixupBytes(kind),
-      kind: this.target.fixupName?.(field, this.encoder.inst, expression) ?? sharedFixupName(kind),
-    };
+    const name = this.target.fixupName?.(field, this.encoder.inst, expression) ?? sharedFixupName(kind);
+    const size = name === 'FK_NONE' ? 0 : (kind >= FixupKind.FirstTarget && this.target.fieldBytes) || fixupBytes(kind);
+    return { offset, value, size, kind: name };
   }
 
   private write(text: string, comments: string): void {
-    this.writer.text('\t');
+    this.writer.tab();
     this.writer.text(text);
     this.writer.endWithComments(this.target.commentMarker, comments);
   }

@@ -39,7 +39,11 @@ export class Mismatch {
   }
 }
 
+const NO_PARTS: readonly Part[] = [];
+
 export class Matcher<Operand> {
+  /** The parts of each operand, for the row that is being tried. */
+  private readonly given: (readonly Part[])[] = [];
   private readonly rows = new Map<string, string | readonly MatchRow[]>();
 
   constructor(
@@ -69,15 +73,17 @@ export class Matcher<Operand> {
 
   private matchRow(row: MatchRow, operands: readonly Operand[], mismatch: Mismatch): ParsedInstruction | undefined {
     const pattern = row[1];
-    const given: (readonly Part[])[] = [];
-    for (let i = 0; i < operands.length && i < pattern.length; i++) {
-      const wanted = pattern[i];
-      const parts = typeof wanted === 'number' ? this.classes[wanted](operands[i]) : this.isLiteral(operands[i], wanted) ? [] : undefined;
+    const { given } = this;
+    let count = 0;
+    for (; count < operands.length && count < pattern.length; count++) {
+      const wanted = pattern[count];
+      const parts =
+        typeof wanted === 'number' ? this.classes[wanted](operands[count]) : this.isLiteral(operands[count], wanted) ? NO_PARTS : undefined;
       if (!parts) break;
-      given.push(parts);
+      given[count] = parts;
     }
-    if (given.length < operands.length || given.length < pattern.length) {
-      mismatch.note(given.length < operands.length ? Miss.BadOperand : Miss.TooFewOperands, given.length);
+    if (count < operands.length || count < pattern.length) {
+      mismatch.note(count < operands.length ? Miss.BadOperand : Miss.TooFewOperands, count);
       return undefined;
     }
     for (let i = 3; i < row.length; i++) {
@@ -88,8 +94,8 @@ export class Matcher<Operand> {
     }
     const parts: Part[] = [];
     for (const source of row[2]) {
-      if (typeof source === 'number') parts.push(...given[source]);
-      else parts.push('reg' in source ? (source.reg as Reg) : BigInt(source.imm));
+      if (typeof source !== 'number') parts.push('reg' in source ? (source.reg as Reg) : BigInt(source.imm));
+      else for (let i = 0; i < given[source].length; i++) parts.push(given[source][i]);
     }
     return { opcode: row[0], parts };
   }

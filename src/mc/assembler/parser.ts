@@ -13,6 +13,8 @@ const MAX_NESTING = 256;
 const ESCAPES: Readonly<Record<string, string>> = { b: '\b', f: '\f', n: '\n', r: '\r', t: '\t', '"': '"', "'": "'", '\\': '\\' };
 
 export class Parser {
+  /** Counts the symbols that expressions have named. */
+  references = 0;
   private readonly levels = new Map(LEVELS.flatMap((operators, level) => operators.split(' ').map((text) => [text, level] as const)));
 
   constructor(
@@ -74,7 +76,7 @@ export class Parser {
   private binary(lowest: number, depth: number): Expression {
     const { lexer } = this;
     let left = this.unary(depth);
-    while (lexer.is(Token.Punctuation)) {
+    while (lexer.is(Token.Punctuation) && lexer.text !== ',' && lexer.text !== '(') {
       const level = this.levels.get(lexer.text) ?? -1;
       if (level < lowest) break;
       const place = lexer.place();
@@ -104,9 +106,15 @@ export class Parser {
     const { lexer } = this;
     const { scope } = this.unit;
     const { text } = lexer;
+    const small = smallDecimal(text);
+    if (small >= 0) {
+      lexer.next();
+      return BigInt(small);
+    }
     if (/^\d+[bf]$/.test(text)) {
       const place = lexer.place();
       const number = Number.parseInt(text, 10);
+      this.references++;
       const symbol = text.endsWith('f') ? scope.nextNumbered(number, place) : scope.backward.get(number);
       if (!symbol) throw lexer.error(`there is no label '${number}' before this`);
       lexer.next();
@@ -121,7 +129,9 @@ export class Parser {
 
   private reference(): Expression {
     const place = this.lexer.place();
+    this.references++;
     const symbol = this.lexer.accept('.') ? this.unit.here(place) : this.symbol();
+    symbol.isUsed = true;
     return typeof symbol.value === 'bigint' ? symbol.value : this.withVariant(symbol, place);
   }
 
@@ -150,6 +160,18 @@ export class Parser {
     lexer.next();
     return text;
   }
+}
+
+/** Negative unless it is decimal, and has at most nine digits. */
+function smallDecimal(text: string): number {
+  if (text.length > 9 || (text.length > 1 && text[0] === '0')) return -1;
+  let value = 0;
+  for (let i = 0; i < text.length; i++) {
+    const digit = text.charCodeAt(i) - 48;
+    if (digit < 0 || digit > 9) return -1;
+    value = value * 10 + digit;
+  }
+  return value;
 }
 
 /** Undefined if it is not decimal, hexadecimal, binary or octal. */

@@ -49,7 +49,6 @@ export class Piece {
   readonly bytes = new ByteWriter(64);
   readonly gaps: Gap[] = [];
   readonly fields: Field[] = [];
-  /** In order. */
   readonly labels: AsmSymbol[] = [];
   /** The gaps have sizes, if not yet their last. */
   isMeasured = false;

@@ -35,17 +35,9 @@ export class Placer {
     streamer.define(piece.anchor.id);
     const contents = piece.section.isZeroFill ? undefined : finalContents(piece);
     if (contents) for (const field of piece.fields) this.attempt(() => this.resolve(piece, field, contents));
-    let done = 0;
-    const writeUpTo = (address: number): void => {
-      if (contents) streamer.bytes(contents.subarray(done, address));
-      else streamer.zeros(address - done);
-      done = address;
-    };
-    for (const label of piece.labels) {
-      writeUpTo(piece.address(label));
-      streamer.define((label.mc as McSymbol).id);
-    }
-    writeUpTo(piece.size);
+    for (const label of piece.labels) streamer.define((label.mc as McSymbol).id, piece.address(label));
+    if (contents) streamer.bytes(contents);
+    else streamer.zeros(piece.size);
   }
 
   /** Once every piece is placed. */
@@ -110,7 +102,6 @@ export class Placer {
       symbol.mc = this.unit.scope.temporary();
       symbol.mc.isDefinition = piece !== undefined;
       piece?.labels.push(symbol);
-      piece?.labels.sort((a, b) => a.offset - b.offset || a.gap - b.gap);
     }
     return [symbol.mc, 0];
   }

@@ -14,6 +14,8 @@ export class AsmSymbol {
   /** A directive has given its binding. */
   isBound = false;
   isCommon = false;
+  /** An expression names it, or it belongs to the code around the assembly. */
+  isUsed = false;
   /** The object refers to it, so it must be defined even if it is only a variable. */
   isReferenced = false;
 
@@ -45,11 +47,9 @@ export class Scope {
   named(name: string, place: Place): AsmSymbol {
     let symbol = this.byName.get(name);
     if (!symbol) {
-      symbol = new AsmSymbol(
-        name,
-        place,
-        this.outside(name) ?? (name.startsWith(this.table.isMachO ? 'L' : '.L') ? this.temporary() : this.table.named(name)),
-      );
+      const outside = this.outside(name);
+      symbol = new AsmSymbol(name, place, outside ?? (name.startsWith(this.table.isMachO ? 'L' : '.L') ? this.temporary() : this.table.named(name)));
+      symbol.isUsed = outside !== undefined;
       this.byName.set(name, symbol);
     }
     return symbol;

@@ -38,6 +38,9 @@ export interface AsmTarget {
   /** A variant is written `symbol(SUFFIX)`. */
   readonly bracketsVariants?: boolean;
 
+  /** Between the directives that `parseDirective` reads, an instruction that names no symbol always gives the same bytes. */
+  readonly isRepeatable?: boolean;
+
   /** Called first. With `context`, a target may add to the pieces itself. Returns its directives, which a listing repeats. */
   attach?(context: TargetContext): Directives;
   /** Called at the end of each statement of inline assembly, and at the end of all, before the layout. */

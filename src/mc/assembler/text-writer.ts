@@ -9,8 +9,17 @@ export const LOWER_DIGITS = Uint8Array.from('0123456789abcdef', (digit) => digit
 export const UPPER_DIGITS = Uint8Array.from('0123456789ABCDEF', (digit) => digit.charCodeAt(0));
 
 export class TextWriter {
-  readonly out = new ByteWriter(1 << 12);
+  readonly out: ByteWriter;
   column = 0;
+
+  constructor(capacity = 1 << 12) {
+    this.out = new ByteWriter(capacity);
+  }
+
+  tab(): void {
+    this.out.u8(TAB);
+    this.column = (this.column + 7) & ~7;
+  }
 
   /** It holds no newline. */
   text(text: string): void {

@@ -17,6 +17,10 @@ export class Unit {
   previous: Piece | undefined = undefined;
   /** What `.pushsection` saved. */
   readonly stack: [current: Piece, previous: Piece | undefined][] = [];
+  /** By a section's own piece, and then by number: the pieces that follow it. */
+  private readonly subsections = new Map<Piece, Map<number, Piece>>();
+  /** What must wait until every symbol is known. */
+  readonly lastSteps: (() => void)[] = [];
   readonly sizes: { readonly symbol: AsmSymbol; readonly size: Expression; readonly place: Place }[] = [];
   readonly commons: { readonly symbol: AsmSymbol; readonly size: number; readonly alignment: number }[] = [];
 
@@ -36,6 +40,23 @@ export class Unit {
     const piece = this.pieces.get(section) ?? this.newPiece(section);
     this.pieces.set(section, piece);
     return piece;
+  }
+
+  subsectionOf(section: Section, number: number): Piece {
+    if (number === 0) return this.pieceOf(section);
+    const first = this.pieces.get(section) ?? this.newPiece(section);
+    const others = this.subsections.get(first) ?? new Map<number, Piece>();
+    const piece = others.get(number) ?? this.newPiece(section);
+    this.pieces.set(section, first);
+    this.subsections.set(first, others.set(number, piece));
+    return piece;
+  }
+
+  piecesInOrder(): Piece[] {
+    return [...this.pieces.values()].flatMap((first) => [
+      first,
+      ...[...(this.subsections.get(first) ?? [])].sort(([a], [b]) => a - b).map(([, piece]) => piece),
+    ]);
   }
 
   switchTo(piece: Piece): void {

@@ -122,7 +122,8 @@ export class ElfFormat implements ObjectFormat {
     const { all } = this.symbols;
     const { elf, pointerBytes } = this.backend;
     const extended =
-      sections.some(({ flags }) => flags & SectionFlag.Retain) || all.some(({ kind }) => kind === SymbolKind.IndirectFunction);
+      sections.some(({ flags }) => flags & SectionFlag.Retain) ||
+      all.some(({ kind, isUnique }) => kind === SymbolKind.IndirectFunction || isUnique);
     const { machine, flags, abiVersion, explicitAddends } = elf;
     const osAbi = elf.osAbi || (extended ? OS_ABI_GNU : 0);
     const writer = new ElfWriter({ wordBytes: pointerBytes, machine, flags, osAbi, abiVersion, explicitAddends }, sections);
@@ -215,7 +216,8 @@ export class ElfFormat implements ObjectFormat {
       const place = section ?? (commonAlignment ? SectionIndex.Common : isNumber ? SectionIndex.Absolute : SectionIndex.Undefined);
       const type = place !== SectionIndex.Undefined || kind === SymbolKind.ThreadLocal ? TYPES[kind] : ElfSymbolType.None;
       const value = commonAlignment ?? symbol.offset;
-      indexes[id] = writer.addSymbol(name, BINDINGS[symbol.binding], type, VISIBILITIES[symbol.visibility], place, value, symbol.size);
+      const binding = symbol.isUnique && !locals ? ElfBinding.Unique : BINDINGS[symbol.binding];
+      indexes[id] = writer.addSymbol(name, binding, type, VISIBILITIES[symbol.visibility], place, value, symbol.size);
     }
   }
 

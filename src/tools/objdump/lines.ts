@@ -46,7 +46,7 @@ export class LineWriter extends TextWriter {
     const { size, text, target } = decoded;
     const { columns, commentMarker } = this.style;
     if (columns === Columns.Comment) {
-      this.text('\t');
+      this.tab();
       this.text(text);
       this.spaces(Math.max(GPU_TEXT_WIDTH - 1 - text.length, 0));
       this.text('// ');
@@ -96,7 +96,7 @@ export class LineWriter extends TextWriter {
     if (this.style.showsBytes) this.words(bytes, at, size, unit);
     const { column, textColumn } = this;
     this.spaces(column < textColumn - 1 ? textColumn - 1 - column : 7 - (column % 8));
-    this.text('\t');
+    this.tab();
   }
 
   private address(address: number): void {

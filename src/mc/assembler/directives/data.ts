@@ -31,9 +31,10 @@ export function dataDirectives(context: DirectiveContext, input: Input): Directi
   const byBytes: Directive = (place) => align(context, parseAlignment(parser), place);
 
   return {
-    '.byte': integers(1),
-    ...named('.short .hword .2byte .value', integers(2)),
-    ...named('.long .int .4byte', integers(4)),
+    ...named('.byte .dc.b', integers(1)),
+    '.dc.a': integers(target.backend.pointerBytes),
+    ...named('.short .hword .2byte .value .dc.w', integers(2)),
+    ...named('.long .int .4byte .dc.l', integers(4)),
     ...named('.quad .8byte', integers(8)),
     '.word': integers(target.wordBytes),
     '.octa': each((place) => octa(context, place)),
@@ -47,6 +48,7 @@ export function dataDirectives(context: DirectiveContext, input: Input): Directi
     ),
     '.double': each((place) => unit.piece.contents(place).bytes(new Uint8Array(Float64Array.of(real(context, place)).buffer))),
     ...named('.zero .skip .space', (place) => space(context, parser.expression(), place)),
+    '.nops': (place) => nops(context, place),
     '.org': (place) => origin(context, place),
     '.fill': (place) => fill(context, place),
     '.p2align': byPowers,
@@ -80,6 +82,15 @@ function space({ parser, unit: { piece } }: DirectiveContext, count: Expression,
   if (typeof count !== 'bigint') piece.addGap(new Space(place, count, byte));
   else if (count < 0n) throw errorAt(place, 'this would move backwards');
   else piece.fill(Number(count), byte, place);
+}
+
+function nops({ parser, unit: { piece }, target }: DirectiveContext, place: Place): void {
+  const count = parser.integer(0, MAX_CONTENTS);
+  const longest = (parser.lexer.accept(',') && parser.integer(0, MAX_CONTENTS)) || count;
+  const out = piece.contents(place);
+  const start = out.length;
+  piece.fill(count, 0, place);
+  for (let done = 0; done < count; done += longest) target.backend.writeNops(out.buffer, start + done, Math.min(longest, count - done));
 }
 
 /** A plain number counts from the start of the section. */

@@ -31,6 +31,7 @@ const enum CfaOpcode {
   Undefined = 0x07,
   SameValue = 0x08,
   Register = 0x09,
+  ValueOffset = 0x15,
   /** On some processors: the return address is now signed, or no longer. */
   WindowSave = 0x2d,
   ArgumentsSize = 0x2e,
@@ -97,6 +98,10 @@ export class Frames {
       '.cfi_def_cfa_register': step(() => encoder.instruction(Cfi.DefCfaRegister, register(), 0)),
       '.cfi_offset': step((place) => encoder.instruction(Cfi.Offset, register(), factored(then(offset), place))),
       '.cfi_rel_offset': step((place) => encoder.instruction(Cfi.Offset, register(), factored(then(offset) - this.frameOffset, place))),
+      '.cfi_val_offset': step((place) => {
+        raw(CfaOpcode.ValueOffset, register());
+        program.sleb128(factored(then(offset), place) / target.backend.frames.dataAlignment);
+      }),
       '.cfi_restore': step(() => parser.list(() => encoder.instruction(Cfi.Restore, register(), 0))),
       '.cfi_undefined': step(() => raw(CfaOpcode.Undefined, register())),
       '.cfi_same_value': step(() => raw(CfaOpcode.SameValue, register())),

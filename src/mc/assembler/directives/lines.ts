@@ -89,6 +89,13 @@ export class Lines {
     this.files[number] = file;
   }
 
+  /** GCC names the number of each row among those at one address. Debuggers do without it, so each is 0. */
+  private view(place: Place): void {
+    const { parser, unit } = this.context;
+    if (parser.lexer.is(Token.Name)) unit.assign(parser.symbol(), 0n, place);
+    else parser.integer(0, 0);
+  }
+
   private locate(place: Place): void {
     const { parser } = this.context;
     const { lexer } = parser;
@@ -101,6 +108,7 @@ export class Lines {
     while (!lexer.atEnd) {
       if (lexer.accept('prologue_end')) flags = RowFlag.PrologueEnd;
       else if (lexer.accept('is_stmt')) this.statement = parser.integer(0, 1);
+      else if (lexer.accept('view')) this.view(place);
       else if (lexer.accept('discriminator') || lexer.accept('isa')) parser.integer(0, MAX_NUMBER);
       else if (!lexer.accept('epilogue_begin') && !lexer.accept('basic_block')) throw lexer.error("unknown option of '.loc'");
     }

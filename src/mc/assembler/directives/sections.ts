@@ -6,7 +6,14 @@ import { type ElfFormat, FLAG_LETTERS, SECTION_TYPE_NAMES } from '../../formats/
 import { errorAt, type Place, Token } from '../lexer.ts';
 import type { Parser } from '../parser.ts';
 import type { Piece } from '../piece.ts';
+import type { AsmSymbol } from '../symbols.ts';
 import { type Directive, type DirectiveContext, type Directives, named } from './directive.ts';
+
+interface Declaration extends SectionDeclaration {
+  readonly subsection?: number;
+  /** The linker keeps and orders the section with this symbol's. */
+  readonly linked?: AsmSymbol;
+}
 
 /** `readPiece` reads what names a section. */
 export function switchingDirectives({ unit }: DirectiveContext, readPiece: (place: Place) => Piece): Directives {
@@ -31,19 +38,30 @@ export function switchingDirectives({ unit }: DirectiveContext, readPiece: (plac
 
 export function elfDirectives(context: DirectiveContext, format: ElfFormat): Directives {
   const { parser, unit } = context;
-  const pieceOf = (declaration: SectionDeclaration, place: Place): Piece => {
-    const section = format.declareSection(declaration);
+  const linkedIds = new Map<AsmSymbol, number>();
+  const pieceOf = (declaration: Declaration, place: Place): Piece => {
+    const { linked, subsection = 0 } = declaration;
+    // Each symbol that orders a section has a section of its own.
+    if (linked && !linkedIds.has(linked)) linkedIds.set(linked, -1 - linkedIds.size);
+    const section = format.declareSection(linked ? { unique: linkedIds.get(linked), ...declaration } : declaration);
     if (!section) throw errorAt(place, `section '${declaration.name}' already has another type or other flags`);
-    return unit.pieceOf(section);
+    if (linked) {
+      unit.lastSteps.push(() => {
+        section.link = linked.piece?.section ?? linked.mc?.section;
+        if (!section.link) throw errorAt(place, `'${linked.name}' must be a label of this file`);
+      });
+    }
+    return unit.subsectionOf(section, subsection);
   };
   const standard =
     (name: string): Directive =>
     (place) =>
-      unit.switchTo(pieceOf({ name }, place));
+      unit.switchTo(pieceOf({ name, subsection: parseSubsection(parser) }, place));
 
   return {
     ...Object.fromEntries(['.text', '.data', '.bss', '.rodata'].map((name) => [name, standard(name)])),
     ...switchingDirectives(context, (place) => pieceOf(parseDeclaration(context), place)),
+    '.subsection': () => unit.switchTo(unit.subsectionOf(unit.piece.section, parseSubsection(parser))),
     '.ident': (place) => {
       const flags = SectionFlag.Merge | SectionFlag.Strings;
       const out = pieceOf({ name: '.comment', flags, entrySize: 1 }, place).contents(place);
@@ -54,17 +72,24 @@ export function elfDirectives(context: DirectiveContext, format: ElfFormat): Dir
   };
 }
 
-/** `name[,"flags"[,@type[,entry size][,group[,comdat]][,unique,id]]]` */
-function parseDeclaration({ parser, unit, target }: DirectiveContext): SectionDeclaration {
+function parseSubsection(parser: Parser): number {
+  return parser.lexer.atEnd ? 0 : parser.integer(0, 2 ** 31 - 1);
+}
+
+/** `name[,subsection][,"flags"[,@type[,entry size][,linked symbol][,group[,comdat]][,unique,id]]]` */
+function parseDeclaration({ parser, unit, target }: DirectiveContext): Declaration {
   const { lexer } = parser;
   const name = looseName(parser);
   if (!lexer.accept(',')) return { name };
+  const subsection = lexer.is(Token.String) ? 0 : parseSubsection(parser);
+  if (!lexer.is(Token.String) && !lexer.accept(',')) return { name, subsection };
   const { start } = lexer;
   let flags = SectionFlag.None;
   let group: SectionGroup | undefined;
   for (const letter of parser.string()) {
     const flag = FLAG_LETTERS.find((row) => row[1] === letter)?.[0];
     if (letter === '?') group = unit.piece.section.group;
+    else if (letter === 'o') flags |= SectionFlag.LinkOrder;
     else if (flag === undefined) throw lexer.error(`the section flag '${letter}' is not supported`, start);
     else flags |= flag;
   }
@@ -73,6 +98,11 @@ function parseDeclaration({ parser, unit, target }: DirectiveContext): SectionDe
   if (flags & SectionFlag.Merge) {
     lexer.expect(',');
     entrySize = parser.integer(1, 2 ** 31);
+  }
+  let linked: AsmSymbol | undefined;
+  if (flags & SectionFlag.LinkOrder) {
+    lexer.expect(',');
+    linked = parser.symbol();
   }
   let signature: string | undefined;
   if (flags & SectionFlag.Group) {
@@ -84,10 +114,11 @@ function parseDeclaration({ parser, unit, target }: DirectiveContext): SectionDe
     group = { signature, deduplicate: hasMore && lexer.accept('comdat') };
     if (group.deduplicate) hasMore = lexer.accept(',');
   }
-  if (!hasMore) return { name, flags, type, entrySize, group };
+  const declaration = { name, flags, type, entrySize, group, linked, subsection };
+  if (!hasMore) return declaration;
   lexer.expect('unique');
   lexer.expect(',');
-  return { name, flags, type, entrySize, group, unique: parser.integer(0, 2 ** 32 - 1) };
+  return { ...declaration, unique: parser.integer(0, 2 ** 32 - 1) };
 }
 
 /** It may hold any punctuation but a comma. */

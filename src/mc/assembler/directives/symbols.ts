@@ -2,8 +2,9 @@
 import { SectionKind } from '../../../object/sections.ts';
 import { TYPE_NAMES } from '../../formats/elf.ts';
 import { Binding, type McSymbol, SymbolKind, Visibility } from '../../symbols.ts';
+import { referenceTo } from '../expressions.ts';
 import { Padding } from '../gaps.ts';
-import { errorAt, type Place } from '../lexer.ts';
+import { errorAt, type Place, Token } from '../lexer.ts';
 import { MAX_ZERO_FILL } from '../piece.ts';
 import type { AsmSymbol } from '../symbols.ts';
 import { type Directive, type DirectiveContext, type Directives, named, parseAlignment } from './directive.ts';
@@ -41,6 +42,8 @@ export function symbolDirectives(context: DirectiveContext): Directives {
     '.extern': each(() => {}),
     ...named('.set .equ', (place) => assign(context, ',', place)),
     '.equiv': (place) => assign(context, ',', place, true),
+    '.weakref': (place) => weakReference(context, place),
+    '.symver': (place) => version(context, place),
     '.type': () => setType(context),
     '.size': (place) => {
       const symbol = parser.symbol();
@@ -60,13 +63,56 @@ export function assign({ parser, unit }: Pick<DirectiveContext, 'parser' | 'unit
   unit.assign(symbol, parser.expression(), place);
 }
 
+/** The target is weak if nothing but the alias refers to it. */
+function weakReference({ parser, unit }: DirectiveContext, place: Place): void {
+  const alias = parser.symbol();
+  parser.lexer.expect(',');
+  const target = parser.symbol();
+  unit.assign(alias, referenceTo(target), place);
+  (alias.mc as McSymbol).temporary = true;
+  unit.lastSteps.push(() => {
+    if (target.mc && !target.isDefined && !target.isBound && !target.isUsed) target.mc.binding = Binding.Weak;
+  });
+}
+
+/** `.symver name, name@VERSION`: a definition gets a second name, and any other symbol is renamed. */
+function version({ parser, unit }: DirectiveContext, place: Place): void {
+  const { lexer } = parser;
+  const symbol = parser.symbol();
+  lexer.expect(',');
+  const { start } = lexer;
+  const written = lexer.is(Token.String) ? parser.name() : lexer.takeUntil(() => lexer.text === ',');
+  const [, stem, marks, ending] = /^([^@\s\0]+)(@{1,3})([^@\s\0]*)$/.exec(written) ?? [];
+  if (!marks) throw lexer.error("expected a name with a version, such as 'open@GLIBC_2.2.5'", start);
+  const removes = lexer.accept(',');
+  if (removes) lexer.expect('remove');
+  unit.lastSteps.push(() => {
+    const mc = symbol.mc as McSymbol;
+    if (!mc.isDefinition && marks === '@@') throw errorAt(place, `'${symbol.name}' must be defined here to be a default version`);
+    const name = stem + (marks !== '@@@' ? marks : mc.isDefinition ? '@@' : '@') + ending;
+    if (!mc.isDefinition || removes || marks === '@@@') {
+      mc.name = name;
+      return;
+    }
+    const alias = unit.scope.named(name, place);
+    unit.assign(alias, referenceTo(symbol), place);
+    Object.assign(alias.mc as McSymbol, { binding: mc.binding, visibility: mc.visibility });
+  });
+}
+
 function setType({ parser }: DirectiveContext): void {
   const { lexer } = parser;
-  const mc = parser.symbol().mc as McSymbol;
+  const symbol = parser.symbol();
+  const mc = symbol.mc as McSymbol;
   lexer.accept(',');
   if (!lexer.accept('@')) lexer.accept('%');
   const { start } = lexer;
-  const name = parser.name();
+  let name = parser.name();
+  if (name === 'gnu_unique_object') {
+    name = 'object';
+    mc.binding = Binding.Weak;
+    mc.isUnique = symbol.isBound = true;
+  }
   const kind = name === 'notype' ? SymbolKind.Unknown : Math.max(TYPE_NAMES.indexOf(name), TYPE_CONSTANTS.indexOf(name));
   if (kind < 0) throw lexer.error(`the symbol type '${name}' is not supported`, start);
   if (mc.kind !== SymbolKind.ThreadLocal) mc.kind = kind;

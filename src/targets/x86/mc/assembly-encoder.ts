@@ -5,10 +5,12 @@ import { FIRST_TARGET_OPCODE } from '../../../mc/instructions.ts';
 import type { ByteWriter } from '../../../support/byte-writer.ts';
 import { ASSEMBLY_BITS, ENCODINGS } from '../generated/all-encodings.ts';
 import { REGISTER_BITS } from '../generated/encodings.ts';
+import { X86 } from '../generated/instructions.ts';
 import { X86Reg } from '../generated/registers.ts';
 import { fitsByte, SEGMENT_PREFIXES, write32, X86Encoder } from './encoder.ts';
 import { AddressPart, AssemblyBits, Flag, Immediate, ModRm, OpcodeBits, OperandBits, RegisterBits, Row, ShortBits } from './encoding.ts';
 import { SHORT_NO_BASE, shortAddress } from './registers.ts';
+import { X86Fixup, X86Variant } from './relocations.ts';
 
 export function opcodeBits(opcode: number): OpcodeBits {
   return ENCODINGS[(opcode - FIRST_TARGET_OPCODE) * Row.Length + Row.Opcode];
@@ -26,6 +28,11 @@ export function withImmediate(layout: number, kind: Immediate): number {
   return (layout & ((1 << OperandBits.ImmediateKind) - 1)) | (kind << OperandBits.ImmediateKind);
 }
 
+/** Its symbol is no displacement, and only tells the linker which variable the call finds. */
+function isDescriptorCall({ kinds, variants }: McInst): boolean {
+  return kinds[AddressPart.Displacement] === McOperandKind.Symbol && variants[AddressPart.Displacement] === X86Variant.TLSCALL;
+}
+
 export class AssemblyEncoder extends X86Encoder {
   /** For text, which is not laid out: what waits for an address takes its shortest form, as it does in llvm-mc's. */
   assumesNear = false;
@@ -41,6 +48,16 @@ export class AssemblyEncoder extends X86Encoder {
     const immediate: Immediate = ownLayout >> OperandBits.ImmediateKind;
     const byteForm = (shortForms >> ShortBits.ByteImmediate) & 0xff;
     let layout = ownLayout;
+    if ((opcode === X86.CALL64m || opcode === X86.CALL32m) && isDescriptorCall(inst)) {
+      const { kinds, values } = inst;
+      fixups.fixup(out.length, X86Fixup.Mark as number, inst, AddressPart.Displacement, 0);
+      kinds[AddressPart.Displacement] = McOperandKind.Imm;
+      values[AddressPart.Displacement] = 0;
+      super.encodeAs(inst, bits, layout, 0, out, fixups);
+      kinds[AddressPart.Displacement] = McOperandKind.Symbol;
+      values[AddressPart.Displacement] = AddressPart.Displacement;
+      return;
+    }
     if (immediate === Immediate.Branch) {
       if (this.assumesNear) layout = withImmediate(layout, Immediate.Relative8);
       // The expression keeps the addend, so that a branch to a place near a label can be short too.

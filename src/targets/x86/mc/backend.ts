@@ -73,7 +73,8 @@ export class X86Backend implements McBackend {
     return (kind as number) === X86Fixup.Branch32 && variant <= X86Variant.PLT;
   }
 
-  applyFixup(_kind: FixupKind, bytes: Uint8Array, at: number, value: number): boolean {
+  applyFixup(kind: FixupKind, bytes: Uint8Array, at: number, value: number): boolean {
+    if ((kind as number) === X86Fixup.Mark) return value === 0;
     write32(bytes, at, value);
     return (value | 0) === value;
   }

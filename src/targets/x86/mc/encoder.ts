@@ -156,7 +156,7 @@ export class X86Encoder {
     if (size === 8) write32(bytes, at + 4, isKnown ? inst.extras[index] : 0);
     if (kind === Immediate.Register) bytes[at] = REGISTER_BITS[inst.values[index]] << 4;
     else if (!isKnown) {
-      const bias = kind >= Immediate.Relative8 ? -size : inst.variants[index] === X86Variant.GOTPC ? at - out.length : 0;
+      const bias = kind >= Immediate.Relative8 ? -size : inst.variants[index] === X86Variant.GOTPC && !this.is64Bit ? at - out.length : 0;
       fixups.fixup(at, IMMEDIATE_FIXUPS[kind], inst, index, bias);
     }
     return at + size;

@@ -15,6 +15,7 @@ export function fixupName({ kind, index }: EncodedField, inst: McInst, isSymbol:
   const bits = opcodeBits(inst.opcode);
   const own: X86Fixup = kind as number;
   if (own === X86Fixup.Branch32) return is64Bit && isSymbol && variant === X86Variant.PLAIN ? 'reloc_branch_4byte_pcrel' : 'FK_PCRel_4';
+  if (own === X86Fixup.Mark) return 'FK_NONE';
   if (variant === X86Variant.GOTPC) return 'reloc_global_offset_table';
   const isAddress = (bits & OpcodeBits.Memory) !== 0 && index + 1 < inst.count;
   const isRelaxable = own === X86Fixup.Relaxable32 || own === X86Fixup.RelaxableRex32;

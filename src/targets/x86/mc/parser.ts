@@ -52,6 +52,7 @@ export class X86AsmTarget implements AsmTarget {
   readonly commentMarker = '#';
   readonly wordBytes = 2;
   readonly alignsByPowers = false;
+  readonly isRepeatable = true;
   private readonly encoder: AssemblyEncoder;
   private readonly operands: OperandParser;
   private readonly matchers: (Matcher<Operand> | undefined)[] = [undefined, undefined];
@@ -145,7 +146,7 @@ export class X86AsmTarget implements AsmTarget {
   }
 
   isThreadLocal(variant: Variant): boolean {
-    return variant >= X86Variant.TLSGD && variant <= X86Variant.GOTNTPOFF;
+    return variant >= X86Variant.TLSGD && variant <= X86Variant.TLSCALL;
   }
 
   fixupName(field: EncodedField, inst: McInst, expression: Expression): string | undefined {

@@ -18,7 +18,13 @@ export enum X86Variant {
   NTPOFF,
   INDNTPOFF,
   GOTNTPOFF,
-  /** Has no spelling: the name `_GLOBAL_OFFSET_TABLE_` alone asks for it. It counts from the start of its instruction. */
+  // Only for assembly.
+  TLSDESC,
+  TLSCALL,
+  SIZE,
+  PLTOFF,
+  GOTPLT,
+  /** Has no spelling: the name `_GLOBAL_OFFSET_TABLE_` alone asks for it. On i386, it counts from the start of its instruction. */
   GOTPC,
 }
 
@@ -31,6 +37,8 @@ export const enum X86Fixup {
   /** The displacement of an instruction that a linker may rewrite, without and with a REX prefix. */
   Relaxable32 = FixupKind.FirstTarget + 2,
   RelaxableRex32 = FixupKind.FirstTarget + 3,
+  /** Has no bytes, and only marks an instruction for the linker. */
+  Mark = FixupKind.FirstTarget + 4,
 }
 // biome-ignore-end lint/style/useLiteralEnumMembers: as above
 
@@ -45,8 +53,16 @@ function relocations64(): RelocationsByKind {
     [X86Variant.TLSGD]: 19,
     [X86Variant.TLSLD]: 20,
     [X86Variant.GOTTPOFF]: 22,
+    [X86Variant.GOTPC]: 26,
+    [X86Variant.TLSDESC]: 34,
   };
-  const offsets: Relocations = { [X86Variant.GOT]: 3, [X86Variant.GOTPCREL]: 9, [X86Variant.DTPOFF]: 21, [X86Variant.TPOFF]: 23 };
+  const offsets: Relocations = {
+    [X86Variant.GOT]: 3,
+    [X86Variant.GOTPCREL]: 9,
+    [X86Variant.DTPOFF]: 21,
+    [X86Variant.TPOFF]: 23,
+    [X86Variant.SIZE]: 32,
+  };
   return {
     [FixupKind.Data8]: { [X86Variant.PLAIN]: 14 },
     [FixupKind.Data16]: { [X86Variant.PLAIN]: 12 },
@@ -57,15 +73,20 @@ function relocations64(): RelocationsByKind {
       [X86Variant.TPOFF]: 18,
       [X86Variant.GOTOFF]: 25,
       [X86Variant.GOT]: 27,
+      [X86Variant.GOTPCREL]: 28,
+      [X86Variant.GOTPLT]: 30,
+      [X86Variant.PLTOFF]: 31,
+      [X86Variant.SIZE]: 33,
     },
     [FixupKind.Relative8]: { [X86Variant.PLAIN]: 15 },
     [FixupKind.Relative16]: { [X86Variant.PLAIN]: 13 },
     [FixupKind.Relative32]: relative,
-    [FixupKind.Relative64]: { [X86Variant.PLAIN]: 24 },
+    [FixupKind.Relative64]: { [X86Variant.PLAIN]: 24, [X86Variant.GOTPC]: 29 },
     [X86Fixup.Signed32]: { ...offsets, [X86Variant.PLAIN]: 11 },
     [X86Fixup.Branch32]: { [X86Variant.PLAIN]: 4, [X86Variant.PLT]: 4 },
     [X86Fixup.Relaxable32]: { [X86Variant.GOTPCREL]: 41 },
     [X86Fixup.RelaxableRex32]: { [X86Variant.GOTPCREL]: 42 },
+    [X86Fixup.Mark]: { [X86Variant.TLSCALL]: 35 },
   };
 }
 
@@ -87,12 +108,15 @@ function relocations32(): RelocationsByKind {
       [X86Variant.DTPOFF]: 32,
       [X86Variant.GOTTPOFF]: 33,
       [X86Variant.TPOFF]: 34,
+      [X86Variant.SIZE]: 38,
+      [X86Variant.TLSDESC]: 39,
     },
     [FixupKind.Relative8]: { [X86Variant.PLAIN]: 23 },
     [FixupKind.Relative16]: { [X86Variant.PLAIN]: 21 },
     [FixupKind.Relative32]: relative,
     [X86Fixup.Branch32]: relative,
     [X86Fixup.Relaxable32]: { [X86Variant.GOT]: 43 },
+    [X86Fixup.Mark]: { [X86Variant.TLSCALL]: 40 },
   };
 }
 

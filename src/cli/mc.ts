@@ -61,9 +61,11 @@ export function main(args: string[]): void {
   const machine = [flags.triple, flags.mcpu ?? '', flags.mattr?.join() ?? '', Number(flags.outputAsmVariant)] as const;
   const fileType = flags.filetype === 'asm' ? 'asm' : 'obj';
   const showEncoding = flags.showEncoding ?? false;
+  const source = readSource(input);
+  const text = (): string => Buffer.from(source.bytes.buffer, source.bytes.byteOffset, source.bytes.length).toString('latin1');
   const result = flags.disassemble
-    ? disassembleFile(readSource(input), findDisassembler(...machine), showEncoding)
-    : assembleFile(readSource(input), { target: findAssembler(...machine), fileType, showEncoding, definitions, findFile });
+    ? disassembleFile(source, findDisassembler(...machine), showEncoding)
+    : assembleFile(source, { target: findAssembler(...machine), fileType, showEncoding, definitions, findFile }, text());
   const { output, errors, warnings = [] } = result;
   const messages = warnings.map(({ message, location }) => formatDiagnostic('warning', message, location));
   writeStandardError([...messages, ...errors.map((error) => error.format())].join(''));

@@ -75,7 +75,11 @@ export function referenceName(inst: McInst, index: number, names: Names): string
 
 /** A signed address as 64 bits, without `0x`. */
 export function hexAddress(address: number): string {
-  return (address < 0 ? BigInt.asUintN(64, BigInt(address)) : address).toString(16);
+  if (address !== address >>> 0) return BigInt.asUintN(64, BigInt(address)).toString(16);
+  // `toString` with a radix leaves optimised code for V8's runtime.
+  let text = '0123456789abcdef'[address & 15];
+  for (let rest = address >>> 4; rest !== 0; rest >>>= 4) text = '0123456789abcdef'[rest & 15] + text;
+  return text;
 }
 
 export function withAddend(text: string, addend: number): string {

@@ -182,7 +182,7 @@ export class Assembler {
       this.echo(place, '');
     } else if (!lexer.is(Token.Name) && lexer.text !== '{') throw lexer.expected('an instruction, a directive or a label');
     else if (this.input.expandMacro(place)) return;
-    else if (lexer.text.startsWith('.')) this.directive(lexer.next().toLowerCase(), place);
+    else if (lexer.text[0] === '.') this.directive(lexer.next().toLowerCase(), place);
     else this.instruction(place);
     if (!lexer.atEnd) throw lexer.expected('the end of the line');
   }
@@ -203,7 +203,11 @@ export class Assembler {
     if (directive) {
       directive(place);
       this.echo(place, '\t');
-    } else if (control) control(place);
+    } else if (control) {
+      // A macro may hide an instruction.
+      if (name === '.macro') this.recent?.forget();
+      control(place);
+    }
     else if (!this.input.conditional(name, place)) {
       this.recent?.forget();
       if (!this.target.parseDirective(name, this.parser)) throw errorAt(place, `unknown directive '${name}'`);
@@ -214,7 +218,7 @@ export class Assembler {
     const { parser, recent } = this;
     const { piece } = this.unit;
     this.lines.beforeInstruction();
-    if (recent && !piece.section.isZeroFill && recent.replay(parser.lexer, piece.contents(place))) return;
+    if (recent?.replay(parser.lexer, piece.contents(place))) return;
     const { references } = parser;
     const start = piece.bytes.length;
     const waiting = piece.fields.length + piece.gaps.length;
@@ -223,7 +227,7 @@ export class Assembler {
       this.host.listing?.instruction(instruction, place);
     }
     if (parser.references === references && piece.fields.length + piece.gaps.length === waiting)
-      recent?.keep(parser.lexer, piece.bytes, start);
+      recent?.keep(piece.bytes, start);
   }
 
   private echo({ lexer, offset }: Place, indent: string): void {

@@ -4,6 +4,7 @@ import { CompileError, type Note, type Source } from '../../support/diagnostics.
 import type { AssemblyResult } from './file.ts';
 import { encodingComments, joinComments, type ShownFixup } from './listing.ts';
 import { integerValue } from './parser.ts';
+import { RecentLines } from './recent-lines.ts';
 import { TextWriter } from './text-writer.ts';
 
 export interface Decoded {
@@ -87,6 +88,7 @@ class ByteScanner {
 export function disassembleFile(source: Source, disassembler: Disassembler, showEncoding: boolean): DisassemblyResult {
   const text = source.bytes;
   const writer = new TextWriter(2 * text.length);
+  const recent = new RecentLines(writer.out);
   const errors: CompileError[] = [];
   const warnings: Note[] = [];
   let isIncomplete = false;
@@ -96,6 +98,12 @@ export function disassembleFile(source: Source, disassembler: Disassembler, show
     const finder = new ByteScanner(text, from);
     let found = 0;
     for (let at = 0; at < bytes.length; ) {
+      const known = recent.replay(bytes, at);
+      if (known > 0) {
+        at += known;
+        continue;
+      }
+      const start = writer.out.length;
       const decoded = disassembler.decode(bytes, at);
       if (!decoded) {
         for (; found <= at; found++) finder.next();
@@ -110,6 +118,7 @@ export function disassembleFile(source: Source, disassembler: Disassembler, show
       writer.tab();
       writer.text(decoded.text);
       writer.endWithComments(disassembler.commentMarker, joinComments(encoding, decoded.comment));
+      recent.keep(bytes, at, decoded.size, start);
       at += decoded.size;
     }
   };

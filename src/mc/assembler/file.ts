@@ -25,7 +25,8 @@ export interface AssemblyResult {
   readonly warnings?: readonly Note[];
 }
 
-export function assembleFile(source: Source, request: AssemblyRequest): AssemblyResult {
+/** `text` is for a caller that has a quicker way to make the source's characters. */
+export function assembleFile(source: Source, request: AssemblyRequest, text = byteString(source.bytes)): AssemblyResult {
   const { target, findFile } = request;
   const { backend } = target;
   const symbols = new SymbolTable();
@@ -35,7 +36,7 @@ export function assembleFile(source: Source, request: AssemblyRequest): Assembly
   const assembler = new Assembler(target, { symbols, format, streamer, findFile, listing });
   const { errors, warnings } = assembler;
   for (const definition of request.definitions) assembler.read('<defsym>', definition);
-  assembler.read(source.name, byteString(source.bytes));
+  assembler.read(source.name, text);
   if (listing) {
     assembler.close();
     return { output: listing.finish(), errors, warnings };

@@ -20,7 +20,8 @@ export class Padding extends Gap {
   }
 
   override moveTo(address: number): void {
-    const padding = alignTo(address, this.alignment) - address;
+    // An integer, or V8 would come to box the size of every gap and the offset of every field.
+    const padding = (alignTo(address, this.alignment) - address) | 0;
     this.size = padding > this.maxPadding ? 0 : padding;
   }
 

@@ -135,8 +135,12 @@ export class Unit {
     } else if (size === 8) {
       out.u32(Number(BigInt.asIntN(32, value)));
       out.u32(Number(value >> 32n));
-    } else if (value >= -(2 ** (size * 8 - 1)) && value < 2 ** (size * 8)) out.integer(size, Number(value));
-    else throw errorAt(place, `${value} does not fit in ${size * 8} bits`);
+    } else {
+      const number = Number(value);
+      const half = (1 << (size * 8 - 2)) * 2;
+      if (number < -half || number >= 2 * half) throw errorAt(place, `${value} does not fit in ${size * 8} bits`);
+      out.integer(size, number | 0);
+    }
   }
 
   private position(symbol: AsmSymbol, piece: Piece): AsmSymbol {

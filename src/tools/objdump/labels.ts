@@ -1,4 +1,5 @@
 /** Gives names to addresses, from a file's symbols and the stubs of its procedure linkage table. The choice is llvm-objdump's. */
+import { hexAddress } from '../../mc/printer.ts';
 import { ElfSymbolType, FileType } from '../../object/elf/constants.ts';
 import type { ElfFile, ElfSection, ElfSymbol } from '../../object/elf/reader.ts';
 import type { Machine } from './machines.ts';
@@ -72,7 +73,7 @@ export class Labels {
     const label = this.file.type === FileType.Relocatable ? this.before(address, from.index) : this.beforeAnywhere(address);
     const found = label ?? this.before(address, 0);
     if (!found) return '';
-    return found.address === address ? `<${found.name}>` : `<${found.name}+0x${(address - found.address).toString(16)}>`;
+    return found.address === address ? `<${found.name}>` : `<${found.name}+0x${hexAddress(address - found.address)}>`;
   }
 
   private before(address: number, section: number): Label | undefined {

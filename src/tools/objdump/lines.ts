@@ -1,6 +1,7 @@
 /** Writes the lines of a listing, in llvm-objdump's columns. */
 import type { Decoded } from '../../mc/assembler/disassembly.ts';
 import { joinComments } from '../../mc/assembler/listing.ts';
+import { RecentLines } from '../../mc/assembler/recent-lines.ts';
 import { LOWER_DIGITS, TextWriter, UPPER_DIGITS } from '../../mc/assembler/text-writer.ts';
 import { hexAddress } from '../../mc/printer.ts';
 import { Columns } from './machines.ts';
@@ -21,6 +22,7 @@ const GPU_TEXT_WIDTH = 60;
 
 export class LineWriter extends TextWriter {
   private readonly textColumn: number;
+  private readonly recent = new RecentLines(this.out);
 
   constructor(private readonly style: LineStyle) {
     super();
@@ -39,6 +41,28 @@ export class LineWriter extends TextWriter {
   relocation({ address, type, value }: ShownRelocation): void {
     const { wordBytes, showsAddresses } = this.style;
     this.line(`${wordBytes === 8 ? '\t\t' : '\t\t\t'}${showsAddresses ? `${this.wideAddress(address)}:  ` : ''}${type}\t${value}`);
+  }
+
+  /** If the instruction is a recent one, writes its line and gives its size. Otherwise gives 0. */
+  repeat(address: number, bytes: Uint8Array, at: number): number {
+    if (!this.isRepeatable(address)) return 0;
+    const { out } = this;
+    const start = out.length;
+    if (this.style.showsAddresses) this.address(address);
+    const size = this.recent.replay(bytes, at);
+    if (size === 0) out.length = start;
+    this.column = 0;
+    return size;
+  }
+
+  /** Keeps the line from `start` on for `repeat`, which has just failed. */
+  remember(address: number, bytes: Uint8Array, at: number, size: number, start: number): void {
+    if (this.isRepeatable(address)) this.recent.keep(bytes, at, size, start + (this.style.showsAddresses ? ADDRESS_DIGITS + 1 : 0));
+  }
+
+  /** The rest of the line must not depend on the address. */
+  private isRepeatable(address: number): boolean {
+    return this.style.columns !== Columns.Comment && address === address >>> 0;
   }
 
   /** `place` names the instruction's target. `unit` is how many bytes make a word. */

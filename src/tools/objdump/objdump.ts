@@ -162,7 +162,6 @@ class Lister {
     const { lines, relocations, labels } = this;
     const { bytes, address: base } = section;
     const mappings = labels.mappings[section.index];
-    const unit = this.machine.columns === Columns.Bytes ? 1 : 4;
     const skipsZeros = !this.options.showZeros;
     let nextMapping = countUpTo(mappings, base + start);
     this.nextRelocation = countUpTo(relocations, base + start - 1);
@@ -176,23 +175,30 @@ class Lister {
         at += zeros;
       } else if (letter === 'd')
         at += lines.datum(address, bytes, at, Math.min(end, (mappings[nextMapping]?.address ?? Number.POSITIVE_INFINITY) - base));
-      else {
-        const decoded =
-          letter === 't' ? thumb(bytes, at) : (disassembler.decode(bytes, at, address) ?? this.unknown(bytes, at, disassembler));
-        lines.instruction(
-          address,
-          bytes,
-          at,
-          decoded,
-          decoded.target === undefined ? '' : labels.describe(decoded.target, section),
-          letter === 't' ? 2 : unit,
-        );
+      else if (letter === 't') {
+        const decoded = thumb(bytes, at);
+        lines.instruction(address, bytes, at, decoded, '', 2);
         at += decoded.size;
-      }
+      } else at += lines.repeat(address, bytes, at) || this.instruction(section, at, disassembler);
       while (this.nextRelocation < relocations.length && relocations[this.nextRelocation].address < base + at)
         lines.relocation(relocations[this.nextRelocation++]);
       if (lines.out.length > CHUNK_BYTES) this.flush();
     }
+  }
+
+  /** Gives its size. */
+  private instruction(section: ElfSection, at: number, disassembler: Disassembler): number {
+    const { lines } = this;
+    const { bytes } = section;
+    const address = section.address + at;
+    const start = lines.out.length;
+    const known = disassembler.decode(bytes, at, address);
+    const decoded = known ?? this.unknown(bytes, at, disassembler);
+    const { size, target } = decoded;
+    const place = target === undefined ? '' : this.labels.describe(target, section);
+    lines.instruction(address, bytes, at, decoded, place, this.machine.columns === Columns.Bytes ? 1 : 4);
+    if (known && target === undefined) lines.remember(address, bytes, at, size, start);
+    return size;
   }
 
   /** Whole words, since an instruction may start with a zero, and none that a relocation patches. */

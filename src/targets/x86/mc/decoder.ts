@@ -97,7 +97,8 @@ export class X86Decoder {
 
   /** A `lock`, or a hint for a transaction. */
   private lonePrefix(): Form | undefined {
-    const [byte, next] = [this.peek(), this.peek(1)];
+    const byte = this.peek();
+    const next = this.peek(1);
     const isHint = next === 0xf0 || (next & 0xfe) === 0x86 || ((next & 0xf8) === 0x90 && !(byte === 0xf3 && next === 0x90));
     let opcode: X86;
     if (byte === 0xf0) opcode = X86.LOCK_PREFIX;

@@ -1,4 +1,4 @@
-/** Joins the decoder to the printer. Most instructions repeat one not far before, so recent texts are kept by their bytes. */
+/** Joins the decoder to the printer. */
 import type { Decoded, Disassembler } from '../../../mc/assembler/disassembly.ts';
 import type { ShownFixup } from '../../../mc/assembler/listing.ts';
 import type { Names } from '../../../mc/backend.ts';
@@ -13,16 +13,10 @@ import { AddressPart, OpcodeBits, OperandBits } from './encoding.ts';
 /** Decoded operands are all numbers. */
 const NO_NAMES: Names = { symbol: () => '', label: () => '' };
 
-/** So many bytes fit in a key beside their count and the style. */
-const KEY_BYTES = 7;
-const SLOT_BITS = 12;
-
 export class X86Disassembler implements Disassembler {
   readonly commentMarker = '#';
   readonly decoder: X86Decoder;
   readonly fixups: ShownFixup[] = [];
-  private readonly keys = new Int32Array(2 << SLOT_BITS);
-  private readonly recent = new Array<Decoded | undefined>(1 << SLOT_BITS).fill(undefined);
   private readonly out = new ByteWriter();
   private readonly encoder: AssemblyEncoder;
   private readonly printers: (AssemblyPrinter | undefined)[] = [undefined, undefined];
@@ -42,23 +36,6 @@ export class X86Disassembler implements Disassembler {
   decode(bytes: Uint8Array, start: number, address?: number): Decoded | undefined {
     const size = this.decoder.decode(bytes, start);
     if (size === 0) return undefined;
-    if (size > KEY_BYTES) return this.print(size, address);
-    let low = 0;
-    let high = (size << 1) | (address === undefined ? 0 : 1);
-    for (let i = 0; i < size && i < 4; i++) low = (low << 8) | bytes[start + i];
-    for (let i = 4; i < size; i++) high = (high << 8) | bytes[start + i];
-    const slot = Math.imul(low ^ Math.imul(high, 0x85ebca6b), 0x9e3779b1) >>> (32 - SLOT_BITS);
-    if (this.keys[2 * slot] === low && this.keys[2 * slot + 1] === high) return this.recent[slot];
-    const decoded = this.print(size, address);
-    if (decoded.target === undefined || address === undefined) {
-      this.keys[2 * slot] = low;
-      this.keys[2 * slot + 1] = high;
-      this.recent[slot] = decoded;
-    }
-    return decoded;
-  }
-
-  private print(size: number, address: number | undefined): Decoded {
     const { inst, form } = this.decoder;
     const style = address === undefined ? 0 : 1;
     this.printers[style] ??= new AssemblyPrinter(this.is64Bit, this.isIntel, address !== undefined);

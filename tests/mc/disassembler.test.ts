@@ -73,3 +73,9 @@ test.for([
   expect(texts.flatMap((text, at) => (text === again[at] || SHORTENED.test(text) ? [] : [[text, again[at]]])).slice(0, 10)).toEqual([]);
   expect(reprint(again)).toEqual(again);
 });
+
+test('a repeated line keeps its meaning only while the syntax and the macros do', () => {
+  const text = 'add %eax, %ecx\n.intel_syntax\nadd %eax, %ecx\nclc\nclc\n.macro clc\nstc\n.endm\nclc\nx = 1\npush x\nx = 2\npush x';
+  const request = { target: findAssembler('x86_64', '', ''), fileType: 'obj', showEncoding: false, definitions: [], findFile() {} };
+  expect(Buffer.from(assembleFile(source(text), request).output).toString('hex')).toContain('01c101c8f8f8f96a016a02');
+});

@@ -132,6 +132,19 @@ test.for([true, false])('the text of every instruction assembles to its bytes (6
   expect(at).toBe(bytes.length);
 });
 
+test('the instruction pointer is only ever the base of an address', () => {
+  const backend = new X86Backend(true);
+  const start = (opcode) => new McInst().start(opcode);
+  const load = (result, base, index) => start(X86.MOV64rm).reg(result).reg(base).imm(1).reg(index).imm(0).reg(0);
+  const wrong = [
+    start(X86.MOV64rr).reg(X86Reg.RAX).reg(X86Reg.RIP),
+    load(X86Reg.RIP, X86Reg.RAX, 0),
+    load(X86Reg.RAX, X86Reg.RAX, X86Reg.RIP),
+  ];
+  for (const inst of wrong) expect(() => encode(backend, inst)).toThrow('instruction pointer');
+  expect(encode(backend, load(X86Reg.RAX, X86Reg.RIP, 0)).bytes).toEqual([0x48, 0x8b, 5, 0, 0, 0, 0]);
+});
+
 describe('relocations', () => {
   const backend = new X86Backend(true);
   const at = (inst, base, variant) => inst.reg(base).imm(1).reg(0).symbol(0, 0, variant).reg(0);

@@ -204,9 +204,13 @@ class AsmCall {
   }
 
   private takePair({ codes }: Constraint, type: Type): AsmRegister[] | undefined {
-    const first = codes.includes('r') && sizeInBits(type) <= 64 ? this.freePairs.shift() : undefined;
+    if (sizeInBits(type) > 64) return undefined;
+    const first = codes.includes('r') ? this.freePairs.shift() : undefined;
     const word = this.findRegister({ codes: ['r'] }, Type.S32) as AsmRegister;
-    return first === undefined ? undefined : [first, (first + 1) as Reg].map((reg) => ({ ...word, reg }));
+    const { namedPair } = this.context.subtarget.translation.asmSyntax;
+    const halves =
+      first !== undefined ? [first, (first + 1) as Reg] : namedPair && codes.includes(namedPair.code) ? namedPair.halves : undefined;
+    return halves?.map((reg) => ({ ...word, reg }));
   }
 
   private addClobber(constraint: Constraint): void {
@@ -228,17 +232,14 @@ class AsmCall {
     const register = condition ? this.findRegister({ codes: ['q', 'r'] }, Type.S8) : this.findRegister(constraint, type);
     const pair = register ? undefined : this.takePair(constraint, type);
     if (pair) {
+      for (const { reg } of pair) this.fixOutput(constraint, reg);
       const half = { type, earlyClobber: constraint.earlyClobber, address, tiedInput: -1 };
       this.outputs.set(index, { ...half, register: pair[0], half: Half.Low });
       this.outputs.set(highHalfOf(index), { ...half, register: pair[1], half: Half.High });
       return;
     }
     if (!register) throw this.unmet(constraint);
-    if (register.reg) {
-      const unit = this.context.subtarget.registers.firstUnit(register.reg);
-      if (this.fixedOutputs.has(unit)) throw this.unmet(constraint);
-      this.fixedOutputs.add(unit);
-    }
+    if (register.reg) this.fixOutput(constraint, register.reg);
     this.outputs.set(index, { register, type, earlyClobber: constraint.earlyClobber, address, tiedInput: -1, condition });
   }
 
@@ -282,6 +283,12 @@ class AsmCall {
       builder.store(value, address, wholeAccess(type, naturalAlignment(type)));
       this.addAddress(constraint, address);
     } else throw this.unmet(constraint);
+  }
+
+  private fixOutput(constraint: Constraint, reg: Reg): void {
+    const unit = this.context.subtarget.registers.firstUnit(reg);
+    if (this.fixedOutputs.has(unit)) throw this.unmet(constraint);
+    this.fixedOutputs.add(unit);
   }
 
   private fixInput(constraint: Constraint, reg: Reg, value: Reg): void {

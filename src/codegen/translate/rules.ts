@@ -38,6 +38,8 @@ export interface AsmSyntax {
   constant(letter: string, signed: bigint, unsigned: bigint): bigint | undefined;
   /** Present if 'r' takes 64 bits, in two neighbouring registers. */
   readonly pairs?: AsmPairs;
+  /** A constraint that puts 64 bits in two fixed registers, where one register cannot hold them. */
+  readonly namedPair?: { readonly code: string; readonly halves: readonly Reg[] };
 }
 
 export interface AsmPairs {

@@ -6,7 +6,9 @@ import { log2, nextPowerOfTwo } from '../../support/math.ts';
 import { REGISTER_TABLES, X86Class, X86Reg } from './generated/registers.ts';
 import { sized } from './register-views.ts';
 
-const LETTER_REGISTERS: ReadonlyMap<string, string> = new Map(Object.entries({ a: 'ax', b: 'bx', c: 'cx', d: 'dx', S: 'si', D: 'di' }));
+const LETTER_REGISTERS: ReadonlyMap<string, string> = new Map(
+  Object.entries({ a: 'ax', A: 'ax', b: 'bx', c: 'cx', d: 'dx', S: 'si', D: 'di' }),
+);
 /** By the logarithm of the size in bytes. */
 const GENERAL_CLASSES = [X86Class.GR8, X86Class.GR16, X86Class.GR32, X86Class.GR64];
 const LEGACY_CLASSES = [X86Class.GR8_ABCD_L, X86Class.GR16_ABCD, X86Class.GR32_ABCD, X86Class.GR64_ABCD];
@@ -42,6 +44,7 @@ const SYNTAX: AsmSyntax = {
   inSecondDialect: (template) => `.intel_syntax noprefix\n\t${template}\n\t.att_syntax`,
   testFlags: (condition, operand) => (/^ccn?([abgl]e?|[ceopsz])$/.test(condition) ? `set${condition.slice(2)} ${operand}` : undefined),
   setNumber: (operand, value) => `movl $$${value}, ${operand}`,
+  namedPair: { code: 'A', halves: [X86Reg.EAX, X86Reg.EDX] as number[] as Reg[] },
   jump: (label) => `jmp ${label}`,
   constant(letter, signed, unsigned) {
     if (letter === 'K' || letter === 'e') return BigInt.asIntN(letter === 'K' ? 8 : 32, signed) === signed ? signed : undefined;

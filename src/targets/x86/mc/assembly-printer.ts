@@ -1,9 +1,12 @@
 /** Prints any instruction as llvm-mc does, in AT&T or Intel syntax. Unlike the compiler's printer, it shows numbers as they were given. */
 import type { InstructionPrinter, Names } from '../../../mc/backend.ts';
 import { type McInst, McOperandKind } from '../../../mc/inst.ts';
+import { FIRST_TARGET_OPCODE } from '../../../mc/instructions.ts';
 import { hexAddress, type OperandPrinter, TablePrinter } from '../../../mc/printer.ts';
+import { ASSEMBLY_BITS } from '../generated/all-encodings.ts';
 import { ATT_SYNTAX, INTEL_SYNTAX, PRINT_METHODS, type PrintMethod } from '../generated/all-syntax.ts';
 import { assemblyBits, opcodeBits } from './assembly-encoder.ts';
+import { type Commenter, commenterFor } from './comments.ts';
 import { AddressPart, AssemblyBits, OpcodeBits } from './encoding.ts';
 import { attAddress, condition, joinHalves, type NumberFormat, value } from './printer.ts';
 import { REGISTER_NAMES } from './registers.ts';
@@ -59,6 +62,8 @@ export class AssemblyPrinter implements InstructionPrinter {
   origin = 0;
   target: number | undefined = undefined;
   comment = '';
+  /** By opcode; null where it is known that there is none. */
+  private readonly commenters = new Array<Commenter | null | undefined>(FIRST_TARGET_OPCODE + ASSEMBLY_BITS.length).fill(undefined);
   private readonly table: TablePrinter;
   private readonly flagWords: readonly string[];
 
@@ -90,6 +95,12 @@ export class AssemblyPrinter implements InstructionPrinter {
     this.comment = '';
     this.target = undefined;
     let text = this.table.print(inst, names);
+    let commenter = this.commenters[inst.opcode];
+    if (commenter === undefined) {
+      commenter = commenterFor(inst.opcode, text.split('\t', 1)[0]) ?? null;
+      this.commenters[inst.opcode] = commenter;
+    }
+    if (commenter) this.comment = commenter(inst);
     if (assemblyBits(inst.opcode) & AssemblyBits.Comparison) text = this.withRelation(text, inst);
     return inst.flags === 0 ? text : this.flagWords.filter((_, bit) => inst.flags & (1 << bit)).join('') + text;
   }

@@ -31,7 +31,8 @@ function sampleImmediate(inst, below) {
   const field = () => (part === 0 ? below(32) : 1 + below(32 - previous));
   return {
     condition: () => below(15),
-    immediate: () => (inst.opcode >= Arm.LSLi && inst.opcode <= Arm.RORi ? 1 + below(31) : below(0x10000)),
+    amount: () => 1 + below(31),
+    immediate: () => below(0x10000),
     modified: () => modified(below(256), 2 * below(16)),
     float: () => below(256),
     shifted: shift,

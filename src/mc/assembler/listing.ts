@@ -50,8 +50,8 @@ export class Listing {
   }
 
   /** For a target that encodes its instructions itself. */
-  encoded(text: string, encoding: () => readonly string[]): void {
-    this.write(text, this.showEncoding ? `encoding: [${encoding()}]` : '');
+  encoded(text: string, encoding: () => readonly string[], comment?: string): void {
+    this.write(text, joinComments(this.showEncoding ? `encoding: [${encoding()}]` : '', comment));
   }
 
   finish(): Uint8Array {

@@ -3,9 +3,9 @@ import { decodingIf, decodingNumber, type OperandDecoder, TableDecoder } from '.
 import { TableEncoder } from '../../../mc/encoder.ts';
 import { Forms } from '../../../mc/forms.ts';
 import type { McInst } from '../../../mc/inst.ts';
-import { type OperandPrinter, printingNumber, remembering } from '../../../mc/printer.ts';
+import { type OperandPrinter, printingNumber } from '../../../mc/printer.ts';
 import { Condition } from '../../common/conditions.ts';
-import { type Dump, inOrder, leadsTo, signedHex, type WordSet } from '../../common/mc/word-set.ts';
+import { inOrder, leadsTo, type Remarks, signedHex, type WordSet } from '../../common/mc/word-set.ts';
 import { ENCODER_METHODS, ENCODING_TABLES } from '../generated/all-encodings.ts';
 import { DECODER_METHODS, type DecoderMethod, formTables } from '../generated/all-forms.ts';
 import { A64_SYNTAX, PRINT_METHODS, type PrintMethod } from '../generated/all-syntax.ts';
@@ -30,7 +30,7 @@ export function a64WordSet(): WordSet {
     syntax: A64_SYNTAX,
     encoder: new TableEncoder(ENCODING_TABLES, REGISTER_TABLES.encodings, inOrder(ENCODER_METHODS, encoders)),
     decoder: new TableDecoder(forms, inOrder(DECODER_METHODS, operandDecoders())),
-    printers: (dump) => inOrder(PRINT_METHODS, allPrinters(dump)),
+    printers: (remarks, isDump) => inOrder(PRINT_METHODS, allPrinters(remarks, isDump)),
   };
 }
 
@@ -85,32 +85,47 @@ function operandDecoders(): Record<DecoderMethod, OperandDecoder> {
   };
 }
 
-function allPrinters(dump: Dump | undefined): Record<PrintMethod, OperandPrinter> {
-  const compiled = operandPrinters(false, dump ? signedHex : String);
-  const moved = (bits: number, value: bigint): string => {
-    const signed = BigInt.asIntN(bits, value);
-    return dump ? `#${signed < 0n ? '-' : ''}0x${(signed < 0n ? -signed : signed).toString(16)}` : `#${signed}`;
+function allPrinters(remarks: Remarks, isDump: boolean): Record<PrintMethod, OperandPrinter> {
+  const compiled = operandPrinters(false, isDump ? signedHex : String);
+  /** The comment has the number in the other base. Few numbers are common. */
+  const moved = (bits: number, numberOf: (fields: number) => bigint): OperandPrinter => {
+    const known = new Map<number, readonly [text: string, comment: string]>();
+    return printingNumber((fields) => {
+      let texts = known.get(fields);
+      if (!texts) {
+        const value = BigInt.asIntN(bits, numberOf(fields));
+        texts = isDump ? [`#${signedHex(value)}`, `=${value}`] : [`#${value}`, `=${signedHex(BigInt.asUintN(bits, value))}`];
+        known.set(fields, texts);
+      }
+      remarks.comment = texts[1];
+      return texts[0];
+    });
   };
   const wide = (bits: number, flip: bigint): OperandPrinter =>
-    printingNumber((fields) => moved(bits, (BigInt(fields & 0xffff) << BigInt(16 * (fields >> 16))) ^ flip));
+    moved(bits, (fields) => (BigInt(fields & 0xffff) << BigInt(16 * (fields >> 16))) ^ flip);
   const named = systemRegisters();
   const systemRegister = (refusedMark: string): OperandPrinter =>
     printingNumber((fields) => {
       const known = named.get(fields);
-      return known && known.mark !== refusedMark && (dump || known.mark !== '?') ? known.name : unnamedRegister(fields);
+      return known && known.mark !== refusedMark && (isDump || known.mark !== '?') ? known.name : unnamedRegister(fields);
     });
   return {
     ...compiled,
-    ...(dump && {
-      target: printingNumber((distance) => leadsTo(dump, dump.address + distance)),
-      page: printingNumber((pages) => leadsTo(dump, (Math.floor(dump.address / 4096) + pages) * 4096)),
+    ...(isDump && {
+      target: printingNumber((distance) => leadsTo(remarks, remarks.address + distance)),
+      page: printingNumber((pages) => leadsTo(remarks, (Math.floor(remarks.address / 4096) + pages) * 4096)),
     }),
+    arithmeticImmediate(inst, at, names) {
+      const value = inst.values[at];
+      if (value >= 1 << 12) remarks.comment = `=${(isDump ? signedHex : String)(value & ~SHIFTED_ZERO)}`;
+      return compiled.arithmeticImmediate(inst, at, names);
+    },
     wide32: wide(32, 0n),
     wide64: wide(64, 0n),
     inverseWide32: wide(32, -1n),
     inverseWide64: wide(64, -1n),
-    movedLogical32: remembering((fields) => moved(32, decodeLogicalImmediate(fields, 32))),
-    movedLogical64: remembering((fields) => moved(64, decodeLogicalImmediate(fields, 64))),
+    movedLogical32: moved(32, (fields) => decodeLogicalImmediate(fields, 32)),
+    movedLogical64: moved(64, (fields) => decodeLogicalImmediate(fields, 64)),
     readRegister: systemRegister('>'),
     writtenRegister: systemRegister('<'),
     control: printingNumber((number) => `c${number}`),

@@ -41,8 +41,9 @@ def long_core_list : CoreList, DecodedBy<"longCoreList">;
 def NextGPR : RegisterOperand<GPR>, DecodedBy<"nextRegister">;
 class Again<RegisterClass rc> : RegisterOperand<rc>, DecodedBy<"sameRegister">;
 
+class Amount : NamedField<5, "amount">, ReadBy<"immediate">;
 // A number from 1 to 32, of which 32 is encoded as 0.
-def right_shift : Immediate<5>, DecodedBy<"rightShift"> {
+def right_shift : Amount, DecodedBy<"rightShift"> {
   let Min = 1;
   let Max = 32;
 }

@@ -119,7 +119,7 @@ class ShiftBy<bits<2> kind, bit s, string mnemonic, DAGOperand type, dag source 
   bits<5> amount;
   let Body = {0b0001101, s, 0b0000, Rd, !if(!eq(type, GPR), {amount{3...0}, 0}, amount), kind, !eq(type, GPR), !if(!empty(source), Rd, Rm)};
 }
-def rotation : Immediate<5> { let Min = 1; }
+def rotation : Amount { let Min = 1; }
 multiclass Shift<bits<2> kind, string mnemonic, Operand amount> {
   def i : ShiftBy<kind, 0, mnemonic, amount>;
   def r : ShiftBy<kind, 0, mnemonic, GPR>;
@@ -128,7 +128,7 @@ multiclass Shift<bits<2> kind, string mnemonic, Operand amount> {
     foreach s = [0, 1] in def : ShiftBy<kind, s, mnemonic, type, (ins)>, ParserOnly;
   }
 }
-defm LSL : Shift<0, "lsl", Immediate<5>>;
+defm LSL : Shift<0, "lsl", Amount<>>;
 defm LSR : Shift<1, "lsr", right_shift>;
 defm ASR : Shift<2, "asr", right_shift>;
 defm ROR : Shift<3, "ror", rotation>;

@@ -2,10 +2,11 @@
 import { decodingIf, decodingNumber, type OperandDecoder, TableDecoder } from '../../../mc/decoder.ts';
 import { type OperandEncoder, TableEncoder } from '../../../mc/encoder.ts';
 import { Forms } from '../../../mc/forms.ts';
+import { FIRST_TARGET_OPCODE } from '../../../mc/instructions.ts';
 import { type OperandPrinter, printingNumber } from '../../../mc/printer.ts';
 import { NO_REG, type Reg } from '../../../mc/registers.ts';
 import { BARRIER_NAMES } from '../../common/conditions.ts';
-import { type Dump, inOrder, leadsTo, signedHex, type WordSet } from '../../common/mc/word-set.ts';
+import { inOrder, leadsTo, type Remarks, signedHex, type WordSet } from '../../common/mc/word-set.ts';
 import { ENCODER_METHODS, ENCODING_TABLES, type EncoderMethod } from '../generated/all-encodings.ts';
 import { DECODER_METHODS, type DecoderMethod, formTables } from '../generated/all-forms.ts';
 import { PRINT_METHODS, type PrintMethod, UNIFIED_SYNTAX } from '../generated/all-syntax.ts';
@@ -40,7 +41,7 @@ export function armWordSet(): WordSet {
     syntax: UNIFIED_SYNTAX,
     encoder: new TableEncoder(ENCODING_TABLES, REGISTER_TABLES.encodings, inOrder(ENCODER_METHODS, encoders)),
     decoder: new TableDecoder(forms, inOrder(DECODER_METHODS, operandDecoders())),
-    printers: (dump) => inOrder(PRINT_METHODS, allPrinters(dump)),
+    printers: (remarks, isDump) => inOrder(PRINT_METHODS, { ...allPrinters(String), ...(isDump && dumpPrinters(remarks, forms)) }),
   };
 }
 
@@ -137,8 +138,8 @@ function statusFields(fields: number): string {
   return `${fields & SAVED_STATUS ? 'SPSR' : 'CPSR'}${fields & 15 ? '_' : ''}${lettersOf(fields, STATUS_BYTES)}`;
 }
 
-function allPrinters(dump: Dump | undefined): Record<PrintMethod, OperandPrinter> {
-  const { printers, offset, index } = operandPrinters(dump ? signedHex : String);
+function allPrinters(digits: (value: number) => string): Record<PrintMethod, OperandPrinter> {
+  const { printers, offset, index } = operandPrinters(digits);
   const { register } = printers;
   // Those for loads came with a later architecture.
   const barriers = BARRIER_NAMES.split(' ').map((name, option) => (option & 2 ? name : `#${signedHex(option)}`));
@@ -152,7 +153,6 @@ function allPrinters(dump: Dump | undefined): Record<PrintMethod, OperandPrinter
       `[${register(inst, at, names)}]${rest(inst, at, names)}`;
   return {
     ...printers,
-    ...(dump && { target: printingNumber((distance) => leadsTo(dump, (dump.address + PC_AHEAD + distance) >>> 0)) }),
     offsetBefore: before(offset),
     offsetAfter: after(offset),
     indexedBefore: before(index),
@@ -171,5 +171,29 @@ function allPrinters(dump: Dump | undefined): Record<PrintMethod, OperandPrinter
     control: printingNumber((number) => `c${number}`),
     option: printingNumber((option) => `{${option}}`),
     registerOrFlags: (inst, at, names) => (inst.values[at] === ArmReg.PC ? 'apsr_nzcv' : register(inst, at, names)),
+  };
+}
+
+/** What a dump shows otherwise: where a branch or a load leads, and some numbers in hexadecimal. */
+function dumpPrinters(remarks: Remarks, forms: Forms): Partial<Record<PrintMethod, OperandPrinter>> {
+  const [decimal, hexadecimal] = [allPrinters(String), allPrinters(signedHex)];
+  const fromHere = (distance: number): number => (remarks.address + PC_AHEAD + distance) >>> 0;
+  const byReach =
+    (method: 'offset' | 'offsetBefore'): OperandPrinter =>
+    (inst, at, names) => {
+      const { values } = inst;
+      if (method === 'offset' && values[at] === ArmReg.PC) remarks.target = fromHere(values[at + 1] === MINUS_ZERO ? 0 : values[at + 1]);
+      const isLong = forms.at(inst.opcode - FIRST_TARGET_OPCODE).operands.some(({ type }) => type.reference === 'address12');
+      return (isLong ? hexadecimal : decimal)[method](inst, at, names);
+    };
+  return {
+    immediate: hexadecimal.immediate,
+    extractedField: hexadecimal.extractedField,
+    offset: byReach('offset'),
+    offsetBefore: byReach('offsetBefore'),
+    target: printingNumber((distance) => {
+      remarks.comment = `imm = #${signedHex(distance)}`;
+      return leadsTo(remarks, fromHere(distance));
+    }),
   };
 }

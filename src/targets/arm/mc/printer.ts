@@ -61,20 +61,20 @@ export function operandPrinters(digits: (value: number) => string): ArmPrinters 
   const offset: OperandPrinter = ({ values }, at) => (values[at + 1] === MINUS_ZERO ? `, #-${digits(0)}` : `, #${digits(values[at + 1])}`);
   const index: OperandPrinter = (inst, at) =>
     `, ${inst.values[at + 2] & SUBTRACTS ? '-' : ''}${register(inst, at + 1)}${shiftText(inst.values[at + 2] & ~SUBTRACTS)}`;
-  const field: OperandPrinter = (inst, at) => `#${inst.values[at]}, #${inst.values[at + 1]}`;
 
   const printers: Record<PrintMethod, OperandPrinter> = {
     register,
     condition: (inst, at) => conditions[inst.values[at]],
     immediate: (inst, at, names) => (inst.kinds[at] === McOperandKind.Imm ? `#${digits(inst.values[at])}` : half(inst, at, names)),
+    amount: printingNumber((bits) => `#${bits}`),
     // A move to the program counter gives an address.
     modified: ({ opcode, values }, at) =>
       `#${values[0] === ArmReg.PC && (opcode === Arm.MOVri || opcode === Arm.MOVSri) ? values[at] >>> 0 : values[at]}`,
     float: printingNumber((bits) => `#${decodeFloat(bits).toExponential(6).replace(/\d$/, '0$&')}`),
     shifted: (inst, at) => register(inst, at) + shiftText(inst.values[at + 1]),
     shiftedByRegister: (inst, at) => `${register(inst, at)}, ${SHIFTS[inst.values[at + 2]]} ${register(inst, at + 1)}`,
-    extractedField: field,
-    insertedField: field,
+    extractedField: ({ values }, at) => `#${digits(values[at])}, #${digits(values[at + 1])}`,
+    insertedField: ({ values }, at) => `#${values[at]}, #${values[at + 1]}`,
     offset: (inst, at, names) => `[${register(inst, at)}${inst.values[at + 1] === 0 ? '' : offset(inst, at, names)}]`,
     indexed: (inst, at, names) => `[${register(inst, at)}${index(inst, at, names)}]`,
     coreList: remembering(coreList),

@@ -10,10 +10,12 @@ import { McInst } from '../../../mc/inst.ts';
 import { hexAddress, type OperandPrinter, TablePrinter } from '../../../mc/printer.ts';
 import { ByteWriter } from '../../../support/byte-writer.ts';
 
-/** For printing as llvm-objdump does. The printer of an operand that leads somewhere notes where. */
-export interface Dump {
+/** What the printers of operands know of the instruction, and what they find worth a comment. */
+export interface Remarks {
+  /** Only for a dump, which is printed as llvm-objdump does it. */
   address: number;
   target: number | undefined;
+  comment: string | undefined;
 }
 
 export interface WordSet {
@@ -22,7 +24,7 @@ export interface WordSet {
   readonly syntax: string;
   readonly encoder: TableEncoder;
   readonly decoder: TableDecoder;
-  printers(dump: Dump | undefined): readonly OperandPrinter[];
+  printers(remarks: Remarks, isDump: boolean): readonly OperandPrinter[];
 }
 
 /** Lists the methods that a generated table names, in its order. */
@@ -30,12 +32,12 @@ export function inOrder<Name extends string, Method>(names: readonly Name[], met
   return names.map((name) => methods[name]);
 }
 
-export function leadsTo(dump: Dump, address: number): string {
-  dump.target = address;
+export function leadsTo(remarks: Remarks, address: number): string {
+  remarks.target = address;
   return `0x${hexAddress(address)}`;
 }
 
-export function signedHex(value: number): string {
+export function signedHex(value: number | bigint): string {
   return value < 0 ? `-0x${(-value).toString(16)}` : `0x${value.toString(16)}`;
 }
 
@@ -49,10 +51,9 @@ export class WordDisassembler implements Disassembler {
   readonly commentMarker: string;
   readonly unitBytes = 4;
   private readonly inst = new McInst();
-  private readonly dump: Dump = { address: 0, target: undefined };
+  private readonly remarks: Remarks = { address: 0, target: undefined, comment: undefined };
   private readonly out = new ByteWriter(8);
-  private plainPrinter: TablePrinter | undefined = undefined;
-  private dumpPrinter: TablePrinter | undefined = undefined;
+  private readonly printers: TablePrinter[] = [];
 
   /** A dump shows every extension, since a file does not say which it uses. */
   constructor(
@@ -64,22 +65,23 @@ export class WordDisassembler implements Disassembler {
 
   decode(bytes: Uint8Array, start: number, address?: number): Decoded | undefined {
     if (start + 4 > bytes.length) return undefined;
-    const { set, inst, dump } = this;
-    if (address === undefined) {
-      const text = this.print(wordAt(bytes, start), this.features, false);
-      return text === undefined ? undefined : { size: 4, text, target: undefined };
-    }
-    if (!set.decoder.decode(wordAt(bytes, start), inst, undefined)) return undefined;
-    dump.address = address;
-    dump.target = undefined;
-    this.dumpPrinter ??= new TablePrinter(set.syntax, set.printers(dump));
-    return { size: 4, text: this.dumpPrinter.print(inst, NO_NAMES), target: dump.target };
+    const isDump = address !== undefined;
+    if (!this.set.decoder.decode(wordAt(bytes, start), this.inst, isDump ? undefined : this.features)) return undefined;
+    this.remarks.address = address ?? 0;
+    return this.print(isDump);
   }
 
-  print(word: number, features: FeatureSet | undefined, isListing: boolean): string | undefined {
-    const { set, inst } = this;
-    this.plainPrinter ??= new TablePrinter(set.syntax, set.printers(undefined));
-    return set.decoder.decode(word, inst, features, isListing) && this.plainPrinter.print(inst, NO_NAMES);
+  /** As the assembler lists it. */
+  list(word: number, features: FeatureSet | undefined): Decoded | undefined {
+    return this.set.decoder.decode(word, this.inst, features, true) && this.print(false);
+  }
+
+  private print(isDump: boolean): Decoded {
+    const { set, remarks } = this;
+    this.printers[Number(isDump)] ??= new TablePrinter(set.syntax, set.printers(remarks, isDump));
+    remarks.target = remarks.comment = undefined;
+    const text = this.printers[Number(isDump)].print(this.inst, NO_NAMES);
+    return { size: 4, text, target: remarks.target, comment: remarks.comment };
   }
 
   encoding(): Uint8Array {

@@ -138,7 +138,8 @@ export abstract class WordTarget implements AsmTarget {
     const written = `${mnemonic}\t${scanner.input.slice(start + mnemonic.length, scanner.at).trim()}`;
     const byte = (shift: number): string =>
       (openBits >> shift) & 255 ? 'A' : `0x${(256 | ((word >> shift) & 255)).toString(16).slice(1)}`;
-    context.listing?.encoded((!scanner.field && disassembler.print(word, features, true)) || written, () => [0, 8, 16, 24].map(byte));
+    const decoded = scanner.field ? undefined : disassembler.list(word, features);
+    context.listing?.encoded(decoded?.text ?? written, () => [0, 8, 16, 24].map(byte), decoded?.comment);
   }
 }
 

@@ -1,4 +1,4 @@
-/** The `.cfi_` directives. Each is encoded as it is read; the records of `.eh_frame` are put together once the code has its layout. */
+/** The `.cfi_` directives. Each is encoded as it is read; the records are put together once the code has its layout. */
 import { Cfi, FrameEncoder, PointerEncoding } from '../../../object/frames.ts';
 import { SectionKind } from '../../../object/sections.ts';
 import { ByteWriter } from '../../../support/byte-writer.ts';
@@ -42,6 +42,7 @@ const MAX_OFFSET = 2 ** 40;
 
 export class Frames {
   private readonly all: Frame[] = [];
+  private readonly sections = new Set(['.eh_frame']);
   private open: Frame | undefined = undefined;
   private readonly program = new ByteWriter();
   private readonly encoder: FrameEncoder;
@@ -82,7 +83,13 @@ export class Frames {
     };
 
     return {
-      '.cfi_sections': () => void parser.lexer.takeUntil(),
+      '.cfi_sections': () => {
+        this.sections.clear();
+        parser.list(() => {
+          if (!/^\.(eh|debug)_frame$/.test(parser.lexer.text)) throw parser.lexer.expected("'.eh_frame' or '.debug_frame'");
+          this.sections.add(parser.lexer.next());
+        });
+      },
       '.cfi_startproc': (place) => this.begin(place),
       '.cfi_endproc': (place) => {
         Object.assign(this.current(place), { end: this.context.unit.here(place), programEnd: program.length });
@@ -130,11 +137,19 @@ export class Frames {
 
   write(): void {
     if (this.all.length === 0) return;
+    if (this.sections.has('.eh_frame')) this.writeSection(false);
+    if (this.sections.has('.debug_frame')) this.writeSection(true);
+  }
+
+  /** The records for debuggers have absolute addresses, and nothing about exceptions. */
+  private writeSection(isDebug: boolean): void {
     const { unit, format, target } = this.context;
-    const piece = unit.pieceOf(format.section({ kind: SectionKind.UnwindTable }));
+    const { pointerBytes } = target.backend;
+    const piece = unit.pieceOf(format.section(isDebug ? { kind: SectionKind.Debug, name: 'debug_frame' } : { kind: SectionKind.UnwindTable }));
     const out = piece.bytes;
-    piece.alignment = Math.max(piece.alignment, 4);
-    const commons = new Map<string, number>();
+    const alignment = isDebug ? pointerBytes : 4;
+    piece.alignment = Math.max(piece.alignment, alignment);
+    const commons = new Map<string, AsmSymbol>();
     for (const frame of this.all) {
       const { start, steps, personality, table } = frame;
       const code = start.piece as Piece;
@@ -146,21 +161,28 @@ export class Frames {
         frame.isSimple,
         frame.returnRegister,
       ].join();
-      const common = commons.get(key) ?? this.writeCommon(piece, frame);
+      const common = commons.get(key) ?? this.writeCommon(piece, frame, isDebug, alignment);
       commons.set(key, common);
       const record = out.length;
       out.u32(0);
-      out.u32(out.length - common);
-      this.writePointer(piece, { encoding: PointerEncoding.Relative, symbol: start });
-      out.u32(code.address(frame.end as AsmSymbol) - code.address(start));
-      out.u8(table ? this.pointerSize(table.encoding) : 0);
-      if (table) this.writePointer(piece, table);
+      const size = code.address(frame.end as AsmSymbol) - code.address(start);
+      if (isDebug) {
+        unit.emitValue(4, referenceTo(common), start.place, piece);
+        unit.emitValue(pointerBytes, referenceTo(start), start.place, piece);
+        out.integer(pointerBytes, size);
+      } else {
+        out.u32(out.length - common.offset);
+        this.writePointer(piece, { encoding: PointerEncoding.Relative, symbol: start });
+        out.u32(size);
+        out.u8(table ? this.pointerSize(table.encoding) : 0);
+        if (table) this.writePointer(piece, table);
+      }
       const encoder = new FrameEncoder(out, target.backend.frames, 4);
       for (const [index, [label, offset]] of steps.entries()) {
         encoder.advanceTo(code.address(label) - code.address(start));
         out.bytes(this.program.buffer.subarray(offset, steps[index + 1]?.[1] ?? frame.programEnd));
       }
-      endRecord(out, record);
+      endRecord(out, record, alignment);
     }
   }
 
@@ -205,30 +227,38 @@ export class Frames {
   }
 
   /** Returns where the record starts. */
-  private writeCommon(piece: Piece, { personality, table, isSignal, isSimple, returnRegister }: Frame): number {
-    const { frames } = this.context.target.backend;
+  private writeCommon(piece: Piece, frame: Frame, isDebug: boolean, alignment: number): AsmSymbol {
+    const { personality, table, isSignal, isSimple, returnRegister } = frame;
+    const { unit, target } = this.context;
+    const { frames, pointerBytes } = target.backend;
     const out = piece.bytes;
-    const record = out.length;
-    out.fill(8);
-    out.latin1(`\x01z${personality ? 'P' : ''}${table ? 'L' : ''}R${isSignal ? 'S' : ''}\0`);
+    const record = unit.here(frame.start.place, piece);
+    out.u32(0);
+    out.u32(isDebug ? -1 : 0);
+    // The version and the augmentation. Version 4 adds the sizes of an address and of a segment.
+    if (isDebug) out.bytes(Uint8Array.of(4, 0, pointerBytes, 0));
+    else out.latin1(`\x01z${personality ? 'P' : ''}${table ? 'L' : ''}R${isSignal ? 'S' : ''}\0`);
     out.uleb128(frames.codeAlignment);
     out.sleb128(frames.dataAlignment);
-    out.u8(returnRegister);
-    out.u8((personality ? 1 + this.pointerSize(personality.encoding) : 0) + (table ? 2 : 1));
-    if (personality) {
-      out.u8(personality.encoding);
-      this.writePointer(piece, personality);
+    if (isDebug) out.uleb128(returnRegister);
+    else {
+      out.u8(returnRegister);
+      out.u8((personality ? 1 + this.pointerSize(personality.encoding) : 0) + (table ? 2 : 1));
+      if (personality) {
+        out.u8(personality.encoding);
+        this.writePointer(piece, personality);
+      }
+      if (table) out.u8(table.encoding);
+      out.u8(PointerEncoding.Relative);
     }
-    if (table) out.u8(table.encoding);
-    out.u8(PointerEncoding.Relative);
     const encoder = new FrameEncoder(out, frames, 4);
     if (!isSimple) for (const { operation, register, offset } of frames.initialState) encoder.instruction(operation, register, offset);
-    endRecord(out, record);
+    endRecord(out, record.offset, alignment);
     return record;
   }
 }
 
-function endRecord(out: ByteWriter, start: number): void {
-  out.align(4);
+function endRecord(out: ByteWriter, start: number, alignment: number): void {
+  out.align(alignment);
   out.patch32(start, out.length - start - 4);
 }

@@ -86,7 +86,7 @@ export function commenterFor(opcode: number, mnemonic: string): Commenter | unde
   if (mnemonic.startsWith('vf')) return fused(mnemonic, namesIn);
 
   const stem = mnemonic.replace(/^v/, '');
-  if (memoryAt >= 0 && /^(movs[sd]$|pmovzx)/.test(stem)) return undefined;
+  if (memoryAt >= 0 && /^(mov(s[sd]|q)$|pmovzx)/.test(stem)) return undefined;
   const [, from, to] = /^pmovzx(.)(.)$/.exec(stem) ?? [];
   const ratio = SIZES[to] / SIZES[from];
   const row = from

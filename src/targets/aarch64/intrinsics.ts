@@ -1,11 +1,11 @@
-/** Translates the intrinsics for the processor's state, and those of NEON that are one instruction with the arguments as its sources. */
+/** Translates the intrinsics for the processor's state, and those of NEON that reduce lanes or are one instruction over the arguments. */
 import { buildIntrinsic } from '../../codegen/translate/intrinsic-instructions.ts';
 import type { TranslationRules } from '../../codegen/translate/rules.ts';
 import { FIRST_TARGET_OPCODE } from '../../mc/instructions.ts';
 import type { Builder } from '../../mir/builder.ts';
 import { Op } from '../../mir/opcodes.ts';
 import { type Reg, smallImm } from '../../mir/operands.ts';
-import { elementBits, isFloat, laneCount, Type } from '../../mir/types.ts';
+import { elementBits, intType, isFloat, isVector, laneCount, Type } from '../../mir/types.ts';
 import { type ArmState, armStateIntrinsic } from '../common/arm-state.ts';
 import { A64, INSTRUCTION_TABLES } from './generated/instructions.ts';
 
@@ -37,6 +37,27 @@ const NEON_MNEMONICS =
   'f(?:max|min)(?:nm)?p?|f(?:addp|abd|mulx|acg[et]|recp[se]|rsqrt[se]|cvt[anpmz][su])|tb[lx](?=1)';
 const NEON = new RegExp(`^aarch64\\.neon\\.(${NEON_MNEMONICS})1?$`);
 
+const REDUCTIONS = new Map([
+  ['uaddv', Op.G_ADD],
+  ['saddv', Op.G_ADD],
+  ['umaxv', Op.G_UMAX],
+  ['smaxv', Op.G_SMAX],
+  ['uminv', Op.G_UMIN],
+  ['sminv', Op.G_SMIN],
+]);
+
+/** Undefined unless the call reduces the lanes of an integer vector. A narrow lane is extended to the result. */
+function acrossLanes(builder: Builder, name: string, args: readonly Reg[], resultTypes: readonly Type[]): Reg[] | undefined {
+  const mnemonic = name.replace('aarch64.neon.', '');
+  const opcode = REDUCTIONS.get(mnemonic);
+  if (opcode === undefined || args.length !== 1 || resultTypes.length !== 1) return undefined;
+  const [source, result] = [builder.fn.type(args[0]), resultTypes[0]];
+  if (!isVector(source) || isFloat(source) || (result !== Type.S32 && result !== Type.S64)) return undefined;
+  const lane = builder.define(Op.G_VECREDUCE, intType(elementBits(source)));
+  builder.add(smallImm(opcode)).add(args[0]);
+  return [builder.resize(mnemonic.startsWith('s') ? Op.G_SEXT : Op.G_ZEXT, result, lane)];
+}
+
 function arrangement(type: Type): string {
   return `v${laneCount(type)}${isFloat(type) ? 'f' : 'i'}${elementBits(type)}`;
 }
@@ -55,6 +76,6 @@ export function a64Intrinsics(): TranslationRules['intrinsic'] {
       const namedFor = isFloat(source) || elementBits(source) > elementBits(resultTypes[0]) ? source : resultTypes[0];
       row = names.indexOf(mnemonic.toUpperCase() + arrangement(namedFor));
     }
-    return row < 0 ? undefined : buildIntrinsic(builder, FIRST_TARGET_OPCODE + row, resultTypes, args);
+    return row < 0 ? acrossLanes(builder, name, args, resultTypes) : buildIntrinsic(builder, FIRST_TARGET_OPCODE + row, resultTypes, args);
   };
 }

@@ -108,35 +108,44 @@ export class Assigner {
 
   /** The group takes the turn of its earliest member. */
   private enqueueGroup(piece: Piece, group: readonly Member[]): void {
-    if (group.some((member) => member.piece < piece)) return;
+    let length = 0;
+    let isLocal = true;
+    for (let i = 0; i < group.length; i++) if (group[i].piece < piece) return;
+    for (let i = 0; i < group.length; i++) {
+      length += this.weigh(group[i].piece);
+      isLocal &&= this.isLocal(group[i].piece);
+    }
     this.waitingGroups.set(piece, group);
-    const length = group.reduce((sum, member) => sum + this.weigh(member.piece), 0);
-    if (group.every((member) => this.isLocal(member.piece))) this.locals.push(piece);
+    if (isLocal) this.locals.push(piece);
     else this.globals.push(piece, length);
   }
 
   private placeGroup(group: readonly Member[]): void {
     const { registers } = this.orders;
-    const regAt = (unit: number, member: Member): Reg => registers.startingAt(unit + member.offset, this.classOf(member.piece));
-    const fits = (unit: number): boolean => {
-      for (const member of group) {
-        const reg = regAt(unit, member);
-        if (reg === NO_REG || !this.isFree(member.piece, reg) || this.orders.isReserved(reg)) return false;
-      }
-      return true;
-    };
     let found = -1;
     for (let i = 0; i < group.length && found < 0; i++) {
       const hint = this.bestHint(group[i].piece, true);
-      if (hint !== NO_REG && fits(registers.firstUnit(hint) - group[i].offset)) found = registers.firstUnit(hint) - group[i].offset;
+      if (hint !== NO_REG && this.fitsAt(group, registers.firstUnit(hint) - group[i].offset)) found = registers.firstUnit(hint) - group[i].offset;
     }
     const order = this.orderOf(group[0].piece);
-    for (let i = 0; i < order.length && found < 0; i++)
-      if (fits(registers.firstUnit(order[i] as Reg))) found = registers.firstUnit(order[i] as Reg);
-    for (const member of group) {
-      if (found >= 0) this.assign(member.piece, regAt(found, member));
-      else this.enqueue(member.piece);
+    for (let i = 0; i < order.length && found < 0; i++) {
+      if (this.fitsAt(group, registers.firstUnit(order[i] as Reg))) found = registers.firstUnit(order[i] as Reg);
     }
+    for (let i = 0; i < group.length; i++) {
+      const { piece, offset } = group[i];
+      if (found >= 0) this.assign(piece, registers.startingAt(found + offset, this.classOf(piece)));
+      else this.enqueue(piece);
+    }
+  }
+
+  /** Whether a group can start at `unit`. */
+  private fitsAt(group: readonly Member[], unit: number): boolean {
+    for (let i = 0; i < group.length; i++) {
+      const { piece, offset } = group[i];
+      const reg = this.orders.registers.startingAt(unit + offset, this.classOf(piece));
+      if (reg === NO_REG || !this.isFree(piece, reg) || this.orders.isReserved(reg)) return false;
+    }
+    return true;
   }
 
   /** Sets the weight of a new piece, and returns its length. */

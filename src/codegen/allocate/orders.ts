@@ -27,7 +27,7 @@ export class AllocationOrders {
     const { registers } = this;
     const members = registers.classTable(regClass).members as readonly Reg[];
     // A member that shares its first unit with an earlier one, such as the high byte of a word, is no view of the wider registers.
-    const isFirstView = (reg: Reg): boolean => members.find((other) => registers.firstUnit(other) === registers.firstUnit(reg)) === reg;
+    const isFirstView = (reg: Reg): boolean => registers.startingAt(registers.firstUnit(reg), regClass) === reg;
     const order = Int32Array.from(members.filter((reg) => !this.isReserved(reg) && isFirstView(reg)));
     this.orders[regClass] = order;
     return order;

@@ -78,7 +78,7 @@ export class Tuples {
     let member = this.members.get(piece);
     if (!member) {
       member = { piece, offset: 0, width: this.fn.machine.registers.unitsIn(this.fn.regClass(web)), group: [] };
-      member.group.push(member);
+      member.group = [member];
       this.members.set(piece, member);
     }
     return member;
@@ -96,15 +96,18 @@ export class Tuples {
     const { fn, pieces } = this;
     const { registers } = fn.machine;
     if (shift < 0 || shift + other[0].width > group[0].width) return;
-    const [sample] = registers.classTable(fn.regClass(pieces.web(group[0].piece))).members;
-    for (const { piece, offset, width } of other) {
+    const sample = registers.classTable(fn.regClass(pieces.web(group[0].piece))).members[0];
+    for (let i = 0; i < other.length; i++) {
+      const { piece, offset, width } = other[i];
       const start = offset + shift;
       if (registers.startingAt(registers.firstUnit(sample as Reg) + start, fn.regClass(pieces.web(piece))) === NO_REG) return;
-      for (const member of group) {
+      for (let j = 0; j < group.length; j++) {
+        const member = group[j];
         if (member.offset < start + width && start < member.offset + member.width && this.overlap(piece, member.piece)) return;
       }
     }
-    for (const member of other) {
+    for (let i = 0; i < other.length; i++) {
+      const member = other[i];
       member.offset += shift;
       member.group = group;
       group.push(member);

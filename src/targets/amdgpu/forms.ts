@@ -1,7 +1,7 @@
 /** Inline constants, and the 32-bit forms of vector instructions. The compiler starts from the 64-bit forms, which take any operands. */
 import { FIRST_TARGET_OPCODE } from '../../mc/instructions.ts';
 import type { MachineFunction } from '../../mir/function.ts';
-import { type Inst, type Operand, smallImm } from '../../mir/operands.ts';
+import { type Inst, smallImm } from '../../mir/operands.ts';
 import { MIRROR_FORMS } from './generated/mirrors.ts';
 import { Code, inlineCode } from './mc/codes.ts';
 import { NumberFormat } from './mc/forms.ts';
@@ -23,14 +23,17 @@ export function shorten(fn: MachineFunction, inst: Inst): boolean {
   const first = fn.defCount(inst);
   const end = first + classes.length - defCount;
   if ((first > defCount && fn.operand(inst, first - 1) !== VCC) || (end < last && fn.operand(inst, end) !== VCC)) return false;
-  const operands: Operand[] = [];
-  for (let i = 0; i < end; i++) if (i < defCount || i >= first) operands.push(fn.operand(inst, i));
-  if (end - first > 1 && !isInLanes(fn, operands[defCount + 1])) {
-    opcode = MIRROR_FORMS[opcode - FIRST_TARGET_OPCODE];
-    if (opcode === 0 || !isInLanes(fn, operands[defCount])) return false;
-    operands.splice(defCount, 2, operands[defCount + 1], operands[defCount]);
-  }
+  const swaps = end - first > 1 && !isInLanes(fn, fn.operand(inst, first + 1));
+  if (swaps) opcode = MIRROR_FORMS[opcode - FIRST_TARGET_OPCODE];
+  if (opcode === 0 || (swaps && !isInLanes(fn, fn.operand(inst, first)))) return false;
+  const result = fn.operand(inst, 0);
+  const a = fn.operand(inst, first);
+  const b = fn.operand(inst, first + 1);
+  const tied = fn.operand(inst, first + 2);
   fn.recreate(inst, shortFormOf(opcode), defCount);
-  for (const operand of operands) fn.addOperand(inst, operand);
+  if (defCount > 0) fn.addOperand(inst, result);
+  fn.addOperand(inst, swaps ? b : a);
+  if (end - first > 1) fn.addOperand(inst, swaps ? a : b);
+  if (end - first > 2) fn.addOperand(inst, tied);
   return true;
 }

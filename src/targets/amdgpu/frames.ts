@@ -8,7 +8,6 @@
 import type { Context } from '../../codegen/context.ts';
 import { localAlignment, placeLocals } from '../../codegen/frame/plan.ts';
 import type { FrameRules } from '../../codegen/frame/rules.ts';
-import { Trait } from '../../mc/instructions.ts';
 import { NO_CLASS, type RegClass } from '../../mc/registers.ts';
 import type { Builder } from '../../mir/builder.ts';
 import { FrameKind } from '../../mir/frame.ts';
@@ -119,7 +118,9 @@ export class GpuFrames implements FrameRules {
     const { fn } = context;
     const { frame } = fn;
     const info = gpuFunction(fn);
-    const { used, spills, makesCalls } = survey(fn);
+    const makesCalls = info.callsIndirectly || info.callees.size > 0;
+    // A kernel saves nothing, so without a frame it has no use for the survey.
+    const { used, spills } = info.isKernel && frame.count === 0 ? { used: [], spills: [] } : survey(fn);
     const isUsed = (reg: Reg): boolean => used[fn.machine.registers.firstUnit(reg)] !== 0;
     const isKernel = info.isKernel;
     this.isKernel = isKernel;
@@ -276,10 +277,10 @@ function transferWords(builder: Builder, loads: boolean, first: Reg, count: numb
   return count;
 }
 
-/** Which units the code names, which slots hold scalars, and whether it calls. What only callees destroy does not count as used. */
-function survey(fn: MachineFunction): { used: Uint8Array; spills: Set<FrameObject>; makesCalls: boolean } {
+/** Which units the code names, and which slots hold scalars. What only callees destroy does not count as used. */
+function survey(fn: MachineFunction): { used: Uint8Array; spills: Set<FrameObject> } {
   const { unitCount, unitStart, unitList } = fn.machine.registers;
-  const found = { used: new Uint8Array(unitCount), spills: new Set<FrameObject>(), makesCalls: false };
+  const found = { used: new Uint8Array(unitCount), spills: new Set<FrameObject>() };
   const use = (reg: number): void => {
     for (let i = unitStart[reg]; i < unitStart[reg + 1]; i++) found.used[unitList[i]] = 1;
   };
@@ -288,7 +289,6 @@ function survey(fn: MachineFunction): { used: Uint8Array; spills: Set<FrameObjec
       const opcode = fn.opcode(inst);
       for (let i = fn.operandCount(inst) - 1; i >= 0; i--) if (isPhysical(fn.operand(inst, i))) use(fn.operand(inst, i));
       if (opcode === Op.INLINE_ASM) fn.shape(inst)?.implicitDefs.forEach(use);
-      else if (fn.traits(inst) & Trait.Call) found.makesCalls = true;
       else if ((opcode === Op.SPILL || opcode === Op.RELOAD) && !isInLanes(fn, fn.operand(inst, 0)))
         found.spills.add(payloadOf(fn.operand(inst, 1)) as FrameObject);
     }

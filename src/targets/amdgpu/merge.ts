@@ -9,7 +9,7 @@ import type { Builder } from '../../mir/builder.ts';
 import type { MachineFunction } from '../../mir/function.ts';
 import { addressSpace, isPlainAccess, memoryAlignment, memoryBytes, memoryPart, NO_MEMORY } from '../../mir/memory.ts';
 import { Op } from '../../mir/opcodes.ts';
-import { type Inst, NO_BLOCK, NO_INST, type Operand, type Reg, smallImm, smallImmValue } from '../../mir/operands.ts';
+import { type Inst, NO_BLOCK, NO_INST, NO_REG, type Operand, type Reg, smallImm, smallImmValue } from '../../mir/operands.ts';
 import { Type } from '../../mir/types.ts';
 import { emit, opcodeNamed } from './build.ts';
 import { Amdgpu } from './generated/instructions.ts';
@@ -40,6 +40,9 @@ interface Access {
 
 interface Group {
   readonly family: Family;
+  /** The registers of the base, or the immediates of constant ones. */
+  readonly base: Operand;
+  readonly secondBase: Operand;
   readonly accesses: Access[];
 }
 
@@ -59,6 +62,7 @@ const FAMILIES: readonly Family[] = [
 /** A value that is loaded early, or stored late, takes a register for that long. */
 const MAX_DISTANCE = 48;
 const MAX_GROUP = 64;
+const MAX_OPEN_GROUPS = 16;
 /** The instructions with two addresses count each offset in elements, or in strides of 64. */
 const MAX_PAIR_OFFSET = 255;
 const STRIDES = [1, 64];
@@ -67,7 +71,8 @@ export class AccessMerger implements Pass {
   private readonly fn: MachineFunction;
   private readonly builder: Builder;
   private readonly families = new Map<number, Family>();
-  private readonly groups = new Map<string, Group>();
+  private readonly groups: Group[] = [];
+  private readonly members: Access[] = [];
 
   constructor(context: Context) {
     this.fn = context.fn;
@@ -84,7 +89,7 @@ export class AccessMerger implements Pass {
         if (fn.traits(inst) & (Trait.MayLoad | Trait.MayStore | Trait.SideEffects)) this.visit(inst, position);
         inst = next;
       }
-      this.close(() => true);
+      while (this.groups.length > 0) this.close(0);
     }
   }
 
@@ -94,77 +99,85 @@ export class AccessMerger implements Pass {
     const isPlain = access !== NO_MEMORY && isPlainAccess(access);
     const isHalf = fn.opcode(inst) === Amdgpu.DS_READ_U16;
     const family = isPlain && (!isHalf || fn.type(fn.reg(inst, 0)) === Type.F16) ? this.families.get(fn.opcode(inst)) : undefined;
-    const key = family ? `${FAMILIES.indexOf(family)} ${family.base.map((index) => this.nameOf(fn.reg(inst, index)))}` : '';
+    const base = family ? this.identity(inst, family.base[0]) : NO_REG;
+    const secondBase = family ? this.identity(inst, family.base[family.base.length - 1]) : NO_REG;
     const offset = family ? smallImmValue(fn.operand(inst, family.offset)) : 0;
     const bytes = memoryBytes(access);
-    const own = groups.get(key);
-    const writes = (fn.traits(inst) & (Trait.MayStore | Trait.SideEffects)) !== 0;
+    const traits = fn.traits(inst);
+    const writes = (traits & (Trait.MayStore | Trait.SideEffects)) !== 0;
     const space: Space = isPlain ? addressSpace(access) : Space.Flat;
-    if (own && (own.accesses.length === MAX_GROUP || (writes && own.accesses.some((other) => overlap(other, offset, bytes))))) {
-      this.close((group) => group === own);
+    let own: Group | undefined;
+    for (let at = groups.length - 1; at >= 0; at--) {
+      const group = groups[at];
+      const other = group.family;
+      if (other === family && group.base === base && group.secondBase === secondBase) {
+        if (group.accesses.length === MAX_GROUP || (writes && overlaps(group.accesses, offset, bytes))) this.close(at);
+        else own = group;
+      } else if (other.space === Space.Constant) {
+        // What scalar loads read never changes.
+        if (traits & Trait.Call) this.close(at);
+      } else if ((writes || !other.isLoad) && (space === Space.Flat || space === other.space)) this.close(at);
     }
-    // What scalar loads read never changes.
-    this.close(
-      ({ family: other }) => other.space !== Space.Constant && (writes || !other.isLoad) && (space === Space.Flat || space === other.space),
-      own,
-    );
-    if (fn.traits(inst) & Trait.Call) this.close(() => true);
     if (!family) return;
-    if (!groups.has(key)) groups.set(key, { family, accesses: [] });
-    groups.get(key)?.accesses.push({ inst, position, offset, bytes });
+    const entry = { inst, position, offset, bytes };
+    if (own) own.accesses.push(entry);
+    else if (groups.push({ family, base, secondBase, accesses: [entry] }) > MAX_OPEN_GROUPS) this.close(0);
   }
 
   /** Equal constants need not be one register. */
-  private nameOf(base: Reg): string {
-    const inst = this.fn.definition(base);
-    return this.fn.opcode(inst) === Amdgpu.VECTOR_CONSTANT32 ? `#${this.fn.operand(inst, 1)}` : `${base}`;
+  private identity(access: Inst, index: number): Operand {
+    const { fn } = this;
+    const inst = fn.definition(fn.reg(access, index));
+    return fn.opcode(inst) === Amdgpu.VECTOR_CONSTANT32 ? fn.operand(inst, 1) : fn.operand(access, index);
   }
 
-  private close(isBlocked: (group: Group) => boolean, except?: Group): void {
-    for (const [key, group] of this.groups) {
-      if (group === except || !isBlocked(group)) continue;
-      this.groups.delete(key);
-      if (group.accesses.length > 1) this.mergeGroup(group);
-    }
+  private close(index: number): void {
+    const group = this.groups.splice(index, 1)[0];
+    if (group.accesses.length > 1) this.mergeGroup(group);
   }
 
   private mergeGroup({ family, accesses }: Group): void {
+    const { widths } = family;
     const left: Access[] = [];
     accesses.sort((a, b) => a.offset - b.offset);
-    while (accesses.length > 0) {
-      let run: Access[] = [];
-      const words = family.widths.find((width) => {
-        run = this.runOf(family, accesses, 4 * width);
-        return run.length > 1;
-      });
-      if (words === undefined) left.push(accesses.shift() as Access);
-      else {
-        this.replace(family, run, family.name(words), words, [run[0].offset]);
-        accesses.splice(0, accesses.length, ...accesses.filter((access) => !run.includes(access)));
-      }
+    for (let first = 0; first < accesses.length; first++) {
+      if (this.isMerged(accesses[first])) continue;
+      let width = 0;
+      while (width < widths.length && !this.findRun(family, accesses, first, 4 * widths[width])) width++;
+      if (width === widths.length) left.push(accesses[first]);
+      else this.replace(family, this.members, family.name(widths[width]), widths[width], [accesses[first].offset]);
     }
-    if (family.space === Space.Local) this.pairUp(family, left);
+    if (family.space === Space.Local && left.length > 1) this.pairUp(family, left);
   }
 
-  /** The accesses that make up `bytes` bytes from the first one's offset. Scalar loads may leave gaps, which cost them little. */
-  private runOf(family: Family, accesses: readonly Access[], bytes: number): Access[] {
-    const [first] = accesses;
+  private isMerged({ inst }: Access): boolean {
+    return this.fn.blockOf(inst) === NO_BLOCK;
+  }
+
+  /** Lists in `members` the accesses that make up `bytes` bytes from the one at `index` on. Scalar loads may leave gaps, which cost them little. */
+  private findRun(family: Family, accesses: readonly Access[], index: number, bytes: number): boolean {
+    const run = this.members;
+    const first = accesses[index];
     const isScalar = family.space === Space.Constant;
     // Local memory is slow at any width below its natural alignment. That costs nothing more if the parts are misaligned too.
     const alignment = memoryAlignment(this.fn.memory(first.inst));
-    if (family.space === Space.Local && alignment < (bytes > 8 ? 16 : bytes) && alignment >= first.bytes) return [];
-    const run: Access[] = [];
-    let [end, used] = [0, 0];
-    for (const access of accesses) {
+    if (family.space === Space.Local && alignment < (bytes > 8 ? 16 : bytes) && alignment >= first.bytes) return false;
+    run.length = 0;
+    let end = 0;
+    let used = 0;
+    let at = index;
+    for (; at < accesses.length; at++) {
+      const access = accesses[at];
       const start = access.offset - first.offset;
-      if (start + access.bytes > bytes) break;
-      if (start < end || start % access.bytes !== 0 || (!isScalar && Math.abs(access.position - first.position) > MAX_DISTANCE)) continue;
-      if (start > end && !isScalar) break;
+      if (start + access.bytes > bytes || (start > end && !isScalar)) break;
+      const isFar = !isScalar && Math.abs(access.position - first.position) > MAX_DISTANCE;
+      if (start < end || start % access.bytes !== 0 || isFar || this.isMerged(access)) continue;
       run.push(access);
-      [end, used] = [start + access.bytes, used + access.bytes];
+      end = start + access.bytes;
+      used += access.bytes;
     }
-    const isWithin = isScalar && accesses.some(({ offset }) => offset >= first.offset + bytes - 4 && offset < first.offset + 2 * bytes);
-    return (end === bytes || isWithin) && 2 * used > bytes ? run : [];
+    const isWithin = isScalar && at < accesses.length && accesses[at].offset < first.offset + 2 * bytes;
+    return run.length > 1 && (end === bytes || isWithin) && 2 * used > bytes;
   }
 
   private pairUp(family: Family, accesses: Access[]): void {
@@ -241,6 +254,6 @@ export class AccessMerger implements Pass {
   }
 }
 
-function overlap(access: Access, offset: number, bytes: number): boolean {
-  return access.offset < offset + bytes && offset < access.offset + access.bytes;
+function overlaps(accesses: readonly Access[], offset: number, bytes: number): boolean {
+  return accesses.some((access) => access.offset < offset + bytes && offset < access.offset + access.bytes);
 }

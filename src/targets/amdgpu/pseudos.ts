@@ -1,4 +1,5 @@
 /** Expands pseudo-instructions: most right after allocation, and those that later passes treat as one when the code is written. */
+import type { MachineFunction } from '../../mir/function.ts';
 import type { Context, Pass } from '../../codegen/context.ts';
 import type { Expansion } from '../../codegen/emit/rules.ts';
 import { Trait } from '../../mc/instructions.ts';
@@ -25,6 +26,20 @@ export function earlyExpansion({ fn, builder }: Context): Pass {
   };
 }
 
+/** Whether each part already lies where the tuple has it. */
+function isInPlace(fn: MachineFunction, inst: Inst): boolean {
+  const { unitStart, unitList } = fn.machine.registers;
+  const count = fn.operandCount(inst) - 1;
+  const first = fn.opcode(inst) === Op.REG_SEQUENCE ? 1 : 0;
+  let unit = unitList[unitStart[fn.reg(inst, first === 1 ? 0 : count)]];
+  for (let i = first; i < first + count; i++) {
+    const part = fn.reg(inst, i);
+    if (unitList[unitStart[part]] !== unit) return false;
+    unit += unitStart[part + 1] - unitStart[part];
+  }
+  return true;
+}
+
 /** Returns whether `inst` has been replaced. */
 function expandEarly(builder: Builder, inst: Inst): boolean {
   const { fn } = builder;
@@ -32,6 +47,7 @@ function expandEarly(builder: Builder, inst: Inst): boolean {
   switch (opcode) {
     case Op.REG_SEQUENCE:
     case Op.REG_SPLIT: {
+      if (isInPlace(fn, inst)) return true;
       const words = Array.from({ length: fn.operandCount(inst) }, (_, index) => wordsOf(fn, fn.reg(inst, index))).flat();
       moveWords(builder, words.slice(0, words.length / 2), words.slice(words.length / 2));
       return true;

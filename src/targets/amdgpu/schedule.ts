@@ -208,14 +208,15 @@ export class Scheduler implements Pass {
   private gapBefore(inst: Inst): number {
     const { fn } = this;
     const opcode = fn.opcode(inst);
-    if (!(unitsOf(opcode) & Unit.Valu)) return 0;
+    const readsLane = opcode === Amdgpu.V_READFIRSTLANE_B32 || (opcode === Op.COPY && !isInLanes(fn, fn.operand(inst, 0)));
+    if (!(unitsOf(opcode) & Unit.Valu) && !readsLane) return 0;
     let gap = 0;
     for (let i = fn.operandCount(inst) - 1; i >= fn.defCount(inst); i--) {
       const producer = this.producer(inst, i);
       const distance = this.clock + 1 - this.times.get(producer);
       const units = distance < 2 ? unitsOf(fn.opcode(producer)) : Unit.None;
       if (!(units & Unit.Valu)) continue;
-      const isSlow = units & (Unit.Transcendental | Unit.Packed) || opcode === Amdgpu.V_READFIRSTLANE_B32;
+      const isSlow = units & (Unit.Transcendental | Unit.Packed) || readsLane;
       gap = Math.max(gap, (!isInLanes(fn, fn.operand(inst, i)) ? 2 : isSlow ? 1 : 0) - distance);
     }
     return gap;

@@ -169,7 +169,7 @@ export class Values {
     if (opcode === Op.G_MUL && Math.max(widths.unsigned(a), widths.unsigned(b)) <= 24) fn.setFlags(inst, fn.flags(inst) | InstFlag.Narrow);
     if (Number.isNaN(constant)) return NO_REG;
     const source = fn.definition(a);
-    if (fn.opcode(source) === Op.G_CONSTANT) return this.fold(opcode, type, fn.bigConstantValue(a), fn.bigConstantValue(b));
+    if (fn.opcode(source) === Op.G_CONSTANT) return builder.bigConstant(type, fold(opcode, sizeInBits(type), fn.bigConstantValue(a), fn.bigConstantValue(b)));
     if (constant === 0) return opcode === Op.G_MUL || opcode === Op.G_AND ? b : a;
     if (constant === (opcode === Op.G_MUL ? 1 : opcode === Op.G_AND ? -1 : 0)) return a;
     if (opcode === Op.G_XOR && (fn.opcode(source) === Op.G_ICMP || fn.opcode(source) === Op.G_FCMP)) {
@@ -183,23 +183,6 @@ export class Values {
     if (fn.opcode(source) !== Op.G_ZEXT || !(growth >= 0 && widths.unsigned(a) + growth <= 32)) return NO_REG;
     const narrow = this.built(builder.before(inst).binaryConstant(opcode, fn.reg(source, 1), constant));
     return this.built(builder.before(inst).cast(Op.G_ZEXT, type, narrow));
-  }
-
-  private fold(opcode: Op, type: Type, a: bigint, b: bigint): Reg {
-    const bits = sizeInBits(type);
-    const amount = b & BigInt(bits - 1);
-    const results: Partial<Record<Op, bigint>> = {
-      [Op.G_ADD]: a + b,
-      [Op.G_SUB]: a - b,
-      [Op.G_MUL]: a * b,
-      [Op.G_AND]: a & b,
-      [Op.G_OR]: a | b,
-      [Op.G_XOR]: a ^ b,
-      [Op.G_SHL]: a << amount,
-      [Op.G_LSHR]: BigInt.asUintN(bits, a) >> amount,
-      [Op.G_ASHR]: a >> amount,
-    };
-    return this.builder.bigConstant(type, results[opcode] as bigint);
   }
 
   /** Forwards the results to those of an equal instruction that dominates `inst`, or remembers it. */
@@ -238,5 +221,26 @@ export class Values {
       if (!sameValue(fn, fn.operand(inst, i), fn.operand(other, i))) return false;
     }
     return true;
+  }
+}
+
+function fold(opcode: Op, bits: number, a: bigint, b: bigint): bigint {
+  switch (opcode) {
+    case Op.G_ADD:
+      return a + b;
+    case Op.G_SUB:
+      return a - b;
+    case Op.G_MUL:
+      return a * b;
+    case Op.G_AND:
+      return a & b;
+    case Op.G_OR:
+      return a | b;
+    case Op.G_XOR:
+      return a ^ b;
+    case Op.G_SHL:
+      return a << (b & BigInt(bits - 1));
+    default:
+      return (opcode === Op.G_LSHR ? BigInt.asUintN(bits, a) : a) >> (b & BigInt(bits - 1));
   }
 }

@@ -34,12 +34,15 @@ function estimate64(rw: Rewriter, divisor: Reg): Reg {
 }
 
 /** Builds both results, so that a division and a remainder of the same operands turn out the same. */
-function divideUnsigned(rw: Rewriter, dividend: Reg, divisor: Reg): [quotient: Reg, remainder: Reg] {
+function divideMagnitudes(rw: Rewriter, a: Reg, b: Reg, isSigned = false): [quotient: Reg, remainder: Reg] {
   const { builder } = rw;
-  const isWide = rw.fn.type(divisor) === Type.S64;
-  if (isWide && rw.fn.definingOpcode(dividend) === Op.G_ZEXT) return divideWord(rw, halves(rw, dividend)[0], divisor);
+  const isWide = rw.fn.type(b) === Type.S64;
+  const divisor = isSigned ? builder.unary(Op.G_ABS, b) : b;
+  if (isWide && rw.fn.definingOpcode(a) === Op.G_ZEXT) return divideWord(rw, halves(rw, a)[0], divisor);
   let inverse = isWide ? estimate64(rw, divisor) : estimate32(rw, divisor);
+  // These two come late, so that they can fill the estimate's wait states.
   const negated = rw.negate(divisor);
+  const dividend = isSigned ? builder.unary(Op.G_ABS, a) : a;
   for (let round = isWide ? 2 : 1; round > 0; round--) {
     inverse = builder.binary(Op.G_ADD, inverse, builder.binary(Op.G_UMULH, inverse, builder.binary(Op.G_MUL, negated, inverse)));
   }
@@ -59,7 +62,7 @@ function divideUnsigned(rw: Rewriter, dividend: Reg, divisor: Reg): [quotient: R
 function divideWord(rw: Rewriter, dividend: Reg, divisor: Reg): [quotient: Reg, remainder: Reg] {
   const { builder } = rw;
   const [low, high] = halves(rw, divisor);
-  const [quotient, remainder] = divideUnsigned(rw, dividend, low);
+  const [quotient, remainder] = divideMagnitudes(rw, dividend, low);
   const choose = (small: Reg, large: Reg): Reg =>
     builder.cast(
       Op.G_ZEXT,
@@ -73,8 +76,8 @@ export const divideIntegers: Hook = (rw, inst) => {
   const { fn, builder } = rw;
   const opcode = fn.opcode(inst);
   const [a, b] = [fn.reg(inst, 1), fn.reg(inst, 2)];
-  if (opcode === Op.G_UDIV || opcode === Op.G_UREM) return replaced(rw, inst, divideUnsigned(rw, a, b)[opcode === Op.G_UDIV ? 0 : 1]);
-  const [quotient, remainder] = divideUnsigned(rw, builder.unary(Op.G_ABS, a), builder.unary(Op.G_ABS, b));
+  if (opcode === Op.G_UDIV || opcode === Op.G_UREM) return replaced(rw, inst, divideMagnitudes(rw, a, b)[opcode === Op.G_UDIV ? 0 : 1]);
+  const [quotient, remainder] = divideMagnitudes(rw, a, b, true);
   if (opcode === Op.G_SREM) return replaced(rw, inst, rw.applySign(remainder, signs(rw, a)));
   return replaced(rw, inst, rw.applySign(quotient, signs(rw, builder.binary(Op.G_XOR, a, b))));
 };

@@ -25,7 +25,7 @@ import { selectChoice, selectScalarComparison, selectUniformBranch } from './con
 import { Emitter } from './emitter.ts';
 import { selectField, selectFused, selectWide } from './integers.ts';
 import { MemoryAccesses } from './memory.ts';
-import { constantWords, Operands, wideImmediate } from './operands.ts';
+import { constantWord, Operands, wideImmediate } from './operands.ts';
 
 const TRAP = 2;
 const DEBUG_TRAP = 3;
@@ -106,7 +106,9 @@ export class GpuHooks implements SelectionHooks {
 
   private selectValue(inst: Inst, opcode: number): boolean {
     const { fn, emitter, selector } = this;
-    const [result, a, b] = [fn.reg(inst, 0), fn.reg(inst, 1), fn.reg(inst, 2)];
+    const result = fn.reg(inst, 0);
+    const a = fn.reg(inst, 1);
+    const b = fn.reg(inst, 2);
     switch (opcode) {
       case Op.G_CONSTANT:
       case Op.G_FCONSTANT:
@@ -205,7 +207,8 @@ export class GpuHooks implements SelectionHooks {
 
   private selectConstant(leaf: Inst, result: Reg): void {
     const { fn, emitter } = this;
-    const [low, high] = constantWords(fn, leaf);
+    const low = constantWord(fn, leaf, 0);
+    const high = constantWord(fn, leaf, 1);
     const inLanes = emitter.inLanes(result);
     if (fn.machine.registers.unitsIn(fn.regClass(result)) === 1) {
       emitter.emit(inLanes ? Amdgpu.VECTOR_CONSTANT32 : Amdgpu.SCALAR_CONSTANT32, result, fn.pool.imm(low));

@@ -10,17 +10,17 @@ import type { Emitter } from './emitter.ts';
 /** The furthest that `v_lshl_add_u64` shifts. */
 const MAX_ADDED_SHIFT = 4;
 
-/** The outer operation, the inner one, and the instruction, whose sources are the inner operation's and then the outer's other. */
-const FUSIONS: readonly (readonly [Op, Op, Amdgpu])[] = [
-  [Op.G_ADD, Op.G_SHL, Amdgpu.V_LSHL_ADD_U32_e64],
-  [Op.G_ADD, Op.G_MUL, Amdgpu.V_MAD_U32_U24_e64],
-  [Op.G_ADD, Op.G_ADD, Amdgpu.V_ADD3_U32_e64],
-  [Op.G_ADD, Op.G_XOR, Amdgpu.V_XAD_U32_e64],
-  [Op.G_SHL, Op.G_ADD, Amdgpu.V_ADD_LSHL_U32_e64],
-  [Op.G_OR, Op.G_SHL, Amdgpu.V_LSHL_OR_B32_e64],
-  [Op.G_OR, Op.G_AND, Amdgpu.V_AND_OR_B32_e64],
-  [Op.G_OR, Op.G_OR, Amdgpu.V_OR3_B32_e64],
-];
+/** By the outer operation and the inner one: the instruction, whose sources are the inner operation's and then the outer's other. */
+const FUSIONS: Partial<Record<Op, Partial<Record<number, Amdgpu>>>> = {
+  [Op.G_ADD]: {
+    [Op.G_SHL]: Amdgpu.V_LSHL_ADD_U32_e64,
+    [Op.G_MUL]: Amdgpu.V_MAD_U32_U24_e64,
+    [Op.G_ADD]: Amdgpu.V_ADD3_U32_e64,
+    [Op.G_XOR]: Amdgpu.V_XAD_U32_e64,
+  },
+  [Op.G_SHL]: { [Op.G_ADD]: Amdgpu.V_ADD_LSHL_U32_e64 },
+  [Op.G_OR]: { [Op.G_SHL]: Amdgpu.V_LSHL_OR_B32_e64, [Op.G_AND]: Amdgpu.V_AND_OR_B32_e64, [Op.G_OR]: Amdgpu.V_OR3_B32_e64 },
+};
 
 /** 1 if a vector instruction would have to read `value` from the scalar side. */
 function busCost(emitter: Emitter, value: Reg): number {
@@ -32,12 +32,12 @@ export function selectFused(emitter: Emitter, inst: Inst, opcode: Op): boolean {
   const { fn } = emitter;
   for (let side = 1; side <= (opcode === Op.G_SHL ? 1 : 2); side++) {
     const inner = fn.definition(fn.reg(inst, side));
-    const fusion = FUSIONS.find(([outer, first]) => outer === opcode && first === fn.opcode(inner));
+    const fusion = FUSIONS[opcode]?.[fn.opcode(inner)];
     if (!fusion || !emitter.inLanes(fn.reg(inner, 0)) || !emitter.selector.canFold(inner)) continue;
-    if (fusion[1] === Op.G_MUL && !(fn.flags(inner) & InstFlag.Narrow)) continue;
+    if (fn.opcode(inner) === Op.G_MUL && !(fn.flags(inner) & InstFlag.Narrow)) continue;
     const [a, b, c] = [fn.reg(inner, 1), fn.reg(inner, 2), fn.reg(inst, 3 - side)];
     if (busCost(emitter, a) + busCost(emitter, b) + busCost(emitter, c) > 1) continue;
-    emitter.emit(fusion[2], fn.reg(inst, 0), a, b, c);
+    emitter.emit(fusion, fn.reg(inst, 0), a, b, c);
     return true;
   }
   return false;
@@ -85,10 +85,9 @@ function addProduct(emitter: Emitter, result: Reg, product: Inst, addend: Reg): 
 
 function addInLanes(emitter: Emitter, result: Reg, a: Reg, b: Reg): void {
   const { fn } = emitter;
-  for (const [term, other] of [
-    [b, a],
-    [a, b],
-  ]) {
+  for (let side = 0; side < 2; side++) {
+    const term = side === 0 ? b : a;
+    const other = side === 0 ? a : b;
     const inner = emitter.inLanes(term) ? emitter.visible(term) : NO_INST;
     const amount = fn.opcode(inner) === Op.G_SHL ? fn.constantValue(fn.reg(inner, 2)) : Number.NaN;
     if ((amount >= 0 || fn.useCount(term) === 1) && addProduct(emitter, result, inner, other)) return;
@@ -150,7 +149,9 @@ const VECTOR_SHIFTS = [Amdgpu.V_LSHLREV_B64_e64, Amdgpu.V_LSHRREV_B64_e64, Amdgp
 /** An operation whose result is an `s64`. */
 export function selectWide(emitter: Emitter, inst: Inst, opcode: Op): boolean {
   const { fn, builder } = emitter;
-  const [result, a, b] = [fn.reg(inst, 0), fn.reg(inst, 1), fn.reg(inst, 2)];
+  const result = fn.reg(inst, 0);
+  const a = fn.reg(inst, 1);
+  const b = fn.reg(inst, 2);
   switch (opcode) {
     case Op.G_ADD:
     case Op.G_SUB:

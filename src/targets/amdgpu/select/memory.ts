@@ -1,4 +1,5 @@
 /** Loads, stores and atomic operations, with the waits and cache operations that the memory model asks for around them. */
+import { log2 } from '../../../support/math.ts';
 import type { MachineFunction } from '../../../mir/function.ts';
 import {
   acquires,
@@ -54,7 +55,42 @@ const ATOMIC_NAMES: Partial<Record<AtomicOperation, readonly [string, string, st
   [AtomicOperation.UDecWrap]: ['DEC', 'DEC', 'U'],
 };
 
-const SIZE_NAMES: Readonly<Record<number, string>> = { 1: 'BYTE', 2: 'SHORT', 4: 'DWORD', 8: 'DWORDX2' };
+const enum Addressing {
+  Local,
+  Flat,
+  Global,
+  GlobalScalar,
+  Private,
+  PrivateScalar,
+  Count,
+}
+
+/** Instructions that do the same in each way of addressing. Their opcodes are looked up by name when first needed. */
+class Operation {
+  private readonly opcodes = new Array<number>(Addressing.Count).fill(0);
+
+  constructor(
+    private readonly name: string,
+    private readonly localName: string,
+    private readonly suffix = '',
+  ) {}
+
+  opcode(addressing: Addressing): Amdgpu {
+    if (this.opcodes[addressing] === 0) {
+      const segment = ['DS', 'FLAT', 'GLOBAL', 'GLOBAL', 'SCRATCH', 'SCRATCH'][addressing];
+      const scalar = addressing === Addressing.GlobalScalar || addressing === Addressing.PrivateScalar ? '_SADDR' : '';
+      this.opcodes[addressing] = opcodeNamed(`${segment}_${addressing === Addressing.Local ? this.localName : this.name + scalar + this.suffix}`) as number;
+    }
+    return this.opcodes[addressing];
+  }
+}
+
+// By the logarithm of the size in bytes.
+const SIZES = ['BYTE', 'SHORT', 'DWORD', 'DWORDX2'];
+const LOADS = SIZES.map((size, n) => new Operation(`LOAD_${n < 2 ? 'U' : ''}${size}`, `READ_${n < 2 ? 'U' : 'B'}${8 << n}`));
+const SIGNED_LOADS = SIZES.map((size, n) => (n < 2 ? new Operation(`LOAD_S${size}`, `READ_I${8 << n}`) : LOADS[n]));
+const STORES = SIZES.map((size, n) => new Operation(`STORE_${size}`, `WRITE_B${8 << n}`));
+const HIGH_STORES = SIZES.slice(0, 2).map((size, n) => new Operation(`STORE_${size}_D16_HI`, `WRITE_B${8 << n}_D16_HI`));
 
 /** Nothing beyond a work-group shares local memory, and nothing at all private memory. */
 function scopeOf(access: Memory, space: Space): Scope {
@@ -66,7 +102,7 @@ function scopeOf(access: Memory, space: Space): Scope {
 
 export class MemoryAccesses {
   private readonly fn: MachineFunction;
-  // The address that `matchAddress` found. Either register may be absent.
+  // The address that was last matched. Either register may be absent.
   private vector: Operand = NO_REG;
   private scalar: Operand = NO_REG;
   private offset = 0;
@@ -126,13 +162,15 @@ export class MemoryAccesses {
     const isSigned = fn.opcode(inst) === Op.G_SEXTLOAD;
     const inLanes = emitter.inLanes(result);
     const loaded = fn.type(result) === Type.S64 && bytes < 8 ? emitter.newReg(Type.S32, inLanes) : result;
-    if (!inLanes) {
-      const base = this.separateOffset(fn.reg(inst, 1), (offset) => offset >= 0 && offset < MAX_SCALAR_OFFSET && offset % 4 === 0);
+    if (inLanes) this.access(inst, space, (isSigned ? SIGNED_LOADS : LOADS)[log2(bytes)], loaded, NO_REG, cache);
+    else {
+      const address = fn.reg(inst, 1);
+      const offset = this.constantPart(address);
+      const fits = offset >= 0 && offset < MAX_SCALAR_OFFSET && offset % 4 === 0;
+      const base = this.separateOffset(address, fits);
       emitter.emit(bytes === 8 ? Amdgpu.S_LOAD_DWORDX2_IMM : Amdgpu.S_LOAD_DWORD_IMM, loaded, base, smallImm(this.offset));
       fn.setMemory(emitter.builder.last, fn.memory(inst));
-    } else if (space !== Space.Local)
-      this.access(inst, space, `LOAD_${bytes < 4 ? (isSigned ? 'S' : 'U') : ''}${SIZE_NAMES[bytes]}`, '', loaded, [], cache);
-    else this.accessLocal(inst, `READ_${bytes >= 4 ? 'B' : isSigned ? 'I' : 'U'}${8 * bytes}`, loaded, []);
+    }
     if (loaded !== result)
       emitter.builder
         .start(isSigned ? Op.G_SEXT : Op.G_ZEXT, 1)
@@ -146,10 +184,8 @@ export class MemoryAccesses {
     let value = fn.reg(inst, 0);
     if (fn.type(value) === Type.S64 && bytes < 8) value = emitter.half(value, 0);
     const shift = bytes <= 2 ? emitter.defining(emitter.withoutCasts(value), Op.G_LSHR) : NO_INST;
-    const high = shift !== NO_INST && fn.constantValue(fn.reg(shift, 2)) === 16 ? '_D16_HI' : '';
-    if (high) value = fn.reg(shift, 1);
-    if (space === Space.Local) this.accessLocal(inst, `WRITE_B${8 * bytes}${high}`, NO_REG, [value]);
-    else this.access(inst, space, `STORE_${SIZE_NAMES[bytes]}${high}`, '', NO_REG, [value], cache);
+    const isHigh = shift !== NO_INST && fn.constantValue(fn.reg(shift, 2)) === 16;
+    this.access(inst, space, (isHigh ? HIGH_STORES : STORES)[log2(bytes)], NO_REG, isHigh ? fn.reg(shift, 1) : value, cache);
   }
 
   private update(inst: Inst, space: Space, cache: number): void {
@@ -158,87 +194,99 @@ export class MemoryAccesses {
     const bits = sizeInBits(fn.type(old));
     const wide = bits === 64 ? '_X2' : '';
     if (fn.opcode(inst) === Op.G_ATOMICRMW) {
-      const operation: AtomicOperation = smallImmValue(fn.operand(inst, 3));
-      const [name, localName, letter] = ATOMIC_NAMES[operation] as readonly [string, string, string];
-      const returns = fn.useCount(old) > 0 || localName === 'WRXCHG' ? '_RTN' : '';
-      const [result, data] = [returns ? old : NO_REG, [fn.reg(inst, 2)]];
-      if (space === Space.Local) this.accessLocal(inst, `${localName}${returns}_${letter}${bits}`, result, data);
-      else this.access(inst, space, `ATOMIC_${name}${letter === 'F' ? `_F${bits}` : wide}`, returns, result, data, cache);
+      const kind: AtomicOperation = smallImmValue(fn.operand(inst, 3));
+      const [name, localName, letter] = ATOMIC_NAMES[kind] as readonly [string, string, string];
+      const returns = fn.useCount(old) > 0 || kind === AtomicOperation.Xchg ? '_RTN' : '';
+      const operation = new Operation(`ATOMIC_${name}${letter === 'F' ? `_F${bits}` : wide}`, `${localName}${returns}_${letter}${bits}`, returns);
+      this.access(inst, space, operation, returns ? old : NO_REG, fn.reg(inst, 2), cache);
       return;
     }
     const [expected, value] = [fn.reg(inst, 3), fn.reg(inst, 4)];
-    if (space === Space.Local) this.accessLocal(inst, `CMPST_RTN_B${bits}`, old, [expected, value]);
-    else {
+    const exchange = new Operation(`ATOMIC_CMPSWAP${wide}`, `CMPST_RTN_B${bits}`, '_RTN');
+    if (space === Space.Local) {
+      this.matchLocal(fn.reg(inst, 2));
+      emitter.emit(exchange.opcode(Addressing.Local), old, this.vector, expected, value, smallImm(this.offset));
+      fn.setMemory(emitter.builder.last, fn.memory(inst));
+    } else {
       const both = emitter.join(fn.newReg(Type.None, tupleClass(AmdgpuBank.VectorBank, bits / 16)), [value, expected]);
-      this.access(inst, space, `ATOMIC_CMPSWAP${wide}`, '_RTN', old, [both], cache);
+      this.access(inst, space, exchange, old, both, cache);
     }
     emitter.builder.start(Op.G_ICMP, 1).add(fn.reg(inst, 1)).add(smallImm(Predicate.EQ)).add(old).add(expected);
   }
 
-  /** Sets `offset`, and returns the rest of the address. */
-  private separateOffset(address: Reg, fits: (offset: number) => boolean): Reg {
-    const { fn } = this;
-    const sum = this.emitter.defining(address, Op.G_ADD);
-    const offset = sum === NO_INST ? Number.NaN : fn.constantValue(fn.reg(sum, 2));
-    this.offset = fits(offset) ? offset : 0;
-    return fits(offset) ? fn.reg(sum, 1) : address;
-  }
-
-  private accessLocal(inst: Inst, name: string, result: Reg, data: readonly Reg[]): void {
+  /** `result` and `data` may be `NO_REG`. */
+  private access(inst: Inst, space: Space, operation: Operation, result: Reg, data: Reg, cache: number): void {
     const { fn, emitter } = this;
+    const { builder } = emitter;
+    const access = fn.memory(inst);
     const address = fn.reg(inst, addressIndex(fn.opcode(inst)));
-    let base = this.separateOffset(address, (offset) => fitsOffset(Space.Local, offset));
-    if (fitsOffset(Space.Local, fn.constantValue(address))) [base, this.offset] = [emitter.constant(0), fn.constantValue(address)];
-    const { offset } = this;
-    // Two words at once would be slow, and one instruction can take them apart.
-    const isSplit = name.endsWith('B64') && memoryAlignment(fn.memory(inst)) === 4 && offset % 4 === 0 && offset < 255 * 4;
-    const parts = [smallImm(offset / 4), smallImm(offset / 4 + 1)];
-    if (!isSplit) this.build(inst, `DS_${name}`, result, [base, ...data, smallImm(offset)]);
-    else if (result) this.build(inst, 'DS_READ2_B32', result, [base, ...parts]);
-    else this.build(inst, 'DS_WRITE2_B32', result, [base, emitter.half(data[0], 0), emitter.half(data[0], 1), ...parts]);
+    const addressing = space === Space.Local ? this.matchLocal(address) : space === Space.Private ? this.matchPrivate(address) : this.matchWide(address, space);
+    const { vector, scalar, offset } = this;
+    // Two words at once would be slow in local memory, and one instruction can take them apart.
+    if (space === Space.Local && memoryBytes(access) === 8 && memoryAlignment(access) === 4 && offset % 4 === 0 && offset < 255 * 4) {
+      const operands = result ? [result, vector] : [vector, emitter.half(data, 0), emitter.half(data, 1)];
+      emit(builder, result ? Amdgpu.DS_READ2_B32 : Amdgpu.DS_WRITE2_B32, ...operands, smallImm(offset / 4), smallImm(offset / 4 + 1));
+    } else {
+      builder.start(operation.opcode(addressing), result === NO_REG ? 0 : 1);
+      if (result !== NO_REG) builder.add(result);
+      if (vector !== NO_REG) builder.add(vector);
+      if (data !== NO_REG) builder.add(data);
+      if (scalar !== NO_REG) builder.add(scalar);
+      builder.add(smallImm(offset));
+      if (space !== Space.Local) builder.add(smallImm(cache));
+    }
+    fn.setMemory(builder.last, access);
   }
 
-  private access(inst: Inst, space: Space, name: string, suffix: string, result: Reg, data: readonly Reg[], cache: number): void {
-    const address = this.fn.reg(inst, addressIndex(this.fn.opcode(inst)));
-    if (space === Space.Private) this.matchPrivate(address);
-    else this.matchWide(address, space);
-    const segment = space === Space.Flat ? 'FLAT' : space === Space.Private ? 'SCRATCH' : 'GLOBAL';
-    const sources = [this.vector, ...data, this.scalar].filter((operand) => operand !== NO_REG);
-    this.build(inst, `${segment}_${name}${this.scalar === NO_REG ? '' : '_SADDR'}${suffix}`, result, [
-      ...sources,
-      smallImm(this.offset),
-      smallImm(cache),
-    ]);
+  /** The constant that `address` adds to something; else NaN. */
+  private constantPart(address: Reg): number {
+    const sum = this.emitter.defining(address, Op.G_ADD);
+    return sum === NO_INST ? Number.NaN : this.fn.constantValue(this.fn.reg(sum, 2));
   }
 
-  private build(inst: Inst, name: string, result: Reg, sources: readonly Operand[]): void {
-    const { builder } = this.emitter;
-    emit(builder, opcodeNamed(name) as Amdgpu, ...(result === NO_REG ? sources : [result, ...sources]));
-    this.fn.setMemory(builder.last, this.fn.memory(inst));
+  /** Makes `offset` the constant part if that `fits`, and returns the rest of the address. */
+  private separateOffset(address: Reg, fits: boolean): Reg {
+    this.offset = fits ? this.constantPart(address) : 0;
+    return fits ? this.fn.reg(this.fn.definition(address), 1) : address;
+  }
+
+  private matchLocal(address: Reg): Addressing {
+    const constant = this.fn.constantValue(address);
+    this.scalar = NO_REG;
+    this.vector = this.separateOffset(address, fitsOffset(Space.Local, this.constantPart(address)));
+    if (fitsOffset(Space.Local, constant)) {
+      this.vector = this.emitter.constant(0);
+      this.offset = constant;
+    }
+    return Addressing.Local;
   }
 
   /** The hardware checks the base's range before it adds the offset, so only a stack object's address is safe as a base. */
-  private matchPrivate(address: Reg): void {
+  private matchPrivate(address: Reg): Addressing {
     const { fn, emitter } = this;
-    const base = this.separateOffset(address, (offset) => fitsOffset(Space.Private, offset));
+    const base = this.separateOffset(address, fitsOffset(Space.Private, this.constantPart(address)));
     const isObject = fn.definingOpcode(base) === Op.G_FRAME_INDEX;
     if (!isObject) this.offset = 0;
     this.vector = emitter.inLanes(address) && !isObject ? address : NO_REG;
     this.scalar = isObject ? fn.operand(fn.definition(base), 1) : this.vector === NO_REG ? address : NO_REG;
+    return this.scalar === NO_REG ? Addressing.Private : Addressing.PrivateScalar;
   }
 
   /** A global address may be a scalar base plus an unsigned word for each lane. */
-  private matchWide(address: Reg, space: Space): void {
+  private matchWide(address: Reg, space: Space): Addressing {
     const { fn, emitter } = this;
-    const base = this.separateOffset(address, (offset) => fitsOffset(space, offset));
-    [this.vector, this.scalar] = [base, NO_REG];
-    if (space === Space.Flat) return;
-    if (!emitter.inLanes(base)) [this.vector, this.scalar] = [emitter.constant(0), base];
+    const base = this.separateOffset(address, fitsOffset(space, this.constantPart(address)));
+    const isScalar = space !== Space.Flat && !emitter.inLanes(base);
+    this.vector = isScalar ? emitter.constant(0) : base;
+    this.scalar = isScalar ? base : NO_REG;
+    if (space === Space.Flat) return Addressing.Flat;
     const sum = emitter.defining(base, Op.G_ADD);
     for (let side = 1; side <= 2 && sum !== NO_INST; side++) {
       const extension = emitter.defining(fn.reg(sum, side), Op.G_ZEXT);
-      if (extension !== NO_INST && !emitter.inLanes(fn.reg(sum, 3 - side)))
-        [this.vector, this.scalar] = [fn.reg(extension, 1), fn.reg(sum, 3 - side)];
+      if (extension === NO_INST || emitter.inLanes(fn.reg(sum, 3 - side))) continue;
+      this.vector = fn.reg(extension, 1);
+      this.scalar = fn.reg(sum, 3 - side);
     }
+    return this.scalar === NO_REG ? Addressing.Global : Addressing.GlobalScalar;
   }
 }

@@ -102,7 +102,8 @@ export class Operands {
     const leaf = fn.definition(value);
     const opcode = fn.opcode(leaf);
     if (opcode < Op.G_CONSTANT || opcode > Op.G_CONSTANT_VECTOR) return false;
-    [this.low, this.high] = constantWords(fn, leaf);
+    this.low = constantWord(fn, leaf, 0);
+    this.high = constantWord(fn, leaf, 1);
     return true;
   }
 
@@ -233,13 +234,13 @@ export class Operands {
   }
 }
 
-/** The signed low and high words of a constant's bits. True is a mask with every lane. */
-export function constantWords(fn: MachineFunction, leaf: Inst): [number, number] {
+/** Word 0 or 1 of a constant's bits, signed. True is a mask with every lane. */
+export function constantWord(fn: MachineFunction, leaf: Inst, index: number): number {
   const { pool } = fn;
   const first = fn.operand(leaf, 1);
-  if (fn.opcode(leaf) !== Op.G_CONSTANT_VECTOR) return [pool.lowWord(first), pool.highWord(first)];
-  const [low, high] = [pool.lowWord(first), pool.lowWord(fn.operand(leaf, 2))];
-  return fn.type(fn.reg(leaf, 0)) === Type.V2F16 ? [low | (high << 16), 0] : [low, high];
+  if (fn.opcode(leaf) !== Op.G_CONSTANT_VECTOR) return index === 0 ? pool.lowWord(first) : pool.highWord(first);
+  if (fn.type(fn.reg(leaf, 0)) !== Type.V2F16) return pool.lowWord(fn.operand(leaf, 1 + index));
+  return index === 0 ? pool.lowWord(first) | (pool.lowWord(fn.operand(leaf, 2)) << 16) : 0;
 }
 
 export function wideImmediate({ pool }: MachineFunction, low: number, high: number): Operand {

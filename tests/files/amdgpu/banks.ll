@@ -1,6 +1,46 @@
 ; RUN: tinsel llc -mcpu=gfx942 -verify-machineinstrs %s -o - | FileCheck %s
 target triple = "amdgcn-amd-amdhsa"
 
+; CHECK-LABEL: divergent_branch:
+; CHECK: s_and_saveexec_b64 [[SAVED:s\[[0-9:]+\]]], vcc
+; CHECK-NEXT: s_cbranch_execz
+; CHECK: ds_write_b32
+; CHECK: s_mov_b64 exec, [[SAVED]]
+define void @divergent_branch(ptr addrspace(3) %out, i32 %n) {
+  %small = icmp slt i32 %n, 10
+  br i1 %small, label %then, label %end
+then:
+  store i32 1, ptr addrspace(3) %out
+  br label %end
+end:
+  ret void
+}
+
+; A vector instruction reads one scalar register at most.
+; CHECK-LABEL: two_scalars:
+; CHECK: v_mov_b32_e32 [[COPY:v[0-9]+]], s1
+; CHECK: v_fma_f32 v0, -s0, [[COPY]], |v0|
+define float @two_scalars(float inreg %a, float inreg %b, float %c) {
+  %negated = fneg float %a
+  %magnitude = call float @llvm.fabs.f32(float %c)
+  %result = call float @llvm.fma.f32(float %negated, float %b, float %magnitude)
+  ret float %result
+}
+
+; CHECK-LABEL: neighbours:
+; CHECK: global_load_dwordx2
+; CHECK-NOT: v_mov
+; CHECK: ds_write2_b32 v2, v{{[0-9]+}}, v{{[0-9]+}} offset1:5
+define void @neighbours(ptr addrspace(1) %in, ptr addrspace(3) %out) {
+  %second = getelementptr i32, ptr addrspace(1) %in, i32 1
+  %a = load i32, ptr addrspace(1) %in
+  %b = load i32, ptr addrspace(1) %second
+  %sixth = getelementptr i32, ptr addrspace(3) %out, i32 5
+  store i32 %a, ptr addrspace(3) %out
+  store i32 %b, ptr addrspace(3) %sixth
+  ret void
+}
+
 ; Uniform values and loads stay on the scalar unit. The address is a scalar base and a word for each lane.
 ; CHECK-LABEL: uniform_sum:
 ; CHECK: s_load_dwordx4
@@ -41,46 +81,6 @@ then:
   store i32 1, ptr addrspace(1) %out
   br label %end
 end:
-  ret void
-}
-
-; CHECK-LABEL: divergent_branch:
-; CHECK: s_and_saveexec_b64 [[SAVED:s\[[0-9:]+\]]], vcc
-; CHECK-NEXT: s_cbranch_execz
-; CHECK: ds_write_b32
-; CHECK: s_mov_b64 exec, [[SAVED]]
-define void @divergent_branch(ptr addrspace(3) %out, i32 %n) {
-  %small = icmp slt i32 %n, 10
-  br i1 %small, label %then, label %end
-then:
-  store i32 1, ptr addrspace(3) %out
-  br label %end
-end:
-  ret void
-}
-
-; A vector instruction reads one scalar register at most.
-; CHECK-LABEL: two_scalars:
-; CHECK: v_mov_b32_e32 [[COPY:v[0-9]+]], s1
-; CHECK: v_fma_f32 v0, -s0, [[COPY]], |v0|
-define float @two_scalars(float inreg %a, float inreg %b, float %c) {
-  %negated = fneg float %a
-  %magnitude = call float @llvm.fabs.f32(float %c)
-  %result = call float @llvm.fma.f32(float %negated, float %b, float %magnitude)
-  ret float %result
-}
-
-; CHECK-LABEL: neighbours:
-; CHECK: global_load_dwordx2
-; CHECK-NOT: v_mov
-; CHECK: ds_write2_b32 v2, v{{[0-9]+}}, v{{[0-9]+}} offset1:5
-define void @neighbours(ptr addrspace(1) %in, ptr addrspace(3) %out) {
-  %second = getelementptr i32, ptr addrspace(1) %in, i32 1
-  %a = load i32, ptr addrspace(1) %in
-  %b = load i32, ptr addrspace(1) %second
-  %sixth = getelementptr i32, ptr addrspace(3) %out, i32 5
-  store i32 %a, ptr addrspace(3) %out
-  store i32 %b, ptr addrspace(3) %sixth
   ret void
 }
 

@@ -13,8 +13,8 @@ target triple = "amdgcn-amd-amdhsa"
 ; CHECK: $vgpr0 = COPY [[RESULT]]
 ; NATIVE: [[HALF:%[0-9]+]]:f16 = COPY $vgpr1
 ; NATIVE: $vgpr0 = COPY [[HALF]]
-; ABI: vgpr0
-; ABI: vgpr1{{.*}}f32
+; ABI: argument 0 i16 0-15 vgpr0 i32
+; ABI: argument 1 half 0-15 vgpr1 float, converted
 ; REFUSED: error: Tinsel generates code for gfx940, gfx941 and gfx942, but not for gfx700
 define half @second(i16 %a, half %b) {
   ret half %b

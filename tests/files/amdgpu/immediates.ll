@@ -4,7 +4,7 @@ target triple = "amdgcn-amd-amdhsa"
 
 ; RANGE: long-sleep.ll:4:3: error: cannot select the intrinsic 'llvm.amdgcn.s.sleep': argument 1 is 128, which fails the predicate 'tuimm7'
 
-; CHECK: s_sleep 127
+; CHECK: s_sleep 0x7f
 ; CHECK: s_setprio 3
 ; CHECK: s_getreg_b32 [[MODE:s[0-9]+]], hwreg(HW_REG_MODE, 0, 4)
 ; CHECK: s_setreg_b32 hwreg(HW_REG_MODE, 0, 2), [[MODE]]

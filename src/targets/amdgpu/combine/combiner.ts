@@ -42,7 +42,9 @@ export class GpuCombiner implements Pass {
         const next = fn.instAfter(inst);
         fn.resolveUses(inst);
         if (isAccess(fn.opcode(inst))) this.prepareAccess(inst);
+        const firstNew = fn.instLimit as Inst;
         if (fn.blockOf(inst) !== NO_BLOCK) values.visit(inst);
+        for (let added = firstNew, limit = fn.instLimit; added < limit; added++) if (fn.blockOf(added) !== NO_BLOCK) this.separateConstant(added);
         if (fn.blockOf(inst) !== NO_BLOCK) this.separateConstant(inst);
         inst = next;
       }
@@ -79,8 +81,9 @@ export class GpuCombiner implements Pass {
         base = values.built(builder.after(inst).binary(opcode, this.baseOf(a), b));
     } else if (opcode === Op.G_ZEXT || opcode === Op.G_SEXT) {
       const sum = fn.definition(a);
-      offset = this.extendedOffset(sum, opcode === Op.G_SEXT);
-      if (offset !== 0) base = values.built(builder.after(inst).cast(opcode, fn.type(result), fn.reg(sum, 1)));
+      const isSmall = this.offsets.get(a) > 0 && values.widths.unsigned(this.baseOf(a)) < 31;
+      offset = isSmall ? this.offsets.get(a) : this.extendedOffset(sum, opcode === Op.G_SEXT);
+      if (offset !== 0) base = values.built(builder.after(inst).cast(opcode, fn.type(result), isSmall ? this.baseOf(a) : fn.reg(sum, 1)));
     }
     if (base === NO_REG || !(Math.abs(offset) < MAX_OFFSET)) return;
     this.offsets.set(result, offset);
@@ -95,7 +98,7 @@ export class GpuCombiner implements Pass {
     if (!(Math.abs(constant) < MAX_OFFSET)) return 0;
     if (opcode === Op.G_OR) return constant > 0 && fn.flags(sum) & InstFlag.Disjoint ? constant : 0;
     if (isSigned) return fn.flags(sum) & InstFlag.NoSignedWrap ? constant : 0;
-    return constant > 0 && (fn.flags(sum) & InstFlag.NoUnsignedWrap || this.values.widths.unsigned(fn.reg(sum, 1)) < 32) ? constant : 0;
+    return constant > 0 && fn.flags(sum) & InstFlag.NoUnsignedWrap ? constant : 0;
   }
 
   private prepareAccess(inst: Inst): void {

@@ -5,7 +5,7 @@ import { JumpTableKind } from '../../codegen/emit/output.ts';
 import type { BranchRules } from '../../codegen/layout/rules.ts';
 import type { CodegenOptions } from '../../codegen/options.ts';
 import type { Target } from '../../codegen/target.ts';
-import { InstructionInfo } from '../../mc/instructions.ts';
+import { FIRST_TARGET_OPCODE, InstructionInfo } from '../../mc/instructions.ts';
 import { RegisterInfo } from '../../mc/registers.ts';
 import type { Reg } from '../../mir/operands.ts';
 import { Type } from '../../mir/types.ts';
@@ -76,7 +76,7 @@ export function createAmdgpuTarget(triple: string): Target {
     clobberSets: gpuClobberSets(registers),
     hasOpenSources: true,
     alsoAccepts(opcode, index, reg) {
-      const operand = isAccumulator(reg) ? operandAt(opcode, index) : undefined;
+      const operand = opcode >= FIRST_TARGET_OPCODE && isAccumulator(reg) ? operandAt(opcode, index) : undefined;
       return operand !== undefined && (operand.accepts & Accept.Agpr) !== 0 && operand.dwords === registers.tables.units[reg].length;
     },
     pointerType: Type.S64,

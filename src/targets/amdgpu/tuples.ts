@@ -66,6 +66,8 @@ export class TupleSimplifier implements Pass {
     const definition = fn.definition(tuple);
     const isJoined = fn.opcode(definition) === Op.REG_SEQUENCE;
     const earlier = isJoined ? definition : this.splits.get(tuple);
+    // It has moved down, past copies of physical registers, and so the walk meets it again.
+    if (earlier === split) return;
     fn.erase(split);
     if (earlier !== NO_INST && this.cutAlike(split, 0, earlier, Number(isJoined), count)) {
       for (let i = 0; i < count; i++) fn.forward(fn.reg(split, i), fn.reg(earlier, i + Number(isJoined)));

@@ -2,7 +2,7 @@
 target triple = "amdgcn-amd-amdhsa"
 
 ; CHECK-LABEL: divergent_branch:
-; CHECK: s_and_saveexec_b64 [[SAVED:s\[[0-9:]+\]]], vcc
+; CHECK: s_and_saveexec_b64 [[SAVED:s.[0-9:]+.]], vcc
 ; CHECK-NEXT: s_cbranch_execz
 ; CHECK: ds_write_b32
 ; CHECK: s_mov_b64 exec, [[SAVED]]

@@ -207,8 +207,7 @@ export class Assembler {
       // A macro may hide an instruction.
       if (name === '.macro') this.recent?.forget();
       control(place);
-    }
-    else if (!this.input.conditional(name, place)) {
+    } else if (!this.input.conditional(name, place)) {
       this.recent?.forget();
       if (!this.target.parseDirective(name, this.parser)) throw errorAt(place, `unknown directive '${name}'`);
     }
@@ -226,8 +225,7 @@ export class Assembler {
       this.encoder.append(instruction, place, piece);
       this.host.listing?.instruction(instruction, place);
     }
-    if (parser.references === references && piece.fields.length + piece.gaps.length === waiting)
-      recent?.keep(piece.bytes, start);
+    if (parser.references === references && piece.fields.length + piece.gaps.length === waiting) recent?.keep(piece.bytes, start);
   }
 
   private echo({ lexer, offset }: Place, indent: string): void {

@@ -48,7 +48,11 @@ export class Scope {
     let symbol = this.byName.get(name);
     if (!symbol) {
       const outside = this.outside(name);
-      symbol = new AsmSymbol(name, place, outside ?? (name.startsWith(this.table.isMachO ? 'L' : '.L') ? this.temporary() : this.table.named(name)));
+      symbol = new AsmSymbol(
+        name,
+        place,
+        outside ?? (name.startsWith(this.table.isMachO ? 'L' : '.L') ? this.temporary() : this.table.named(name)),
+      );
       symbol.isUsed = outside !== undefined;
       this.byName.set(name, symbol);
     }

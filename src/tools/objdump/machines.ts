@@ -32,8 +32,6 @@ export interface Machine {
   readonly hasMappingSymbols?: boolean;
   /** The lowest bit of a function's address says that it is Thumb code. */
   readonly hasThumb?: boolean;
-  /** Enables all that the disassembler knows, since the file does not say what it uses. */
-  readonly features?: string;
   cpu?(file: ElfFile): string;
   stubs?(section: ElfSection, file: ElfFile): Stub[];
 }

@@ -47,7 +47,7 @@ export function objdump(source: Source, options: ObjdumpOptions, write: (bytes: 
     let disassembler: Disassembler | undefined;
     if (options.disassemble !== 'none') {
       const [triple, cpu] = [options.triple ?? machine.triple, options.cpu ?? machine.cpu?.(file) ?? ''];
-      const features = [machine.features, options.features].filter(Boolean).join();
+      const features = options.features ?? '';
       disassembler = disassemblers.get(`${triple} ${cpu}`) ?? findDisassembler(triple, cpu, features, options.intelSyntax ? 1 : 0);
       disassemblers.set(`${triple} ${cpu}`, disassembler);
     }

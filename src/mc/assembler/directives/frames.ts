@@ -145,7 +145,9 @@ export class Frames {
   private writeSection(isDebug: boolean): void {
     const { unit, format, target } = this.context;
     const { pointerBytes } = target.backend;
-    const piece = unit.pieceOf(format.section(isDebug ? { kind: SectionKind.Debug, name: 'debug_frame' } : { kind: SectionKind.UnwindTable }));
+    const piece = unit.pieceOf(
+      format.section(isDebug ? { kind: SectionKind.Debug, name: 'debug_frame' } : { kind: SectionKind.UnwindTable }),
+    );
     const out = piece.bytes;
     const alignment = isDebug ? pointerBytes : 4;
     piece.alignment = Math.max(piece.alignment, alignment);

@@ -196,7 +196,8 @@ export class OperandParser {
     if (typeof value !== 'bigint' || value === 0n) return operand;
     const bits = Math.min(width, 32);
     const number = Number(value);
-    operand.isFar = width === 16 ? number < -0x8000 || number > 0xffff : number < -0x80000000 || number > (width === 64 ? 0x7fffffff : 0xffffffff);
+    operand.isFar =
+      width === 16 ? number < -0x8000 || number > 0xffff : number < -0x80000000 || number > (width === 64 ? 0x7fffffff : 0xffffffff);
     if (operand.isFar && (base !== NO_REG || index !== NO_REG || !this.is64Bit))
       throw errorAt(place, `the displacement does not fit in ${bits} bits`);
     return operand;

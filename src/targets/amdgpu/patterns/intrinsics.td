@@ -2,6 +2,7 @@
 
 def tuimm2 : TImmLeaf<i16, [{ return Imm >= 0 && Imm < 4; }]>;
 def tuimm4 : TImmLeaf<i16, [{ return Imm >= 0 && Imm < 16; }]>;
+def tlevel : TImmLeaf<i32, [{ return Imm >= 0 && Imm < 16; }]>;
 def tuimm7 : TImmLeaf<i32, [{ return Imm >= 0 && Imm < 128; }]>;
 def tuimm16 : TImmLeaf<i32, [{ return Imm >= 0 && Imm < 65536; }]>;
 
@@ -19,7 +20,8 @@ def int_s_getreg : Amdgcn<"s.getreg", [llvm_i32_ty], [llvm_i32_ty], First>;
 def int_s_setreg : Amdgcn<"s.setreg", [], [llvm_i32_ty, llvm_i32_ty], First>;
 def int_s_memtime : Amdgcn<"s.memtime", [llvm_i64_ty], [], []>;
 def int_s_memrealtime : Amdgcn<"s.memrealtime", [llvm_i64_ty], [], []>;
-def int_s_dcache_inv : Amdgcn<"s.dcache.inv", [], [], []>;
+def int_s_getpc : Amdgcn<"s.getpc", [llvm_i64_ty], [], []>;
+foreach name = ["incperflevel", "decperflevel"] in def int_s_ # name : Amdgcn<"s." # name, [], [llvm_i32_ty], First>;
 
 def : Pat<(int_s_barrier), (S_BARRIER)>;
 def : Pat<(int_s_sleep tuimm7:$time), (S_SLEEP $time)>;
@@ -31,7 +33,15 @@ def : Pat<(int_s_getreg tuimm16:$field), (S_GETREG_B32 $field)>;
 def : Pat<(int_s_setreg tuimm16:$field, i32:$value), (S_SETREG_B32 $field, $value)>;
 def : Pat<(int_s_memtime), (S_MEMTIME)>;
 def : Pat<(int_s_memrealtime), (S_MEMREALTIME)>;
-def : Pat<(int_s_dcache_inv), (S_DCACHE_INV)>;
+def : Pat<(int_s_getpc), (S_GETPC_B64)>;
+def : Pat<(int_s_incperflevel tlevel:$level), (S_INCPERFLEVEL $level)>;
+def : Pat<(int_s_decperflevel tlevel:$level), (S_DECPERFLEVEL $level)>;
+
+foreach name = ["inv", "inv.vol", "wb", "wb.vol"] in {
+  defvar suffix = !subst(".", "_", name);
+  def int_s_dcache_ # suffix : Amdgcn<"s.dcache." # name, [], [], []>;
+  def : Pat<(!cast<Intrinsic>("int_s_dcache_" # suffix)), (Named<"S_DCACHE_" # !toupper(suffix)>.I)>;
+}
 
 def int_ds_swizzle : Amdgcn<"ds.swizzle", [llvm_i32_ty], [llvm_i32_ty, llvm_i32_ty], [IntrNoMem, IntrConvergent, ImmArg<ArgIndex<1>>]>;
 def : Pat<(int_ds_swizzle i32:$value, tuimm16:$pattern), (DS_SWIZZLE_B32 $value, $pattern)>;
@@ -71,7 +81,7 @@ foreach intrinsic = [
     Plain<"sad.u16", "V_SAD_U16", i32, Words>, Plain<"msad.u8", "V_MSAD_U8", i32, Words>,
     Plain<"qsad.pk.u16.u8", "V_QSAD_PK_U16_U8", i64, [i64, i32, i64]>, Plain<"mqsad.pk.u16.u8", "V_MQSAD_PK_U16_U8", i64, [i64, i32, i64]>,
     Plain<"cvt.pk.u8.f32", "V_CVT_PK_U8_F32", i32, [f32, i32, i32]>, Plain<"cvt.pkrtz", "V_CVT_PKRTZ_F16_F32", v2f16, [f32, f32]>,
-    Plain<"fmul.legacy", "V_MUL_LEGACY_F32", f32, [f32, f32]>] #
+    Plain<"cvt.off.f32.i4", "V_CVT_OFF_F32_I4", f32, [i32]>, Plain<"fmul.legacy", "V_MUL_LEGACY_F32", f32, [f32, f32]>] #
     !foreach(name, ["id", "ma", "sc", "tc"], Plain<"cube" # name, "V_CUBE" # !toupper(name) # "_F32", f32, [f32, f32, f32]>) in
   def : Maps<intrinsic, !head(intrinsic.RetTypes).VT, !foreach(type, intrinsic.ParamTypes, type.VT), intrinsic.Selected>;
 
@@ -85,8 +95,6 @@ foreach intrinsic =
   foreach type = intrinsic.Types in
     def : Maps<intrinsic, type, !listsplat(type, intrinsic.Count) # intrinsic.Rest, "V_" # intrinsic.Stem # type.Size>;
 
-def int_frexp_exp : Amdgcn<"frexp.exp", [llvm_any_ty], [llvm_any_ty]>;
-foreach type = [f32, f64] in def : Maps<int_frexp_exp, i32, [type], "V_FREXP_EXP_I32_F" # type.Size>;
 def int_class : Amdgcn<"class", [llvm_i1_ty], [llvm_any_ty, llvm_i32_ty]>;
 foreach type = Floats in def : Maps<int_class, i1, [type, i32], "V_CMP_CLASS_F" # type.Size>;
 foreach sign = ["i", "u"] in {

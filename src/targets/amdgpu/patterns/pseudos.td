@@ -46,7 +46,8 @@ foreach name = ["F32_32X32X1_2B_F32", "F32_16X16X1_4B_F32", "F32_4X4X1_16B_F32",
                 "F32_32X32X4_2B_F16", "F32_16X16X4_4B_F16", "F32_4X4X4_16B_F16", "F32_32X32X8_F16", "F32_16X16X16_F16",
                 "F32_32X32X4_2B_BF16", "F32_16X16X4_4B_BF16", "F32_4X4X4_16B_BF16", "F32_32X32X8_BF16", "F32_16X16X16_BF16",
                 "I32_32X32X4_2B_I8", "I32_16X16X4_4B_I8", "I32_4X4X4_16B_I8", "I32_32X32X16_I8", "I32_16X16X32_I8",
-                "F64_16X16X4_F64", "F64_4X4X4_4B_F64"] in {
+                "F64_16X16X4_F64", "F64_4X4X4_4B_F64", "F32_16X16X8_XF32", "F32_32X32X4_XF32"] #
+               !listflatten(!foreach(pair, ["BF8_BF8", "BF8_FP8", "FP8_BF8", "FP8_FP8"], ["F32_16X16X32_" # pair, "F32_32X32X16_" # pair])) in {
   defvar real = Named<"V_MFMA_" # name>.I;
   def V_MFMA_ # name # _tied : PseudoInstruction<real.OutOperandList, real.InOperandList> { let Constraints = "$src2 = $vdst"; }
 }

@@ -5,14 +5,18 @@ import type { RegClass } from '../../../mc/registers.ts';
 import { MemoryFlag, memory, Ordering } from '../../../mir/memory.ts';
 import { AtomicOperation, Op, Predicate } from '../../../mir/opcodes.ts';
 import { type Operand, type Reg, smallImm } from '../../../mir/operands.ts';
-import { isFloat, sizeInBits, sizeInBytes, Type } from '../../../mir/types.ts';
+import { elementType, isFloat, sizeInBits, sizeInBytes, Type } from '../../../mir/types.ts';
 import { compute, emit, opcodeNamed } from '../build.ts';
 import { Amdgpu } from '../generated/instructions.ts';
 import { Mod } from '../mc/modifiers.ts';
 import { EXEC, M0, SCALAR_PAIR, VCC } from '../registers.ts';
+import { Space } from '../spaces.ts';
 import { bufferIntrinsic } from './buffers.ts';
 import { expect, field, word } from './checks.ts';
 import { fromWords, joinWords, newWords, splitWords, toWords } from './words.ts';
+
+/** As an argument, LLVM's number for `monotonic`. */
+const RELAXED = 2;
 
 /** An operand of `regClass`, which must be as wide as the value. */
 function toTuple(call: IntrinsicCall, value: Reg, regClass: number): Reg {
@@ -22,14 +26,14 @@ function toTuple(call: IntrinsicCall, value: Reg, regClass: number): Reg {
   return joinWords(builder, words, regClass as RegClass);
 }
 
-/** Emits an instruction whose first sources are the call's first arguments, each of any type that fills its operand. */
-function byWords(call: IntrinsicCall, opcode: Amdgpu, count: number, ...rest: Operand[]): Reg {
+/** Emits an instruction whose first sources are the call's first arguments in `order`, each of any type that fills its operand. */
+function byWords(call: IntrinsicCall, opcode: Amdgpu, order: readonly number[], ...rest: Operand[]): Reg {
   const { builder, type } = call;
   const { fn } = builder;
   const { classes } = fn.machine.instructions.shape(opcode);
   const width = fn.machine.registers.unitsIn(classes[0] as RegClass);
-  expect(call, call.count >= count && sizeInBits(type) === 32 * width);
-  const sources = Array.from({ length: count }, (_, index) => toTuple(call, call.arg(index), classes[1 + index]));
+  expect(call, call.count >= order.length && sizeInBits(type) === 32 * width);
+  const sources = order.map((argument, index) => toTuple(call, call.arg(argument), classes[1 + index]));
   if (width === 1) return builder.bitcast(type, compute(builder, opcode, Type.S32, ...sources, ...rest));
   const tuple = newWords(builder, classes[0] as RegClass);
   emit(builder, opcode, tuple, ...sources, ...rest);
@@ -79,7 +83,7 @@ function compareLanes(call: IntrinsicCall, least: Predicate, most: Predicate): R
 function dotProduct(opcode: Amdgpu): Handler {
   return (call) => {
     expect(call, call.count === 4);
-    return byWords(call, opcode, 3, smallImm(field(call, 3, 1) * Mod.Clamp));
+    return byWords(call, opcode, [0, 1, 2], smallImm(field(call, 3, 1) * Mod.Clamp));
   };
 }
 
@@ -90,13 +94,45 @@ function isWideFloat(call: IntrinsicCall, count: number): boolean {
   return type === Type.F64;
 }
 
-const addAtomically: Handler = (call) => {
+/** The older spellings of `atomicrmw`. Those for local memory also have an ordering, a scope and a volatile flag. */
+function floatAtomic(operation: AtomicOperation): Handler {
+  return (call) => {
+    const { builder, type } = call;
+    expect(call, (call.count === 2 || call.count === 5) && isFloat(elementType(type)) && builder.fn.type(call.arg(1)) === type);
+    const space = call.accesses.addressSpace(call.value(0));
+    const ordering = call.count === 2 || call.immediate(2) === RELAXED ? Ordering.Monotonic : Ordering.SequentiallyConsistent;
+    const [old] = call.emit(Op.G_ATOMICRMW, [call.arg(0), call.arg(1), smallImm(operation)]);
+    builder.fn.setMemory(builder.last, memory(sizeInBytes(type), sizeInBytes(type), MemoryFlag.Device, ordering, space));
+    return old;
+  };
+}
+
+/** Changes a counter in local memory by the number of active lanes, and gives them all its old value. */
+function countLanes(opcode: Amdgpu): Handler {
+  return (call) => {
+    expect(call, call.count === 2 && call.type === Type.S32 && call.accesses.addressSpace(call.value(0)) === Space.Local);
+    call.builder.copy(M0, word(call, 0));
+    return compute(call.builder, opcode, Type.S32);
+  };
+}
+
+const frexpExponent: Handler = (call) => {
   const { builder, type } = call;
-  expect(call, call.count === 2 && isFloat(type) && builder.fn.type(call.arg(1)) === type);
-  const [old] = call.emit(Op.G_ATOMICRMW, [...call.args(), smallImm(AtomicOperation.FAdd)]);
-  const space = call.accesses.addressSpace(call.value(0));
-  builder.fn.setMemory(builder.last, memory(sizeInBytes(type), sizeInBytes(type), MemoryFlag.Device, Ordering.Monotonic, space));
-  return old;
+  const source = call.count === 1 ? builder.fn.type(call.arg(0)) : Type.None;
+  expect(call, (type === Type.S32 || type === Type.S16) && (source === Type.F16 || source === Type.F32 || source === Type.F64));
+  const value = source === Type.F16 ? builder.cast(Op.G_FPEXT, Type.F32, call.arg(0)) : call.arg(0);
+  const opcode = source === Type.F64 ? Amdgpu.V_FREXP_EXP_I32_F64_e64 : Amdgpu.V_FREXP_EXP_I32_F32_e64;
+  return builder.resize(Op.G_SEXT, type, compute(builder, opcode, Type.S32, value));
+};
+
+/** A lane's own bit of a uniform mask. */
+const inverseBallot: Handler = (call) => {
+  const { builder } = call;
+  expect(call, call.count === 1 && call.type === Type.S1 && builder.fn.type(call.arg(0)) === Type.S64);
+  const all = builder.constant(Type.S32, -1);
+  const below = compute(builder, Amdgpu.V_MBCNT_LO_U32_B32_e64, Type.S32, all, builder.constant(Type.S32, 0));
+  const lane = builder.cast(Op.G_ZEXT, Type.S64, compute(builder, Amdgpu.V_MBCNT_HI_U32_B32_e64, Type.S32, all, below));
+  return builder.cast(Op.G_TRUNC, Type.S1, builder.binary(Op.G_LSHR, call.arg(0), lane));
 };
 
 function sendMessage(opcode: Amdgpu): Handler {
@@ -139,8 +175,15 @@ const HANDLERS: Readonly<Record<string, Handler>> = {
   udot4: dotProduct(Amdgpu.V_DOT4_U32_U8),
   sdot8: dotProduct(Amdgpu.V_DOT8_I32_I4),
   udot8: dotProduct(Amdgpu.V_DOT8_U32_U4),
-  'global.atomic.fadd': addAtomically,
-  'flat.atomic.fadd': addAtomically,
+  ...Object.fromEntries(
+    Object.entries({ fadd: AtomicOperation.FAdd, fmin: AtomicOperation.FMin, fmax: AtomicOperation.FMax }).flatMap(([name, operation]) =>
+      ['global.atomic', 'flat.atomic', 'ds'].map((prefix) => [`${prefix}.${name}`, floatAtomic(operation)]),
+    ),
+  ),
+  'frexp.exp': frexpExponent,
+  'ds.append': countLanes(Amdgpu.DS_APPEND),
+  'ds.consume': countLanes(Amdgpu.DS_CONSUME),
+  'inverse.ballot': inverseBallot,
   'div.scale': (call) => {
     const { builder } = call;
     const opcode = isWideFloat(call, 2) ? Amdgpu.V_DIV_SCALE_F64_e64 : Amdgpu.V_DIV_SCALE_F32_e64;
@@ -158,18 +201,39 @@ const HANDLERS: Readonly<Record<string, Handler>> = {
   },
 };
 
-/** The instruction's name may also give the number of blocks. */
-function matrixProduct(name: string): Handler | undefined {
-  const [, sum, shape, factor] = /^mfma\.(\w+)\.(\d+x\d+x\d+)\.?(f16|f32|f64|i8|bf16(?=\.1k))/.exec(name) ?? [];
-  const opcode = ['', '_2B', '_4B', '_16B']
-    .map((blocks) => opcodeNamed(`V_MFMA_${`${sum}_${shape}${blocks}_${factor}`.toUpperCase()}_tied`))
-    .find(Boolean);
-  if (!opcode) return undefined;
-  return (call) => {
-    expect(call, call.count === 6);
-    return byWords(call, opcode, 3, smallImm(field(call, 3, 3) | (field(call, 4, 4) << 3) | (field(call, 5, 3) << 7)));
-  };
+/** For the names that end in what looks like the suffix of a type. */
+function wholeName(call: IntrinsicCall): string {
+  return call.values.body.calledFunction(call.inst)?.name.slice('llvm.amdgcn.'.length) ?? '';
 }
+
+const PAIR_PACKERS: Readonly<Record<string, Amdgpu>> = {
+  'cvt.pk.i16': Amdgpu.V_CVT_PK_I16_I32_e64,
+  'cvt.pk.u16': Amdgpu.V_CVT_PK_U16_U32_e64,
+  'cvt.pknorm.i16': Amdgpu.V_CVT_PKNORM_I16_F32_e64,
+  'cvt.pknorm.u16': Amdgpu.V_CVT_PKNORM_U16_F32_e64,
+};
+
+/** Two words become the halves of one. */
+const packPair: Handler = (call) => {
+  expect(call, call.count === 2 && Object.hasOwn(PAIR_PACKERS, wholeName(call)));
+  return byWords(call, PAIR_PACKERS[wholeName(call)], [0, 1]);
+};
+
+/** The instruction's name may also give the number of blocks. A sparse product has the indexes of its elements as a further source. */
+const matrixProduct: Handler = (call) => {
+  // Without `.1k`, a dense product of `bf16` is that of an older processor.
+  const name = wholeName(call).replace(/^(mfma.*bf16)(\.1k)?$/, (_, stem, isCurrent) => (isCurrent ? stem : ''));
+  const [, family, sum, shape, factors] = /^(\w+)\.(\w+)\.(\d+X\d+X\d+)\.?(.+)$/.exec(name.toUpperCase()) ?? [];
+  const stem = (blocks: string): string => `V_${family}_${sum}_${shape}${blocks}_${factors?.replace('.', '_')}`;
+  const isSparse = family === 'SMFMAC';
+  const opcode = isSparse
+    ? opcodeNamed(stem(''))
+    : ['', '_2B', '_4B', '_16B'].map((blocks) => opcodeNamed(`${stem(blocks)}_tied`)).find(Boolean);
+  if (!opcode) throw call.error("has no instruction on this function's processor");
+  expect(call, call.count === 6);
+  if (isSparse) return byWords(call, opcode, [0, 1, 3, 2], smallImm(field(call, 4, 3) | (field(call, 5, 4) << 3)));
+  return byWords(call, opcode, [0, 1, 2], smallImm(field(call, 3, 3) | (field(call, 4, 4) << 3) | (field(call, 5, 3) << 7)));
+};
 
 const readClock: Handler = ({ builder }) => compute(builder, Amdgpu.S_MEMTIME, Type.S64);
 const readSteadyClock: Handler = ({ builder }) => compute(builder, Amdgpu.S_MEMREALTIME, Type.S64);
@@ -198,6 +262,8 @@ export function gpuIntrinsic(name: string): Handler | undefined {
       throw call.error("needs image instructions, which this function's processor lacks");
     };
   }
+  if (/^s?mfmac?\./.test(own)) return matrixProduct;
+  if (/^cvt\.pk(norm)?(\.u16)?$/.test(own)) return packPair;
   const stem = own.replace(/(\.(v\d+)?(i|b?f|p)\d+)+$/, '');
-  return Object.hasOwn(HANDLERS, stem) ? HANDLERS[stem] : (bufferIntrinsic(stem) ?? matrixProduct(own));
+  return Object.hasOwn(HANDLERS, stem) ? HANDLERS[stem] : bufferIntrinsic(stem);
 }

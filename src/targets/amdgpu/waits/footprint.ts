@@ -84,8 +84,9 @@ export class Footprint {
       const { instructions } = this.fn.machine;
       const name = instructions.name(opcode).replace(/_[a-z]\w*$/, '');
       const units = unitsOf(opcode);
-      // The rules take a tied source for a sum.
-      const fields = fieldsOf(opcode).map((field) => (field > Field.Soffset ? Field.Src2 : field));
+      // The rules take the tied source for the sum, and so a sparse product's indexes for a factor.
+      const third = units & Unit.Matrix && fieldsOf(opcode).includes(Field.Old) ? Field.Src1 : Field.Src2;
+      const fields = fieldsOf(opcode).map((field) => (field === Field.Old ? Field.Src2 : field === Field.Src2 ? third : field));
       description = { rules: new HazardRules(name.toLowerCase(), units), units, fields };
     }
     this.descriptions[opcode] = description;

@@ -1,9 +1,8 @@
 /** The library's tools for GPU programs. */
 import { findAmdgpuTarget } from '../targets/amdgpu/target.ts';
 import { byFamily } from '../targets/triples.ts';
-import { emulate as emulateSource, type Launch, type Statistics } from '../tools/emulator/emulate.ts';
 import { located } from './bind.ts';
-import { type Input, type IRInput, sourceOf } from './input.ts';
+import type { IRInput } from './input.ts';
 import {
   analyzeUniformity,
   type FunctionUniformity,
@@ -12,7 +11,7 @@ import {
   type UniformityReportOptions,
 } from './uniformity.ts';
 
-export type { KernelArgument, Launch, Statistics } from '../tools/emulator/emulate.ts';
+export { emulate, type KernelArgument, type Launch, type Statistics } from './emulator.ts';
 export type { FunctionUniformity, UniformityOptions, UniformityReportOptions } from './uniformity.ts';
 
 const findGpu = byFamily({ amdgpu: findAmdgpuTarget });
@@ -25,9 +24,4 @@ export function uniformity(input: IRInput, options: UniformityOptions = {}): Fun
 /** The same as a marked listing, a graph or JSON. */
 export function uniformityReport(input: IRInput, options: UniformityReportOptions = {}): string {
   return located(() => printUniformity(findGpu, input, options));
-}
-
-/** Runs a kernel. Buffers among the arguments change in place. A fault of the kernel throws a `CompileError`. */
-export function emulate(codeObject: Input, launch: Launch): Statistics {
-  return located(() => emulateSource(sourceOf(codeObject, '<code object>'), launch));
 }

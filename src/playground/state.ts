@@ -1,5 +1,5 @@
 /** All that the page shows follows from one `State`. A link holds it in its fragment, which never reaches a server. */
-import { byteString } from '../support/byte-strings.ts';
+import { byteString, bytesOf } from '../support/byte-strings.ts';
 
 export const TARGETS = {
   'x86-64': { title: 'x86-64', triple: 'x86_64-unknown-linux-gnu', cpu: '' },
@@ -34,7 +34,7 @@ export async function toFragment(state: State): Promise<string> {
 
 /** Rejects a fragment that is damaged, or too large. */
 export async function fromFragment(fragment: string): Promise<State> {
-  const packed = Uint8Array.from(atob(fragment.slice(1).replaceAll('-', '+').replaceAll('_', '/')), (character) => character.charCodeAt(0));
+  const packed = bytesOf(atob(fragment.slice(1).replaceAll('-', '+').replaceAll('_', '/')));
   let size = 0;
   const limit = new TransformStream<Uint8Array, Uint8Array>({
     transform(chunk, controller) {

@@ -9,11 +9,17 @@ export function byteString(bytes: Uint8Array): string {
   return text;
 }
 
+export function bytesOf(bytes: string): Uint8Array<ArrayBuffer> {
+  const array = new Uint8Array(bytes.length);
+  for (let i = 0; i < bytes.length; i++) array[i] = bytes.charCodeAt(i);
+  return array;
+}
+
 /** The bytes of `text` in UTF-8, as such a string. */
 export function toByteString(text: string): string {
-  return byteString(new TextEncoder().encode(text));
+  return /[^\0-\x7f]/.test(text) ? byteString(new TextEncoder().encode(text)) : text;
 }
 
 export function fromByteString(bytes: string): string {
-  return /[\x80-\xff]/.test(bytes) ? new TextDecoder().decode(Uint8Array.from(bytes, (character) => character.charCodeAt(0))) : bytes;
+  return /[\x80-\xff]/.test(bytes) ? new TextDecoder('utf-8', { ignoreBOM: true }).decode(bytesOf(bytes)) : bytes;
 }

@@ -125,7 +125,8 @@ export class Assigner {
     let found = -1;
     for (let i = 0; i < group.length && found < 0; i++) {
       const hint = this.bestHint(group[i].piece, true);
-      if (hint !== NO_REG && this.fitsAt(group, registers.firstUnit(hint) - group[i].offset)) found = registers.firstUnit(hint) - group[i].offset;
+      if (hint !== NO_REG && this.fitsAt(group, registers.firstUnit(hint) - group[i].offset))
+        found = registers.firstUnit(hint) - group[i].offset;
     }
     const order = this.orderOf(group[0].piece);
     for (let i = 0; i < order.length && found < 0; i++) {
@@ -399,7 +400,7 @@ export class Assigner {
     const inst = this.positions.inst(position);
     if (this.folded.get(position) !== 0 || !fn.shape(inst) || isRematerializable(fn, web)) return false;
     const index = soleOperand(fn, this.webs, inst, web);
-    return index >= 0 && this.rules.canFoldSlot(fn, inst, index, fn.regClass(web));
+    return index >= 0 && this.rules.canFoldSlot?.(fn, inst, index, fn.regClass(web)) === true;
   }
 }
 

@@ -118,7 +118,7 @@ export class GreedyAllocator {
       const flags = uses.flags(stackUses.get(i + 1));
       const inst = this.positions.inst(uses.position(stackUses.get(i + 1)));
       if (flags & UseFlag.NeedsRegister)
-        this.context.subtarget.allocation.foldSlot(fn, inst, soleOperand(fn, this.webs, inst, web), homes.slot(web));
+        this.context.subtarget.allocation.foldSlot?.(fn, inst, soleOperand(fn, this.webs, inst, web), homes.slot(web));
       else if (fn.opcode(inst) !== Op.COPY) continue;
       else if (flags & UseFlag.Reads) homes.makeReload(inst, fn.reg(inst, 0), web, fn.regClass(web));
       else homes.makeSpill(inst, fn.reg(inst, 1), web);
@@ -129,7 +129,7 @@ export class GreedyAllocator {
     const { fn, schedule } = this;
     const inst = this.positions.inst(position);
     const shape = fn.shape(inst) as Shape;
-    if (isCommutable(fn, inst, shape) && fn.operand(inst, 0) === fn.operand(inst, 2)) this.context.subtarget.allocation.commute(fn, inst);
+    if (isCommutable(fn, inst, shape) && fn.operand(inst, 0) === fn.operand(inst, 2)) this.context.subtarget.allocation.commute?.(fn, inst);
     for (let result = 0; result < shape.defCount; result++) {
       const index = shape.tiedUses[result];
       if (index < 0 || fn.operand(inst, index) === fn.operand(inst, result)) continue;

@@ -4,7 +4,7 @@
  */
 
 import { grown } from '../../support/arrays.ts';
-import { byteString } from '../../support/byte-strings.ts';
+import { byteString, bytesOf } from '../../support/byte-strings.ts';
 import { CompileError, type Source } from '../../support/diagnostics.ts';
 import { newTable } from '../../support/tables.ts';
 import { hashStep, NameTable } from './names.ts';
@@ -266,11 +266,7 @@ export class Lexer {
   }
 
   keyOf(text: string): number {
-    return this.nameKey(
-      Uint8Array.from(text, (character) => character.charCodeAt(0)),
-      0,
-      text.length,
-    );
+    return this.nameKey(bytesOf(text), 0, text.length);
   }
 
   error(message: string, offset = this.start): CompileError {

@@ -1,4 +1,5 @@
 /** Splits assembly text, one character for each byte, into tokens. It never fails: what is no token is `Invalid`, for the parser to report. */
+import { bytesOf } from '../../support/byte-strings.ts';
 import { CompileError, type Location, type Note, type Source } from '../../support/diagnostics.ts';
 
 export const enum Token {
@@ -189,10 +190,4 @@ export class Lexer {
 
 export function errorAt({ lexer, offset }: Place, message: string): CompileError {
   return lexer.error(message, offset);
-}
-
-function bytesOf(text: string): Uint8Array {
-  const bytes = new Uint8Array(text.length);
-  for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
-  return bytes;
 }

@@ -32,7 +32,7 @@ export function verifyShape(fn: MachineFunction, inst: Inst, shape: Shape): void
   }
   for (let i = 0; i < classes.length; i++) {
     const operand = fn.operand(inst, i);
-    if (isPhysical(operand) && fn.machine.alsoAccepts?.(fn.opcode(inst), i, operand)) continue;
+    if (isPhysical(operand) && fn.machine.alsoAccepts?.(fn.opcode(inst), i, operand as Reg)) continue;
     const problem = operandProblem(fn, operand, classes[i] as RegClass);
     if (problem) throw badInst(fn, inst, `operand ${i}, ${printOperand(fn, operand)}, ${problem}`);
   }

@@ -1,4 +1,5 @@
 /** What the linker's stages share: chunks of contents, the output sections that they join, and symbols. */
+import { fromByteString } from '../../support/byte-strings.ts';
 import { CompileError } from '../../support/diagnostics.ts';
 import { ElfBinding, ElfSymbolType, ElfVisibility, SectionFlag, type SectionType } from '../elf/constants.ts';
 import type { ElfRelocation } from '../elf/reader.ts';
@@ -139,6 +140,5 @@ export class LinkSymbol {
 
 /** A name, which has a character for each byte, as a message shows it. */
 export function quoted(name: string): string {
-  const text = new TextDecoder().decode(Uint8Array.from(name, (char) => char.charCodeAt(0)));
-  return `'${text.replace(/\p{Cc}/gu, ' ')}'`;
+  return `'${fromByteString(name).replace(/\p{Cc}/gu, ' ')}'`;
 }

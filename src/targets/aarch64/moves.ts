@@ -62,13 +62,6 @@ export function addOffset(builder: Builder, to: Reg, base: Reg, offset: number):
   }
 }
 
-function neverAsked(): never {
-  throw new Error('no instruction of this target commutes with its result or works on a spill slot');
-}
-
 export const A64_ALLOCATION: AllocationRules = {
   widestClass: (fn, regClass) => (isGeneral(fn.machine.registers.classTable(regClass).members[0]) ? GPR64 : FPR128),
-  commute: neverAsked,
-  canFoldSlot: () => false,
-  foldSlot: neverAsked,
 };

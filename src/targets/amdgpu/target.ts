@@ -47,10 +47,6 @@ const BRANCHES: BranchRules = {
   invert: (fn, branch) => fn.setOpcode(branch, Amdgpu.S_CBRANCH_SCC0 + ((fn.opcode(branch) - Amdgpu.S_CBRANCH_SCC0) ^ 1)),
 };
 
-function neverAsked(): never {
-  throw new Error('no instruction of this target commutes with its result or works on a spill slot');
-}
-
 function gpuAllocation(): AllocationRules {
   return {
     hasTuples: true,
@@ -61,9 +57,6 @@ function gpuAllocation(): AllocationRules {
       createLinearizer: (context) => new Linearizer(context),
     },
     widestClass: (_, regClass) => regClass,
-    commute: neverAsked,
-    canFoldSlot: () => false,
-    foldSlot: neverAsked,
   };
 }
 

@@ -66,10 +66,6 @@ export const ARM_ALLOCATION: AllocationRules = {
     fn.setOperand(inst, 2, first);
     invertCondition(fn, inst);
   },
-  canFoldSlot: () => false,
-  foldSlot() {
-    throw new Error('no instruction computes on memory');
-  },
 };
 
 export const ARM_BRANCHES: BranchRules = { jumpOpcode: Arm.B, loopAlignment: 1, maxLoopPadding: 0, invert: invertCondition };

@@ -15,10 +15,6 @@ export function unsupported(name: string): never {
   throw new Fault(`the emulator does not implement ${name}`);
 }
 
-export function hex(value: number): string {
-  return `0x${value.toString(16)}`;
-}
-
 export function plural(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? '' : 's'}`;
 }

@@ -1,4 +1,5 @@
 /** A kernel's code. Each instruction is decoded and specialised when it is first reached, and never again. */
+import { hex } from '../../support/hex.ts';
 import { HazardRules } from '../../targets/amdgpu/hazard-rules.ts';
 import { Code } from '../../targets/amdgpu/mc/codes.ts';
 import { Decoder } from '../../targets/amdgpu/mc/decoder.ts';
@@ -8,7 +9,7 @@ import { CounterUse } from './checks/counters.ts';
 import { checkRegisters, registerOperands } from './checks/footprint.ts';
 import { HazardUse } from './checks/wait-states.ts';
 import type { Kernel } from './code-object.ts';
-import { Fault, hex } from './fault.ts';
+import { Fault } from './fault.ts';
 import { localMemoryAction, vectorMemoryAction } from './memory/instructions.ts';
 import { arithmeticAction } from './scalar/arithmetic.ts';
 import { controlAction } from './scalar/control.ts';

@@ -1,10 +1,10 @@
 /** Operators on lists, and those that bind variables. */
+import { toByteString } from '../../../support/byte-strings.ts';
 import { type Context, type Fold, fail, Operator } from '../operation.ts';
 import { Substitution, Variables } from '../resolvers.ts';
 import { INT } from '../types.ts';
 import { asInt, DagValue, IntValue, intValue, ListValue, StringValue, UNSET, type Value, wideIntValue } from '../values.ts';
 import { compare, truth } from './integers.ts';
-import { bytesOf } from './strings.ts';
 
 const MAX_LIST_LENGTH = 1 << 22;
 
@@ -15,7 +15,7 @@ function checkLength(length: number): number {
 function sizeOf(value: Value): number | undefined {
   if (value instanceof ListValue) return value.elements.length;
   if (value instanceof DagValue) return value.args.length;
-  return value instanceof StringValue ? bytesOf(value.value).length : undefined;
+  return value instanceof StringValue ? toByteString(value.value).length : undefined;
 }
 
 export const SIZE = new Operator('size', 1, (value) => {

@@ -1,13 +1,9 @@
 /** Operators on strings. Lengths and positions count the bytes of UTF-8. */
+import { fromByteString, toByteString } from '../../../support/byte-strings.ts';
 import { fail, Operator } from '../operation.ts';
 import { printRecord } from '../print.ts';
 import { STRING } from '../types.ts';
 import { asInt, DefValue, FALSE, IntValue, intValue, ListValue, StringValue, TRUE, type Value, VarValue } from '../values.ts';
-
-/** One character for each byte. */
-export function bytesOf(text: string): string {
-  return /[^\0-\x7f]/.test(text) ? Array.from(new TextEncoder().encode(text), (byte) => String.fromCharCode(byte)).join('') : text;
-}
 
 export const STRING_CONCAT = new Operator('strconcat', 2, (a, b) => {
   return a instanceof StringValue && b instanceof StringValue ? new StringValue(a.value + b.value, a.isCode || b.isCode) : undefined;
@@ -27,16 +23,15 @@ function checkStart(start: IntValue, bytes: string): number {
 export const SUBSTR = new Operator('substr', 3, (text, start, length) => {
   if (!(text instanceof StringValue && start instanceof IntValue && length instanceof IntValue)) return undefined;
   if (length.value < 0) fail(`the length ${length} is negative`);
-  const bytes = bytesOf(text.value);
+  const bytes = toByteString(text.value);
   const part = bytes.slice(checkStart(start, bytes), start.value + length.value);
-  if (bytes === text.value) return new StringValue(part, text.isCode);
-  return new StringValue(new TextDecoder().decode(Uint8Array.from(part, (byte) => byte.charCodeAt(0))), text.isCode);
+  return new StringValue(fromByteString(part), text.isCode);
 });
 
 export const FIND = new Operator('find', 3, (text, wanted, start) => {
   if (!(text instanceof StringValue && wanted instanceof StringValue && start instanceof IntValue)) return undefined;
-  const bytes = bytesOf(text.value);
-  return intValue(bytes.indexOf(bytesOf(wanted.value), checkStart(start, bytes)));
+  const bytes = toByteString(text.value);
+  return intValue(bytes.indexOf(toByteString(wanted.value), checkStart(start, bytes)));
 });
 
 export const SUBST = new Operator('subst', 3, (target, replacement, value) => {
@@ -78,7 +73,7 @@ const CHARACTER_CLASSES: Readonly<Record<string, string>> = {
 /** From a POSIX extended expression, where a backslash only quotes, and is an ordinary character between brackets. */
 export function regularExpression(posix: string): RegExp {
   const invalid = (): never => fail(`"${posix}" is not a valid regular expression`);
-  const translated = bytesOf(posix).replace(
+  const translated = toByteString(posix).replace(
     /\\([A-Za-z0])|\\.|\[(\^?)(\]?(?:\[:\w+:\]|[^\]])*)\]/gs,
     (whole, letter, negation, members) => {
       if (members === undefined) return letter ?? whole;
@@ -97,7 +92,7 @@ export function regularExpression(posix: string): RegExp {
 
 export const MATCH = new Operator('match', 2, (text, pattern) => {
   if (!(text instanceof StringValue && pattern instanceof StringValue)) return undefined;
-  return regularExpression(pattern.value).test(bytesOf(text.value)) ? TRUE : FALSE;
+  return regularExpression(pattern.value).test(toByteString(text.value)) ? TRUE : FALSE;
 });
 
 export function concatenate(a: Value, b: Value): Value {

@@ -1,11 +1,13 @@
 /** All of AArch64's instructions as words and text: the decoders of their operands, and the printers that the compiler lacks. */
+
 import { decodingIf, decodingNumber, type OperandDecoder, TableDecoder } from '../../../mc/decoder.ts';
 import { TableEncoder } from '../../../mc/encoder.ts';
 import { Forms } from '../../../mc/forms.ts';
 import type { McInst } from '../../../mc/inst.ts';
 import { type OperandPrinter, printingNumber } from '../../../mc/printer.ts';
+import { hex } from '../../../support/hex.ts';
 import { Condition } from '../../common/conditions.ts';
-import { inOrder, leadsTo, type Remarks, signedHex, type WordSet } from '../../common/mc/word-set.ts';
+import { inOrder, leadsTo, type Remarks, type WordSet } from '../../common/mc/word-set.ts';
 import { ENCODER_METHODS, ENCODING_TABLES } from '../generated/all-encodings.ts';
 import { DECODER_METHODS, type DecoderMethod, formTables } from '../generated/all-forms.ts';
 import { A64_SYNTAX, PRINT_METHODS, type PrintMethod } from '../generated/all-syntax.ts';
@@ -86,7 +88,7 @@ function operandDecoders(): Record<DecoderMethod, OperandDecoder> {
 }
 
 function allPrinters(remarks: Remarks, isDump: boolean): Record<PrintMethod, OperandPrinter> {
-  const compiled = operandPrinters(false, isDump ? signedHex : String);
+  const compiled = operandPrinters(false, isDump ? hex : String);
   /** The comment has the number in the other base. Few numbers are common. */
   const moved = (bits: number, numberOf: (fields: number) => bigint): OperandPrinter => {
     const known = new Map<number, readonly [text: string, comment: string]>();
@@ -94,7 +96,7 @@ function allPrinters(remarks: Remarks, isDump: boolean): Record<PrintMethod, Ope
       let texts = known.get(fields);
       if (!texts) {
         const value = BigInt.asIntN(bits, numberOf(fields));
-        texts = isDump ? [`#${signedHex(value)}`, `=${value}`] : [`#${value}`, `=${signedHex(BigInt.asUintN(bits, value))}`];
+        texts = isDump ? [`#${hex(value)}`, `=${value}`] : [`#${value}`, `=${hex(BigInt.asUintN(bits, value))}`];
         known.set(fields, texts);
       }
       remarks.comment = texts[1];
@@ -117,7 +119,7 @@ function allPrinters(remarks: Remarks, isDump: boolean): Record<PrintMethod, Ope
     }),
     arithmeticImmediate(inst, at, names) {
       const value = inst.values[at];
-      if (value >= 1 << 12) remarks.comment = `=${(isDump ? signedHex : String)(value & ~SHIFTED_ZERO)}`;
+      if (value >= 1 << 12) remarks.comment = `=${(isDump ? hex : String)(value & ~SHIFTED_ZERO)}`;
       return compiled.arithmeticImmediate(inst, at, names);
     },
     wide32: wide(32, 0n),

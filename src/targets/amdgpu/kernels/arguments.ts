@@ -1,10 +1,12 @@
 /** Where a kernel's arguments lie in the segment that the runtime fills, and how the metadata describes them. */
+
 import { Attr, type AttributeSet } from '../../../ir/attributes.ts';
 import type { Body } from '../../../ir/body.ts';
 import type { IrFunction } from '../../../ir/globals.ts';
 import type { Module } from '../../../ir/module.ts';
 import type { Type } from '../../../ir/types.ts';
 import type { Argument } from '../../../ir/values.ts';
+import { fromByteString } from '../../../support/byte-strings.ts';
 import { alignTo } from '../../../support/math.ts';
 import { Input } from '../function-info.ts';
 
@@ -59,8 +61,8 @@ export function describeArguments(body: Body, inputs: number): ArgumentSegment {
   const entries = offsets.map((offset, index) => {
     const entry: Entry = { '.offset': offset };
     const name = names[index] ?? body.names.valueName(index as Argument);
-    if (!/^\d*$/.test(name)) entry['.name'] = asText(name);
-    if (types[index]) entry['.type_name'] = asText(types[index]);
+    if (!/^\d*$/.test(name)) entry['.name'] = fromByteString(name);
+    if (types[index]) entry['.type_name'] = fromByteString(types[index]);
     if (ACCESSES.includes(accesses[index])) entry['.access'] = accesses[index];
     if (qualifiers[index]) for (const word of qualifiers[index].split(' ')) if (QUALIFIERS.includes(word)) entry[`.is_${word}`] = true;
     const opaque = OPAQUE_TYPES.exec(baseTypes[index] ?? '')?.[1];
@@ -91,11 +93,6 @@ function describeValue(module: Module, fn: IrFunction, index: number, opaqueKind
   if (space === 'local') entry['.pointee_align'] = attributes.alignment || 1;
   const access = attributes.has(Attr.NoWrite) ? 'read_only' : attributes.has(Attr.NoRead) && 'write_only';
   if (access && attributes.has(Attr.NoAlias)) entry['.actual_access'] = access;
-}
-
-/** The IR's strings have a character for each byte. */
-export function asText(bytes: string): string {
-  return /[\x80-\xff]/.test(bytes) ? new TextDecoder().decode(Uint8Array.from(bytes, (byte) => byte.charCodeAt(0))) : bytes;
 }
 
 type Hidden = readonly [name: string, offset: number, size: number];

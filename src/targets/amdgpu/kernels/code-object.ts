@@ -10,7 +10,7 @@ import { type McSymbol, SymbolKind, Visibility } from '../../../mc/symbols.ts';
 import { TextStreamer } from '../../../mc/text-streamer.ts';
 import { SectionFlag, SectionType } from '../../../object/elf/constants.ts';
 import { SectionKind } from '../../../object/sections.ts';
-import { byteString } from '../../../support/byte-strings.ts';
+import { byteString, fromByteString } from '../../../support/byte-strings.ts';
 import { gpuFunction } from '../function-info.ts';
 import { Feature } from '../generated/features.ts';
 import { AmdgpuBackend } from '../mc/backend.ts';
@@ -20,7 +20,6 @@ import { findGpu, type Gpu, Setting, targetId } from '../mc/gpu.ts';
 import { type MetadataMap, metadataNote, metadataText, NOTE_ALIGNMENT } from '../mc/metadata.ts';
 import { Space } from '../spaces.ts';
 import type { GpuSubtarget } from '../subtarget.ts';
-import { asText } from './arguments.ts';
 import { describeLaunch, type Launch } from './launch.ts';
 import { CallGraph } from './resources.ts';
 
@@ -89,7 +88,7 @@ class CodeObject implements LaunchRecords {
       code.align(DESCRIPTOR_BYTES, DESCRIPTOR_BYTES);
       this.writeDescriptor(kernel, launch);
     }
-    const formats = module.metadata.named.get('llvm.printf.fmts')?.flatMap((node) => module.metadata.strings(node).map(asText));
+    const formats = module.metadata.named.get('llvm.printf.fmts')?.flatMap((node) => module.metadata.strings(node).map(fromByteString));
     this.writeMetadata({
       'amdhsa.version': METADATA_VERSION,
       'amdhsa.target': `amdgcn-amd-amdhsa--${targetId(this.gpu)}`,

@@ -1,15 +1,17 @@
 /** What the hardware and the runtime must know to launch one kernel: its descriptor, and its entry in the metadata. */
+
 import type { Body } from '../../../ir/body.ts';
 import type { IrFunction } from '../../../ir/globals.ts';
 import type { Module } from '../../../ir/module.ts';
 import { TypeKind } from '../../../ir/types.ts';
 import type { Constant } from '../../../ir/values.ts';
+import { fromByteString } from '../../../support/byte-strings.ts';
 import { alignTo } from '../../../support/math.ts';
 import { type GpuFunction, Input } from '../function-info.ts';
 import { KernelDescriptor, type KernelSetting } from '../mc/descriptor.ts';
 import type { Gpu } from '../mc/gpu.ts';
 import type { Metadata, MetadataMap } from '../mc/metadata.ts';
-import { asText, describeArguments } from './arguments.ts';
+import { describeArguments } from './arguments.ts';
 import { laneRegisterBudget, MAX_STACK_BYTES, maxGroupSize } from './occupancy.ts';
 import type { Resources } from './resources.ts';
 
@@ -93,7 +95,7 @@ function forRuntime(fields: Readonly<Record<string, Metadata | undefined>>): Met
   const map: Record<string, Metadata> = {};
   for (const key in fields) {
     const value = fields[key];
-    if (value !== undefined) map[key] = typeof value === 'string' ? asText(value) : value;
+    if (value !== undefined) map[key] = typeof value === 'string' ? fromByteString(value) : value;
   }
   return map;
 }

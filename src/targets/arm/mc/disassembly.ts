@@ -1,12 +1,14 @@
 /** All of Arm's instructions as words and text: the decoders of their operands, and the printers that the compiler lacks. */
+
 import { decodingIf, decodingNumber, type OperandDecoder, TableDecoder } from '../../../mc/decoder.ts';
 import { type OperandEncoder, TableEncoder } from '../../../mc/encoder.ts';
 import { Forms } from '../../../mc/forms.ts';
 import { FIRST_TARGET_OPCODE } from '../../../mc/instructions.ts';
 import { type OperandPrinter, printingNumber } from '../../../mc/printer.ts';
 import { NO_REG, type Reg } from '../../../mc/registers.ts';
+import { hex } from '../../../support/hex.ts';
 import { BARRIER_NAMES } from '../../common/conditions.ts';
-import { inOrder, leadsTo, type Remarks, signedHex, type WordSet } from '../../common/mc/word-set.ts';
+import { inOrder, leadsTo, type Remarks, type WordSet } from '../../common/mc/word-set.ts';
 import { ENCODER_METHODS, ENCODING_TABLES, type EncoderMethod } from '../generated/all-encodings.ts';
 import { DECODER_METHODS, type DecoderMethod, formTables } from '../generated/all-forms.ts';
 import { PRINT_METHODS, type PrintMethod, UNIFIED_SYNTAX } from '../generated/all-syntax.ts';
@@ -142,7 +144,7 @@ function allPrinters(digits: (value: number) => string): Record<PrintMethod, Ope
   const { printers, offset, index } = operandPrinters(digits);
   const { register } = printers;
   // Those for loads came with a later architecture.
-  const barriers = BARRIER_NAMES.split(' ').map((name, option) => (option & 2 ? name : `#${signedHex(option)}`));
+  const barriers = BARRIER_NAMES.split(' ').map((name, option) => (option & 2 ? name : `#${hex(option)}`));
   const before =
     (rest: OperandPrinter): OperandPrinter =>
     (inst, at, names) =>
@@ -164,7 +166,7 @@ function allPrinters(digits: (value: number) => string): Record<PrintMethod, Ope
     singleList: ({ values }, at) => floatList('s', values[at] - ArmReg.S0, values[at + 1]),
     lane: printingNumber((lane) => `[${lane}]`),
     barrier: printingNumber((option) => barriers[option]),
-    instructionBarrier: printingNumber((option) => (option === 15 ? 'sy' : `#${signedHex(option)}`)),
+    instructionBarrier: printingNumber((option) => (option === 15 ? 'sy' : `#${hex(option)}`)),
     interrupts: printingNumber((flags) => lettersOf(flags, INTERRUPTS) || 'none'),
     statusFields: printingNumber(statusFields),
     coprocessor: printingNumber((number) => `p${number}`),
@@ -176,7 +178,7 @@ function allPrinters(digits: (value: number) => string): Record<PrintMethod, Ope
 
 /** What a dump shows otherwise: where a branch or a load leads, and some numbers in hexadecimal. */
 function dumpPrinters(remarks: Remarks, forms: Forms): Partial<Record<PrintMethod, OperandPrinter>> {
-  const [decimal, hexadecimal] = [allPrinters(String), allPrinters(signedHex)];
+  const [decimal, hexadecimal] = [allPrinters(String), allPrinters(hex)];
   const fromHere = (distance: number): number => (remarks.address + PC_AHEAD + distance) >>> 0;
   const byReach =
     (method: 'offset' | 'offsetBefore'): OperandPrinter =>
@@ -192,7 +194,7 @@ function dumpPrinters(remarks: Remarks, forms: Forms): Partial<Record<PrintMetho
     offset: byReach('offset'),
     offsetBefore: byReach('offsetBefore'),
     target: printingNumber((distance) => {
-      remarks.comment = `imm = #${signedHex(distance)}`;
+      remarks.comment = `imm = #${hex(distance)}`;
       return leadsTo(remarks, fromHere(distance));
     }),
   };

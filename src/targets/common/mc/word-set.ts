@@ -37,10 +37,6 @@ export function leadsTo(remarks: Remarks, address: number): string {
   return `0x${hexAddress(address)}`;
 }
 
-export function signedHex(value: number | bigint): string {
-  return value < 0 ? `-0x${(-value).toString(16)}` : `0x${value.toString(16)}`;
-}
-
 function noName(): never {
   throw new Error('a decoded instruction has a symbol');
 }

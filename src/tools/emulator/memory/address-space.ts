@@ -2,7 +2,8 @@
  * The 64-bit address space. Each region has a slot of its own, far from the others, so that an address outside one is never inside
  * another. Addresses are doubles: the valid ones are all below 2^53.
  */
-import { Fault, hex, plural } from '../fault.ts';
+import { hex } from '../../../support/hex.ts';
+import { Fault, plural } from '../fault.ts';
 import { WORD } from '../integers.ts';
 
 /** The high words of the flat addresses of local and private memory. */

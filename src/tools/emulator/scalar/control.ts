@@ -1,8 +1,9 @@
 /** The rest of the scalar unit: branches, calls, barriers, hardware registers, indexed registers and scalar loads. */
 
+import { hex } from '../../../support/hex.ts';
 import { Code } from '../../../targets/amdgpu/mc/codes.ts';
 import { Field, type GpuInst } from '../../../targets/amdgpu/mc/inst.ts';
-import { Fault, hex, unsupported } from '../fault.ts';
+import { Fault, unsupported } from '../fault.ts';
 import { lowBits } from '../integers.ts';
 import { bufferResource } from '../memory/places.ts';
 import { type Action, Mode, Status, type Wave } from '../wave.ts';

@@ -1,6 +1,7 @@
 /** Instructions and modifiers that move values between lanes. */
+import { hex } from '../../../support/hex.ts';
 import { Field, type GpuInst } from '../../../targets/amdgpu/mc/inst.ts';
-import { hex, unsupported } from '../fault.ts';
+import { unsupported } from '../fault.ts';
 import { ScalarSource } from '../scalar/source.ts';
 import { type Action, LANES, LaneSet, type Wave } from '../wave.ts';
 

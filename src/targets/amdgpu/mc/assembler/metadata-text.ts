@@ -1,6 +1,8 @@
 /** Reads the YAML of `.amdgpu_metadata`, and checks that it has what a runtime needs. */
+
 import { isNode, parseDocument } from 'yaml';
 import type { Lexer } from '../../../../mc/assembler/lexer.ts';
+import { fromByteString } from '../../../../support/byte-strings.ts';
 import { isMap, type MetadataMap } from '../metadata.ts';
 
 /** Keys that end in '?' may be left out, and others that are not listed are kept as they are. */
@@ -45,7 +47,7 @@ function firstProblem(value: unknown, schema: Schema, path: Path): [Path, string
 /** The text is the lexer's, from `start` to `end`. */
 export function parseMetadata(lexer: Lexer, start: number, end: number): MetadataMap {
   if (end - start > MAX_BYTES) throw lexer.error('metadata may be at most 64 MiB', start);
-  const text = new TextDecoder().decode(Uint8Array.from(lexer.input.slice(start, end), (char) => char.charCodeAt(0)));
+  const text = fromByteString(lexer.input.slice(start, end));
   const fail = (offset: number, message: string): never => {
     throw lexer.error(`in the metadata: ${message}`, start + new TextEncoder().encode(text.slice(0, offset)).length);
   };

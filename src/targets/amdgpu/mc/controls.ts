@@ -70,5 +70,8 @@ export function swizzleText(pattern: number): string {
   // What each bit of a lane's number becomes, when it is clear and when it is set.
   const [clear, set] = [or ^ xor, (and | or) ^ xor];
   const letters = [4, 3, 2, 1, 0].map((bit) => '0pi1'[(((clear >> bit) & 1) << 1) | ((set >> bit) & 1)]).join('');
-  return `swizzle(BITMASK_PERM,"${letters}")`;
+  // Several patterns have the same letters, which read back as the plainest of them.
+  const plainest = maskSwizzle(clear ^ set, clear & set, clear & ~set);
+  const text = `swizzle(BITMASK_PERM,"${letters}")`;
+  return plainest === pattern || (plainest !== 0 && swizzleText(plainest) === text) ? text : `${pattern}`;
 }

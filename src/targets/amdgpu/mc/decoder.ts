@@ -94,6 +94,9 @@ export class Decoder {
       case Encoding.Mtbuf:
         if (!fields[Field.Offen] && !fields[Field.Idxen]) fields[Field.Vaddr] = Code.Off;
         return true;
+      case Encoding.Exp:
+        // A compressed export has no way to write half a pair.
+        return !fields[Field.Compr] || ((fields[Field.Dmask] ^ (fields[Field.Dmask] >> 1)) & 5) === 0;
       case Encoding.Mimg:
         return this.completeImage(inst);
       default:

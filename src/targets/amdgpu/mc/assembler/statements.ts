@@ -78,21 +78,27 @@ export class StatementReader {
     const { matcher } = this;
     if (matcher.operandCount === MAX_OPERANDS || matcher.modifierCount === MAX_OPERANDS)
       throw lexer.error('too many operands for instruction');
+    const index = matcher.operandCount;
+    const written = matcher.operands[index];
+    const { operands } = forms[0];
+    const isSymbolic = index < operands.length && hasOwnSyntax(operands[index].kind);
+    if (!isSymbolic && matcher.modifierCount === 0 && this.operands.readPlain(lexer, written)) {
+      matcher.operandCount++;
+      return;
+    }
     const modifier = lexer.is(Token.Name) && modifiers.size > 0 ? modifiers.get(lexer.text) : undefined;
     if (modifier && (lexer.text !== 'neg' || lexer.peek() === ':')) {
-      const written = matcher.modifiers[matcher.modifierCount++];
-      written.start = lexer.start;
-      written.modifier = modifier;
-      written.value = readModifier(parser, modifier, this.symbolic, this.gpu);
+      const given = matcher.modifiers[matcher.modifierCount++];
+      given.start = lexer.start;
+      given.modifier = modifier;
+      given.value = readModifier(parser, modifier, this.symbolic, this.gpu);
       return;
     }
     // Only a buffer's format may stand among the operands.
     if (matcher.modifierCount > 0 && (matcher.modifierCount > 1 || matcher.modifiers[0].modifier.style !== Style.Format))
       throw this.strayWord(lexer);
-    const index = matcher.operandCount++;
-    const written = matcher.operands[index];
-    const { operands } = forms[0];
-    if (index < operands.length && hasOwnSyntax(operands[index].kind)) {
+    matcher.operandCount++;
+    if (isSymbolic) {
       written.start = lexer.start;
       written.modifiers = Accept.None;
       written.setInteger(this.symbolic.read(parser, operands[index].kind));

@@ -8,7 +8,7 @@ import { allGpus, type Gpu } from '../gpu.ts';
 import * as symbolic from '../symbolic.ts';
 import { deposit, extract, type Part, type Symbolic } from '../symbolic.ts';
 import { maskOf } from '../symbolic-text.ts';
-import { readBounded, readInteger } from './written.ts';
+import { opens, readBounded, readInteger } from './written.ts';
 
 const HWREG_PARTS = {
   id: [0, 63, 'invalid hardware register: only 6-bit values are legal'],
@@ -21,9 +21,6 @@ export function hasOwnSyntax(kind: OperandKind): boolean {
   return kind >= OperandKind.Hwreg && kind !== OperandKind.ScalarOffset && kind !== OperandKind.Probe;
 }
 
-function opens(lexer: Lexer, name: string): boolean {
-  return lexer.text === name && lexer.peek() === '(' && lexer.accept(name) && lexer.accept('(');
-}
 
 export class SymbolicReader {
   private readonly hardwareRegisters = symbolic.hardwareRegisters();
@@ -56,7 +53,10 @@ export class SymbolicReader {
     const rows = table.filter(({ name }) => name === lexer.text);
     if (rows.length === 0) return undefined;
     const row = rows.find(({ holds }) => holds(this.gpu));
-    if (row) return lexer.next() ? row.id : undefined;
+    if (row) {
+      lexer.next();
+      return row.id;
+    }
     const others = allGpus().filter((gpu) => rows.some(({ holds }) => holds(gpu)));
     const { message, location, notes } = lexer.error(`invalid ${what}: not supported on this GPU`);
     throw new CompileError(message, location, [

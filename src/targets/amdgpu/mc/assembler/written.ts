@@ -64,6 +64,9 @@ interface Named {
 const FLOAT = /(?:0x[\da-f]*\.?[\da-f]*p[+-]?\d+|\d*\.\d*(?:e[+-]?\d+)?|\d+e[+-]?\d+)(?![\w.$])/iy;
 const LIKE_REGISTER =
   /^(?:(?:[vsa]|acc|ttmp)\d+(?:\.[lh])?|null|(?:flat_scratch|xnack_mask|t[bm]a)(?:_lo|_hi)?|(?:src_)?(?:lds_direct|pops_exiting_wave_id|vccz|execz))$/;
+const LETTER_V = 118;
+const LETTER_S = 115;
+const DIGIT_0 = 48;
 const OPERATORS = '+-*/%&|^<>=!@';
 
 /** Reads a small decimal or hexadecimal number quickly, if no operator follows. Otherwise NaN, and nothing is read. */
@@ -98,6 +101,11 @@ export function readBounded(parser: Parser, min: number, max: number, message = 
   return value;
 }
 
+/** Takes `name` and an opening parenthesis, if both come next. */
+export function opens(lexer: Lexer, name: string): boolean {
+  return lexer.text === name && lexer.peek() === '(' && lexer.accept(name) && lexer.accept('(');
+}
+
 export class OperandReader {
   /** One past the highest registers since these were last cleared. */
   nextVgpr = 0;
@@ -123,14 +131,43 @@ export class OperandReader {
     add('off', Code.Off, 0);
   }
 
+  /** Takes the commonest operands, such as v1 and s12, without looking up their names. */
+  readPlain(lexer: Lexer, out: Written): boolean {
+    const { text } = lexer;
+    const isVector = text.charCodeAt(0) === LETTER_V;
+    if (text.length < 2 || text.length > 4 || (!isVector && text.charCodeAt(0) !== LETTER_S)) return false;
+    let index = 0;
+    for (let at = 1; at < text.length; at++) {
+      const digit = text.charCodeAt(at) - DIGIT_0;
+      if (digit < 0 || digit > 9) return false;
+      index = index * 10 + digit;
+    }
+    if (index >= (isVector ? 256 : sgprCount(this.gpu))) return false;
+    out.start = lexer.start;
+    out.modifiers = Accept.None;
+    out.kind = Kind.Register;
+    out.code = isVector ? Code.Vgpr + index : index;
+    out.dwords = 1;
+    out.half = Half.None;
+    this.count(out);
+    lexer.next();
+    return true;
+  }
+
+  private count({ code, dwords }: Written): void {
+    if (code >= Code.Vgpr && code < Code.Agpr) this.nextVgpr = Math.max(this.nextVgpr, code - Code.Vgpr + dwords);
+    else if (code < sgprCount(this.gpu)) this.nextSgpr = Math.max(this.nextSgpr, code + dwords);
+  }
+
   /** With `listsAddresses`, brackets hold separate registers and not the parts of one tuple. */
   read(parser: Parser, out: Written, listsAddresses: boolean): void {
     const { lexer } = parser;
     out.start = lexer.start;
     out.modifiers = Accept.None;
-    if (this.register(parser, out)) return;
-    if (lexer.text === '[') this.list(parser, out, listsAddresses);
-    else if (this.call(lexer, 'sext')) {
+    if (lexer.is(Token.Number)) this.value(parser, out);
+    else if (this.register(parser, out)) return;
+    else if (lexer.text === '[') this.list(parser, out, listsAddresses);
+    else if (opens(lexer, 'sext')) {
       out.modifiers = Accept.Sext;
       this.value(parser, out);
       lexer.expect(')');
@@ -141,12 +178,12 @@ export class OperandReader {
     const { lexer } = parser;
     if (lexer.text === '-' && lexer.peek() === '-') throw lexer.error("write 'neg(...)' to negate a negative number");
     const isMinus = lexer.text === '-' && this.negatesOperand(lexer) && lexer.accept('-');
-    const isNeg = !isMinus && this.call(lexer, 'neg');
-    const isAbs = this.call(lexer, 'abs');
+    const isNeg = !isMinus && opens(lexer, 'neg');
+    const isAbs = opens(lexer, 'abs');
     const isBars = !isAbs && lexer.accept('|');
     out.modifiers = (isMinus || isNeg ? Accept.Neg : 0) | (isAbs || isBars ? Accept.Abs : 0);
     // LLVM 19 reads lit() and still prefers an inline constant.
-    const isLit = this.call(lexer, 'lit');
+    const isLit = opens(lexer, 'lit');
     this.value(parser, out, isBars ? FACTOR : 0);
     if (isLit && out.kind === Kind.Register) throw lexer.error('lit() takes a number', out.start);
     if (out.kind === Kind.Symbolic && out.modifiers !== Accept.None)
@@ -170,9 +207,6 @@ export class OperandReader {
     return holds;
   }
 
-  private call(lexer: Lexer, name: string): boolean {
-    return lexer.text === name && lexer.peek() === '(' && lexer.accept(name) && lexer.accept('(');
-  }
 
   private value(parser: Parser, out: Written, level = 0): void {
     const { lexer } = parser;
@@ -231,14 +265,13 @@ export class OperandReader {
         throw lexer.error(`registers are numbered upwards, from 0 to ${named.file.count - 1}`, start);
       out.code += first;
       out.dwords = last - first + 1;
-      this.checkTuple(lexer, out, start);
+      this.checkTuple(lexer, out.code, out.dwords, start);
     }
-    if (out.code >= Code.Vgpr && out.code < Code.Agpr) this.nextVgpr = Math.max(this.nextVgpr, out.code - Code.Vgpr + out.dwords);
-    else if (out.code < sgprCount(this.gpu)) this.nextSgpr = Math.max(this.nextSgpr, out.code + out.dwords);
+    this.count(out);
     return true;
   }
 
-  private checkTuple(lexer: Lexer, { code, dwords }: Written, start: number): void {
+  private checkTuple(lexer: Lexer, code: number, dwords: number, start: number): void {
     if (dwords <= 32 && this.registers.name(code, dwords) !== '') return;
     const exists = dwords <= 32 && this.registers.name(code & ~0xff, dwords) !== '';
     throw lexer.error(exists ? 'this tuple of registers is not aligned' : `${this.gpu.name} has no such registers`, start);
@@ -267,7 +300,7 @@ export class OperandReader {
       ({ code, dwords }, index) => dwords > 1 || code !== first.code + index || classOf(code) !== classOf(first.code),
     );
     if (stray) throw lexer.error('a list must hold single registers of one kind, in order', stray.start);
-    this.checkTuple(lexer, { ...out, dwords: items.length } as Written, out.start);
+    this.checkTuple(lexer, first.code, items.length, out.start);
   }
 }
 

@@ -13,12 +13,19 @@ const TRIPLE = 'amdgcn-amd-amdhsa';
 const MACHINES = [['gfx900'], ['gfx90a'], ['gfx942'], ['gfx1030'], ['gfx1100'], ['gfx1100', '+wavefrontsize64']];
 
 function assemble(cpu, features, text, fileType = 'asm') {
-  const request = { target: findAmdgpuAssembler(TRIPLE, cpu, features), fileType, showEncoding: true, definitions: [], findFile: () => undefined };
+  const request = {
+    target: findAmdgpuAssembler(TRIPLE, cpu, features),
+    fileType,
+    showEncoding: true,
+    definitions: [],
+    findFile: () => undefined,
+  };
   const { output, errors } = assembleFile({ name: 'in.s', bytes: Buffer.from(text) }, request);
   return { output: Buffer.from(output ?? []), errors: errors.map((error) => error.format()) };
 }
 
-const encodingsIn = (listing) => Array.from(listing.matchAll(/encoding: \[(.*)\]/g), ([, bytes]) => Uint8Array.from(bytes.split(','), Number));
+const encodingsIn = (listing) =>
+  Array.from(listing.matchAll(/encoding: \[(.*)\]/g), ([, bytes]) => Uint8Array.from(bytes.split(','), Number));
 
 function generator(seed) {
   let state = seed;
@@ -39,13 +46,15 @@ function samples(cpu, features) {
   const unseen = [];
   for (const form of new Set(catalog.mnemonics().flatMap((name) => catalog.named(name)))) {
     const { fixed, compared } = packer.bitsOf(form);
-    let text;
-    for (let attempt = 0; attempt < 20_000 && text === undefined; attempt++) {
+    let text = '';
+    for (let attempt = 0; attempt < 20_000 && text === ''; attempt++) {
       const noise = () => (attempt % 2 ? next() : next() & next());
-      const words = Int32Array.from({ length: 5 }, (_, at) => (at < fixed.length ? (fixed[at] & compared[at]) | (noise() & ~compared[at]) : noise()));
-      text = disassembler.decode(new Uint8Array(words.buffer), 0)?.text;
+      const words = Int32Array.from({ length: 5 }, (_, at) =>
+        at < fixed.length ? (fixed[at] & compared[at]) | (noise() & ~compared[at]) : noise(),
+      );
+      text = disassembler.decode(new Uint8Array(words.buffer), 0)?.text ?? '';
     }
-    if (text === undefined) unseen.push(form.mnemonic);
+    if (text === '') unseen.push(form.mnemonic);
     else texts.push(text);
   }
   return { texts, unseen };
@@ -53,7 +62,7 @@ function samples(cpu, features) {
 
 describe.each(MACHINES.map(([cpu, features = '']) => ({ cpu, features })))('$cpu $features', ({ cpu, features }) => {
   const disassembler = findAmdgpuDisassembler(TRIPLE, cpu, features);
-  let drawn;
+  let drawn = null;
   const everyForm = () => {
     drawn ??= samples(cpu, features);
     return drawn;
@@ -101,7 +110,10 @@ test('a descriptor reads back as it was set', () => {
   const gpu = findGpu('gfx942', '');
   const flags = KERNEL_SETTINGS.filter((name) => /^(exception|system_sgpr_workgroup|user_sgpr_(dispatch|queue))/.test(name));
   const property = fc.property(fc.subarray(flags), fc.integer({ min: 1, max: 64 }), fc.nat(2 ** 32 - 1), (chosen, blocks, size) => {
-    const descriptor = new KernelDescriptor(gpu).set('next_free_vgpr', blocks * 8).set('next_free_sgpr', 10).set('kernarg_size', size);
+    const descriptor = new KernelDescriptor(gpu)
+      .set('next_free_vgpr', blocks * 8)
+      .set('next_free_sgpr', 10)
+      .set('kernarg_size', size);
     for (const name of chosen) descriptor.set(name, 1);
     expect(readDescriptor(gpu, descriptor.bytes()).directives()).toEqual(descriptor.directives());
   });

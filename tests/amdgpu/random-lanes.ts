@@ -51,7 +51,8 @@ export function randomKernel(seed: number, shape: Shape) {
   const word = (index) => define(`load i32, ptr addrspace(5) %v${index}`, (state) => state.words[index]);
   const anyWord = (isUniform) => word(below(isUniform ? shape.uniform : count));
   const constant = (number) => ({ name: `${number}`, value: () => number });
-  const combine = (operation, a, b) => define(`${operation} i32 ${a.name}, ${b.name}`, (state) => OPERATIONS[operation](a.value(state), b.value(state)) | 0);
+  const combine = (operation, a, b) =>
+    define(`${operation} i32 ${a.name}, ${b.name}`, (state) => OPERATIONS[operation](a.value(state), b.value(state)) | 0);
   const condition = (isUniform) => {
     if (below(4) === 0) {
       const index = isUniform ? 0 : below(FLAGS);
@@ -107,9 +108,15 @@ export function randomKernel(seed: number, shape: Shape) {
     return (state) => ((other > block || state.fuel[block]-- > 0) && test.value(state) ? other : next);
   };
 
-  const variable = (name, type, initial) => lines.push(`  %${name} = alloca ${type}, addrspace(5)\n  store ${type} ${initial}, ptr addrspace(5) %${name}`);
-  const sources = [{ name: '%n', value: ({ n }) => n }, { name: '%id', value: ({ id }) => id }];
-  const initial = Array.from({ length: count }, (_, index) => combine('add', combine('mul', sources[Number(index >= shape.uniform)], constant(2 * index + 1)), constant(index)));
+  const variable = (name, type, initial) =>
+    lines.push(`  %${name} = alloca ${type}, addrspace(5)\n  store ${type} ${initial}, ptr addrspace(5) %${name}`);
+  const sources = [
+    { name: '%n', value: ({ n }) => n },
+    { name: '%id', value: ({ id }) => id },
+  ];
+  const initial = Array.from({ length: count }, (_, index) =>
+    combine('add', combine('mul', sources[Number(index >= shape.uniform)], constant(2 * index + 1)), constant(index)),
+  );
   for (const [index, { name }] of initial.entries()) variable(`v${index}`, 'i32', name);
   for (let index = 0; index < FLAGS; index++) variable(`f${index}`, 'i1', index % 2);
   for (let block = 0; block < shape.blocks; block++) variable(`fuel${block}`, 'i32', FUEL);

@@ -160,7 +160,8 @@ foreach n = 0...5 in {
                            !if(!lt(n, 2), "clamp wait_exp", "clamp op_sel wait_exp")>;
 }
 
-class LdsDirect<int opcode, dag sources> : GpuInstruction<NAME, "Ldsdir", "Lds", [NA, NA, opcode], (outs Vgpr_b32:$vdst), sources, "wait_vdst">;
+class LdsDirect<int opcode, dag sources>
+    : GpuInstruction<NAME, "Ldsdir", "Lds", [NA, NA, opcode], (outs Vgpr_b32:$vdst), sources, "wait_vdst">;
 
 def LDS_PARAM_LOAD : LdsDirect<0, (ins AttributeOperand:$attribute)>;
 def LDS_DIRECT_LOAD : LdsDirect<1, (ins)>;

@@ -12,10 +12,12 @@ class Result<int dwords> {
 // An address, and `count` values.
 class Values<int count, int dwords> {
   defvar data = Data<"Vector", dwords>.Operand;
-  dag Operands = !con((ins Vgpr_b32:$vaddr), !cond(!eq(count, 0): (ins), !eq(count, 1): (ins data:$vdata), true: (ins data:$vdata, data:$vdata1)));
+  dag Operands = !con((ins Vgpr_b32:$vaddr), !cond(!eq(count, 0): (ins), !eq(count, 1): (ins data:$vdata),
+      true: (ins data:$vdata, data:$vdata1)));
 }
 
-class OneAddress<list<int> opcodes, int result, int count, int dwords> : DS<opcodes, Result<result>.Operands, Values<count, dwords>.Operands>;
+class OneAddress<list<int> opcodes, int result, int count, int dwords>
+    : DS<opcodes, Result<result>.Operands, Values<count, dwords>.Operands>;
 class TwoAddresses<list<int> opcodes, int result, int count, int dwords>
     : DS<opcodes, Result<result>.Operands, Values<count, dwords>.Operands, (ins ModifierValue:$offset0, ModifierValue:$offset1),
          "offset0 offset1 gds">;
@@ -61,7 +63,8 @@ foreach dwords = [1, 2] in {
   def DS_WRITE_ # upper : Write<Next<[13, 13, 13], base>.Opcodes, type, dwords>;
   def DS_WRITE_SRC2_ # upper : OneAddress<Next<[141, NA, NA], base>.Opcodes, 0, 0, 1>, Needs<[], [GFX90A]>;
   def DS_READ_ # upper : Read<Next<[54, 54, 54], base>.Opcodes, type, dwords>;
-  def DS_WRXCHG_RTN_ # upper : OneAddress<Next<[45, 45, 45], base>.Opcodes, dwords, 1, dwords>, LdsAtomic, Renamed<"ds_storexchg_rtn_" # type>;
+  def DS_WRXCHG_RTN_ # upper
+      : OneAddress<Next<[45, 45, 45], base>.Opcodes, dwords, 1, dwords>, LdsAtomic, Renamed<"ds_storexchg_rtn_" # type>;
   foreach strided = [0, 1] in {
     defvar old = !if(strided, "2ST64_", "2_");
     defvar new = !if(strided, "_2addr_stride64_", "_2addr_");

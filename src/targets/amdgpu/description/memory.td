@@ -45,7 +45,8 @@ class Atomic<string name, string renamed, list<int> opcodes, int dwords = 1>
 }
 
 defvar AtomicNames = ["SWAP", "CMPSWAP", "ADD", "SUB", "SMIN", "UMIN", "SMAX", "UMAX", "AND", "OR", "XOR", "INC", "DEC"];
-defvar AtomicNames11 = ["swap_b", "cmpswap_b", "add_u", "sub_u", "min_i", "min_u", "max_i", "max_u", "and_b", "or_b", "xor_b", "inc_u", "dec_u"];
+defvar AtomicNames11 = ["swap_b", "cmpswap_b", "add_u", "sub_u", "min_i", "min_u", "max_i", "max_u", "and_b", "or_b", "xor_b", "inc_u",
+    "dec_u"];
 // The later generations leave a gap after the subtraction.
 defvar IntegerAtomics =
   !foreach(n, !range(13), Atomic<AtomicNames[n], AtomicNames11[n] # "32", [!add(64, n), !add(48, n, !gt(n, 3)), !add(51, n, !gt(n, 3))]>) #
@@ -58,7 +59,8 @@ defvar Atomics = IntegerAtomics # [
   Atomic<"FMIN_X2", "", [NA, 95, NA], 2>,
   Atomic<"FMAX_X2", "", [NA, 96, NA], 2>,
 ];
-defvar DoubleAtomics = [Atomic<"ADD_F64", "", [79, NA, NA], 2>, Atomic<"MIN_F64", "", [80, NA, NA], 2>, Atomic<"MAX_F64", "", [81, NA, NA], 2>];
+defvar DoubleAtomics = [Atomic<"ADD_F64", "", [79, NA, NA], 2>, Atomic<"MIN_F64", "", [80, NA, NA], 2>,
+    Atomic<"MAX_F64", "", [81, NA, NA], 2>];
 def AddF32 : Atomic<"ADD_F32", "", [77, NA, 86]>;
 def AddV2F16 : Atomic<"PK_ADD_F16", "", [78, NA, NA]>;
 def AddV2BF16 : Atomic<"PK_ADD_BF16", "", [82, NA, NA]>;
@@ -71,7 +73,8 @@ multiclass SMEM<list<int> opcodes, dag results, dag data, DAGOperand base, strin
   defvar sources = !con(data, (ins base:$sbase));
   let FormatRules = !if(!eq(base, Sgpr_b128), "UnsignedOffset", "") in {
     def _SGPR : GpuInstruction<NAME, "Smem", "Smem", opcodes, results, !con(sources, (ins Sgpr_b32:$soffset, Mods:$mods)), cache>;
-    def _IMM : GpuInstruction<NAME, "Smem", "Smem", opcodes, results, !con(sources, (ins ScalarOffsetOperand:$offset, Mods:$mods)), cache> {
+    def _IMM
+        : GpuInstruction<NAME, "Smem", "Smem", opcodes, results, !con(sources, (ins ScalarOffsetOperand:$offset, Mods:$mods)), cache> {
       let Fixed = (ops 1:$hasOffset);
     }
     def _SGPR_IMM : GpuInstruction<NAME, "Smem", "Smem", opcodes, results,
@@ -217,7 +220,8 @@ class Buffer<string name, string encoding, list<int> opcodes, dag data, string m
 }
 
 class MUBUF<Access access, int dwords = access.Dwords, string last = " tfe">
-    : Buffer<"BUFFER_" # access.Name, "Mubuf", access.Opcodes, (ins Data<"Vector", dwords>.Operand:$vdata), "idxen offen offset cache" # last>,
+    : Buffer<"BUFFER_" # access.Name, "Mubuf", access.Opcodes, (ins Data<"Vector", dwords>.Operand:$vdata),
+        "idxen offen offset cache" # last>,
       Renamed<!if(!empty(access.Name11), "", "buffer_" # access.Name11)>;
 
 class BufferAtomic<Atomic atomic> : MUBUF<atomic, atomic.DataDwords, ""> {
@@ -250,7 +254,8 @@ foreach n = 0...5 in {
   defvar access = !listconcat(LdsLoads, [Access<"LOAD_FORMAT_X", "load_format_x", [0, 0, 0]>])[n];
   def BUFFER_ # access.Name # _LDS : Buffer<"BUFFER_" # access.Name, "Mubuf", [access.Opcodes[0], access.Opcodes[1], NA], (ins),
                                             "idxen offen offset cache lds">, Obeys<"ToLds">;
-  def BUFFER_ # access.Name # _LDS_gfx11 : Buffer<"buffer_" # !subst("load", "load_lds", access.Name11), "Mubuf", [NA, NA, !add(45, n)], (ins),
+  def BUFFER_ # access.Name # _LDS_gfx11
+      : Buffer<"buffer_" # !subst("load", "load_lds", access.Name11), "Mubuf", [NA, NA, !add(45, n)], (ins),
                                                   "idxen offen offset cache">;
 }
 let isAsmOnly = true in

@@ -6,7 +6,8 @@ class VOP3P<list<int> opcodes, Profile profile, string modifiers = "op_sel op_se
 }
 
 foreach n = 0...18 in {
-  defvar name = ["MAD_I16", "MUL_LO_U16", "ADD_I16", "SUB_I16", "LSHLREV_B16", "LSHRREV_B16", "ASHRREV_I16", "MAX_I16", "MIN_I16", "MAD_U16",
+  defvar name = ["MAD_I16", "MUL_LO_U16", "ADD_I16", "SUB_I16", "LSHLREV_B16", "LSHRREV_B16", "ASHRREV_I16", "MAX_I16", "MIN_I16",
+      "MAD_U16",
                  "ADD_U16", "SUB_U16", "MAX_U16", "MIN_U16", "FMA_F16", "ADD_F16", "MUL_F16", "MIN_F16", "MAX_F16"][n];
   def V_PK_ # name : VOP3P<[n, n, n], Same<!if(!lt(n, 14), "v2i16", "v2f16"), !if(!or(!eq(n, 0), !eq(n, 9), !eq(n, 14)), 3, 2)>>;
 }
@@ -17,7 +18,8 @@ def V_PK_ADD_F32 : VOP3P<[50, NA, NA], Same<"v2f32", 2>>, Needs<[GFX90A]>;
 def V_PK_MOV_B32 : VOP3P<[51, NA, NA], Same<"v2i32", 2>>, Needs<[GFX90A]>;
 
 // op_sel_hi says which sources have half precision, and op_sel which half.
-class Mixed<list<int> opcodes, string result> : VOP3P<opcodes, Profile<result, ["f16", "f16", "f16"]>, "op_sel op_sel_hi clamp">, Obeys<"Mixed">;
+class Mixed<list<int> opcodes, string result>
+    : VOP3P<opcodes, Profile<result, ["f16", "f16", "f16"]>, "op_sel op_sel_hi clamp">, Obeys<"Mixed">;
 
 foreach n = 0...2 in {
   defvar name = ["MIX_F32", "MIXLO_F16", "MIXHI_F16"][n];
@@ -25,7 +27,8 @@ foreach n = 0...2 in {
   def V_FMA_ # name : Mixed<Next<[32, 32, 32], n>.Opcodes, !if(n, "f16", "f32")>, Needs<[FmaMix]>;
 }
 
-class DotProduct<list<int> opcodes, string factor, string sum = "b32"> : VOP3P<opcodes, Profile<sum, [factor, factor, sum]>>, Needs<[Dot]> {
+class DotProduct<list<int> opcodes, string factor, string sum = "b32">
+    : VOP3P<opcodes, Profile<sum, [factor, factor, sum]>>, Needs<[Dot]> {
   let FormatRules = "DotProduct";
 }
 
@@ -59,7 +62,8 @@ class MatrixProduct<int opcode, int sum, int factor, bit isDouble = !ne(!find(NA
     : Valu<NAME, "Mai", [opcode, NA, NA], (outs Data<"Vector", sum>.Operand:$vdst),
            (ins Data<"Vector", factor>.Operand:$src0, Data<"Vector", factor>.Operand:$src1,
                 Of<"VectorOrConstant", !cond(!not(isDouble): "b" # !mul(sum, 32), !eq(sum, 2): "f64",
-                                             true: "v4f64")>.Operand:$src2, Mods:$mods), !if(isDouble, "cbsz abid blgp_or_neg", "cbsz abid blgp")> {
+                                             true: "v4f64")>.Operand:$src2, Mods:$mods),
+                                                 !if(isDouble, "cbsz abid blgp_or_neg", "cbsz abid blgp")> {
   let Units = "Valu Matrix";
   let Aliases = RunTogether<NAME>.Name;
 }

@@ -59,7 +59,8 @@ def S_PACK_LH_B32_B16 : SOP2<[51, 51, 51]>;
 def S_PACK_HH_B32_B16 : SOP2<[52, 52, 52]>;
 def S_PACK_HL_B32_B16 : SOP2<[NA, NA, 53]>;
 
-class Scalar<string encoding, list<int> opcodes, dag results, dag sources> : GpuInstruction<NAME, encoding, "Salu", opcodes, results, sources>;
+class Scalar<string encoding, list<int> opcodes, dag results, dag sources>
+    : GpuInstruction<NAME, encoding, "Salu", opcodes, results, sources>;
 class Control<string encoding, list<int> opcodes, dag sources = (ins)> : Scalar<encoding, opcodes, (outs), sources>, SideEffects;
 
 def S_CBRANCH_G_FORK : Control<"Sop2", [41, NA, NA], (ins SCSrc_b64:$src0, SCSrc_b64:$src1)>;

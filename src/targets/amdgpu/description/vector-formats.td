@@ -37,7 +37,8 @@ class Short<string name, string encoding, list<int> opcodes, dag results, dag so
     : Valu<name, encoding, !foreach(opcode, opcodes, !if(!lt(opcode, 256), opcode, NA)), results, sources>;
 
 class Long<string name, list<int> opcodes, list<int> bases, dag results, dag sources, string modifiers>
-    : Valu<name, "Vop3", !foreach(n, [0, 1, 2], !if(!and(!ne(opcodes[n], NA), !lt(opcodes[n], 256)), !add(opcodes[n], bases[n]), opcodes[n])),
+    : Valu<name, "Vop3", !foreach(n, [0, 1, 2], !if(!and(!ne(opcodes[n], NA), !lt(opcodes[n], 256)), !add(opcodes[n], bases[n]),
+        opcodes[n])),
            results, !con(sources, (ins Mods:$mods)), modifiers>;
 
 defvar Vop1Bases = [320, 384, 384];

@@ -376,7 +376,8 @@ multiclass FloatCompares<string type, list<int> first, int second10, list<int> c
 multiclass IntegerCompares<string name, Profile profile, list<int> first> {
   foreach n = 0...7 in
     defm "" : Compare<IntegerTests[n] # "_" # name,
-                      Next<!if(!and(!eq(!substr(name, 1), "16"), !or(!eq(n, 0), !eq(n, 7))), [first[0], NA, NA], first), n>.Opcodes, profile>;
+                      Next<!if(!and(!eq(!substr(name, 1), "16"), !or(!eq(n, 0), !eq(n, 7))), [first[0], NA, NA], first), n>.Opcodes,
+                          profile>;
 }
 
 defm "" : FloatCompares<"f16", [32, 200, 0], 232, [20, 143, 125]>;

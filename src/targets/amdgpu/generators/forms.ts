@@ -17,7 +17,8 @@ const FORMATS: Readonly<Record<string, string>> = {
   v2f16: 'V2F16',
   v2bf16: 'V2Bf16',
 };
-const IMPORTS = `import { Accept, Encoding, NumberFormat, type Operand, OperandKind, type Rows, Rule, type Signature, Unit } from '../mc/forms.ts';
+const IMPORTS = `
+import { Accept, Encoding, NumberFormat, type Operand, OperandKind, type Rows, Rule, type Signature, Unit } from '../mc/forms.ts';
 import { Field } from '../mc/inst.ts';
 import { Feature } from './features.ts';`;
 

@@ -14,8 +14,8 @@ function placesSource(layout: TableRecord): string {
 
 export function generateLayouts(records: RecordKeeper): string {
   const layouts = records.derivedFrom('Layout').map((layout) => {
-    const size = `generations: ${literal(layout.ints('Generations'))}, bytes: ${layout.int('Bytes')}`;
-    return `{ encoding: Encoding.${layout.string('Encoding')}, ${size}, prefix: '${layout.string('Prefix')}', places: ${placesSource(layout)} }`;
+    const where = `encoding: Encoding.${layout.string('Encoding')}, generations: ${literal(layout.ints('Generations'))}`;
+    return `{ ${where}, bytes: ${layout.int('Bytes')}, prefix: '${layout.string('Prefix')}', places: ${placesSource(layout)} }`;
   });
   const extensions = records
     .derivedFrom('Extension')

@@ -1,4 +1,4 @@
-/** A kernel descriptor: the 64 bytes that tell the hardware how to start a kernel. Its settings have the names of the .amdhsa_ directives. */
+/** A kernel descriptor: the 64 bytes that tell the hardware how to start a kernel. Its settings are named as in .amdhsa_ lines. */
 import { CompileError } from '../../../support/diagnostics.ts';
 import { Feature } from '../generated/features.ts';
 import { type Gpu, Setting } from './gpu.ts';

@@ -87,7 +87,8 @@ export function modifiersOf(key: string, gpu: Gpu, encoding: Encoding): Modifier
     case 'cbsz': return [modifier(key, Field.Cbsz, Style.Decimal, 7)];
     case 'abid': return [modifier(key, Field.Abid, Style.Decimal, 15)];
     case 'blgp': return [modifier(key, Field.Blgp, Style.Decimal, 7)];
-    case 'blgp_or_neg': return features.has(Feature.GFX940) ? [modifier('neg', Field.Blgp, Style.Bits, 7)] : modifiersOf('blgp', gpu, encoding);
+    case 'blgp_or_neg': 
+      return features.has(Feature.GFX940) ? [modifier('neg', Field.Blgp, Style.Bits, 7)] : modifiersOf('blgp', gpu, encoding);
     case 'dst_sel': return [word(key, Field.DstSel, SELECTORS, WHOLE_REGISTER)];
     case 'dst_unused': return [word(key, Field.DstUnused, ['UNUSED_PAD', 'UNUSED_SEXT', 'UNUSED_PRESERVE'], 2)];
     case 'src0_sel': return [word(key, Field.Src0Sel, SELECTORS, WHOLE_REGISTER)];

@@ -73,7 +73,7 @@ export class Validator {
     const limit = gpu.generation >= 10 && !(rules & Rule.OneScalar) ? 2 : 1;
     let count = 0;
     if (rules & Rule.ReadsM0) scalars[count++] = Code.M0 * 4 + 1;
-    else if (rules & Rule.ReadsVcc) scalars[count++] = Code.Vcc * 4 + (gpu.isWave32 ? 1 : 2);
+    else if (rules & Rule.ReadsVcc) scalars[count++] = Code.Vcc * 4 + 2;
     for (let index = 0; index < operands.length; index++) {
       const { field, kind, isResult, dwords } = operands[index];
       const code = fields[field];

@@ -12,7 +12,7 @@ import { classOf } from '../register-names.ts';
 import type { Validator } from '../validation.ts';
 import { ConstantEncoder, UNFIT } from './constants.ts';
 import { Half, Kind, Written } from './written.ts';
-import { WrittenModifier } from './written-modifiers.ts';
+import { unknownModifier, WrittenModifier } from './written-modifiers.ts';
 
 export const MAX_OPERANDS = 16;
 const SOURCE_MODIFIERS = Accept.Neg | Accept.Abs | Accept.Sext;
@@ -82,9 +82,15 @@ export class Matcher {
       this.starts[operand.field] = written.start;
       if (!this.applyOperand(operand, written)) return false;
     }
-    if (next < operandCount) return this.fail(this.operands[next].start, INVALID);
+    if (next < operandCount) return this.failOnExtra(this.operands[next]);
     if (stray >= 0) return this.fail(this.modifiers[stray].start, 'this modifier does not go with the others, or is out of order');
     return this.finish(form);
+  }
+
+  /** A modifier that the instruction lacks was read as a symbol. */
+  private failOnExtra({ kind, expression, start }: Written): false {
+    const word = kind === Kind.Symbolic && typeof expression === 'object' && 'symbol' in expression ? expression.spelling : '';
+    return this.fail(start, word === '' ? INVALID : unknownModifier(word, this.gpu));
   }
 
   private mayOmit({ encoding, extension, operands }: Form, { kind }: Operand, next: number): boolean {
@@ -222,8 +228,6 @@ export class Matcher {
     if (!isMandatory && !(accepts & classOf(code)))
       return this.fail(written.start, accepts & Accept.Inline ? 'this operand cannot be a literal' : INVALID);
     if (code === Code.Literal) {
-      if (isWide(format) && written.kind === Kind.Integer && written.modifiers !== Accept.None)
-        return this.fail(written.start, 'write a float to give it a sign');
       const { literal } = this.constants;
       if (this.hasLiteral && (this.reference !== undefined || fields[Field.Literal] !== literal))
         return this.fail(written.start, 'an instruction can have only one literal');

@@ -14,7 +14,7 @@ import { Validator } from '../validation.ts';
 import { MAX_OPERANDS, Matcher } from './matcher.ts';
 import { hasOwnSyntax, SymbolicReader } from './symbolic-operands.ts';
 import { OperandReader } from './written.ts';
-import { readModifier, spellingsOf } from './written-modifiers.ts';
+import { readModifier, spellingsOf, unknownModifier } from './written-modifiers.ts';
 
 /** What one spelling of a mnemonic can mean. */
 interface Choices {
@@ -106,14 +106,11 @@ export class StatementReader {
     }
     const { start, text } = lexer;
     this.operands.read(parser, written, forms[0].encoding === Encoding.Mimg && this.gpu.generation >= 10);
-    if (lexer.text === ':' && lexer.peek() !== ':')
-      throw lexer.error(`this instruction has no modifier '${text}' on ${this.gpu.name}`, start);
+    if (lexer.text === ':' && lexer.peek() !== ':') throw lexer.error(unknownModifier(text, this.gpu), start);
   }
 
   private strayWord(lexer: Lexer): CompileError {
-    return lexer.error(
-      lexer.is(Token.Name) ? `this instruction has no modifier '${lexer.text}' on ${this.gpu.name}` : 'expected a modifier',
-    );
+    return lexer.error(lexer.is(Token.Name) ? unknownModifier(lexer.text, this.gpu) : 'expected a modifier');
   }
 
   private secondHalf(lexer: Lexer, forms: readonly Form[]): Form[] {

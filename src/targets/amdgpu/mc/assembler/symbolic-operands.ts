@@ -21,7 +21,6 @@ export function hasOwnSyntax(kind: OperandKind): boolean {
   return kind >= OperandKind.Hwreg && kind !== OperandKind.ScalarOffset && kind !== OperandKind.Probe;
 }
 
-
 export class SymbolicReader {
   private readonly hardwareRegisters = symbolic.hardwareRegisters();
   private readonly counters: readonly Part[];

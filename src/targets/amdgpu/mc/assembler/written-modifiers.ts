@@ -14,6 +14,10 @@ export class WrittenModifier {
   start = 0;
 }
 
+export function unknownModifier(word: string, gpu: Gpu): string {
+  return `this instruction has no modifier '${word}' on ${gpu.name}`;
+}
+
 /** The words that can start the modifier. */
 export function spellingsOf({ name, style }: Modifier, gpu: Gpu): string[] {
   if (style === Style.Flag || style === Style.CacheFlag) return [name, `no${name}`];

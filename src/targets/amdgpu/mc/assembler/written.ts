@@ -62,8 +62,9 @@ interface Named {
 }
 
 const FLOAT = /(?:0x[\da-f]*\.?[\da-f]*p[+-]?\d+|\d*\.\d*(?:e[+-]?\d+)?|\d+e[+-]?\d+)(?![\w.$])/iy;
+/** What is a register on some processor, and so no symbol. */
 const LIKE_REGISTER =
-  /^(?:(?:[vsa]|acc|ttmp)\d+(?:\.[lh])?|null|(?:flat_scratch|xnack_mask|t[bm]a)(?:_lo|_hi)?|(?:src_)?(?:lds_direct|pops_exiting_wave_id|vccz|execz))$/;
+  /^(([vsa]|acc|ttmp)\d+(\.[lh])?|null|(flat_scratch|xnack_mask|t[bm]a)(_lo|_hi)?|(src_)?(lds_direct|pops_exiting_wave_id|vccz|execz))$/;
 const LETTER_V = 118;
 const LETTER_S = 115;
 const DIGIT_0 = 48;
@@ -206,7 +207,6 @@ export class OperandReader {
     lexer.seek(start);
     return holds;
   }
-
 
   private value(parser: Parser, out: Written, level = 0): void {
     const { lexer } = parser;

@@ -68,7 +68,7 @@ function placesOf(form: Form, layout: Layout): readonly Place[] {
   return [...own, ...added.map((place) => ({ ...place, position: place.position + layout.bytes * 8 }))];
 }
 
-export function mapBits(form: Form, gpu: Gpu): BitMap {
+function mapBits(form: Form, gpu: Gpu): BitMap {
   const layout = layoutsOf(gpu).find(({ encoding }) => encoding === form.encoding) as Layout;
   const stored = storedBits(form);
   const words = layout.bytes / 4 + (form.extension === Extension.None ? 0 : 1);

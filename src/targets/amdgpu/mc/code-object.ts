@@ -11,7 +11,7 @@ import { Printer } from './printer.ts';
 import { AmdgpuVariant, BRANCH_FIXUP, literalFixup, relocationType, VARIANT_SUFFIXES } from './relocations.ts';
 
 const EM_AMDGPU = 224;
-export const OSABI_HSA = 64;
+const OSABI_HSA = 64;
 const SHT_PROGBITS = 1;
 const S_NOP = [0x00, 0x00, 0x80, 0xbf];
 export const CODE_OBJECT_VERSION = 5;

@@ -1,7 +1,7 @@
 /** What the compiler's passes ask about an opcode beyond its `Shape`. */
 import { FIRST_TARGET_OPCODE } from '../../../mc/instructions.ts';
 import { MACHINE_FIELDS, ROWS, SHORT_FORMS, SIGNATURES } from '../generated/forms.ts';
-import type { Encoding, Operand, Signature, Unit } from './forms.ts';
+import type { Operand, Signature, Unit } from './forms.ts';
 import type { Field } from './inst.ts';
 
 export { Encoding, Unit } from './forms.ts';
@@ -13,10 +13,6 @@ export function signatureOf(opcode: number): Signature {
 /** `Unit.None` for generic instructions, and for pseudo-instructions without a field `Units`. */
 export function unitsOf(opcode: number): Unit {
   return opcode < FIRST_TARGET_OPCODE ? 0 : signatureOf(opcode).units;
-}
-
-export function encodingOf(opcode: number): Encoding {
-  return signatureOf(opcode).encoding;
 }
 
 /** By machine operand. Empty for pseudo-instructions. */

@@ -86,7 +86,8 @@ export class StatementReader {
       matcher.operandCount++;
       return;
     }
-    const modifier = lexer.is(Token.Name) && modifiers.size > 0 ? modifiers.get(lexer.text) : undefined;
+    // As the first operand, a16 is a register.
+    const modifier = lexer.is(Token.Name) && (index > 0 || lexer.text !== 'a16') ? modifiers.get(lexer.text) : undefined;
     if (modifier && (lexer.text !== 'neg' || lexer.peek() === ':')) {
       const given = matcher.modifiers[matcher.modifierCount++];
       given.start = lexer.start;

@@ -71,7 +71,7 @@ const DIGIT_0 = 48;
 const OPERATORS = '+-*/%&|^<>=!@';
 
 /** Reads a small decimal or hexadecimal number quickly, if no operator follows. Otherwise NaN, and nothing is read. */
-export function simpleInteger(lexer: Lexer): number {
+function simpleInteger(lexer: Lexer): number {
   const { text } = lexer;
   if (!lexer.is(Token.Number) || text.length > 10) return Number.NaN;
   const isHex = text.charCodeAt(0) === 48 && text.length > 1;

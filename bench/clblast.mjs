@@ -27,7 +27,7 @@ const tripleProducts = (size) =>
 /**
  * By program: the last function of each string that it is made of, and its launches as kernel, grid, block and arguments.
  * An argument is an integer, `a` for a random number, or a buffer: `R` of random numbers, `D` of those with a heavy diagonal,
- * and `I` of small integers.
+ * `A` of factors, which are wider than `half`, and `I` of small integers.
  */
 const PROGRAMS = {
   xdot: ['XdotEpilogue', level1('Xdot', `1000 ${VECTOR} ${VECTOR} R 0`), ['XdotEpilogue', '64', '64', 'R R 2']],
@@ -36,7 +36,7 @@ const PROGRAMS = {
     level1('Xaxpy', `1000 a ${VECTOR} ${VECTOR}`),
     level1('XaxpyFaster', '200 a R R'),
     level1('XaxpyFastest', '256 a R R'),
-    level1('XaxpyBatched', '1000 R R I 2 R I 3'),
+    level1('XaxpyBatched', '1000 A R I 2 R I 3'),
   ],
   xswap: ['XswapFast', level1('Xswap', `1000 ${VECTOR} ${VECTOR}`), level1('XswapFast', '256 R R')],
   xscal: ['XscalFast', level1('Xscal', `1000 a ${VECTOR}`), level1('XscalFast', '256 a R')],

@@ -27,6 +27,7 @@ export function launch(emulator, codeObject, precision, [kernel, grid, block, ar
   const makers = {
     R: () => reals(random),
     D: () => reals((_, i) => (i % 65 === 0 ? 2 : 0) + random() / 16),
+    A: () => Real.from({ length: 256 }, random),
     I: () => Int32Array.from({ length: 256 }, () => 8 * (1 + random())),
     a: () => ({ value: Real.from({ length: precision > 100 ? 2 : 1 }, random) }),
   };

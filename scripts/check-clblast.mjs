@@ -1,5 +1,6 @@
 // Runs Tinsel's and llc's builds of CLBlast's kernels in the emulator on the same random numbers, and compares the results.
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
@@ -22,10 +23,10 @@ const { values: flags } = parseArgs({
 });
 const ours = flags.compiler ? [flags.compiler] : [process.execPath, join(root, 'dist/tinsel.cjs'), 'llc', '-verify-machineinstrs'];
 const SOURCES = ['src/tools/emulator/emulate.ts', 'src/tools/emulator/floats.ts', 'tests/emulator/uniform-probes.ts'];
-const tinsel = {};
-new Function('module', await bundle(SOURCES.map((path) => `export * from './${path}';`).join('')))(tinsel);
 const llc = [`llc-${flags.llvm}`];
 const folder = mkdtempSync(join(tmpdir(), 'tinsel-clblast-'));
+writeFileSync(join(folder, 'tinsel.cjs'), await bundle(SOURCES.map((path) => `export * from './${path}';`).join('')));
+const tinsel = createRequire(import.meta.url)(join(folder, 'tinsel.cjs'));
 const tally = { exact: 0, close: 0, failed: 0, probes: 0 };
 
 function build(compiler, level, ir) {
@@ -35,7 +36,7 @@ function build(compiler, level, ir) {
 }
 
 function probed(path) {
-  const { ir, probes } = tinsel.exports.withUniformProbes(run([`opt-${flags.llvm}`, '-passes=instnamer', '-S', path]).stdout);
+  const { ir, probes } = tinsel.withUniformProbes(run([`opt-${flags.llvm}`, '-passes=instnamer', '-S', path]).stdout);
   tally.probes += probes;
   writeFileSync(join(folder, 'probed.ll'), ir);
   return join(folder, 'probed.ll');
@@ -56,7 +57,7 @@ for (const program of clblastPrograms().filter(({ name }) => name.match(flags.on
     const builds = [flags.uniformity ? build(llc, 'O2', probed(ir)) : build(ours, flags.opt, ir), build(llc, 'O2', ir)];
     for (const row of program.launches) {
       attempt(`${program.name} ${row[0]} ${row[3]}`, () => {
-        const [actual, expected] = builds.map((object) => launch(tinsel.exports, object, program.precision, row, Number(flags.seed)));
+        const [actual, expected] = builds.map((object) => launch(tinsel, object, program.precision, row, Number(flags.seed)));
         tally[compareRuns(actual, expected, program.precision) ? 'exact' : 'close']++;
       });
     }

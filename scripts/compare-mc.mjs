@@ -18,7 +18,7 @@ const BATCH = 20000;
 
 /** AVX-512's masks, AMX, 3DNow!, and the later or single-vendor extensions. */
 const OUTSIDE = new RegExp(
-  '^(\\{vex\\} )?(k[a-z]+ .*k\\d|.*tmm|tile|..tilecfg|p(f|i2f|swapd|avgusb|mulhrw)|v?gf2p8|vpdp|vpmadd52|vsha512|vsm[34]|vbcstne|vcvtne|' +
+  '^(addr\\d+ |rep\\w* |lock )*(\\{vex\\} )?(k[a-z]+ .*k\\d|.*tmm|tile|..tilecfg|p(f|i2f|swapd|avgusb|mulhrw)|v?gf2p8|vpdp|vpmadd52|vsha512|vsm[34]|vbcstne|vcvtne|' +
     'vpermil2|cmp\\w+xadd|a(add|and|or|xor)[lq ]|aes(enc|dec)(wide)?\\d|encodekey|loadiwkey|enqcmd|movdir64b|umonitor|u[rw][dr]msr|' +
     'xstore|xcrypt|xsha|montmul|seam|tdcall|invlpgb|tlbsync|rmp|psmash|pvalidate|senduipi|(cl|st|test)ui|uiret|eret|lkgs|hreset|' +
     'x(sus|res)ldtrk|..msrlist|wrmsrns|pbndkb|pushp|popp|jmpabs)',

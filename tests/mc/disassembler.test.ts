@@ -41,8 +41,9 @@ test('bad bytes are located, and the rest is still read', () => {
   expect(words(result)).toBe('retq');
 });
 
-/** llvm-mc gives these a shorter form with other text: exchanges, shifts by one, `int $3`, and sources that change places under VEX. */
-const SHORTENED = /^(rep\w* |addr\d+ )*(xchg|(s[ah]|r[oc])[lr]\w? (\$1,|.*, 1$)|int \$?3$|v\w+ .*mm(8|9|1\d))/;
+/** llvm-mc gives these a shorter form with other text: exchanges, moves to segments, shifts by one, `int $3`, and sources that change places under VEX. */
+const SHORTENED =
+  /^(rep\w* |addr\d+ )*(xchg|movw %\w+, %[c-gs]s$|mov [c-gs]s, \w+$|(s[ah]|r[oc])[lr]\w? (\$1,|.*, 1$)|int \$?3$|v\w+ .*mm(8|9|1\d))/;
 
 test.for([
   ['x86_64', 0],

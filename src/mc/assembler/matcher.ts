@@ -44,6 +44,8 @@ const NO_PARTS: readonly Part[] = [];
 export class Matcher<Operand> {
   /** The parts of each operand, for the row that is being tried. */
   private readonly given: (readonly Part[])[] = [];
+  /** Gathers a result, which is then copied at its exact size, since a branch keeps it until the layout. */
+  private readonly parts: Part[] = [];
   private readonly rows = new Map<string, string | readonly MatchRow[]>();
 
   constructor(
@@ -92,11 +94,14 @@ export class Matcher<Operand> {
       mismatch.note(Miss.MissingFeature, operands.length);
       return undefined;
     }
-    const parts: Part[] = [];
-    for (const source of row[2]) {
-      if (typeof source !== 'number') parts.push('reg' in source ? (source.reg as Reg) : BigInt(source.imm));
-      else for (let i = 0; i < given[source].length; i++) parts.push(given[source][i]);
+    const { parts } = this;
+    const sources = row[2];
+    let length = 0;
+    for (let at = 0; at < sources.length; at++) {
+      const source = sources[at];
+      if (typeof source !== 'number') parts[length++] = 'reg' in source ? (source.reg as Reg) : BigInt(source.imm);
+      else for (let i = 0; i < given[source].length; i++) parts[length++] = given[source][i];
     }
-    return { opcode: row[0], parts };
+    return { opcode: row[0], parts: parts.slice(0, length) };
   }
 }

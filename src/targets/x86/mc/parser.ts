@@ -110,6 +110,7 @@ export class X86AsmTarget implements AsmTarget {
 
     let instruction = this.match(mnemonic, operands, place);
     this.checkRegisters(instruction.opcode, operands, place);
+    if (instruction.opcode === X86.MOV16sr) instruction = withoutPrefix(instruction);
     if (opcodeBits(instruction.opcode) & OpcodeBits.Vex) instruction = flags & Flag.Vex3 ? instruction : withShortVex(instruction);
     else if (flags & (Flag.Vex | Flag.Vex2 | Flag.Vex3)) throw errorAt(place, 'this instruction has no VEX encoding');
     instructions.push(flags === 0 ? instruction : withFlags(instruction, flags, this.encoder.assumesNear ? undefined : instructions));
@@ -259,6 +260,11 @@ export class X86AsmTarget implements AsmTarget {
   }
 }
 
+/** A segment register takes 16 bits whatever the source's size. */
+function withoutPrefix({ parts: [segment, source] }: ParsedInstruction): ParsedInstruction {
+  return { opcode: X86.MOV32sr, parts: [segment, ((source as Reg) - X86Reg.AX + X86Reg.EAX) as Reg] };
+}
+
 /** VEX takes a byte less if r/m is one of the first eight registers. The encoder itself turns plain moves round. */
 function withShortVex(instruction: ParsedInstruction): ParsedInstruction {
   const { opcode, parts } = instruction;
@@ -268,7 +274,8 @@ function withShortVex(instruction: ParsedInstruction): ParsedInstruction {
   if (!(extra & AssemblyBits.Commutes) || (opcodeBits(opcode) & OpcodeBits.Map) >> OpcodeBits.MapShift !== 1) return instruction;
   const [result, first, second, relation] = parts;
   // Equality, order and their opposites.
-  const isSymmetric = !(extra & AssemblyBits.Comparison) || (typeof relation === 'bigint' && Number(relation & 3n) % 3 === 0);
+  const isSymmetric =
+    !(extra & AssemblyBits.Comparison) || (typeof relation === 'bigint' && relation < 32n && Number(relation & 3n) % 3 === 0);
   return isSymmetric && isHigh(2) && !isHigh(1) ? { opcode, parts: [result, second, first, ...parts.slice(3)] } : instruction;
 }
 

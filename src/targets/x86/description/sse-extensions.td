@@ -16,6 +16,7 @@ let isAsmOnly = true in {
   }
 
   let Map = 1, Predicates = [HasSSE4A] in {
+    let IgnoresDigit = true in
     def EXTRQI : I<0x78, M<0>, (outs VR128:$dst), (ins VR128:$old, u8imm:$length, u8imm:$start), "extrq">, PD;
     def EXTRQ : I<0x79, RM, (outs VR128:$dst), (ins VR128:$old, VR128:$src), "extrq">, PD;
     def INSERTQI : I<0x78, RM, (outs VR128:$dst), (ins VR128:$old, VR128:$src, u8imm:$length, u8imm:$start), "insertq">, XD;

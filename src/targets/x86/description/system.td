@@ -70,17 +70,18 @@ let isAsmOnly = true, hasSideEffects = true in {
     def FARCALL # n # m : SizedI<w, 0xFF, M<3>, (outs), (ins pointer:$load), far # "call">, Prints<["*$load"]>, Calls;
     def FARJMP # n # m : SizedI<w, 0xFF, M<5>, (outs), (ins pointer:$load), far # "jmp">, Prints<["*$load"]>, JumpsAway;
     let MatchPriority = !eq(n, 32) in {
+      defvar word = !if(!eq(n, 16), i16imm, u16imm);
       if !lt(n, 64) then let Predicates = [Not64BitMode] in {
-        def FARCALL # n # i : SizedI<w, 0x9A, Raw, (outs), (ins w.Imm:$offset, u16imm:$segment), "lcall">, Calls {
+        def FARCALL # n # i : SizedI<w, 0x9A, Raw, (outs), (ins w.Imm:$offset, word:$segment), "lcall">, Calls {
           let AsmString = "lcall{" # w.Suffix # "|}\t$segment, $offset";
         }
-        def FARJMP # n # i : SizedI<w, 0xEA, Raw, (outs), (ins w.Imm:$offset, u16imm:$segment), "ljmp">, JumpsAway {
+        def FARJMP # n # i : SizedI<w, 0xEA, Raw, (outs), (ins w.Imm:$offset, word:$segment), "ljmp">, JumpsAway {
           let AsmString = "ljmp{" # w.Suffix # "|}\t$segment, $offset";
         }
       }
       defvar farReturn = !if(!eq(n, 64), "{lret|retfq}", "{lret|retf}");
       def LRET # n : SizedI<w, 0xCB, Raw, (outs), (ins), farReturn>, Returns;
-      def LRETI # n : SizedI<w, 0xCA, Raw, (outs), (ins !if(!eq(n, 16), i16imm, u16imm):$imm), farReturn>, Returns;
+      def LRETI # n : SizedI<w, 0xCA, Raw, (outs), (ins word:$imm), farReturn>, Returns;
     }
     def IRET # n : SizedI<w, 0xCF, Raw, (outs), (ins), "iret{|" # !cond(!eq(n, 16): "", !eq(n, 32): "d", true: "q") # "}">, Returns;
   }

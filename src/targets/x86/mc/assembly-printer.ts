@@ -49,7 +49,7 @@ function intelAddress(format: NumberFormat): OperandPrinter {
     const at = first + AddressPart.Displacement;
     const isNumber = inst.kinds[at] === McOperandKind.Imm;
     let sum = REGISTER_NAMES[base];
-    if (index !== 0) sum += (sum && ' + ') + (scale === 1 ? '' : `${scale}*`) + REGISTER_NAMES[index];
+    if (index !== 0) sum += (sum && ' + ') + (scale === 1 && base !== 0 ? '' : `${scale}*`) + REGISTER_NAMES[index];
     if (sum === '') sum = displacement(inst, at, names);
     else if (isNumber && inst.extras[at] < 0) sum += ` - ${displacement(inst, at, names).slice(1)}`;
     else if (!isNumber || values[at] !== 0) sum += ` + ${displacement(inst, at, names)}`;

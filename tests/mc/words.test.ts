@@ -131,6 +131,7 @@ test.for([
   ['armv7a', 'ldr r0, =name; .zero 4100', '1:1: error: a distance between two addresses does not fit in its field'],
   ['armv7a', 'ldrd r1, r2, [r3]', '1:1: error: a pair starts with an even register below r14'],
   ['armv7a', 'vpush {d0, d2}', "1:7: error: invalid operand for 'vpush'"],
+  ['armv7a', 'n .req r1;push {n};.unreq n;push {n};', "1:35: error: invalid operand for 'push'"],
   ['armv7a', '.thumb', '1:1: error: Thumb code is not supported'],
   ['armv7a', '.fnstart', "1:1: error: this has no '.fnend'"],
 ])('on %s, %s is refused', ([triple, text, message]) => {

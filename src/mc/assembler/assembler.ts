@@ -81,7 +81,8 @@ export class Assembler {
       this.frames.directives(),
       format instanceof ElfFormat ? elfDirectives(context, format) : machODirectives(context),
       this.lines.directives(),
-      target.attach?.({ ...context, listing: host.listing, isInModule: moduleSymbol !== undefined }) ?? {},
+      target.attach?.({ ...context, listing: host.listing, isInModule: moduleSymbol !== undefined, forget: () => this.recent?.forget() }) ??
+        {},
     ];
     this.directives = new Map(groups.flatMap((group) => Object.entries(group)));
   }
@@ -217,9 +218,12 @@ export class Assembler {
     const { parser, recent } = this;
     const { piece } = this.unit;
     this.lines.beforeInstruction();
-    if (recent?.replay(parser.lexer, piece.contents(place))) return;
-    const { references } = parser;
     const start = piece.bytes.length;
+    if (recent?.replay(parser.lexer, piece.contents(place))) {
+      this.target.noteRepeated?.(start, place);
+      return;
+    }
+    const { references } = parser;
     const waiting = piece.fields.length + piece.gaps.length;
     for (const instruction of this.target.parseStatement(parser)) {
       this.encoder.append(instruction, place, piece);

@@ -8,7 +8,7 @@ import type { FixupSink } from '../backend.ts';
 import type { TableDecoder } from '../decoder.ts';
 import { NO_METHOD, type TableEncoder } from '../encoder.ts';
 import type { FeatureSet } from '../features.ts';
-import type { Form, FormOperand, Forms } from '../forms.ts';
+import type { Form, FormOperand, Forms, OperandType } from '../forms.ts';
 import { McInst } from '../inst.ts';
 import { FIRST_DIGIT, OPERAND_MARK } from '../printer.ts';
 import type { Scanner } from './scanner.ts';
@@ -43,6 +43,8 @@ interface Template {
   readonly steps: readonly Step[];
   /** The index of the operand within the mnemonic, or -1. */
   readonly infixIndex: number;
+  /** Shared by all forms that start with the same type of operand, so that a statement tries it once. */
+  readonly firstType: { refusedAt: number } | undefined;
 }
 
 interface Candidate {
@@ -71,6 +73,8 @@ export class FormMatcher {
   private readonly rowsByMnemonic = new Map<string, number[]>();
   private readonly candidates = new Map<string, readonly Candidate[]>();
   private readonly templates = new Map<number, Template>();
+  private readonly firstTypes = new Map<OperandType, { refusedAt: number }>();
+  private statementCount = 0;
   private readonly inst = new McInst();
   private readonly decoded = new McInst();
   private readonly out = new ByteWriter(8);
@@ -101,7 +105,10 @@ export class FormMatcher {
     scanner.peek();
     const start = scanner.at;
     this.reach = -1;
+    this.statementCount++;
     for (let i = 0; i < candidates.length; i++) {
+      const { firstType } = candidates[i].template;
+      if (firstType?.refusedAt === this.statementCount) continue;
       scanner.at = start;
       if (!this.read(candidates[i])) continue;
       const { shape } = candidates[i].template.form;
@@ -143,7 +150,7 @@ export class FormMatcher {
     return false;
   }
 
-  private read({ template: { form, steps, infixIndex }, infix }: Candidate): boolean {
+  private read({ template: { form, steps, infixIndex, firstType }, infix }: Candidate): boolean {
     const { scanner, inst } = this;
     scanner.field = undefined;
     this.openBits = 0;
@@ -155,7 +162,10 @@ export class FormMatcher {
       if (operand) {
         inst.count = operand.index;
         this.starts[operand.index] = start;
-        if (!this.rules.readers[operand.type.reader](scanner, inst, operand)) return this.note(start, start, undefined);
+        if (!this.rules.readers[operand.type.reader](scanner, inst, operand)) {
+          if (i === 0 && firstType) firstType.refusedAt = this.statementCount;
+          return this.note(start, start, undefined);
+        }
         const { min, max, shift } = operand.type;
         const value = inst.values[operand.index];
         if (value < min || value > max || (value & ((1 << shift) - 1)) !== 0) return this.note(start + 1, start, operand);
@@ -223,7 +233,10 @@ export class FormMatcher {
         number: number === undefined ? undefined : Number(number),
       }));
     const slot = mnemonic.indexOf(OPERAND_MARK);
-    const template = { form, steps, infixIndex: slot < 0 ? -1 : mnemonic.charCodeAt(slot + 2) - FIRST_DIGIT };
+    const type = steps[0]?.text === '' ? steps[0].operand?.type : undefined;
+    if (type && !this.firstTypes.has(type)) this.firstTypes.set(type, { refusedAt: 0 });
+    const infixIndex = slot < 0 ? -1 : mnemonic.charCodeAt(slot + 2) - FIRST_DIGIT;
+    const template = { form, steps, infixIndex, firstType: type && this.firstTypes.get(type) };
     this.templates.set(row, template);
     return template;
   }

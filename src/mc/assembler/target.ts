@@ -5,6 +5,7 @@ import type { Reg } from '../registers.ts';
 import type { DirectiveContext, Directives } from './directives/directive.ts';
 import type { EncodedField } from './encoding.ts';
 import type { Expression } from './expressions.ts';
+import type { Place } from './lexer.ts';
 import type { Listing } from './listing.ts';
 import type { Parser } from './parser.ts';
 
@@ -22,6 +23,8 @@ export interface TargetContext extends DirectiveContext {
   readonly listing: Listing | undefined;
   /** The assembly is part of a module that is being compiled. */
   readonly isInModule: boolean;
+  /** For a target that `isRepeatable`, when the meaning of text changes. */
+  forget(): void;
 }
 
 /** One instance serves one file, and may keep a state such as the dialect. */
@@ -45,6 +48,8 @@ export interface AsmTarget {
   attach?(context: TargetContext): Directives;
   /** Called at the end of each statement of inline assembly, and at the end of all, before the layout. */
   flush?(): void;
+  /** The current piece's bytes from `start` on are instructions that were repeated without `parseStatement`. */
+  noteRepeated?(start: number, place: Place): void;
 
   /** Reads a statement from its mnemonic to its end. The encoder must accept what it returns. */
   parseStatement(parser: Parser): readonly ParsedInstruction[];

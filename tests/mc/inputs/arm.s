@@ -63,3 +63,5 @@ h: .fnstart
 .save {r4,lr}
 nop
 .fnend
+.word 1
+nop

@@ -48,7 +48,8 @@ foreach w = widths in {
       let Inst{31...10} = {w.SF, !cast<bits<2>>(opcode), 0b100100, !if(w.SF, imm{12}, 0b0), imm{11...0}};
     }
 
-  foreach setsFlags = booleans in def : Operation<NoFirst, !if(setsFlags, "ngcs", "ngc"), w.RC, w.RC, (ins w.RC:$Rm), "$Rm", setsFlags>, AsmOnly {
+  foreach setsFlags = booleans in
+    def : Operation<NoFirst, !if(setsFlags, "ngcs", "ngc"), w.RC, w.RC, (ins w.RC:$Rm), "$Rm", setsFlags>, AsmOnly {
     let Inst{31...10} = {w.SF, 1, setsFlags, 0b11010000, Rm, 0b000000};
   }
   foreach n = 0...3 in def : Binary<w, ["lslv", "lsrv", "asrv", "rorv"][n], 0b0011010110, !add(n, 8)>, ParserOnly;
@@ -73,7 +74,8 @@ foreach w = widths in {
 let isAsmOnly = true, isAsmParserOnly = true in {
   def : Unary<Width64, "rev64", 3>;
   foreach n = 0...2 in def : Extension<Width64, ["uxtb", "uxth", "uxtw"][n], 0b10, !shl(8, n)>;
-  foreach ifSet = booleans in def : I<(outs), (ins GPR64:$Rn, uimm5:$index, target14:$target), !if(ifSet, "tbnz", "tbz") # "\t$Rn, $index, $target"> {
+  foreach ifSet = booleans in
+    def : I<(outs), (ins GPR64:$Rn, uimm5:$index, target14:$target), !if(ifSet, "tbnz", "tbz") # "\t$Rn, $index, $target"> {
     bits<5> index;
     bits<14> target;
     let Inst = {0b0011011, ifSet, index, target, Rn};

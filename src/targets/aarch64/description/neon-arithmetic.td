@@ -123,14 +123,16 @@ def : Simd2<Lanes<3, 2>, false, 3, 27, "addp", n = Av2i64, group = 0b11000>;
 foreach upper = [0, 1] in foreach t = [Twins<12, "fmaxnm", "fminnm">, Twins<15, "fmax", "fmin">] in {
   def : Simd2<Lanes<2, 1>, true, !mul(upper, 2), t.Opcode, t.Names[upper] # "v", layouts[2][2], group = 0b11000>;
   foreach d = [0, 1] in
-    def : Simd2<Lanes<!add(d, 2), 2>, true, !add(!mul(upper, 2), d), t.Opcode, t.Names[upper] # "p", n = [Av2f32, Av2f64][d], group = 0b11000>;
+    def : Simd2<Lanes<!add(d, 2), 2>, true, !add(!mul(upper, 2), d), t.Opcode, t.Names[upper] # "p", n = [Av2f32, Av2f64][d],
+                group = 0b11000>;
 }
 foreach d = [0, 1] in def : Simd2<Lanes<!add(d, 2), 2>, true, d, 13, "faddp", n = [Av2f32, Av2f64][d], group = 0b11000>;
 
 //===--- Shifts and other immediates ---===//
 
 class SimdShift<Lanes l, bit u, bits<5> opcode, bit right, string mnemonic, Arrangement n = l.Same>
-    : ShiftI<l.Q, u, l.Same.LaneBits, opcode, right, l.Same.V, (ins n.V:$Rn), mnemonic # "\t$Rd" # l.Same.Text # ", $Rn" # n.Text>, AsmOnly {
+    : ShiftI<l.Q, u, l.Same.LaneBits, opcode, right, l.Same.V, (ins n.V:$Rn), mnemonic # "\t$Rd" # l.Same.Text # ", $Rn" # n.Text>,
+        AsmOnly {
   let IsScalar = l.IsScalar;
 }
 

@@ -10,10 +10,13 @@ class ListOf<int count, int arrangement> : Field<1, "list"> {
 // `after` is 0 if the base stays, 1 if a register is added to it, and 2 if the number of bytes is.
 class Structure<bit loads, string name, int count, int arrangement, int after, int bytes, bit q, bit isSingle, bit r, bits<6> opcode,
                 dag lane = (ins)>
-    : I<(outs), !con((ins V128:$Rd, ListOf<count, arrangement>:$list), lane, (ins GPR64sp:$Rn), !if(!eq(after, 1), (ins GPR64common:$Rm), (ins))),
-        !if(loads, "ld", "st") # name # "\t\\{ $Rd$list \\}" # !if(!empty(lane), "", "$index") # ", [$Rn]" # ["", ", $Rm", ", #" # bytes][after]>,
+    : I<(outs), !con((ins V128:$Rd, ListOf<count, arrangement>:$list), lane, (ins GPR64sp:$Rn),
+                     !if(!eq(after, 1), (ins GPR64common:$Rm), (ins))),
+        !if(loads, "ld", "st") # name # "\t\\{ $Rd$list \\}" # !if(!empty(lane), "", "$index") # ", [$Rn]" # ["", ", $Rm",
+            ", #" # bytes][after]>,
       AsmOnly {
-  let Inst = {0, q, 0b00110, isSingle, !ne(after, 0), loads, r, !cond(!eq(after, 0): 0b00000, !eq(after, 1): Rm, true: 0b11111), opcode, Rn, Rd};
+  let Inst = {0, q, 0b00110, isSingle, !ne(after, 0), loads, r, !cond(!eq(after, 0): 0b00000, !eq(after, 1): Rm, true: 0b11111), opcode,
+              Rn, Rd};
 }
 
 foreach after = 0...2 in foreach count = 1...4 in {
@@ -25,9 +28,11 @@ foreach after = 0...2 in foreach count = 1...4 in {
     foreach loads = booleans in {
       def : Structure<loads, "1", count, arrangement, after, bytes, q, false, false, {!cast<bits<4>>([0, 7, 10, 6, 2][count]), size}>;
       if !and(!gt(count, 1), !ne(arrangement, 6)) then
-        def : Structure<loads, "" # count, count, arrangement, after, bytes, q, false, false, {!cast<bits<4>>(!mul(!sub(4, count), 4)), size}>;
+        def : Structure<loads, "" # count, count, arrangement, after, bytes, q, false, false,
+                        {!cast<bits<4>>(!mul(!sub(4, count), 4)), size}>;
     }
-    def : Structure<true, count # "r", count, arrangement, after, !shl(count, !srl(arrangement, 1)), q, true, r, {0b11, !gt(count, 2), 0, size}>;
+    def : Structure<true, count # "r", count, arrangement, after, !shl(count, !srl(arrangement, 1)), q, true, r,
+                    {0b11, !gt(count, 2), 0, size}>;
   }
   foreach size = 0...3 in foreach loads = booleans in
     def : Structure<loads, "" # count, count, !add(size, 8), after, !shl(count, size), false, true, r,

@@ -65,7 +65,8 @@ let Rd = 31 in def : System<false, (ins), "sys\t$op1, $n, $m, $op2">;
 multiclass Maintenance<string mnemonic, bits<3> op1, bits<4> n, bits<4> m, int first, list<string> names, string suffix = ""> {
   foreach at = !range(names) in if !not(!empty(names[at])) then {
     defvar hasRegister = !lt(!find(names[at], "all"), 0);
-    def : I<(outs), !if(hasRegister, (ins GPR64:$Rd), (ins)), mnemonic # "\t" # names[at] # suffix # !if(hasRegister, ", $Rd", "")>, AsmOnly {
+    def : I<(outs), !if(hasRegister, (ins GPR64:$Rd), (ins)), mnemonic # "\t" # names[at] # suffix # !if(hasRegister, ", $Rd", "")>,
+        AsmOnly {
       let Inst = {0b1101010100001, op1, n, m, !cast<bits<3>>(!add(first, at)), !if(hasRegister, Rd, 0b11111)};
     }
   }

@@ -43,8 +43,11 @@ export class A64AsmTarget extends WordTarget {
     return !this.backend.machO && (isOwn || variant >= FIRST_THREAD_RELOCATION);
   }
 
-  protected createRules({ parser, unit }: TargetContext, literal: CodeWriter['literal']): WordRules {
-    const rest = (): string[] => parser.lexer.takeUntil().toLowerCase().split('+');
+  protected createRules({ parser, unit, forget }: TargetContext, literal: CodeWriter['literal']): WordRules {
+    const rest = (): string[] => {
+      forget();
+      return parser.lexer.takeUntil().toLowerCase().split('+');
+    };
     return {
       set: a64WordSet(),
       readers: inOrder(READER_METHODS, operandReaders(literal)),

@@ -65,7 +65,8 @@ def : Word<(ins Target<"thumbTarget", 25, 1>:$target), "blx", "$target", false> 
   let Body = {0b101, target{0}, target{24...1}};
 }
 
-class Exception<bits<12> opcode, bits<4> kind, string mnemonic> : Unconditional<(outs), (ins Immediate<16>:$number), mnemonic # "\t$number"> {
+class Exception<bits<12> opcode, bits<4> kind, string mnemonic>
+    : Unconditional<(outs), (ins Immediate<16>:$number), mnemonic # "\t$number"> {
   bits<16> number;
   let Inst = {opcode, number{15...4}, kind, number{3...0}};
   let hasSideEffects = true;

@@ -30,12 +30,14 @@ class FloatOperation<bits<4> opcode, bit isDouble, dag results, dag sources, str
 // The form for doubles follows the one for singles.
 multiclass FloatBinary<bits<4> opcode, string mnemonic, bit accumulates = false> {
   foreach t = precisions in
-    def t.Name : FloatOperation<opcode, t.IsDouble, (outs t.RC:$Fd), !con(!if(accumulates, (ins t.RC:$old), (ins)), (ins t.RC:$Fn, t.RC:$Fm)),
+    def t.Name
+        : FloatOperation<opcode, t.IsDouble, (outs t.RC:$Fd), !con(!if(accumulates, (ins t.RC:$old), (ins)), (ins t.RC:$Fn, t.RC:$Fm)),
                                 mnemonic, t.Suffix, "$Fd, $Fn, $Fm", t, t> {
       let Constraints = !if(accumulates, "$old = $Fd", "");
     }
   if !not(accumulates) then foreach t = precisions in
-    def : FloatOperation<opcode, t.IsDouble, (outs t.RC:$Fd), (ins t.RC:$Fm), mnemonic, t.Suffix, "$Fd, $Fm", t, t>, ParserOnly { let n = d; }
+    def : FloatOperation<opcode, t.IsDouble, (outs t.RC:$Fd), (ins t.RC:$Fm), mnemonic, t.Suffix, "$Fd, $Fm", t, t>,
+        ParserOnly { let n = d; }
 }
 defm VMLA : FloatBinary<0, "vmla", true>;
 defm VMLS : FloatBinary<1, "vmls", true>;
@@ -135,7 +137,8 @@ defm VSTR : FloatAccess<0, "vstr">;
 // The first register, and how many there are.
 def double_list : Coded<"doubleList", (ops DPR, any_imm)>;
 def single_list : Coded<"singleList", (ops SPR, any_imm)>;
-class FloatStackList<bits<5> opcode, bit isLoad, string mnemonic> : Conditional<(outs), (ins double_list:$registers), mnemonic, "$registers"> {
+class FloatStackList<bits<5> opcode, bit isLoad, string mnemonic>
+    : Conditional<(outs), (ins double_list:$registers), mnemonic, "$registers"> {
   bits<13> registers;
   let Body = {opcode, registers{12}, 0b1, isLoad, 0b1101, registers{11...8}, 0b1011, registers{7...1}, 0};
   let hasSideEffects = true;
@@ -150,7 +153,8 @@ class FloatMultiple<bits<3> mode, bit isLoad, Precision t, string mnemonic, bit 
     : Word<!con(!if(hasBase, (ins GPR:$Rn), (ins)), (ins !if(t.IsDouble, double_list, single_list):$registers)), mnemonic,
            !if(hasBase, "$Rn" # !if(mode{0}, "!", "") # ", ", "") # "$registers"> {
   bits<13> registers;
-  let Body = {0b110, mode{2...1}, !if(isOdd, 0b0, registers{12}), mode{0}, isLoad, !if(hasBase, Rn, 0b1101), registers{11...8}, 0b101, t.IsDouble,
+  let Body = {0b110, mode{2...1}, !if(isOdd, 0b0, registers{12}), mode{0}, isLoad, !if(hasBase, Rn, 0b1101), registers{11...8}, 0b101,
+              t.IsDouble,
               registers{7...1}, !if(t.IsDouble, isOdd, registers{0})};
 }
 foreach isLoad = [false, true] in {
@@ -176,7 +180,8 @@ let isAsmOnly = true in {
     def : FloatUnary<26, t.IsDouble, "vcvtr", ".s32" # t.Suffix, Single, t>;
     foreach toInteger = [false, true] in foreach isUnsigned = [false, true] in foreach size = [16, 32] in {
       defvar integer = !if(isUnsigned, ".u", ".s") # size;
-      def : FloatUnary<{1, toInteger, 1, isUnsigned, !eq(size, 32)}, t.IsDouble, "vcvt", !if(toInteger, integer # t.Suffix, t.Suffix # integer), t, t,
+      def : FloatUnary<{1, toInteger, 1, isUnsigned, !eq(size, 32)}, t.IsDouble, "vcvt",
+                       !if(toInteger, integer # t.Suffix, t.Suffix # integer), t, t,
                        (outs t.RC:$Fd), (ins Again<t.RC>:$again, !cast<Operand>("fraction" # size):$fraction), "$Fd, $again, $fraction"> {
         bits<5> fraction;
         let m = fraction;
@@ -201,7 +206,8 @@ let isAsmOnly = true in {
         let Body = {0b111000, lane, toCore, n{4...1}, Rd, 0b1011, n{0}, 0b0010000};
         let isAsmParserOnly = !empty(suffix);
       }
-    foreach n = !range(floatSystem) in foreach name = [floatSystem[n]] in if !and(!ne(name, ""), !or(toCore, !ne(!substr(name, 0, 1), "m"))) then
+    foreach n = !range(floatSystem) in foreach name = [floatSystem[n]] in
+      if !and(!ne(name, ""), !or(toCore, !ne(!substr(name, 0, 1), "m"))) then
       def : Word<(ins GPR:$Rd), !if(toCore, "vmrs", "vmsr"), !if(toCore, "$Rd, " # name, name # ", $Rd")>, NeverPC<0xF000> {
         let Body = {0b1110111, toCore, !cast<bits<4>>(n), Rd, 0b101000010000};
         let IgnoredBits = 0xEF;

@@ -31,7 +31,8 @@ class DataProcessing<bits<4> opcode, bit s, SourceForm form, dag results, dag fi
 // The first source may be left out if it is the result.
 multiclass BinarySpellings<bits<4> opcode, string mnemonic, SourceForm form, bit hasFullForm> {
   foreach s = [0, 1] in {
-    if !not(hasFullForm) then def : DataProcessing<opcode, s, form, (outs GPR:$Rd), (ins GPR:$Rn), mnemonic # !if(s, "s", ""), "$Rd, $Rn">, AsmOnly {
+    if !not(hasFullForm) then
+      def : DataProcessing<opcode, s, form, (outs GPR:$Rd), (ins GPR:$Rn), mnemonic # !if(s, "s", ""), "$Rd, $Rn">, AsmOnly {
       let isAsmParserOnly = !ne(form, Rotated);
     }
     def : DataProcessing<opcode, s, form, (outs GPR:$Rd), (ins), mnemonic # !if(s, "s", ""), "$Rd">, ParserOnly { let Rn = Rd; }
@@ -41,7 +42,8 @@ multiclass BinarySpellings<bits<4> opcode, string mnemonic, SourceForm form, bit
 // An operation's forms are numbered as in `sourceForms`, and those that set the flags follow in the same order.
 multiclass Binary<bits<4> opcode, string mnemonic> {
   foreach s = [0, 1] in foreach form = sourceForms in
-    def !if(s, "S", "") # form.Name : DataProcessing<opcode, s, form, (outs GPR:$Rd), (ins GPR:$Rn), mnemonic # !if(s, "s", ""), "$Rd, $Rn">;
+    def !if(s, "S", "") # form.Name
+        : DataProcessing<opcode, s, form, (outs GPR:$Rd), (ins GPR:$Rn), mnemonic # !if(s, "s", ""), "$Rd, $Rn">;
   foreach form = sourceForms # [Rotated] in defm : BinarySpellings<opcode, mnemonic, form, !ne(form, Rotated)>;
 }
 
@@ -100,7 +102,8 @@ foreach s = [0, 1] in def : Word<(ins GPR:$Rd, GPR:$Rn), "neg" # !if(s, "s", "")
 }
 
 // An address near the program counter.
-class Near<bits<4> opcode, string reader> : DataProcessing<opcode, 0, SourceForm<"", Changed<reader>, true>, (outs GPR:$Rd), (ins), "adr", "$Rd"> {
+class Near<bits<4> opcode, string reader>
+    : DataProcessing<opcode, 0, SourceForm<"", Changed<reader>, true>, (outs GPR:$Rd), (ins), "adr", "$Rd"> {
   let Rn = 15;
 }
 def : Near<4, "near">, AsmOnly { let isListingOnly = true; }

@@ -14,10 +14,12 @@ let isAsmOnly = true in {
 class MediaProduct<bits<8> opcode, bits<4> kind, string mnemonic, string operands, dag addend = (ins GPR:$Ra)>
     : Word<!con((ins GPR:$Rd, GPR:$Rn, GPR:$Rm), addend), mnemonic, operands> {
   let Body = {opcode, Rd, Ra, Rm, kind, Rn};
-  let Restriction = NeverPC<!cond(!eq(opcode, 0x70): 0xF0F0F, !eq(opcode, 0x10): 0xF0F0F, !eq(opcode, 0x12): !if(kind{1}, 0, 0xF0F0F), true: 0)>.Restriction;
+  let Restriction = NeverPC<!cond(!eq(opcode, 0x70): 0xF0F0F, !eq(opcode, 0x10): 0xF0F0F, !eq(opcode, 0x12): !if(kind{1}, 0, 0xF0F0F),
+                                  true: 0)>.Restriction;
 }
 class Plus<bits<8> opcode, bits<4> kind, string mnemonic> : MediaProduct<opcode, kind, mnemonic, "$Rd, $Rn, $Rm, $Ra">;
-class Long<bits<8> opcode, bits<4> kind, string mnemonic> : MediaProduct<opcode, kind, mnemonic, "$Ra, $Rd, $Rn, $Rm"> { let Restriction = "halvesProduct"; }
+class Long<bits<8> opcode, bits<4> kind, string mnemonic>
+    : MediaProduct<opcode, kind, mnemonic, "$Ra, $Rd, $Rn, $Rm"> { let Restriction = "halvesProduct"; }
 class Alone<bits<8> opcode, bits<4> kind, string mnemonic, bits<4> unused> : MediaProduct<opcode, kind, mnemonic, "$Rd, $Rn, $Rm", (ins)> {
   let Ra = unused;
   let IgnoredBits = !if(!eq(unused, 0), 0xF000, 0);
@@ -70,7 +72,8 @@ def from_one : Coded<"lessOne"> { let PrintMethod = "immediate"; }
 foreach isRight = [false, true] in {
   def : WithShift<(ins GPR:$Rn), !if(isRight, "pkhtb", "pkhbt"), "$Rn", isRight>, NeverPC<0xFF00F> { let Body{27...16} = {0b01101000, Rn}; }
   foreach isUnsigned = [false, true] in
-    def : WithShift<(ins !if(isUnsigned, Immediate<5>, from_one):$size), !if(isUnsigned, "usat", "ssat"), "$size", isRight>, NeverPC<0xF00F> {
+    def : WithShift<(ins !if(isUnsigned, Immediate<5>, from_one):$size), !if(isUnsigned, "usat", "ssat"), "$size", isRight>,
+        NeverPC<0xF00F> {
       bits<5> size;
       let Body{27...16} = {0b01101, isUnsigned, 1, size};
     }

@@ -38,7 +38,8 @@ class WordForm<bit isLoad, bit isByte, string mnemonic, bit hasIndex, Indexing h
 
 class ExtraForm<bit isLoad, bit l, bits<2> kind, string mnemonic, dag data, string operands, bit hasIndex, Indexing how>
     : Access<isLoad, data, Address<!if(hasIndex, "indexed", "address8"), how.Style>, mnemonic # how.Ending, operands> {
-  let Body = {0b000, how.P, address{12}, !not(hasIndex), how.W, l, address{16...13}, Rt, !if(hasIndex, 0b0000, address{7...4}), 0b1, kind, 0b1,
+  let Body = {0b000, how.P, address{12}, !not(hasIndex), how.W, l, address{16...13}, Rt, !if(hasIndex, 0b0000, address{7...4}), 0b1, kind,
+              0b1,
               address{3...0}};
   let IgnoredBits = !if(!and(hasIndex, !or(isLoad, !ne(how, Unprivileged))), 0xF00, 0);
   let Restriction = !cond(!eq(!substr(mnemonic, 3), "d"): "pair", !eq(how.P, how.W): "writeBack",
@@ -59,7 +60,8 @@ multiclass ExtraAccess<bit isLoad, bit l, bits<2> kind, string mnemonic, bit isP
     def !if(hasIndex, "r", "i") : ExtraForm<isLoad, l, kind, mnemonic, data, operands, hasIndex, Plain>;
     foreach how = !if(isPair, updating, updating # [Unprivileged]) in
       def : ExtraForm<isLoad, l, kind, mnemonic, data, operands, hasIndex, how>, AsmOnly;
-    if isPair then foreach how = [Plain] # updating in def : ExtraForm<isLoad, l, kind, mnemonic, (ins GPR:$Rt), "$Rt", hasIndex, how>, ParserOnly;
+    if isPair then foreach how = [Plain] # updating in
+      def : ExtraForm<isLoad, l, kind, mnemonic, (ins GPR:$Rt), "$Rt", hasIndex, how>, ParserOnly;
   }
 }
 
@@ -103,7 +105,8 @@ foreach isLoad = [false, true] in foreach mode = 0...3 in foreach writes = [fals
     let Restriction = !if(writes, "multiple", "");
   }
 
-foreach isByte = [false, true] in def : Word<(ins GPR:$Rd, GPR:$Rm, GPR:$Rn), !if(isByte, "swpb", "swp"), "$Rd, $Rm, [$Rn]">, NeverPC<0xF00F> {
+foreach isByte = [false, true] in
+  def : Word<(ins GPR:$Rd, GPR:$Rm, GPR:$Rn), !if(isByte, "swpb", "swp"), "$Rd, $Rm, [$Rn]">, NeverPC<0xF00F> {
   let Body = {0b00010, isByte, 0b00, Rn, Rd, 0b00001001, Rm};
   let IgnoredBits = 0xF00;
 }
@@ -143,7 +146,8 @@ let hasSideEffects = true, mayLoad = true, mayStore = true in {
 class Preload<bit isData, bit reads, string mnemonic, bit hasIndex = false>
     : Unconditional<(outs), (ins Address<!if(hasIndex, "indexed", "address12")>:$address), mnemonic # "\t$address"> {
   bits<17> address;
-  let Inst = {0b111101, hasIndex, isData, address{12}, reads, 0b01, address{16...13}, 0b1111, address{11...5}, !if(hasIndex, 0b0, address{4}),
+  let Inst = {0b111101, hasIndex, isData, address{12}, reads, 0b01, address{16...13}, 0b1111, address{11...5},
+              !if(hasIndex, 0b0, address{4}),
               address{3...0}};
   let hasSideEffects = true;
 }

@@ -90,14 +90,16 @@ class Coprocessor<bit hasCondition, dag operands, string stem, string text, stri
 }
 
 foreach hasCondition = [true, false] in {
-  def : Coprocessor<hasCondition, (ins Immediate<4>:$first, control_register:$Rd, control_register:$Rn, control_register:$Rm, Immediate<3>:$second),
+  def : Coprocessor<hasCondition, (ins Immediate<4>:$first, control_register:$Rd, control_register:$Rn, control_register:$Rm,
+                                   Immediate<3>:$second),
                     "cdp", "$first, $Rd, $Rn, $Rm, $second"> {
     let Body{27...12, 7...0} = {0b1110, first, Rn, Rd, second, 0, Rm};
   }
 
   foreach reads = [false, true] in {
     foreach isWhole = [true, false] in
-      def : Coprocessor<hasCondition, !con((ins Immediate<3>:$first, !if(reads, GPROrFlags, GPR):$Rd, control_register:$Rn, control_register:$Rm),
+      def : Coprocessor<hasCondition, !con((ins Immediate<3>:$first, !if(reads, GPROrFlags, GPR):$Rd, control_register:$Rn,
+                                            control_register:$Rm),
                                            !if(isWhole, (ins Immediate<3>:$second), (ins))),
                         !if(reads, "mrc", "mcr"), "$first, $Rd, $Rn, $Rm" # !if(isWhole, ", $second", "")> {
         let Body{27...12, 7...0} = {0b1110, first{2...0}, reads, Rn, Rd, !if(isWhole, second, 0b000), 1, Rm};
@@ -112,11 +114,13 @@ foreach hasCondition = [true, false] in {
       defvar stem = !if(reads, "ldc", "stc");
       defvar ending = !if(isLong, "l", "");
       foreach how = [Plain, Indexing<"Before", 1, 1>, Indexing<"After", 0, 1>] in
-        def : Coprocessor<hasCondition, (ins control_register:$Rd, Address<"floatAddress", how.Style>:$address), stem, "$Rd, $address", ending> {
+        def : Coprocessor<hasCondition, (ins control_register:$Rd, Address<"floatAddress", how.Style>:$address), stem, "$Rd, $address",
+                          ending> {
           bits<17> address;
           let Body{27...12, 7...0} = {0b110, how.P, address{12}, isLong, how.W, reads, address{16...13}, Rd, address{7...0}};
         }
-      def : Coprocessor<hasCondition, (ins control_register:$Rd, GPR:$Rn, NamedField<8, "option">:$option), stem, "$Rd, [$Rn], $option", ending> {
+      def : Coprocessor<hasCondition, (ins control_register:$Rd, GPR:$Rn, NamedField<8, "option">:$option), stem, "$Rd, [$Rn], $option",
+                        ending> {
         bits<8> option;
         let Body{27...12, 7...0} = {0b11001, isLong, 0, reads, Rn, Rd, option};
       }

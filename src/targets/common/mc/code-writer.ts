@@ -43,13 +43,17 @@ export class CodeWriter {
   ) {}
 
   write(word: number, place: Place): void {
-    const { piece } = this.unit;
-    const out = piece.contents(place);
-    const progress = this.progress(place);
-    if (progress.offset !== out.length || !progress.hasCode) this.startCode(progress);
+    const out = this.unit.piece.contents(place);
     out.u32(word);
-    progress.offset = out.length;
-    progress.gap = piece.gaps.length;
+    this.noteCode(out.length - 4, place);
+  }
+
+  /** The current piece's bytes from `start` on are code. */
+  noteCode(start: number, place: Place): void {
+    const progress = this.progress(place);
+    if (progress.offset !== start || !progress.hasCode) this.startCode(progress, start);
+    progress.offset = progress.piece.offset;
+    progress.gap = progress.piece.gaps.length;
   }
 
   /** The address of a copy of `value` in the current piece's next pool. */
@@ -73,8 +77,8 @@ export class CodeWriter {
       const { piece, pool, place } = progress;
       if (inline && pool.size > 0) this.write(this.rules.jump([...pool.values()].reduce((bytes, { size }) => bytes + size, 4)), place);
       this.drain(progress);
-      if (inline) this.startCode(progress);
-      else this.markData(progress);
+      if (inline) this.startCode(progress, piece.offset);
+      else this.markData(progress, piece.offset);
       piece.labels.sort((a, b) => a.offset - b.offset || a.gap - b.gap);
       this.all.delete(piece);
     }
@@ -103,15 +107,19 @@ export class CodeWriter {
     pool.clear();
   }
 
-  private startCode(progress: Progress): void {
-    const { piece } = progress;
-    if (this.markData(progress) || !progress.hasCode) this.mark(this.rules.markers?.code, progress, piece.offset, piece.gaps.length);
+  private startCode(progress: Progress, start: number): void {
+    if (this.markData(progress, start) || !progress.hasCode)
+      this.mark(this.rules.markers?.code, progress, start, progress.piece.gaps.length);
     progress.hasCode = true;
   }
 
-  private markData(progress: Progress): boolean {
-    if (progress.offset === progress.piece.offset) return false;
-    this.mark(this.rules.markers?.data, progress, progress.offset, progress.gap);
+  private markData(progress: Progress, end: number): boolean {
+    if (progress.offset === end) return false;
+    const { piece, offset } = progress;
+    let { gap } = progress;
+    // Padding after code is code.
+    while (piece.gaps[gap] instanceof Padding && piece.gaps[gap].offset === offset) gap++;
+    this.mark(this.rules.markers?.data, progress, offset, gap);
     return true;
   }
 

@@ -37,6 +37,7 @@ export abstract class WordTarget implements AsmTarget {
   abstract readonly commentMarker: string;
   readonly wordBytes = 4;
   readonly alignsByPowers = true;
+  readonly isRepeatable = true;
   private readonly aliases = new Set<string>();
   private attached: Attached | undefined = undefined;
 
@@ -60,6 +61,7 @@ export abstract class WordTarget implements AsmTarget {
       '.unreq': () => {
         const name = parser.name().toLowerCase();
         if (this.aliases.delete(name)) rules.registers.set(name, NO_WORD);
+        context.forget();
       },
       ...rules.directives,
     };
@@ -67,6 +69,10 @@ export abstract class WordTarget implements AsmTarget {
 
   flush(): void {
     this.attached?.writer.flush();
+  }
+
+  noteRepeated(start: number, place: Place): void {
+    this.attached?.writer.noteCode(start, place);
   }
 
   parseStatement({ lexer }: Parser): readonly ParsedInstruction[] {

@@ -41,5 +41,10 @@ amdhsa.kernels:
   - .name: first
 .end_amdgpu_metadata
 
+; CHECK: error: in the metadata: lists and maps may nest only 32 deep
+.amdgpu_metadata
+[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]
+.end_amdgpu_metadata
+
 ; CHECK: error: '.amdhsa_kernel' has no '.end_amdhsa_kernel'
 .amdhsa_kernel second

@@ -106,7 +106,10 @@ function fit(operand: Operand, signature: Signature, extension: Extension, gpu: 
   else if (extension !== Extension.None && operand.field !== Field.Src2) accepts &= Accept.Vgpr | Accept.Low | Accept.Half;
   if (rules & Rule.VectorSource) accepts &= Accept.Vgpr;
   const isExponent = rules & Rule.HalfExponent && encoding === Encoding.Vop3;
-  const modifiers = isExponent && generation >= 11 ? Accept.Neg | Accept.Abs : sourceModifiers(operand, signature, extension);
+  const modifiers =
+    isExponent && generation >= 11 && extension === Extension.None
+      ? Accept.Neg | Accept.Abs
+      : sourceModifiers(operand, signature, extension);
   return { ...operand, accepts: accepts | modifiers, dwords, format: isExponent ? NumberFormat.F16 : operand.format };
 }
 

@@ -1,6 +1,6 @@
 /** Reads the YAML of `.amdgpu_metadata`, and checks that it has what a runtime needs. */
 
-import { isNode, parseDocument } from 'yaml';
+import { isCollection, isNode, parseDocument, visit } from 'yaml';
 import type { Lexer } from '../../../../mc/assembler/lexer.ts';
 import { fromByteString } from '../../../../support/byte-strings.ts';
 import { isMap, type MetadataMap } from '../metadata.ts';
@@ -25,6 +25,8 @@ const KERNEL: Schema = {
 };
 const ROOT: Schema = { 'amdhsa.version': ['integer'], 'amdhsa.kernels': [KERNEL], 'amdhsa.printf?': ['string'] };
 const MAX_BYTES = 1 << 26;
+const MAX_DEPTH = 32;
+const TOO_DEEP = `lists and maps may nest only ${MAX_DEPTH} deep`;
 
 type Path = readonly (string | number)[];
 
@@ -52,13 +54,12 @@ export function parseMetadata(lexer: Lexer, start: number, end: number): Metadat
     throw lexer.error(`in the metadata: ${message}`, start + new TextEncoder().encode(text.slice(0, offset)).length);
   };
   const document = parseDocument(text, { prettyErrors: false });
-  for (const { pos, message } of document.errors) fail(pos[0], message);
-  let metadata: unknown;
-  try {
-    metadata = document.toJS({ maxAliasCount: 0 });
-  } catch (error) {
-    fail(0, (error as Error).message);
-  }
+  for (const { pos, code, message } of document.errors) fail(pos[0], code === 'RESOURCE_EXHAUSTION' ? TOO_DEEP : message);
+  visit(document, {
+    Alias: (_, { range }) => fail(range?.[0] ?? 0, 'aliases are not supported'),
+    Collection: (_, { range }, path) => (path.filter(isCollection).length < MAX_DEPTH ? undefined : fail(range?.[0] ?? 0, TOO_DEEP)),
+  });
+  const metadata: unknown = document.toJS();
   const problem = firstProblem(metadata, ROOT, []);
   if (!problem) return metadata as MetadataMap;
   const node = document.getIn(problem[0], true);

@@ -12,8 +12,8 @@ class Structure<bit loads, string name, int count, int arrangement, int after, i
                 dag lane = (ins)>
     : I<(outs), !con((ins V128:$Rd, ListOf<count, arrangement>:$list), lane, (ins GPR64sp:$Rn),
                      !if(!eq(after, 1), (ins GPR64common:$Rm), (ins))),
-        !if(loads, "ld", "st") # name # "\t\\{ $Rd$list \\}" # !if(!empty(lane), "", "$index") # ", [$Rn]" # ["", ", $Rm",
-            ", #" # bytes][after]>,
+        !if(loads, "ld", "st") # name # "\t\\{ $Rd$list \\}" # !if(!empty(lane), "", "$index") # ", [$Rn]" #
+            ["", ", $Rm", ", #" # bytes][after]>,
       AsmOnly {
   let Inst = {0, q, 0b00110, isSingle, !ne(after, 0), loads, r, !cond(!eq(after, 0): 0b00000, !eq(after, 1): Rm, true: 0b11111), opcode,
               Rn, Rd};

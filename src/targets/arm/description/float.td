@@ -154,8 +154,7 @@ class FloatMultiple<bits<3> mode, bit isLoad, Precision t, string mnemonic, bit 
            !if(hasBase, "$Rn" # !if(mode{0}, "!", "") # ", ", "") # "$registers"> {
   bits<13> registers;
   let Body = {0b110, mode{2...1}, !if(isOdd, 0b0, registers{12}), mode{0}, isLoad, !if(hasBase, Rn, 0b1101), registers{11...8}, 0b101,
-              t.IsDouble,
-              registers{7...1}, !if(t.IsDouble, isOdd, registers{0})};
+              t.IsDouble, registers{7...1}, !if(t.IsDouble, isOdd, registers{0})};
 }
 foreach isLoad = [false, true] in {
   foreach mode = [2, 3, 5] in {

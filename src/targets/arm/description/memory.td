@@ -39,8 +39,7 @@ class WordForm<bit isLoad, bit isByte, string mnemonic, bit hasIndex, Indexing h
 class ExtraForm<bit isLoad, bit l, bits<2> kind, string mnemonic, dag data, string operands, bit hasIndex, Indexing how>
     : Access<isLoad, data, Address<!if(hasIndex, "indexed", "address8"), how.Style>, mnemonic # how.Ending, operands> {
   let Body = {0b000, how.P, address{12}, !not(hasIndex), how.W, l, address{16...13}, Rt, !if(hasIndex, 0b0000, address{7...4}), 0b1, kind,
-              0b1,
-              address{3...0}};
+              0b1, address{3...0}};
   let IgnoredBits = !if(!and(hasIndex, !or(isLoad, !ne(how, Unprivileged))), 0xF00, 0);
   let Restriction = !cond(!eq(!substr(mnemonic, 3), "d"): "pair", !eq(how.P, how.W): "writeBack",
                           !and(isLoad, hasIndex, how.W): NeverPC<0xF000>.Restriction, true: "");
@@ -147,8 +146,7 @@ class Preload<bit isData, bit reads, string mnemonic, bit hasIndex = false>
     : Unconditional<(outs), (ins Address<!if(hasIndex, "indexed", "address12")>:$address), mnemonic # "\t$address"> {
   bits<17> address;
   let Inst = {0b111101, hasIndex, isData, address{12}, reads, 0b01, address{16...13}, 0b1111, address{11...5},
-              !if(hasIndex, 0b0, address{4}),
-              address{3...0}};
+              !if(hasIndex, 0b0, address{4}), address{3...0}};
   let hasSideEffects = true;
 }
 def PLD : Preload<1, 1, "pld">;

@@ -33,7 +33,7 @@ export function floatList(letter: string, first: number, count: number): string 
 }
 
 /** The text of the second part of a shifted register. */
-export function shiftText(shift: number): string {
+function shiftText(shift: number): string {
   if (shift === 0) return '';
   return shift === Shift.ROR ? ', rrx' : `, ${SHIFTS[shift & 3]} #${shift >> 2 || 32}`;
 }

@@ -62,6 +62,21 @@ class ByteScanner {
     public at: number,
   ) {}
 
+  /** Reads on for as long as bytes are written the usual way, as in `0x90,`. Puts them in `bytes` from `count` on, and gives the new count. */
+  readUsual(bytes: Uint8Array, count: number): number {
+    const { text } = this;
+    let { at } = this;
+    let filled = count;
+    for (const limit = text.length - 6; at < limit; at += 5) {
+      if (CLASSES[text[at]] !== Item.Separator || text[at + 1] !== 0x30 || text[at + 2] !== 0x78) break;
+      const byte = (CLASSES[text[at + 3]] << 4) | CLASSES[text[at + 4]];
+      if (byte >= Item.Other || CLASSES[text[at + 5]] <= Item.Other) break;
+      bytes[filled++] = byte;
+    }
+    this.at = at;
+    return filled;
+  }
+
   next(): number {
     const { text } = this;
     let { at } = this;
@@ -128,7 +143,10 @@ export function disassembleFile(source: Source, disassembler: Disassembler, show
   for (let item: Item = Item.Open; item !== Item.End; ) {
     const from = scanner.at;
     let count = 0;
-    for (item = scanner.next(); item < Item.Other; item = scanner.next()) group[count++] = item;
+    for (item = scanner.next(); item < Item.Other; item = scanner.next()) {
+      group[count] = item;
+      count = scanner.readUsual(group, count + 1);
+    }
     if (count > 0) list(group.subarray(0, count), from, item === Item.Close);
     if (item === Item.Other) errors.push(new CompileError('expected a byte, such as 0x90', { source, offset: scanner.start }));
   }

@@ -51,6 +51,22 @@ const CLASSES = Uint8Array.from({ length: 256 }, (_, code) => {
   return [/[ \t\v\f\r]/, /[<>=!&|]/, /\$/, /\d/, /[A-Za-z._\x80-\xff]/].findIndex((pattern) => pattern.test(char)) + 1;
 });
 
+const WORD_MASK = 0xfff;
+/** V8 copies a slice as short as this, so that it does not keep its whole file alive. */
+const MAX_SHARED_WORD = 12;
+/** Recent words by hash. Finding the same string again saves making one, and hashing it for each table that it is looked up in. */
+const recentWords = new Array<string>(WORD_MASK + 1).fill('');
+
+function wordAt(input: string, start: number, end: number, hash: number): string {
+  const length = end - start;
+  if (length > MAX_SHARED_WORD) return input.slice(start, end);
+  const known = recentWords[hash];
+  let same = 0;
+  if (known.length === length) while (same < length && known.charCodeAt(same) === input.charCodeAt(start + same)) same++;
+  if (same < length) recentWords[hash] = input.slice(start, end);
+  return recentWords[hash];
+}
+
 export class Lexer {
   kind = Token.EndOfStatement;
   text = '';
@@ -89,7 +105,10 @@ export class Lexer {
   next(): string {
     const { input, text } = this;
     this.previousEnd = this.end;
-    const start = this.skipBlanks(this.end);
+    let start = this.end;
+    while (start < input.length && CLASSES[input.charCodeAt(start)] === Class.Blank) start++;
+    if (start < input.length && (input.charCodeAt(start) === this.commentStart || input.charCodeAt(start) === Char.Slash))
+      start = this.skipBlanks(start);
     const char = start < input.length ? input.charCodeAt(start) : 0;
     const charClass: Class = CLASSES[char];
     let end = start + 1;
@@ -98,7 +117,13 @@ export class Lexer {
       end = start;
     } else if (charClass >= Class.Digit) {
       this.kind = charClass === Class.Digit ? Token.Number : Token.Name;
-      while (end < input.length && CLASSES[input.charCodeAt(end)] >= Class.Dollar) end++;
+      let hash = char;
+      for (; end < input.length && CLASSES[input.charCodeAt(end)] >= Class.Dollar; end++)
+        hash = (hash * 33 + input.charCodeAt(end)) & WORD_MASK;
+      this.start = start;
+      this.end = end;
+      this.text = wordAt(input, start, end, hash);
+      return text;
     } else if (char === Char.Newline || char === Char.Semicolon) this.kind = Token.EndOfStatement;
     else if (char === Char.DoubleQuote || char === Char.Quote) {
       const pattern = char === Char.Quote ? CHARACTER : STRING;

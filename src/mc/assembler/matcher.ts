@@ -39,6 +39,7 @@ export class Mismatch {
   }
 }
 
+const NO_ROWS: readonly MatchRow[] = [];
 const NO_PARTS: readonly Part[] = [];
 
 export class Matcher<Operand> {
@@ -66,7 +67,7 @@ export class Matcher<Operand> {
   }
 
   private rowsOf(mnemonic: string): readonly MatchRow[] {
-    const entry = this.rows.get(mnemonic) ?? [];
+    const entry = this.rows.get(mnemonic) ?? NO_ROWS;
     if (typeof entry !== 'string') return entry;
     const rows: MatchRow[] = JSON.parse(entry.slice(mnemonic.length));
     this.rows.set(mnemonic, rows);

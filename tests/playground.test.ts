@@ -1,18 +1,18 @@
 // Drives the playground in Chromium, and checks what its server gives to whom.
-import { spawn } from 'node:child_process';
+import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { request } from 'node:http';
 import { deflateSync } from 'node:zlib';
-import { chromium } from 'playwright-core';
+import { type Browser, chromium } from 'playwright-core';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { requireTool, run, TINSEL } from './support/tools.ts';
 
 const TWICE = 'define i32 @twice(i32 %x) {\n%y = add i32 %x, %x\nret i32 %y\n}';
 const MARKUP = '<img src=x onerror=alert(1)>';
 
-let server;
-let address;
-let browser;
+let server: ChildProcess;
+let address = '';
+let browser: Browser | undefined;
 
 beforeAll(async () => {
   server = spawn(TINSEL[0], [TINSEL[1], 'playground', '-port=0']);

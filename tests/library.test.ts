@@ -73,6 +73,14 @@ test('an error has its place, in its fields and in its stack trace', () => {
 describe('bad arguments are refused', () => {
   test.each([
     ['optLevel is one of', () => all.compile(TWICE, { optLevel: '2' })],
+    ["unknown option 'target'", () => all.compile(TWICE, { target: 'aarch64' })],
+    ['expected an object of options', () => all.compile(TWICE, 'aarch64')],
+    ['libraries must be an array of strings', () => all.link([TWICE], { libraries: 'm' })],
+    ['address must be a whole number', () => all.disassemble(Uint8Array.of(0xeb, 0), { address: 1n })],
+    ['the inputs must be an array', () => all.link(TWICE)],
+    ['args must be an array', () => all.emulate(new Uint8Array(0), { grid: [1], block: [1] })],
+    ["redefinition of '@é'", () => all.compile('@"é" = global i8 0 @"é" = global i8 0')],
+    ["'%é'", () => all.compile('define i8 @f() { ret i8 %"é" }')],
     ['the input is a string', () => all.compile(undefined)],
     ["unknown pass 'x'", () => all.compileToMachineIR(TWICE, 'x')],
     ["unsupported target triple 'x86_64'; the choices are aarch64", () => aarch64.compile(TWICE, { triple: 'x86_64' })],

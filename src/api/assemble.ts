@@ -30,27 +30,32 @@ export interface DisassembledInstruction {
   readonly text: string | undefined;
 }
 
-/** @internal An object, or with `fileType: 'asm'` a listing, and every error. */
+/** @internal An object, or with `fileType: 'asm'` a listing, and every error. `text` is the input as a byte string, if the caller has a quicker way to that. */
 export function assembleAll(
   find: McFinder<AsmTarget>,
   input: Input,
   options: AssembleOptions,
   output: { readonly fileType: 'obj' | 'asm'; readonly showEncoding: boolean },
+  text?: string,
 ): AssemblyResult {
   const definitions = Object.entries(options.symbols ?? {}).map(([name, value]) => {
     if (/^[A-Za-z_.][\w.$]*$/.test(name) && (typeof value === 'bigint' || Number.isSafeInteger(value))) return `${name}=${value}`;
     throw new CompileError(`a defined symbol has a plain name and an integer, not '${name}' and '${String(value)}'`);
   });
-  return assembleFile(sourceOf(input), {
-    ...output,
-    target: find(options.triple ?? '', options.cpu ?? '', featureList(options)),
-    definitions,
-    findFile(bytes) {
-      const name = fromByteString(bytes);
-      const file = options.findFile?.(name);
-      return file === undefined ? undefined : sourceOf(file, name);
+  return assembleFile(
+    sourceOf(input),
+    {
+      ...output,
+      target: find(options.triple ?? '', options.cpu ?? '', featureList(options)),
+      definitions,
+      findFile(bytes) {
+        const name = fromByteString(bytes);
+        const file = options.findFile?.(name);
+        return file === undefined ? undefined : sourceOf(file, name);
+      },
     },
-  });
+    text,
+  );
 }
 
 /** @internal Throws the first error, with the others as its notes. */

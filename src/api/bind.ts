@@ -4,7 +4,7 @@ import type { Target } from '../codegen/target.ts';
 import type { Disassembler } from '../mc/assembler/disassembly.ts';
 import type { AsmTarget } from '../mc/assembler/target.ts';
 import { type LinkRules, type LinkRulesFinder, rulesAmong } from '../object/link/rules.ts';
-import { CompileError } from '../support/diagnostics.ts';
+import { checkArray } from '../support/options.ts';
 import { byFamily, defaultTriple, type Family } from '../targets/triples.ts';
 import {
   type AssembleOptions,
@@ -17,7 +17,9 @@ import {
 import { type AbiReport, type CompileOptions, compileThrough, compileTo, describeAbi } from './compile.ts';
 import type { Input, IRInput } from './input.ts';
 import { type LinkOptions, linkInputs } from './link.ts';
+import { located } from './located.ts';
 import type { MachineOptions, TargetFinder } from './machine.ts';
+import { checked } from './options.ts';
 
 export interface Library {
   /** An ELF or Mach-O object. */
@@ -51,13 +53,13 @@ export function bind(targets: TargetSet): Library {
     (triple, cpu, features) =>
       findMc(triple || targets.defaultTriple, cpu, features);
   return {
-    compile: (input, options = {}) => located(() => compileTo(find, input, 'obj', options)),
-    compileToAssembly: (input, options = {}) => located(() => new TextDecoder().decode(compileTo(find, input, 'asm', options))),
-    compileToMachineIR: (input, pass, options = {}) => located(() => compileThrough(find, input, pass, options)),
-    abi: (input, options = {}) => located(() => describeAbi(find, input, options)),
-    assemble: (input, options = {}) => located(() => assembleObject(withDefault(targets.assembler), input, options)),
-    disassemble: (code, options = {}) => disassembleBytes(withDefault(targets.disassembler), code, options),
-    link: (inputs, options = {}) => located(() => linkInputs(find, targets.linkRules, inputs, options)),
+    compile: (input, options) => located(() => compileTo(find, input, 'obj', checked(options))),
+    compileToAssembly: (input, options) => located(() => new TextDecoder().decode(compileTo(find, input, 'asm', checked(options)))),
+    compileToMachineIR: (input, pass, options) => located(() => compileThrough(find, input, pass, checked(options))),
+    abi: (input, options) => located(() => describeAbi(find, input, checked(options))),
+    assemble: (input, options) => located(() => assembleObject(withDefault(targets.assembler), input, checked(options))),
+    disassemble: (code, options) => disassembleBytes(withDefault(targets.disassembler), code, checked(options)),
+    link: (inputs, options) => located(() => linkInputs(find, targets.linkRules, checkArray(inputs, 'the inputs'), checked(options))),
   };
 }
 
@@ -77,16 +79,6 @@ export function bindFamily(family: Family, { target, assembler, disassembler, li
     disassembler: byFamily({ [family]: disassembler }),
     linkRules: linkRules ? rulesAmong(linkRules) : rulesAmong(),
   });
-}
-
-/** @internal Puts the place, the line and a caret in the stack trace of an error, which is what shows if nobody catches it. */
-export function located<T>(action: () => T): T {
-  try {
-    return action();
-  } catch (error) {
-    if (error instanceof CompileError && error.location) error.stack = error.stack?.replace(error.message, () => error.format().trimEnd());
-    throw error;
-  }
 }
 
 /** A target's tables take longer to set up than a small module takes to compile. */

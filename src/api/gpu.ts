@@ -1,8 +1,9 @@
 /** The library's tools for GPU programs. */
 import { findAmdgpuTarget } from '../targets/amdgpu/target.ts';
 import { byFamily } from '../targets/triples.ts';
-import { located } from './bind.ts';
 import type { IRInput } from './input.ts';
+import { located } from './located.ts';
+import { checked } from './options.ts';
 import {
   analyzeUniformity,
   type FunctionUniformity,
@@ -18,10 +19,10 @@ const findGpu = byFamily({ amdgpu: findAmdgpuTarget });
 
 /** For each function, the values that can differ between the lanes of a wave. */
 export function uniformity(input: IRInput, options: UniformityOptions = {}): FunctionUniformity[] {
-  return located(() => analyzeUniformity(findGpu, input, options));
+  return located(() => analyzeUniformity(findGpu, input, checked(options)));
 }
 
 /** The same as a marked listing, a graph or JSON. */
 export function uniformityReport(input: IRInput, options: UniformityReportOptions = {}): string {
-  return located(() => printUniformity(findGpu, input, options));
+  return located(() => printUniformity(findGpu, input, checked(options)));
 }

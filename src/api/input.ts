@@ -14,7 +14,8 @@ export function sourceOf(input: IRInput, name = '<input>'): Source {
   if (typeof input === 'string') return { name, bytes: new TextEncoder().encode(input) };
   if (input instanceof Uint8Array) return { name, bytes: plainBytes(input) };
   if (typeof input === 'object' && input !== null) {
-    if ('bytes' in input && input.bytes instanceof Uint8Array) return { ...input, bytes: plainBytes(input.bytes) };
+    if ('bytes' in input && input.bytes instanceof Uint8Array)
+      return { ...input, name: input.name ?? name, bytes: plainBytes(input.bytes) };
     if ('verify' in input) return sourceOf(input.toString(), input.name);
   }
   throw new CompileError('the input is a string, a Uint8Array, { name, bytes } or a Module');

@@ -22,7 +22,7 @@ export type Machine = Pick<CompileRequest, 'target' | 'cpu' | 'features'>;
 
 /** @internal As `-mattr` spells them. */
 export function featureList({ features = [] }: MachineOptions): string {
-  const names = [features].flat().flatMap((feature) => feature.split(','));
+  const names = features.flatMap((feature) => feature.split(','));
   return names.flatMap((name) => (name === '' ? [] : /^[+-]/.test(name) ? name : `+${name}`)).join();
 }
 

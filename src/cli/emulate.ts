@@ -1,7 +1,9 @@
 /** `tinsel emulate`: runs a kernel of an AMD code object on files. */
+
+import { emulate } from '../api/emulator.ts';
 import { readSource, refuseToOverwrite, writeOutput, writeStandardError, writeStandardOutput } from '../node/files.ts';
 import { CompileError } from '../support/diagnostics.ts';
-import { DEFAULT_MAX_STEPS, DEFAULT_STACK_BYTES, emulate, type KernelArgument } from '../tools/emulator/emulate.ts';
+import { DEFAULT_MAX_STEPS, DEFAULT_STACK_BYTES, type KernelArgument } from '../tools/emulator/emulate.ts';
 import { formatNumbers, isNumberType, NUMBER_TYPES, parseNumbers } from '../tools/emulator/numbers.ts';
 import { newCommand, parseArguments } from './command.ts';
 

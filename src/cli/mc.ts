@@ -1,8 +1,9 @@
 /** `tinsel mc`: llvm-mc's flags and defaults. */
 import { dirname, isAbsolute, join } from 'node:path';
 import { type Command, Option } from 'commander';
+import { assembleAll } from '../api/assemble.ts';
+import { featureList } from '../api/machine.ts';
 import { disassembleFile } from '../mc/assembler/disassembly.ts';
-import { assembleFile } from '../mc/assembler/file.ts';
 import { readFileIfPresent, readSource, refuseToOverwrite, STANDARD_STREAM, writeOutput, writeStandardError } from '../node/files.ts';
 import { CompileError, formatDiagnostic, type Source } from '../support/diagnostics.ts';
 import { findAssembler, findDisassembler } from '../targets/assemblers.ts';
@@ -41,16 +42,13 @@ export function main(args: string[]): void {
   if (!parseArguments(command, args)) return;
   const flags = command.opts<Flags>();
   const input: string = command.processedArgs[0];
-  const definitions = flags.defsym ?? [];
-  const malformed = definitions.find((definition) => !/^[A-Za-z_.][\w.$]*=-?\d\w*$/.test(definition));
-  if (malformed !== undefined) throw new CompileError(`-defsym takes a name, '=' and an integer, not '${malformed}'`);
+  const symbols = Object.fromEntries((flags.defsym ?? []).map(readDefinition));
   if (flags.disassemble && flags.filetype === 'obj') throw new CompileError('-disassemble writes text, not an object');
   refuseToOverwrite(input, flags.o);
 
   const findFile = (name: string): Source | undefined => {
     if (name.includes('\0')) return undefined;
-    const text = Buffer.from(name, 'latin1').toString();
-    for (const path of isAbsolute(text) ? [text] : ['.', ...(flags.I ?? []), dirname(input)].map((folder) => join(folder, text))) {
+    for (const path of isAbsolute(name) ? [name] : ['.', ...(flags.I ?? []), dirname(input)].map((folder) => join(folder, name))) {
       const bytes = readFileIfPresent(path);
       if (!bytes) continue;
       refuseToOverwrite(path, flags.o);
@@ -58,17 +56,26 @@ export function main(args: string[]): void {
     }
     return undefined;
   };
-  const machine = [flags.triple, flags.mcpu ?? '', flags.mattr?.join() ?? '', Number(flags.outputAsmVariant)] as const;
+  const options = { triple: flags.triple, cpu: flags.mcpu ?? '', features: flags.mattr, symbols, findFile };
+  const variant = Number(flags.outputAsmVariant);
   const fileType = flags.filetype === 'asm' ? 'asm' : 'obj';
   const showEncoding = flags.showEncoding ?? false;
   const source = readSource(input);
   const text = (): string => Buffer.from(source.bytes.buffer, source.bytes.byteOffset, source.bytes.length).toString('latin1');
   const result = flags.disassemble
-    ? disassembleFile(source, findDisassembler(...machine), showEncoding)
-    : assembleFile(source, { target: findAssembler(...machine), fileType, showEncoding, definitions, findFile }, text());
+    ? disassembleFile(source, findDisassembler(options.triple, options.cpu, featureList(options), variant), showEncoding)
+    : assembleAll((...machine) => findAssembler(...machine, variant), source, options, { fileType, showEncoding }, text());
   const { output, errors, warnings = [] } = result;
   const messages = warnings.map(({ message, location }) => formatDiagnostic('warning', message, location));
   writeStandardError([...messages, ...errors.map((error) => error.format())].join(''));
   if (errors.length > 0 || ('isIncomplete' in result && result.isIncomplete)) process.exitCode = 1;
   if (output && flags.filetype !== 'null' && (errors.length === 0 || flags.o === STANDARD_STREAM)) writeOutput(flags.o, output);
+}
+
+/** As in assembly, a number that starts with 0 is octal. */
+function readDefinition(definition: string): [string, bigint] {
+  const [, name, minus, digits] = /^([^=]+)=(-?)(0x[\da-f]+|0b[01]+|0[0-7]*|[1-9]\d*)$/i.exec(definition) ?? [];
+  if (!name) throw new CompileError(`-defsym takes a name, '=' and an integer, not '${definition}'`);
+  const size = BigInt(digits.replace(/^0(?=\d)/, '0o'));
+  return [name, minus ? -size : size];
 }

@@ -1,4 +1,5 @@
 /** A module: its types, constants and globals, which are all read at once, and its function bodies, which load on demand. */
+import { fromByteString } from '../support/byte-strings.ts';
 import { CompileError, type Location, type Source } from '../support/diagnostics.ts';
 import { AttributeTable } from './attributes.ts';
 import type { Body } from './body.ts';
@@ -77,7 +78,7 @@ export class Module {
 
   /** An error to throw, at a global's `offset` or an instruction's `sourceOffset`. */
   error(offset: number, message: string): CompileError {
-    return new CompileError(message, this.location(offset));
+    return new CompileError(fromByteString(message), this.location(offset));
   }
 
   setLayout(text: string, offset: number): void {

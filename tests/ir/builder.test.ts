@@ -158,6 +158,7 @@ test('floating-point constants keep their value, or round to nearest', () => {
 });
 
 describe('a misuse throws at the call', () => {
+  const trap = (s) => s.module.addFunction('llvm.trap', ir.functionType(voidType, []));
   const ended = (s) => s.b.createRet(s.int) && s;
   test.each([
     ["expected a value of type 'i32', not 'double'", (s) => s.b.createAdd(s.int, s.real)],
@@ -196,10 +197,36 @@ describe('a misuse throws at the call', () => {
     ['expected a constant', (s) => s.module.addGlobal('g', i32, { initializer: s.int })],
     ['needs a personality', (s) => s.b.createLandingPad([], { cleanup: true })],
     ['is not an attribute', (s) => s.module.addFunction('g', s.fn.signature, { attributes: ['{'] })],
+    ['an intrinsic has no address', (s) => s.b.createStore(trap(s), s.address)],
+    ['an intrinsic has no address', (s) => s.module.addGlobal('g', ir.ptr, { initializer: trap(s) })],
+    ['is reserved', (s) => s.module.addGlobal('llvm.used', i32)],
+    ['returns void', (s) => s.module.addFunction('g', ir.functionType(i32, [ir.ptr]), { parameterAttributes: [{ sret: i32 }] })],
+    [
+      'only one parameter can be sret',
+      (s) =>
+        s.module.addFunction('g', ir.functionType(voidType, [ir.ptr, ir.ptr]), { parameterAttributes: [{ sret: i32 }, { sret: i32 }] }),
+    ],
+    ['a kernel returns void', (s) => s.module.addFunction('g', s.fn.signature, { callingConvention: 'amdgpu_kernel' })],
+    ['cannot be variadic', (s) => s.module.addFunction('g', ir.functionType(i32, [], { variadic: true }), { callingConvention: 'fastcc' })],
+    ['a musttail call must have', (s) => s.b.createCall(s.module.addFunction('g', ir.functionType(i32, [])), [], { tail: 'musttail' })],
+    ['names no output', (s) => s.b.createInlineAsm('', '=r,5', i32, [s.int])],
+    ['no label constraints', (s) => s.b.createInlineAsm('', '!i', voidType)],
+    ['half of a surrogate pair', (s) => s.module.addGlobal('\ud800', i32)],
+    ["unknown option 'isVolatile'", (s) => s.b.createLoad(i32, s.address, { isVolatile: true })],
+    ['expected an object of options', () => ir.functionType(i32, [], true)],
+    ['the indices must be an array', (s) => s.b.createGEP(i32, s.address, s.int)],
+    ['the arguments must be an array', (s) => s.b.createCall(s.fn, s.int)],
     ['no insertion point', () => new IRBuilder().createUnreachable()],
   ])('%s', (message, misuse) => {
     expect(() => misuse(start())).toThrow(message);
   });
+});
+
+test('a declaration prints no personality, and a local variable needs its value', () => {
+  const { module, fn } = start();
+  expect(module.addFunction('g', fn.signature, { personality: fn }).print()).not.toContain('personality');
+  module.addGlobal('v', i32, { linkage: 'internal' });
+  expect(() => module.verify()).toThrow("'@v' is internal and so needs an initializer");
 });
 
 test('verify finds what no single call could', () => {

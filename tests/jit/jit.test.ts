@@ -142,7 +142,10 @@ test('binds to a named library', () => {
 });
 
 test('refuses bad IR with its place, and IR for another processor', () => {
-  expect(() => jit('define i32 @f() {\n  ret i64 0\n}')).toThrow(expect.objectContaining({ location: expect.anything() }));
+  expect(() => jit('define i32 @f() {\n  ret i64 0\n}')).toThrow(
+    expect.objectContaining({ stack: expect.stringContaining('<jit>:2:3: error:') }),
+  );
+  expect(() => jit(ADD, { triple: 'aarch64' })).toThrow("unknown option 'triple'");
   expect(() => jit('target triple = "armv7a-linux-gnueabihf"')).toThrow('is for another processor');
 });
 

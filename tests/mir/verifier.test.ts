@@ -43,6 +43,8 @@ test.each([
   ['must have 3 operands', 'selected', `%0:gr32 = COPY $edi|%1:gr32 = ADD32rr %0|${END}`],
   ['must be in class gr32', 'selected', `%0:vr128 = COPY $xmm0|%1:gr32 = ADD32rr %0, %0|${END}`],
   ['must be in class gr64', 'allocated', `$rax = MOV64rr $rip|${END}`],
+  ['must be in class gr64', 'allocated', `$rip = MOV64rr $rax|${END}`],
+  ['must be in class gr64_nosp', 'allocated', `$rax = LEA64r $rax, 1, $rip, 0, $noreg|${END}`],
   ['$eflags is read', 'selected', `successors: bb.1|G_BR bb.1|bb.1:|%0:gr8 = SETCCr 4|${END}`],
   ['left after allocation', 'allocated', `%0:gr32 = COPY $edi|${END}`],
   ['must be in class gr32', 'allocated', `$eax = ADD32rr $eax, $rcx|${END}`],

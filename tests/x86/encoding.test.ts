@@ -145,6 +145,19 @@ test('the instruction pointer is only ever the base of an address', () => {
   expect(encode(backend, load(X86Reg.RAX, X86Reg.RIP, 0)).bytes).toEqual([0x48, 0x8b, 5, 0, 0, 0, 0]);
 });
 
+describe('the encoder refuses RIP as an ordinary operand', () => {
+  const { RAX, RIP } = X86Reg;
+  const start = (opcode) => new McInst().start(opcode);
+
+  test.for([
+    ['a result', start(X86.MOV64rr).reg(RIP).reg(RAX)],
+    ['a source', start(X86.MOV64rr).reg(RAX).reg(RIP)],
+    ['part of the opcode', start(X86.MOV64ri).reg(RIP).imm(1)],
+    ['an index', start(X86.MOV64rm).reg(RAX).reg(RAX).imm(1).reg(RIP).imm(0).reg(0)],
+    ['the result of a load', start(X86.MOV64rm).reg(RIP).reg(RAX).imm(1).reg(0).imm(0).reg(0)],
+  ])('%s', ([, inst]) => expect(() => encode(new X86Backend(true), inst)).toThrow('the instruction pointer as an ordinary operand'));
+});
+
 describe('relocations', () => {
   const backend = new X86Backend(true);
   const at = (inst, base, variant) => inst.reg(base).imm(1).reg(0).symbol(0, 0, variant).reg(0);

@@ -1,10 +1,11 @@
 /** The options that functions, calls and globals take, checked and spelled as IR. */
+import { checkOptions, type OptionKinds } from '../../support/options.ts';
 import { attributeNamed } from '../attribute-names.ts';
 import { CALLING_CONVENTIONS } from '../calling-conventions.ts';
 import { verifyAttributes } from '../verify/calls.ts';
 import { alignmentText, demand, HERE, oneOf, rules, types } from './context.ts';
 import { quote } from './spelling.ts';
-import { idOf, type Type } from './types.ts';
+import { idOf, signatureId, type Type } from './types.ts';
 
 const LINKAGES = ['external', 'internal', 'private', 'weak', 'weak_odr', 'linkonce', 'linkonce_odr', 'extern_weak'] as const;
 const VISIBILITIES = ['default', 'hidden', 'protected'] as const;
@@ -42,21 +43,56 @@ export interface ConventionOptions {
   readonly parameterAttributes?: readonly (ValueAttributes | undefined)[];
 }
 
-/** @internal Each part is '' or ends in a space. */
+/** @internal */
+export const SYMBOL_KINDS: OptionKinds<SymbolOptions> = {
+  linkage: 'a string',
+  visibility: 'a string',
+  section: 'a string',
+  align: 'a number',
+};
+/** @internal */
+export const CONVENTION_KINDS: OptionKinds<ConventionOptions> = {
+  callingConvention: 'a string',
+  resultAttributes: 'an object',
+  parameterAttributes: 'an array',
+};
+const VALUE_KINDS: OptionKinds<ValueAttributes> = {
+  extend: 'a string',
+  inreg: 'a boolean',
+  byval: 'an object',
+  sret: 'an object',
+  align: 'a number',
+};
+const KERNEL = /^(amdgpu|spir)_kernel$/;
+const NEVER_VARIADIC = /^(fastcc|coldcc|intel_ocl_bicc|spir_kernel|ptx_.*|amdgpu_(?!gfx).*)$/;
+
+/** @internal */
 export interface Convention {
-  /** Goes before the result's type. */
+  readonly name: string;
+  readonly isKernel: boolean;
+  /** Goes before the result's type. It and each of `parameters` is '' or ends in a space. */
   readonly head: string;
   readonly parameters: readonly string[];
 }
 
 /** @internal */
-export function conventionOf(result: Type, parameters: readonly Type[], options: ConventionOptions): Convention {
+export function conventionOf(signature: Type, options: ConventionOptions): Convention {
+  signatureId(signature);
+  const [result, parameters] = [signature.element as Type, signature.members];
   const { callingConvention, resultAttributes, parameterAttributes = [] } = options;
   if (callingConvention !== undefined) oneOf(Object.keys(CALLING_CONVENTIONS), callingConvention, 'a calling convention');
   demand(parameterAttributes.length <= parameters.length, `there are attributes for more than ${parameters.length} parameters`);
   demand(!resultAttributes?.byval && !resultAttributes?.sret, 'byval and sret do not apply to a result');
-  demand(!parameterAttributes.some((each, index) => each?.sret && index > 1), 'only the first or second parameter can be sret');
+  const results = parameterAttributes.flatMap((each, index) => (each?.sret ? [index] : []));
+  demand(results.length < 2 && results.every((index) => index < 2), 'only one parameter can be sret: the first or the second');
+  demand(results.length === 0 || result.kind === 'void', 'a function with an sret parameter returns void');
+  const name = callingConvention ?? 'ccc';
+  const isKernel = KERNEL.test(name);
+  demand(!isKernel || result.kind === 'void', 'a kernel returns void');
+  demand(!types.isVariadic(signature.id) || !NEVER_VARIADIC.test(name), `a function with ${name} cannot be variadic`);
   return {
+    name,
+    isKernel,
     head: (callingConvention ? `${callingConvention} ` : '') + valueAttributesText(resultAttributes, result),
     parameters: parameters.map((type, index) => valueAttributesText(parameterAttributes[index], type)),
   };
@@ -64,7 +100,7 @@ export function conventionOf(result: Type, parameters: readonly Type[], options:
 
 function valueAttributesText(attributes: ValueAttributes | undefined, type: Type): string {
   if (!attributes) return '';
-  const { extend, inreg, byval, sret, align } = attributes;
+  const { extend, inreg, byval, sret, align } = checkOptions(attributes, VALUE_KINDS);
   demand([inreg, byval, sret].filter(Boolean).length < 2 || (inreg && !byval), 'byval goes with neither inreg nor sret');
   demand(align === undefined || type.kind === 'pointer', `align does not apply to '${type}'`);
   demand(type.kind !== 'void', 'a void result has no attributes');

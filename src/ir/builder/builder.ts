@@ -1,4 +1,5 @@
 /** Appends instructions to a function. Each call checks its operands by the rules of the IR readers, and throws a `CompileError`. */
+import { checkArray } from '../../support/options.ts';
 import { FLOAT_PREDICATE_NAMES, INTEGER_PREDICATE_NAMES, OPCODE_NAMES, Opcode, Predicate } from '../opcodes.ts';
 import { I1, I32 } from '../types.ts';
 import { demand, HERE, oneOf, rules, types, wholeNumber } from './context.ts';
@@ -180,7 +181,7 @@ export class IRBuilder extends MemoryBuilder {
   createShuffleVector(left: Value, right: Value, mask: readonly number[], name?: string): Instruction {
     const lane = rules.laneType(this.use(left).type.id, I32, HERE);
     const exists = (index: number): boolean => Number.isInteger(index) && index >= -1 && index < 2 * left.type.count;
-    demand(mask.every(exists), 'a shuffle mask selects a lane that does not exist');
+    demand(checkArray(mask, 'the mask').every(exists), 'a shuffle mask selects a lane that does not exist');
     const lanes = mask.map((index) => `i32 ${index < 0 ? 'poison' : index}`).join(', ');
     const operands = `${left}, ${this.use(right, left.type)}, <${mask.length} x i32> <${lanes}>`;
     return this.add(vectorType(typeOf(lane), mask.length), `shufflevector ${operands}`, name);
@@ -212,7 +213,7 @@ export class IRBuilder extends MemoryBuilder {
   }
 
   private memberType(aggregate: Value, indices: readonly number[]): Type {
-    demand(indices.length > 0, 'expected a list of one index or more');
+    demand(checkArray(indices, 'the indices').length > 0, 'expected a list of one index or more');
     let type = this.use(aggregate).type.id;
     for (const index of indices) type = rules.extractedType(type, wholeNumber(index, 'an index'), HERE);
     return typeOf(type);
@@ -220,5 +221,7 @@ export class IRBuilder extends MemoryBuilder {
 }
 
 function flagsText(allowed: readonly string[], flags: readonly string[]): string {
-  return [...new Set(flags)].map((flag) => `${allowed[oneOf(allowed, flag, 'a flag of this instruction')]} `).join('');
+  return [...new Set(checkArray(flags, 'the flags'))]
+    .map((flag) => `${allowed[oneOf(allowed, flag, 'a flag of this instruction')]} `)
+    .join('');
 }

@@ -1,7 +1,8 @@
 /** The first layer of `IRBuilder`: where instructions go, and those that join and end blocks. */
 
+import { checkArray, checkOptions } from '../../support/options.ts';
 import { verifyConstraints } from '../verify/calls.ts';
-import { type ConventionOptions, conventionOf } from './attributes.ts';
+import { CONVENTION_KINDS, type ConventionOptions, conventionOf } from './attributes.ts';
 import { demand, HERE, oneOf, rules, types } from './context.ts';
 import { BasicBlock, Instruction, IRFunction, Phi, Role, Switch } from './function.ts';
 import { quote } from './spelling.ts';
@@ -80,9 +81,10 @@ export class ControlBuilder {
     return this.insert(Phi, Role.Phi, type, `phi ${type}`, name);
   }
 
-  createCall(callee: Callee, args: readonly Value[] = [], { name, tail }: CallOptions = {}): Instruction {
+  createCall(callee: Callee, args: readonly Value[] = [], options: CallOptions = {}): Instruction {
+    const { name, tail } = checkOptions(options, { name: 'a string', tail: 'a string' });
     if (tail !== undefined) oneOf(['tail', 'musttail'], tail, 'a kind of tail call');
-    const [result, text] = this.callText(callee, args);
+    const [result, text] = this.callText(callee, args, tail === 'musttail');
     return this.add(result, `${tail ? `${tail} ` : ''}call ${text}`, name);
   }
 
@@ -99,9 +101,13 @@ export class ControlBuilder {
     args: readonly Value[] = [],
     options: InlineAsmOptions = {},
   ): Instruction {
+    checkOptions(options, { name: 'a string', sideEffects: 'a boolean', intelDialect: 'a boolean' });
     const texts = `${quote(template)}, ${quote(constraints)}`;
     verifyConstraints(types, rules, constraints, this.signatureFor(result, args).id, HERE);
     demand(!constraints.includes('*'), 'the builder has no indirect constraints; pass the address in a register');
+    const list = constraints.split(',');
+    demand(!constraints.includes('!'), 'the builder has no label constraints');
+    for (const each of list) if (/^\d+$/.test(each)) demand(list[Number(each)]?.startsWith('='), `the constraint ${each} names no output`);
     const flags = (options.sideEffects ? 'sideeffect ' : '') + (options.intelDialect ? 'inteldialect ' : '');
     return this.add(result, `call ${result} asm ${flags}${texts}(${args.join(', ')})`, options.name);
   }
@@ -109,6 +115,7 @@ export class ControlBuilder {
   /** A call that goes on in `normal` if it returns, and in `unwind`, which starts with a landing pad, if it throws. */
   createInvoke(callee: Callee, args: readonly Value[], normal: BasicBlock, unwind: BasicBlock, name?: string): Instruction {
     const fn = this.handler();
+    demand(!(callee instanceof IRFunction && callee.name.startsWith('llvm.')), 'an intrinsic cannot be invoked');
     const [result, text] = this.callText(callee, args);
     return this.insert(
       Instruction,
@@ -122,7 +129,8 @@ export class ControlBuilder {
   /** Gives `{ ptr, i32 }`: the exception, and which of `catches` it matched. A null pointer catches all. */
   createLandingPad(catches: readonly Constant[], options: { readonly cleanup?: boolean; readonly name?: string } = {}): Instruction {
     demand(this.block !== this.handler().blocks[0], 'the entry block cannot have a landing pad');
-    demand(catches.length > 0 || options.cleanup, 'landingpad needs a clause or cleanup');
+    checkOptions(options, { cleanup: 'a boolean', name: 'a string' });
+    demand(checkArray(catches, 'the catches').length > 0 || options.cleanup, 'landingpad needs a clause or cleanup');
     for (const each of catches) checkConstant(this.use(each) as Constant, ptr);
     const type = structType([ptr, i32]);
     const clauses = (options.cleanup ? ' cleanup' : '') + catches.map((each) => ` catch ${each}`).join('');
@@ -168,27 +176,31 @@ export class ControlBuilder {
   }
 
   private handler(): IRFunction {
-    demand(this.function.hasPersonality, 'a function that handles exceptions needs a personality');
+    demand(this.function.personality, 'a function that handles exceptions needs a personality');
     return this.function;
   }
 
   private signatureFor(result: Type, args: readonly Value[]): Type {
-    const parameters = args.map((argument) => this.use(argument).type);
+    const parameters = checkArray(args, 'the arguments').map((argument) => this.use(argument).type);
     return functionType(result, parameters);
   }
 
   /** The result's type, and all that follows the word `call`. */
-  private callText(callee: Callee, args: readonly Value[]): [Type, string] {
+  private callText(callee: Callee, args: readonly Value[], mustBeTail = false): [Type, string] {
     const isDirect = callee instanceof IRFunction;
     demand(isDirect || callee?.address, 'a callee is a function, or { address, signature }');
     const { signature } = callee;
-    const address = this.use(isDirect ? callee : callee.address);
+    if (isDirect) demand(callee.module === this.function.module, `${callee.text} belongs to another module`);
+    else checkOptions(callee, { address: 'an object', signature: 'an object', ...CONVENTION_KINDS });
+    const address = isDirect ? callee : this.use(callee.address);
     rules.pointer(idOf(address.type), HERE);
-    rules.argumentCount(signatureId(signature), args.length, HERE);
+    rules.argumentCount(signatureId(signature), checkArray(args, 'the arguments').length, HERE);
     const result = signature.element as Type;
     const fixed = signature.members;
-    const { head, parameters } = isDirect ? callee.convention : conventionOf(result, fixed, callee);
-    demand(!head.startsWith('amdgpu_kernel'), 'a kernel cannot be called');
+    const { name, isKernel, head, parameters } = isDirect ? callee.convention : conventionOf(signature, callee);
+    demand(!isKernel, 'a kernel cannot be called');
+    const isLikeCaller = name === this.function.convention.name && (signature === this.function.signature || name.endsWith('tailcc'));
+    demand(!mustBeTail || isLikeCaller, "a musttail call must have its caller's calling convention and signature");
     const texts = args.map((argument, index) => {
       this.use(argument, fixed[index]);
       if (isDirect && index < 30 && (callee.constantArguments >> index) & 1) {

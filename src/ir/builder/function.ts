@@ -1,7 +1,9 @@
 /** Functions, their blocks and their instructions. An instruction is checked and spelled when it is made. */
+import { checkOptions, type OptionKinds } from '../../support/options.ts';
 import { intrinsicOf } from '../intrinsics.ts';
 import { constantArgumentsOf } from '../verify/calls.ts';
 import {
+  CONVENTION_KINDS,
   type Convention,
   type ConventionOptions,
   conventionOf,
@@ -9,6 +11,7 @@ import {
   functionAttributesText,
   linkageText,
   placementParts,
+  SYMBOL_KINDS,
   type SymbolOptions,
 } from './attributes.ts';
 import { demand, HERE, rules, types } from './context.ts';
@@ -26,6 +29,15 @@ export interface FunctionOptions extends SymbolOptions, ConventionOptions {
   readonly personality?: IRFunction;
 }
 
+const FUNCTION_KINDS: OptionKinds<FunctionOptions> = {
+  ...SYMBOL_KINDS,
+  ...CONVENTION_KINDS,
+  parameterNames: 'an array',
+  attributes: 'an array',
+  stringAttributes: 'an object',
+  personality: 'an object',
+};
+
 /** A declaration until it gets a block. As a value, it is the function's address. */
 export class IRFunction extends Constant {
   readonly parameters: readonly Value[];
@@ -34,8 +46,8 @@ export class IRFunction extends Constant {
   readonly convention: Convention;
   /** @internal A bit for each argument that must be a constant. */
   readonly constantArguments: number;
-  /** @internal */
-  readonly hasPersonality: boolean;
+  /** @internal The clause that names it, or ''. Only a definition prints it. */
+  readonly personality: string;
   /** @internal */
   readonly names = new LocalNames();
   private readonly body: BasicBlock[] = [];
@@ -51,7 +63,7 @@ export class IRFunction extends Constant {
   ) {
     super(ptr, `@${spellName(name)}`, module);
     const intrinsic = intrinsicOf(name);
-    const { personality } = options;
+    const { personality } = checkOptions(options, FUNCTION_KINDS);
     signatureId(signature);
     this.constantArguments = intrinsic === '' ? 0 : constantArgumentsOf(types, intrinsic, signature.id);
     demand(this.constantArguments >= 0, `'${this.text}' cannot have the type '${signature}'`);
@@ -59,12 +71,11 @@ export class IRFunction extends Constant {
     this.parameters = signature.members.map(
       (type, index) => new Value(type, `%${this.names.claim(options.parameterNames?.[index] ?? `a${index}`)}`, this),
     );
-    this.convention = conventionOf(this.returnType, signature.members, options);
+    this.convention = conventionOf(signature, options);
     this.linkage = linkageText(options);
-    this.hasPersonality = personality !== undefined;
     const placement = placementParts(options).map((part) => part.slice(1));
     this.trailer = functionAttributesText(options.attributes, options.stringAttributes) + placement.join('');
-    if (personality) this.trailer += ` personality ${this.use(personality, ptr)}`;
+    this.personality = personality ? ` personality ${this.use(personality, ptr)}` : '';
   }
 
   get blocks(): readonly BasicBlock[] {
@@ -86,7 +97,9 @@ export class IRFunction extends Constant {
     const parameters = this.parameters.map(({ type, text }, index) => `${type} ${attributes[index]}${text}`);
     if (types.isVariadic(this.signature.id)) parameters.push('...');
     const header = `${this.linkage}${head}${this.returnType} ${this.text}(${parameters.join(', ')})${this.trailer}`;
-    return this.body.length === 0 ? `declare ${header}\n` : `define ${header} {\n${this.body.map((block) => block.print()).join('\n')}}\n`;
+    return this.body.length === 0
+      ? `declare ${header}\n`
+      : `define ${header}${this.personality} {\n${this.body.map((block) => block.print()).join('\n')}}\n`;
   }
 
   /** @internal Checks that this function may use `value`, and that it has `type` if one is given. */

@@ -1,4 +1,5 @@
 /** The second layer of `IRBuilder`: the stack, addresses, loads, stores and atomics. */
+import { checkArray, checkOptions, type OptionKinds } from '../../support/options.ts';
 import { ATOMIC_OPERATION_NAMES, Opcode, ORDERING_NAMES } from '../opcodes.ts';
 import { I32, TypeKind } from '../types.ts';
 import { alignmentText, demand, HERE, oneOf, rules, types, wholeNumber } from './context.ts';
@@ -32,9 +33,19 @@ export interface AllocaOptions {
   readonly addressSpace?: number;
 }
 
+const ACCESS_KINDS: OptionKinds<AccessOptions> = {
+  name: 'a string',
+  align: 'a number',
+  volatile: 'a boolean',
+  ordering: 'a string',
+  scope: 'a string',
+};
+const ALLOCA_KINDS: OptionKinds<AllocaOptions> = { name: 'a string', count: 'checked later', align: 'a number', addressSpace: 'a number' };
+
 export class MemoryBuilder extends ControlBuilder {
   /** One of a fixed size goes to the start of the entry block, wherever the builder is: so it is made once, and can live in a register. */
-  createAlloca(type: Type, { name, count, align, addressSpace }: AllocaOptions = {}): Instruction {
+  createAlloca(type: Type, options: AllocaOptions = {}): Instruction {
+    const { name, count, align, addressSpace } = checkOptions(options, ALLOCA_KINDS);
     rules.object(idOf(type), HERE);
     if (count !== undefined) demand(this.use(count).type.kind === 'integer', `the count of an alloca is an integer, not '${count.type}'`);
     const result = pointerType(addressSpace);
@@ -61,9 +72,10 @@ export class MemoryBuilder extends ControlBuilder {
     indices: readonly Value[],
     options: { readonly name?: string; readonly inBounds?: boolean } = {},
   ): Instruction {
+    checkOptions(options, { name: 'a string', inBounds: 'a boolean' });
     let container = sizedId(type);
     let result = rules.addressType(this.use(base).type.id, I32, HERE);
-    for (const [position, index] of indices.entries()) {
+    for (const [position, index] of checkArray(indices, 'the indices').entries()) {
       result = rules.addressType(result, this.use(index).type.id, HERE);
       if (position === 0) continue;
       if (types.kind(container) === TypeKind.Struct) {
@@ -89,6 +101,7 @@ export class MemoryBuilder extends ControlBuilder {
 
   /** Gives the value that was there before. */
   createAtomicRMW(operation: AtomicOperation, address: Value, value: Value, options: AccessOptions = {}): Instruction {
+    checkOptions(options, ACCESS_KINDS);
     const { type } = this.use(value);
     rules.atomicOperation(oneOf(ATOMIC_OPERATION_NAMES, operation, 'an atomic operation'), type.id, HERE);
     const operands = `${volatileText(options)}${operation} ${this.address(address)}, ${value}`;
@@ -101,6 +114,7 @@ export class MemoryBuilder extends ControlBuilder {
 
   /** Gives `{ T, i1 }`: the value that was there before, and whether it was replaced. */
   createCmpXchg(address: Value, expected: Value, replacement: Value, options: AccessOptions = {}): Instruction {
+    checkOptions(options, ACCESS_KINDS);
     const { type } = this.use(expected);
     const ordering = atomicText(Opcode.CmpXchg, type, options);
     // A failure stores nothing, so it keeps only the part of the ordering that a load can have.
@@ -122,7 +136,8 @@ export class MemoryBuilder extends ControlBuilder {
   }
 
   private plainAccess(opcode: Opcode, type: Type, operands: string, options: AccessOptions): string {
-    const isAtomic = options.ordering !== undefined;
+    const isAtomic = checkOptions(options, ACCESS_KINDS).ordering !== undefined;
+    demand(isAtomic || options.scope === undefined, 'a load or store with a scope needs an ordering');
     demand(!isAtomic || options.align !== undefined, 'an atomic load or store needs an alignment');
     const head = `${opcode === Opcode.Load ? 'load' : 'store'} ${isAtomic ? 'atomic ' : ''}${volatileText(options)}`;
     return head + operands + (isAtomic ? atomicText(opcode, type, options) : '') + alignmentText(options.align);

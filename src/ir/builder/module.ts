@@ -1,7 +1,8 @@
 /** A module that is being built. It prints as IR text, and the compiler reads that, so errors can quote a line. */
+import { checkOptions, type OptionKinds } from '../../support/options.ts';
 import { Body } from '../body.ts';
 import { readModule } from '../read.ts';
-import { linkageText, placementParts, type SymbolOptions } from './attributes.ts';
+import { linkageText, placementParts, SYMBOL_KINDS, type SymbolOptions } from './attributes.ts';
 import { demand, HERE, rules } from './context.ts';
 import { type FunctionOptions, IRFunction } from './function.ts';
 import { quote, spellName, utf8 } from './spelling.ts';
@@ -23,6 +24,14 @@ export interface VariableOptions extends SymbolOptions {
   readonly addressSpace?: number;
 }
 
+const VARIABLE_KINDS: OptionKinds<VariableOptions> = {
+  ...SYMBOL_KINDS,
+  initializer: 'checked later',
+  constant: 'a boolean',
+  threadLocal: 'a boolean',
+  addressSpace: 'a number',
+};
+
 /** As a value, it is the variable's address. */
 export class GlobalVariable extends Constant {
   private initializer: Constant | undefined;
@@ -37,7 +46,8 @@ export class GlobalVariable extends Constant {
     readonly valueType: Type,
     options: VariableOptions,
   ) {
-    super(pointerType(options.addressSpace), `@${spellName(name)}`, module);
+    super(pointerType(checkOptions(options, VARIABLE_KINDS).addressSpace), `@${spellName(name)}`, module);
+    demand(!name.startsWith('llvm.'), "a name that starts with 'llvm.' is reserved");
     const { threadLocal, addressSpace, constant, initializer } = options;
     rules.object(idOf(valueType), HERE);
     this.linkage = linkageText(options);
@@ -56,7 +66,12 @@ export class GlobalVariable extends Constant {
 
   /** The variable as IR. */
   print(): string {
-    const external = !this.initializer && /^(hidden |protected )?$/.test(this.linkage) ? 'external ' : '';
+    const isExternal = /^(hidden |protected )?$/.test(this.linkage);
+    demand(
+      this.initializer || isExternal || this.linkage.startsWith('extern_weak'),
+      `'${this.text}' is ${this.linkage}and so needs an initializer`,
+    );
+    const external = !this.initializer && isExternal ? 'external ' : '';
     return `${this.text} = ${external}${this.linkage}${this.storage} ${this.initializer ?? this.valueType}${this.placement}\n`;
   }
 }
@@ -67,8 +82,9 @@ export class Module {
 
   constructor(
     readonly name = 'module',
-    { triple, dataLayout }: ModuleOptions = {},
+    options: ModuleOptions = {},
   ) {
+    const { triple, dataLayout } = checkOptions(options, { triple: 'a string', dataLayout: 'a string' });
     this.header = `source_filename = ${quote(name)}\n`;
     if (dataLayout !== undefined) this.header += `target datalayout = ${quote(dataLayout)}\n`;
     if (triple !== undefined) this.header += `target triple = ${quote(triple)}\n`;

@@ -3,7 +3,7 @@ import { byteString } from '../../support/byte-strings.ts';
 import { quoted } from '../spelling.ts';
 import { demand } from './context.ts';
 
-const PLAIN_NAME = /^[A-Za-z_.$][\w.$-]*$/;
+const PLAIN_NAME = /^[A-Za-z_.][\w.$-]*$/;
 
 export function utf8(text: string): Uint8Array {
   demand(typeof text === 'string', `expected a string, not ${typeof text}`);
@@ -17,7 +17,9 @@ export function quote(text: string): string {
 /** A name as it follows `%` or `@`. */
 export function spellName(name: string): string {
   demand(typeof name === 'string' && name !== '' && !name.includes('\0'), 'a name is a string that is not empty and has no zero byte');
-  return PLAIN_NAME.test(name) && name[0] !== '$' ? name : quote(name);
+  if (PLAIN_NAME.test(name)) return name;
+  demand(!/\p{Surrogate}/u.test(name), 'a name cannot hold half of a surrogate pair');
+  return quote(name);
 }
 
 /** Gives each value and block of a function a name of its own, by adding a number where one is taken. */

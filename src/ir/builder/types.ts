@@ -1,4 +1,5 @@
 /** The builder's types. Equal types are the same object, so `===` compares them. */
+import { checkArray, checkOptions } from '../../support/options.ts';
 import { BFLOAT, DOUBLE, FLOAT, FP128, HALF, type Type as TypeId, TypeKind, VOID, X86_FP80 } from '../types.ts';
 import { demand, HERE, rules, types, wholeNumber } from './context.ts';
 
@@ -84,11 +85,14 @@ export function arrayType(element: Type, count: number): Type {
 }
 
 export function structType(fields: readonly Type[], options: { readonly packed?: boolean } = {}): Type {
-  return measured(types.struct(fields.map(sizedId), Boolean(options.packed)));
+  return measured(
+    types.struct(checkArray(fields, 'the fields').map(sizedId), Boolean(checkOptions(options, { packed: 'a boolean' }).packed)),
+  );
 }
 
 export function functionType(result: Type, parameters: readonly Type[], options: { readonly variadic?: boolean } = {}): Type {
-  return typeOf(rules.functionType(idOf(result), parameters.map(idOf), Boolean(options.variadic), HERE));
+  const { variadic = false } = checkOptions(options, { variadic: 'a boolean' });
+  return typeOf(rules.functionType(idOf(result), checkArray(parameters, 'the parameters').map(idOf), variadic, HERE));
 }
 
 function measured(id: TypeId): Type {

@@ -1,6 +1,7 @@
 /** Values, and the constants among them. A value is its type, its spelling, and where it may be used. */
 
 import { byteString } from '../../support/byte-strings.ts';
+import { checkArray } from '../../support/options.ts';
 import { quoted } from '../spelling.ts';
 import { BFLOAT, FLOAT, FP128, HALF, X86_FP80 } from '../types.ts';
 import { demand, HERE, rules, types } from './context.ts';
@@ -30,8 +31,10 @@ export class Constant extends Value {
 
 /** @internal */
 export function checkValue(value: Value): void {
-  if (value instanceof Value) demand(value.type.kind !== 'void', 'this instruction has no result to use');
-  else demand(false, `expected a value, not ${value === null ? 'null' : typeof value}; constInt and constFloat make constants of numbers`);
+  if (!(value instanceof Value))
+    demand(false, `expected a value, not ${value === null ? 'null' : typeof value}; constInt and constFloat make constants of numbers`);
+  demand(value.type.kind !== 'void', 'this instruction has no result to use');
+  demand(!/^@"?llvm\./.test(value.text), 'an intrinsic has no address, and can only be called');
 }
 
 /** @internal */
@@ -82,7 +85,7 @@ export function constString(text: string | Uint8Array): Constant {
 export function constAggregate(type: Type, members: readonly Constant[]): Constant {
   const id = sizedId(type);
   demand(types.isAggregate(id) || types.isVector(id), `'${type}' has no members`);
-  demand(members.length === type.count, `'${type}' has ${type.count} members, not ${members.length}`);
+  demand(checkArray(members, 'the members').length === type.count, `'${type}' has ${type.count} members, not ${members.length}`);
   const fields = type.members;
   let owner: object | undefined;
   for (const [index, member] of members.entries()) {

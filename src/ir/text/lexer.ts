@@ -4,7 +4,7 @@
  */
 
 import { grown } from '../../support/arrays.ts';
-import { byteString, bytesOf } from '../../support/byte-strings.ts';
+import { byteString, bytesOf, fromByteString } from '../../support/byte-strings.ts';
 import { CompileError, type Source } from '../../support/diagnostics.ts';
 import { newTable } from '../../support/tables.ts';
 import { hashStep, NameTable } from './names.ts';
@@ -270,7 +270,7 @@ export class Lexer {
   }
 
   error(message: string, offset = this.start): CompileError {
-    return new CompileError(message, { source: this.source, offset });
+    return new CompileError(fromByteString(message), { source: this.source, offset });
   }
 
   private nameKey(bytes: Uint8Array, start: number, end: number): number {

@@ -2,12 +2,14 @@
 /// <reference lib="esnext.disposable" preserve="true" />
 import { resolve } from 'node:path';
 import { chosen, type IRInput, OPT_LEVELS, sourceOf } from '../../api/input.ts';
+import { located } from '../../api/located.ts';
 import { featureList, type MachineOptions } from '../../api/machine.ts';
 import { symbolName } from '../../codegen/emit/symbols.ts';
 import type { Target } from '../../codegen/target.ts';
 import { type Global, GlobalKind, Linkage, Visibility } from '../../ir/globals.ts';
 import { rulesAmong } from '../../object/link/rules.ts';
 import { fromByteString } from '../../support/byte-strings.ts';
+import { checkOptions, type OptionKinds } from '../../support/options.ts';
 import { a64LinkRules } from '../../targets/aarch64/linking.ts';
 import { findA64Target } from '../../targets/aarch64/target.ts';
 import { byFamily, familyOf } from '../../targets/triples.ts';
@@ -34,6 +36,15 @@ export interface JitModule<Functions = Record<string, NativeFunction>> extends D
   /** Runs the module's destructors and frees its code and data. Its functions then throw. */
   dispose(): void;
 }
+
+const OPTION_KINDS: OptionKinds<JitOptions> = {
+  optLevel: 'checked later',
+  cpu: 'a string',
+  features: 'an array of strings',
+  libraries: 'an array of strings',
+  libraryFolders: 'an array of strings',
+  name: 'a string',
+};
 
 const findTarget = byFamily({ x86: findX86Target, aarch64: findA64Target });
 
@@ -69,6 +80,10 @@ function isExported(global: Global): boolean {
 
 /** Bad IR and undefined symbols throw a `CompileError`. */
 export function jit<Functions = Record<string, NativeFunction>>(input: IRInput, options: JitOptions = {}): JitModule<Functions> {
+  return located(() => load(input, checkOptions(options, OPTION_KINDS))) as JitModule<Functions>;
+}
+
+function load(input: IRInput, options: JitOptions): JitModule {
   const source = sourceOf(input, options.name ?? '<jit>');
   engine ??= startEngine();
   const { toolchain, loader } = engine;
@@ -104,7 +119,7 @@ export function jit<Functions = Record<string, NativeFunction>>(input: IRInput, 
     if (handle !== 0n) loader.close(handle);
     handle = 0n;
   }
-  return { functions: functions as Functions, address, dispose, [Symbol.dispose]: dispose };
+  return { functions, address, dispose, [Symbol.dispose]: dispose };
 }
 
 function refusing(name: string, reason: string): NativeFunction {

@@ -69,13 +69,14 @@ function layoutsOf(block: Block, pageLimit: number): Code[] {
 
 export function printJson({ hex, annotations }: Conversion): string {
   const { registers, definitions, mappings, loopRegister, address } = annotations;
-  // The search's values are all below 2^53.
+  // As signed numbers, the search's values are all exact in a double.
+  const signed = (bits: bigint): number => Number(BigInt.asIntN(64, bits));
   return JSON.stringify({
     Hex: hex,
     LoopRegister: loopRegister,
-    MemoryDefinitions: definitions.map(({ name, bytes, value }) => ({ Name: name, Size: bytes, Value: Number.parseInt(value, 16) })),
+    MemoryDefinitions: definitions.map(({ name, bytes, value }) => ({ Name: name, Size: bytes, Value: signed(BigInt(`0x${value}`)) })),
     MemoryMappings: mappings.map((mapping) => ({ Address: mapping.address, Value: mapping.name })),
-    RegisterDefinitions: [...registers].map(([name, value]) => ({ Register: name, Value: Number(value) })),
+    RegisterDefinitions: [...registers].map(([name, value]) => ({ Register: name, Value: signed(value) })),
     SnippetAddress: address,
   });
 }

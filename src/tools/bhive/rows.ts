@@ -5,7 +5,9 @@ import { hexToBytes } from '../exegesis/snippet.ts';
 
 /** The first column, in lower case, without the quotes and spaces that a spreadsheet may add. */
 export function firstColumn(line: string): string {
-  return /^[\s"]*(?:0x)?([^,;\t"]*)/i.exec(line)?.[1].replace(/\s/g, '').toLowerCase() ?? '';
+  const column = /^[\s"]*(?:0x)?([^,;\t"]*)/i.exec(line)?.[1].trimEnd().toLowerCase() ?? '';
+  // A space may part bytes. Any other starts a second column, whose digits are no code.
+  return column.split(/ +/).every((part) => part.length === 2) ? column.replaceAll(' ', '') : column.replace(/ .*/, '');
 }
 
 export function isHex(column: string): boolean {

@@ -7,7 +7,17 @@
  */
 import { CompileError } from '../../support/diagnostics.ts';
 import type { Block } from '../exegesis/block.ts';
-import { type Code, describeFailure, lacksPages, MISSING_PAGE_OFFSET, PAGE_BYTES, Status, type Work } from '../exegesis/protocol.ts';
+import { DEFAULT_INSTRUCTIONS } from '../exegesis/code.ts';
+import {
+  type Code,
+  describeFailure,
+  lacksPages,
+  MISSING_PAGE_OFFSET,
+  PAGE_BYTES,
+  Status,
+  touchesLowPage,
+  type Work,
+} from '../exegesis/protocol.ts';
 import { hexToBytes } from '../exegesis/snippet.ts';
 
 export interface Start {
@@ -22,6 +32,8 @@ interface Failure {
   /** From 0 to 1. */
   readonly progress: number;
   readonly reason: string;
+  /** The address that it touched, if that is too low to be mapped. */
+  readonly lowAddress: number | undefined;
   readonly lacksPages: boolean;
   readonly isHopeless: boolean;
 }
@@ -33,18 +45,30 @@ const MEMORY = 'memory';
 const ADDRESS = 0x12345600;
 /** Their values are no addresses, and stay 0. */
 const FLAGS = ['EFLAGS', 'DF'];
-const MAX_ATTEMPTS = 400;
-/** The search gives up after so many attempts that got no further than an earlier one. */
-const PATIENCE = 160;
-const ATTEMPTS_BEFORE_RESTART = 6;
+const SEGMENTS = ['FS', 'GS'];
+const MAX_ATTEMPTS = 800;
+/**
+ * The search gives up after so many attempts that got no further than an earlier one. A block that has lasted many repetitions
+ * usually overwrites its own pointers, which few values survive, so it gets more.
+ */
+const PATIENCE = { usual: 100, lasting: 450 };
+const MANY_REPETITIONS = 30;
+/** It also gives up if so many fresh guesses get as far as the best, and all touch one low address there: the block itself sets that. */
+const SAME_FAULTS = 8;
+const ATTEMPTS_BEFORE_RESTART = 3;
 const FEW_PAGES = 32;
 /** How many pages a search may map in all, beside its limit for one run. */
-const PAGE_BUDGET = 2000;
+const PAGE_BUDGET = 4000;
 
-const SMALL = [0, 0, 0, 1, 1, 2, 4, 8, 16, 64, 0x100, 0x1000];
+const SMALL = [0, 0, 0, 1, 1, 2, 4, 8, 16, 64, 0x100, 0x1000, -1];
 /** Low ones survive scaling, and high ones survive a store of 32 bits or fewer. The last two survive the loss of either half. */
 const OTHER_ADDRESSES = [0x20000, 0x1000000, 0x40000000, 0x100000000, 0x1000000000, 0x100020000, 0x123412345000];
 
+/** Each stays an address when its bytes move up or down, and the narrow ones when they move up by as many as three. */
+const SHIFTABLE = {
+  wide: [0x200000100, 0x20000000100, 0x20000000100, 0x101010100, 0x10101010100, ADDRESS],
+  narrow: [0x20000, 0x20200, 0x1010100],
+};
 const HALVES = { high: 1, low: 0x20000 };
 
 export function defaultValue(name: string): bigint {
@@ -57,8 +81,9 @@ export function* findStart(block: Block, layouts: readonly Code[], pageLimit: nu
   const fewPages = Math.min(FEW_PAGES, pageLimit);
   const spent = { pages: 0 };
   let values: Values = new Map([...block.reads, MEMORY].map((name) => [name, defaultValue(name)]));
-  let [best, bestProgress, record, lastAttempt] = [values, -1, 0, PATIENCE];
+  let [best, bestProgress, lastAttempt, sameFaults] = [values, -1, PATIENCE.usual, 0];
   let first: Failure | undefined;
+  let record: Failure | undefined;
   for (let attempt = 0; attempt < Math.min(lastAttempt, MAX_ATTEMPTS) && spent.pages < PAGE_BUDGET + pageLimit; attempt++) {
     let result = yield* tryValues(values, layouts, fewPages, spent);
     // The second guess has small strides, so the first is not worth many pages.
@@ -68,7 +93,10 @@ export function* findStart(block: Block, layouts: readonly Code[], pageLimit: nu
     if (!('progress' in result)) return result;
     if (result.isHopeless) throw new CompileError(result.reason);
     first ??= result;
-    if (result.progress > record) [record, lastAttempt] = [result.progress, attempt + PATIENCE];
+    if (!record || result.progress > record.progress) {
+      const hasLasted = result.progress * DEFAULT_INSTRUCTIONS > MANY_REPETITIONS * block.instructionCount;
+      [record, sameFaults, lastAttempt] = [result, 0, attempt + (hasLasted ? PATIENCE.lasting : PATIENCE.usual)];
+    } else if (bestProgress < 0 && isSameFault(result, record) && ++sameFaults === SAME_FAULTS) break;
     if (result.progress >= bestProgress) [best, bestProgress] = [values, result.progress];
     const restarts = attempt % ATTEMPTS_BEFORE_RESTART === 0;
     values = attempt === 0 ? guesses.plain(best) : restarts ? guesses.anew(best) : guesses.near(best);
@@ -77,21 +105,26 @@ export function* findStart(block: Block, layouts: readonly Code[], pageLimit: nu
   throw new CompileError(!first || first.lacksPages ? `touches more than ${pageLimit} pages` : first.reason);
 }
 
+function isSameFault(a: Failure, b: Failure): boolean {
+  return a.progress === b.progress && a.lowAddress !== undefined && a.lowAddress === b.lowAddress;
+}
+
 function* tryValues(values: Values, layouts: readonly Code[], pageLimit: number, spent: { pages: number }): Work<Start | Failure> {
-  const registers = new Map(values);
+  const registers = new Map([...values].map(([name, value]) => [name, BigInt.asUintN(64, value)]));
+  const word = (registers.get(MEMORY) ?? 0n).toString(16).padStart(16, '0');
   registers.delete(MEMORY);
-  const word = (values.get(MEMORY) ?? 0n).toString(16).padStart(16, '0');
   const memory = [{ offset: MISSING_PAGE_OFFSET, bytes: PAGE_BYTES, pattern: hexToBytes(word).reverse() }];
   const pages = new Set<number>();
   for (const code of layouts) {
     const outcome = yield { code, registers, memory, pageLimit, rounds: 0 };
-    const { status, offset } = outcome;
+    const { status, offset, address } = outcome;
     for (const page of outcome.pages) pages.add(page);
     spent.pages += outcome.pages.length;
     if (status === Status.Done && pages.size <= pageLimit) continue;
     return {
       // In a loop, the offset does not tell how often the code has been round.
       progress: code.loop && lacksPages(outcome) ? 1 : Math.min((offset - code.entry + 1) / (code.exit - code.entry), 1),
+      lowAddress: touchesLowPage(outcome) ? address : undefined,
       reason: describeFailure(outcome, pageLimit),
       lacksPages: status === Status.Done || lacksPages(outcome),
       isHopeless: ![Status.Segmentation, Status.BusError, Status.Arithmetic, Status.Done].includes(status),
@@ -108,7 +141,7 @@ class Guesses {
 
   constructor(block: Block) {
     this.names = [...block.reads.filter((name) => !FLAGS.includes(name)), MEMORY];
-    this.pointers = this.names.filter((name) => block.bases.has(name) || ['RSP', 'FS', 'GS', MEMORY].includes(name));
+    this.pointers = this.names.filter((name) => block.bases.has(name) || ['RSP', ...SEGMENTS, MEMORY].includes(name));
   }
 
   /** Small numbers in what may be added to an address, and values that divide without a fault. */
@@ -118,11 +151,12 @@ class Guesses {
 
   /** Half of these have one address nearly everywhere, so that it does not matter which the block stores over which. */
   anew(values: Values): Values {
+    if (this.pointers.includes('RSP') && this.below(2) === 0) return this.withShiftedStack(values);
     const guess = new Map(values);
     const common = this.below(2) === 0 ? this.address() : undefined;
     for (const name of this.names) {
       const isSmall = this.isNumber(name) && this.below(common ? 5 : 2) === 0;
-      guess.set(name, BigInt(isSmall ? this.pick(SMALL) : common && this.below(5) > 0 ? common : this.address()));
+      guess.set(name, BigInt(isSmall ? this.small(name) : common && this.below(5) > 0 ? common : this.address()));
     }
     if (this.pointers.includes('RSP') && this.below(4) === 0) {
       // With the stack half a word off, an aligned store takes only half of each pointer that is popped.
@@ -136,9 +170,29 @@ class Guesses {
     const guess = new Map(values);
     for (let changes = 1 + this.below(2); changes > 0; changes--) {
       const name = this.pick(this.below(2) === 0 ? this.pointers : this.names);
-      guess.set(name, BigInt(this.below(this.isNumber(name) ? 2 : 8) === 0 ? this.pick(SMALL) : this.address()));
+      if (this.below(4) === 0) guess.set(name, (guess.get(name) ?? 0n) + BigInt(this.pick([1, 8]) * this.below(16)));
+      else guess.set(name, BigInt(this.below(this.isNumber(name) ? 2 : 8) === 0 ? this.small(name) : this.address()));
     }
     return guess;
+  }
+
+  /**
+   * A stack that grows or shrinks passes over every word of the page, pointers included. If it is off by some bytes, what is loaded
+   * has parts of two stored words, and can be an address even where one of them is a small number.
+   */
+  private withShiftedStack(values: Values): Values {
+    const guess = new Map(values);
+    const shift = this.below(8);
+    const common = this.pick(shift < 4 && this.below(2) === 0 ? SHIFTABLE.narrow : SHIFTABLE.wide);
+    const [spread, hasZeros] = [this.pick([1, 8, PAGE_BYTES / 8]), this.below(3) === 0];
+    for (const name of this.names)
+      guess.set(name, BigInt(hasZeros && this.isNumber(name) && this.below(4) > 0 ? 0 : common + 8 * this.below(spread)));
+    return guess.set('RSP', BigInt(ADDRESS + 8 * this.below(32) + shift));
+  }
+
+  /** Linux refuses a negative base for a segment. */
+  private small(name: string): number {
+    return Math.max(this.pick(SMALL), SEGMENTS.includes(name) ? 0 : -1);
   }
 
   private isNumber(name: string): boolean {
@@ -151,7 +205,7 @@ class Guesses {
    */
   private address(): number {
     const start = this.below(2) === 0 ? this.pick(OTHER_ADDRESSES) : ADDRESS;
-    const misalignment = this.below(4) > 0 ? 0 : this.below(3) > 0 ? 4 : this.below(8);
+    const misalignment = this.below(4) > 0 ? 0 : this.below(2) > 0 ? 4 : this.below(16);
     return start + (this.below(4) === 0 ? 0 : 8 * this.below(PAGE_BYTES / 8)) + misalignment;
   }
 

@@ -9,6 +9,7 @@ import { CompileError } from '../../support/diagnostics.ts';
 import { INSTRUCTION_TABLES } from '../../targets/x86/generated/all-instructions.ts';
 import { X86Class, X86Reg } from '../../targets/x86/generated/registers.ts';
 import { X86Disassembler } from '../../targets/x86/mc/disassembler.ts';
+import { AddressPart } from '../../targets/x86/mc/encoding.ts';
 import type { Repeatable } from './code.ts';
 import { GENERAL_REGISTERS, generalOf, isIn, registerName, viewIn } from './registers.ts';
 
@@ -121,7 +122,9 @@ class Effects {
     const operand = (index: number): Reg => (inst.kinds[index] === McOperandKind.Reg ? (inst.values[index] as Reg) : NO_REG);
     for (let index = MAY_KEEP_RESULT.test(text) ? 0 : defCount; index < inst.count; index++) {
       const reg = operand(index);
-      if (BASE_CLASSES.includes(classes[index]) && generalOf(reg)) this.bases.add(registerName(generalOf(reg)));
+      // A register that is the index too is being multiplied.
+      const isScaled = classes[index] === X86Class.GR64_BASE && operand(index + AddressPart.Index) === reg;
+      if (BASE_CLASSES.includes(classes[index]) && generalOf(reg) && !isScaled) this.bases.add(registerName(generalOf(reg)));
       this.read(reg);
     }
     for (const reg of implicitUses) this.read(reg as Reg);

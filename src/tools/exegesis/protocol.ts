@@ -239,6 +239,10 @@ export function lacksPages({ status, cause, address }: Outcome): boolean {
   return status === Status.Segmentation && cause === SEGV_MAPERR && address >= LIMITS.LOWEST_ADDRESS && address < LIMITS.HIGHEST_ADDRESS;
 }
 
+export function touchesLowPage({ status, cause, address }: Outcome): boolean {
+  return status === Status.Segmentation && cause === SEGV_MAPERR && address < LIMITS.LOWEST_ADDRESS;
+}
+
 /** Why a job failed, as what its code does. It names no address that could differ from run to run. */
 export function describeFailure(outcome: Outcome, pageLimit: number): string {
   const { status, cause, address } = outcome;
@@ -254,6 +258,6 @@ export function describeFailure(outcome: Outcome, pageLimit: number): string {
     return pageLimit > 0 ? `touches more than ${pageLimit} pages` : `touches 0x${address.toString(16)}, where nothing is mapped`;
   if (status === Status.Segmentation && cause === SEGV_ACCERR) return 'writes to code or runs data';
   if (status === Status.Segmentation && cause === SEGV_MAPERR)
-    return address < LIMITS.LOWEST_ADDRESS ? 'touches an address below 64 KiB' : 'touches an address above user memory';
+    return touchesLowPage(outcome) ? 'touches an address below 64 KiB' : 'touches an address above user memory';
   return 'raises a protection fault: a non-canonical address, a misaligned operand or a privileged instruction';
 }

@@ -85,6 +85,33 @@ test('an error is underlined where it is, until it is mended', async (context) =
   expect(await page.locator('.cm-lintRange-error').count()).toBe(0);
 });
 
+test('while typing goes on, an answer to the earlier text is not shown, and an example loses none of the text', async (context) => {
+  const page = await open(context);
+  await page.clock.install({ time: 0 });
+  await page.addInitScript(() => {
+    const listen = Worker.prototype.addEventListener;
+    Worker.prototype.addEventListener = function (name, listener) {
+      const hold = (event) => {
+        window.deliver = () => listener(event);
+        listen.call(this, name, listener);
+        console.log('held');
+      };
+      listen.call(this, name, name === 'message' ? hold : listener, { once: true });
+    };
+  });
+  await Promise.all([page.waitForEvent('console', (message) => message.text() === 'held'), page.reload()]);
+  await page.clock.pauseAt(3_600_000);
+  await type(page, TWICE);
+  await page.evaluate(() => window.deliver());
+  expect(await page.locator('body').getAttribute('data-status')).toBe('working');
+
+  await page.getByLabel('Examples').selectOption({ index: 2 });
+  await page.clock.resume();
+  expect(await settled(page, '#input')).not.toContain('@twice');
+  await page.goBack();
+  await page.locator('#text', { hasText: 'twice:' }).waitFor();
+});
+
 test('every example compiles, and going back returns the text that it replaced', async (context) => {
   const page = await open(context);
   const menu = page.getByLabel('Examples');

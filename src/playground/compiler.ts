@@ -8,6 +8,7 @@ const PATIENCE_MS = 3000;
 export class Compiler {
   private worker: Worker | undefined;
   private isBusy = false;
+  private isWanted = false;
   private waiting: State | undefined;
   private deadline = 0;
 
@@ -16,7 +17,13 @@ export class Compiler {
     private readonly fail: () => void,
   ) {}
 
+  /** The state has changed, so no answer is shown until the next request's. */
+  withdraw(): void {
+    this.isWanted = false;
+  }
+
   request(state: State): void {
+    this.isWanted = true;
     if (!this.isBusy) {
       this.send(state);
       return;
@@ -38,7 +45,7 @@ export class Compiler {
     worker.addEventListener('message', ({ data }: MessageEvent<Answer>) => {
       this.isBusy = false;
       if (this.waiting) this.send(this.waiting);
-      else this.show(data);
+      else if (this.isWanted) this.show(data);
     });
     worker.addEventListener('error', () => {
       this.restart();

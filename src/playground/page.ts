@@ -20,8 +20,8 @@ const compiler = new Compiler(show, () =>
   showFailure({ kind: 'failure', message: 'The compiler stopped. Is `tinsel playground` still running?' }),
 );
 let pause = 0;
-/** Packing a link takes a while, and only the latest may reach the address bar. */
-let latestLink = Promise.resolve('');
+/** Counts changes of state. Links take a while to pack and unpack, and one that a later change overtakes is dropped. */
+let version = 0;
 
 function currentState(): State {
   return { ir: input.state.doc.toString(), ...Object.fromEntries(FIELDS.map((name) => [name, control(name).value])) } as State;
@@ -36,22 +36,27 @@ function load(state: State): void {
   update();
 }
 
-function updateSoon(): void {
+/** Drops all that is under way for the earlier state. Gives a test of whether this change is still the latest. */
+function beginChange(): () => boolean {
+  const own = ++version;
   window.clearTimeout(pause);
+  compiler.withdraw();
   document.body.dataset.status = 'working';
+  return () => own === version;
+}
+
+function updateSoon(): void {
+  beginChange();
   pause = window.setTimeout(update, TYPING_PAUSE_MS);
 }
 
 function update(): void {
+  const isLatest = beginChange();
   const state = currentState();
-  window.clearTimeout(pause);
-  document.body.dataset.status = 'working';
   passes.hidden = state.view !== 'machine';
   byId<HTMLInputElement>('cpu').placeholder = TARGETS[state.target].cpu || 'generic';
   compiler.request(state);
-  const link = toFragment(state);
-  latestLink = link;
-  link.then((fragment) => link === latestLink && history.replaceState(null, '', fragment));
+  toFragment(state).then((fragment) => isLatest() && history.replaceState(null, '', fragment));
 }
 
 function show({ result, milliseconds, passes: names }: Answer): void {
@@ -90,10 +95,24 @@ function setStatus(status: 'done' | 'failed', content: readonly (Node | string)[
 }
 
 async function loadAddress(): Promise<void> {
+  const isLatest = beginChange();
   const [first] = EXAMPLES.values();
   const state = location.hash.length > 1 ? await fromFragment(location.hash).catch(() => undefined) : first;
+  if (!isLatest()) return;
   byId('notice').hidden = state !== undefined;
   load(state ?? first);
+}
+
+/** The back button returns to what the example replaces, up to its last keystroke. */
+async function loadExample(): Promise<void> {
+  const isLatest = beginChange();
+  const example = EXAMPLES.get(examples.value) as State;
+  examples.value = '';
+  const replaced = await toFragment(currentState());
+  if (!isLatest()) return;
+  history.replaceState(null, '', replaced);
+  history.pushState(null, '', replaced);
+  load(example);
 }
 
 async function copyLink(): Promise<void> {
@@ -108,12 +127,7 @@ examples.append(...[...EXAMPLES.keys()].map((title) => new Option(title)));
 for (const [value, title] of Object.entries(VIEWS)) {
   passes.before(html('label', { class: 'tab' }, [html('input', { type: 'radio', name: 'view', value, form: 'controls' }), title]));
 }
-examples.addEventListener('change', () => {
-  // The back button returns to what the example replaces.
-  history.pushState(null, '', location.href);
-  load(EXAMPLES.get(examples.value) as State);
-  examples.value = '';
-});
+examples.addEventListener('change', loadExample);
 byId('target').addEventListener('input', () => {
   control('cpu').value = control('features').value = '';
 });

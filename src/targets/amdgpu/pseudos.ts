@@ -1,9 +1,10 @@
 /** Expands pseudo-instructions: most right after allocation, and those that later passes treat as one when the code is written. */
-import type { MachineFunction } from '../../mir/function.ts';
+
 import type { Context, Pass } from '../../codegen/context.ts';
 import type { Expansion } from '../../codegen/emit/rules.ts';
 import { Trait } from '../../mc/instructions.ts';
 import type { Builder } from '../../mir/builder.ts';
+import type { MachineFunction } from '../../mir/function.ts';
 import { Op } from '../../mir/opcodes.ts';
 import { type Inst, NO_BLOCK, NO_INST, type Reg } from '../../mir/operands.ts';
 import { emit, opcodeNamed } from './build.ts';

@@ -44,7 +44,8 @@ export class GpuCombiner implements Pass {
         if (isAccess(fn.opcode(inst))) this.prepareAccess(inst);
         const firstNew = fn.instLimit as Inst;
         if (fn.blockOf(inst) !== NO_BLOCK) values.visit(inst);
-        for (let added = firstNew, limit = fn.instLimit; added < limit; added++) if (fn.blockOf(added) !== NO_BLOCK) this.separateConstant(added);
+        for (let added = firstNew, limit = fn.instLimit; added < limit; added++)
+          if (fn.blockOf(added) !== NO_BLOCK) this.separateConstant(added);
         if (fn.blockOf(inst) !== NO_BLOCK) this.separateConstant(inst);
         inst = next;
       }

@@ -169,7 +169,8 @@ export class Values {
     if (opcode === Op.G_MUL && Math.max(widths.unsigned(a), widths.unsigned(b)) <= 24) fn.setFlags(inst, fn.flags(inst) | InstFlag.Narrow);
     if (Number.isNaN(constant)) return NO_REG;
     const source = fn.definition(a);
-    if (fn.opcode(source) === Op.G_CONSTANT) return builder.bigConstant(type, fold(opcode, sizeInBits(type), fn.bigConstantValue(a), fn.bigConstantValue(b)));
+    if (fn.opcode(source) === Op.G_CONSTANT)
+      return builder.bigConstant(type, fold(opcode, sizeInBits(type), fn.bigConstantValue(a), fn.bigConstantValue(b)));
     if (constant === 0) return opcode === Op.G_MUL || opcode === Op.G_AND ? b : a;
     if (constant === (opcode === Op.G_MUL ? 1 : opcode === Op.G_AND ? -1 : 0)) return a;
     if (opcode === Op.G_XOR && (fn.opcode(source) === Op.G_ICMP || fn.opcode(source) === Op.G_FCMP)) {

@@ -1,5 +1,5 @@
 /** Loads, stores and atomic operations, with the waits and cache operations that the memory model asks for around them. */
-import { log2 } from '../../../support/math.ts';
+
 import type { MachineFunction } from '../../../mir/function.ts';
 import {
   acquires,
@@ -15,6 +15,7 @@ import {
 import { AtomicOperation, Op, Predicate } from '../../../mir/opcodes.ts';
 import { type Inst, NO_INST, NO_REG, type Operand, type Reg, smallImm, smallImmValue } from '../../../mir/operands.ts';
 import { sizeInBits, Type } from '../../../mir/types.ts';
+import { log2 } from '../../../support/math.ts';
 import { emit, opcodeNamed } from '../build.ts';
 import { Amdgpu } from '../generated/instructions.ts';
 import { AmdgpuBank } from '../generated/registers.ts';
@@ -79,7 +80,9 @@ class Operation {
     if (this.opcodes[addressing] === 0) {
       const segment = ['DS', 'FLAT', 'GLOBAL', 'GLOBAL', 'SCRATCH', 'SCRATCH'][addressing];
       const scalar = addressing === Addressing.GlobalScalar || addressing === Addressing.PrivateScalar ? '_SADDR' : '';
-      this.opcodes[addressing] = opcodeNamed(`${segment}_${addressing === Addressing.Local ? this.localName : this.name + scalar + this.suffix}`) as number;
+      this.opcodes[addressing] = opcodeNamed(
+        `${segment}_${addressing === Addressing.Local ? this.localName : this.name + scalar + this.suffix}`,
+      ) as number;
     }
     return this.opcodes[addressing];
   }
@@ -197,7 +200,11 @@ export class MemoryAccesses {
       const kind: AtomicOperation = smallImmValue(fn.operand(inst, 3));
       const [name, localName, letter] = ATOMIC_NAMES[kind] as readonly [string, string, string];
       const returns = fn.useCount(old) > 0 || kind === AtomicOperation.Xchg ? '_RTN' : '';
-      const operation = new Operation(`ATOMIC_${name}${letter === 'F' ? `_F${bits}` : wide}`, `${localName}${returns}_${letter}${bits}`, returns);
+      const operation = new Operation(
+        `ATOMIC_${name}${letter === 'F' ? `_F${bits}` : wide}`,
+        `${localName}${returns}_${letter}${bits}`,
+        returns,
+      );
       this.access(inst, space, operation, returns ? old : NO_REG, fn.reg(inst, 2), cache);
       return;
     }
@@ -220,7 +227,12 @@ export class MemoryAccesses {
     const { builder } = emitter;
     const access = fn.memory(inst);
     const address = fn.reg(inst, addressIndex(fn.opcode(inst)));
-    const addressing = space === Space.Local ? this.matchLocal(address) : space === Space.Private ? this.matchPrivate(address) : this.matchWide(address, space);
+    const addressing =
+      space === Space.Local
+        ? this.matchLocal(address)
+        : space === Space.Private
+          ? this.matchPrivate(address)
+          : this.matchWide(address, space);
     const { vector, scalar, offset } = this;
     // Two words at once would be slow in local memory, and one instruction can take them apart.
     if (space === Space.Local && memoryBytes(access) === 8 && memoryAlignment(access) === 4 && offset % 4 === 0 && offset < 255 * 4) {

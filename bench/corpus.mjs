@@ -84,9 +84,11 @@ function npmPackage(spec) {
   });
 }
 
-function clangIr({ npm, sources = [], flags = [] }, driver, level, llvm, folder) {
+function clangIr({ npm, sources = [], flags = [], cpu, rawIr }, driver, level, llvm, folder) {
   const cwd = npm ? npmPackage(npm) : folder;
   const clang = [`clang-${llvm}`, `--target=${TRIPLE}`, `-${level}`, '-fPIC', '-w', ...flags, '-c', '-emit-llvm'];
+  if (cpu) clang.push(`-march=${cpu}`);
+  if (rawIr) clang.push('-O0', '-Xclang', '-disable-O0-optnone');
   // A folder stands for its sources, but for those of a command.
   const inFolder = (path) => readdirSync(join(cwd, path)).flatMap((file) => (/(?<!_bin)\.cc?$/.test(file) ? path + file : []));
   const modules = [driver, ...sources.flatMap((path) => (path.endsWith('/') ? inFolder(path).sort() : path))].map((source, index) => {
@@ -98,16 +100,21 @@ function clangIr({ npm, sources = [], flags = [] }, driver, level, llvm, folder)
 }
 
 /** Link-time optimisation puts the whole standard library in the module. */
-function rustIr(driver, level, llvm, cwd) {
+function rustIr({ cpu, rawIr }, driver, level, llvm, cwd) {
   const flags = ['--edition=2021', `-Copt-level=${level[1]}`, '-Clto=fat', '-Ccodegen-units=1', '--emit=llvm-ir=debug.ll,link=native'];
+  if (cpu) flags.push(`-Ctarget-cpu=${cpu}`);
+  if (rawIr) flags.push('-Copt-level=0');
   run(['rustc', ...flags, driver], { cwd });
   run([`opt-${llvm}`, '-strip-debug', '-S', 'debug.ll', '-o', 'program.ll'], { cwd });
 }
 
-/** The path of a program's IR at a level such as 'O2', from the tools of LLVM version `llvm`. */
+/**
+ * The path of a program's IR at a level such as 'O2', from the tools of LLVM version `llvm`.
+ * The program may also name a `cpu`, and ask for `rawIr`, which is not optimised.
+ */
 export function programIr(program, level, llvm) {
   const driver = join(HERE, 'programs', program.driver);
   const digest = createHash('sha256').update(readFileSync(driver)).update(JSON.stringify(program)).digest('hex').slice(0, 8);
-  const make = (folder) => (driver.endsWith('.rs') ? rustIr(driver, level, llvm, folder) : clangIr(program, driver, level, llvm, folder));
+  const make = (folder) => (driver.endsWith('.rs') ? rustIr : clangIr)(program, driver, level, llvm, folder);
   return join(cachedFolder(`${program.name}-${level}-${llvm}-${digest}`, make), 'program.ll');
 }

@@ -25,6 +25,8 @@ const settings = new Command('npm run bench --')
   .addOption(new Option('--only <programs...>', 'the programs to measure').choices(names).default(names))
   .addOption(new Option('--opt <levels...>', 'the optimisation levels').choices(['O0', 'O1', 'O2', 'O3']).default(['O2', 'O0']))
   .option('--runs <count>', 'how many times to run each command; the fastest counts', positiveInteger, 5)
+  .option('--cpu <name>', 'the processor that the front end compiles for, such as x86-64-v3')
+  .option('--raw-ir', "leave out the front end's optimiser, so that every variable is an alloca")
   .option('--llvm <version>', 'the version of clang and llc', positiveInteger, 22)
   .parse()
   .opts();
@@ -35,7 +37,7 @@ function inTurns(sides, step) {
 }
 
 function measure(program, level, folder) {
-  const ir = programIr(program, level, settings.llvm);
+  const ir = programIr({ ...program, cpu: settings.cpu, rawIr: settings.rawIr }, level, settings.llvm);
   const sides = [TINSEL, [`llc-${settings.llvm}`]].map((compiler, index) => {
     return { compiler, object: join(folder, `${index}.o`), binary: join(folder, `${index}`), compile: Infinity, run: Infinity };
   });

@@ -5,8 +5,8 @@ import { existsSync, readdirSync } from 'node:fs';
 const MIN_INPUT_BYTES = 32 * 1024;
 /** Linux lists a process's threads here, and gives each a priority of its own. */
 const THREADS = '/proc/self/task';
-/** V8's four threads together then weigh about as much as the main one. */
-const HELPER_NICENESS = 7;
+/** V8's four threads together then weigh a quarter of the main one: they seldom take its core, and do not starve on a busy machine. */
+const HELPER_NICENESS = 12;
 
 let isTuned = false;
 

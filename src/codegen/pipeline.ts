@@ -49,6 +49,7 @@ export const PASSES: readonly PassRow[] = [
   { name: 'block-placement', leaves: Stage.LaidOut, create: (context) => new BlockPlacement(context) },
   ownPass('waits', Stage.LaidOut),
   ownPass('hazards', Stage.LaidOut),
+  ownPass('far-branches', Stage.LaidOut),
 ];
 
 export const PASS_NAMES: readonly string[] = [TRANSLATOR, ...PASSES.map((row) => row.name)];

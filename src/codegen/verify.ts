@@ -16,7 +16,10 @@ export function verifyMachineCode(context: Context): void {
   const isFlags = (reg: Reg): boolean =>
     registers.tables.classes.some(({ members }) => members.length === 1 && members[0] === reg) &&
     subtarget.clobberSets[fn.ownClobbers].units.includes(registers.firstUnit(reg));
-  const isReserved = (reg: Reg): boolean =>
-    !isFlags(reg) && subtarget.frames.reservedRegisters(context).some((reserved) => registers.overlaps(reg, reserved));
+  let reserved: readonly Reg[] | undefined;
+  const isReserved = (reg: Reg): boolean => {
+    reserved ??= subtarget.frames.reservedRegisters(context);
+    return !isFlags(reg) && reserved.some((other) => registers.overlaps(reg, other));
+  };
   verifyFunction(fn, { isLegal, isReserved });
 }

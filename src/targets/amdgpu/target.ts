@@ -2,7 +2,6 @@
 
 import type { AllocationRules } from '../../codegen/allocate/rules.ts';
 import { JumpTableKind } from '../../codegen/emit/output.ts';
-import type { BranchRules } from '../../codegen/layout/rules.ts';
 import type { CodegenOptions } from '../../codegen/options.ts';
 import type { Target } from '../../codegen/target.ts';
 import { FIRST_TARGET_OPCODE, InstructionInfo } from '../../mc/instructions.ts';
@@ -11,11 +10,12 @@ import type { Reg } from '../../mir/operands.ts';
 import { Type } from '../../mir/types.ts';
 import { gpuAsmConstraints } from './asm-constraints.ts';
 import { createAmdgpuAssembly } from './assembly.ts';
+import { GPU_BRANCHES, reachFarTargets } from './branches.ts';
 import { gpuCallRules, gpuClobberSets } from './calling-conventions.ts';
 import { GpuCombiner } from './combine/combiner.ts';
 import { GpuFrames, reservedForScalars } from './frames.ts';
 import { Feature } from './generated/features.ts';
-import { Amdgpu, INSTRUCTION_TABLES } from './generated/instructions.ts';
+import { INSTRUCTION_TABLES } from './generated/instructions.ts';
 import { AmdgpuReg, REGISTER_TABLES } from './generated/registers.ts';
 import { codeObjectOutput } from './kernels/code-object.ts';
 import { gpuLegality } from './legalize/rules.ts';
@@ -39,13 +39,6 @@ import { Linearizer } from './waves/linearizer.ts';
 const DATA_LAYOUT =
   'e-p:64:64-p1:64:64-p2:32:32-p3:32:32-p4:64:64-p5:32:32-p6:32:32-p7:160:256:256:32-p8:128:128-p9:192:256:256:32-i64:64-' +
   'v16:16-v24:32-v32:32-v48:64-v96:128-v192:256-v256:256-v512:512-v1024:1024-v2048:2048-n32:64-S32-A5-G1-ni:7:8:9';
-
-const BRANCHES: BranchRules = {
-  jumpOpcode: Amdgpu.S_BRANCH,
-  loopAlignment: 4,
-  maxLoopPadding: 0,
-  invert: (fn, branch) => fn.setOpcode(branch, Amdgpu.S_CBRANCH_SCC0 + ((fn.opcode(branch) - Amdgpu.S_CBRANCH_SCC0) ^ 1)),
-};
 
 function gpuAllocation(): AllocationRules {
   return {
@@ -85,7 +78,7 @@ export function createAmdgpuTarget(triple: string): Target {
     selection: gpuSelection(),
     allocation: gpuAllocation(),
     frames: new GpuFrames(),
-    branches: BRANCHES,
+    branches: GPU_BRANCHES,
     emission: { jumpTableKind: JumpTableKind.Relative, expandPseudo },
     peephole: gpuPeephole,
     passes: {
@@ -95,6 +88,7 @@ export function createAmdgpuTarget(triple: string): Target {
       schedule: (context) => new Scheduler(context),
       'expand-pseudos': earlyExpansion,
       waits: (context) => new WaitInsertion(context),
+      'far-branches': ({ builder }) => ({ run: () => reachFarTargets(builder) }),
       hazards: (context) => new WaitStateInsertion(context),
     },
   } satisfies Partial<GpuSubtarget>;

@@ -27,6 +27,7 @@ import { selectField, selectFused, selectWide } from './integers.ts';
 import { MemoryAccesses } from './memory.ts';
 import { constantWord, Operands, wideImmediate } from './operands.ts';
 
+const MISPLACED_OBJECT = "an 'alloca' must be in address space 5";
 const TRAP = 2;
 const DEBUG_TRAP = 3;
 /** For `v_perm_b32`: the low halves of both sources, and the bytes of one in reverse. */
@@ -180,12 +181,14 @@ export class GpuHooks implements SelectionHooks {
         this.accesses.selectFence(inst);
         break;
       case Op.G_FRAME_INDEX:
+        if (fn.type(first) !== Type.S32) throw fn.error(MISPLACED_OBJECT, inst);
         this.defineAsScalar(first, (address) => emitter.emit(Amdgpu.FRAME_ADDRESS, address, fn.operand(inst, 1)));
         break;
       case Op.G_GLOBAL_VALUE:
         this.defineAsScalar(first, (address) => this.symbolAddress(address, fn.operand(inst, 1)));
         break;
       case Op.G_DYN_STACKALLOC:
+        if (fn.type(first) !== Type.S32) throw fn.error(MISPLACED_OBJECT, inst);
         this.defineAsScalar(first, (address) => this.allocate(address, fn.reg(inst, 1), fn.pool.immValue(fn.operand(inst, 2))));
         break;
       case Op.G_STACKSAVE:

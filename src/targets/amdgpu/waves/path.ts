@@ -47,7 +47,20 @@ export interface Route {
 }
 
 export function withWaiter(waiting: Waiting, position: number): Waiting {
-  return waiting.includes(position) ? waiting : [...waiting, position].sort((a, b) => a - b);
+  return merged(waiting, [position]);
+}
+
+/** `known` itself, if `more` adds nothing to it. */
+function merged(known: Waiting, more: Waiting): Waiting {
+  if (known === more || more.length === 0) return known;
+  const all: number[] = [];
+  let at = 0;
+  for (let i = 0; i < more.length; i++) {
+    while (at < known.length && known[at] < more[i]) all.push(known[at++]);
+    if (at === known.length || known[at] !== more[i]) all.push(more[i]);
+  }
+  while (at < known.length) all.push(known[at++]);
+  return all.length === known.length ? known : all;
 }
 
 export class WavePath {
@@ -164,7 +177,7 @@ export class WavePath {
   }
 
   private union(known: Waiting | undefined, more: Waiting): Waiting {
-    const all = known ? more.reduce(withWaiter, known) : more;
+    const all = known ? merged(known, more) : more;
     if (all !== known) this.changed = true;
     return all;
   }

@@ -4,7 +4,7 @@
  */
 import { CompileError } from '../../support/diagnostics.ts';
 import type { RecordKeeper, TableRecord } from './record.ts';
-import { Shadow } from './resolvers.ts';
+import { Shadow, Witness } from './resolvers.ts';
 import { STRING, type Type } from './types.ts';
 import {
   ALL_NAMES,
@@ -56,6 +56,8 @@ export class Operator {
   readonly absorbing: Traits['absorbing'];
   readonly chooses: boolean;
   readonly defers: boolean;
+  /** Of an operator that binds variables, and so loops: successive records mostly ask it for the same list. */
+  last: { readonly operation: Operation; readonly witness: Witness; readonly result: Value } | undefined = undefined;
 
   constructor(
     readonly name: string,
@@ -104,6 +106,7 @@ export class Operation extends Value {
 
   override substitute(outer: Resolver): Value {
     const { operator } = this;
+    if (operator.binds && outer.record && !outer.final && !(outer instanceof Witness)) return this.substituteOrRecall(outer);
     const resolver = operator.defers && outer.final ? new Shadow(outer, [], false) : outer;
     const { mask } = resolver;
     let { a, b, c } = this;
@@ -118,6 +121,16 @@ export class Operation extends Value {
     const changed = a !== this.a || b !== this.b || c !== this.c;
     if (!changed && (operator.mask & mask) === 0) return this;
     return operator.fold(a, b, c, this.type, resolver) ?? (changed ? new Operation(operator, a, b, c, this.type) : this);
+  }
+
+  /** While a record is incomplete, nothing that is defined later can change a concrete result. */
+  private substituteOrRecall(resolver: Resolver): Value {
+    const { last } = this.operator;
+    if (last?.operation === this && last.witness.agreesWith(resolver)) return last.result;
+    const witness = new Witness(resolver);
+    const result = this.substitute(witness);
+    if (result.concrete) this.operator.last = { operation: this, witness, result };
+    return result;
   }
 
   toString(): string {
@@ -143,18 +156,17 @@ export function namesItself(name: string, record: TableRecord | undefined): reco
   return (own instanceof StringValue && own.value === name) || (own instanceof AnonymousName && own.name === name);
 }
 
+function foldCastToString(value: Value): Value | undefined {
+  return asInt(value)?.digits ?? (value instanceof DefValue ? new StringValue(value.record.name) : value.convertTo(STRING));
+}
+
 function foldCast(value: Value, _b: Value, _c: Value, type: Type, { record, final }: Context): Value | undefined {
-  if (type === STRING) {
-    const named = value instanceof DefValue ? value : asInt(value);
-    if (named) return new StringValue(named.toString());
-  } else if (type.kind === 'record' && value instanceof StringValue) {
-    const keeper = (type.classes[0] ?? record)?.keeper;
-    const found = keeper?.defs.get(value.value) ?? (final && namesItself(value.value, record) ? record : undefined);
-    if (!found && final) fail(`no record is named '${value.value}'`);
-    if (found && !found.reference.type.isA(type)) fail(`'${value.value}' is not of type ${type}`);
-    return found?.reference;
-  }
-  return value.convertTo(type);
+  if (type.kind !== 'record' || !(value instanceof StringValue)) return value.convertTo(type);
+  const keeper = (type.classes[0] ?? record)?.keeper;
+  const found = keeper?.defs.get(value.value) ?? (final && namesItself(value.value, record) ? record : undefined);
+  if (!found && final) fail(`no record is named '${value.value}'`);
+  const reference = found?.reference;
+  return !reference || reference.type.isA(type) ? reference : fail(`'${value.value}' is not of type ${type}`);
 }
 
 const casts = new WeakMap<Type, Operator>();
@@ -162,7 +174,7 @@ const casts = new WeakMap<Type, Operator>();
 export function castOperator(type: Type): Operator {
   let operator = casts.get(type);
   if (!operator) {
-    operator = new Operator(`cast<${type}>`, 1, foldCast, { waitsForFinal: true });
+    operator = new Operator(`cast<${type}>`, 1, type === STRING ? foldCastToString : foldCast, { waitsForFinal: true });
     casts.set(type, operator);
   }
   return operator;

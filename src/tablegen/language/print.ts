@@ -4,44 +4,57 @@ import type { Layout } from './shapes.ts';
 import { STRING, type Type } from './types.ts';
 import { StringValue, type Value } from './values.ts';
 
-function declaration(type: Type, name: string, value: Value): string {
-  const isCode = type === STRING && value instanceof StringValue && value.isCode;
-  return `${isCode ? 'code' : type.toString()} ${name} = ${value.toString()}`;
+function isCode(value: Value): boolean {
+  return value instanceof StringValue && value.isCode;
 }
 
-/** The last record printed with some layout. The next one mostly has the same values, and reuses their lines. */
-interface Lines {
-  values: readonly Value[];
-  readonly lines: string[];
-  superclasses: readonly TableRecord[] | undefined;
-  opening: string;
+function typeOf(type: Type, value: Value): string {
+  return type === STRING && isCode(value) ? 'code' : type.toString();
 }
 
-function noLines(): Lines {
-  return { values: [], lines: [], superclasses: undefined, opening: '' };
-}
+/** Prints records of one layout. Each mostly has the same values as the one before, and reuses their text. */
+class Form {
+  /** The name, the superclasses, and for each field its declaration and its value. */
+  private readonly parts = ['', ''];
+  /** Where each field's two parts are. Those declared with `field` come first. */
+  private readonly places: number[] = [];
+  private values: readonly Value[] = [];
+  private superclasses: readonly TableRecord[] | undefined = undefined;
 
-export function printRecord(record: TableRecord, last: Lines = noLines()): string {
-  const { parameters, superclasses, layout, values } = record;
-  let head = record.name;
-  if (parameters.length > 0) head += `<${parameters.map((each) => declaration(each.type, each.name, each.defaultValue)).join(', ')}>`;
-  if (last.superclasses !== superclasses) {
-    last.superclasses = superclasses;
-    last.opening = superclasses.length > 0 ? [' {\t//', ...superclasses.map((each) => each.name)].join(' ') : ' {';
-  }
-  head += `${last.opening}\n`;
-  let body = '';
-  for (let index = 0; index < values.length; index++) {
-    const { type, name, mayBeUnresolved } = layout.field(index);
-    if (values[index] !== last.values[index]) {
-      // Joined, and so flat: a tree of pieces would be walked again for each record.
-      last.lines[index] = [mayBeUnresolved ? '  field ' : '  ', declaration(type, name, values[index]), ';\n'].join('');
+  constructor(private readonly layout: Layout) {
+    for (const first of [true, false]) {
+      for (let index = 0; index < layout.size; index++) {
+        if (layout.field(index).mayBeUnresolved === first) this.places[index] = this.parts.push('', '') - 2;
+      }
     }
-    if (mayBeUnresolved) head += last.lines[index];
-    else body += last.lines[index];
+    this.parts.push(layout.size > 0 ? ';\n}\n' : '\n}\n');
   }
-  last.values = values;
-  return `${head}${body}}\n`;
+
+  print(heading: string, { superclasses, values }: TableRecord): string {
+    const { parts, places, values: earlier } = this;
+    parts[0] = heading;
+    if (superclasses !== this.superclasses) {
+      this.superclasses = superclasses;
+      parts[1] = superclasses.length > 0 ? ` {\t// ${superclasses.map((each) => each.name).join(' ')}` : ' {';
+    }
+    for (let index = 0; index < values.length; index++) {
+      const value = values[index];
+      if (value === earlier[index]) continue;
+      const place = places[index];
+      if (parts[place] === '' || isCode(value) !== isCode(earlier[index])) {
+        const { type, name, mayBeUnresolved } = this.layout.field(index);
+        parts[place] = [place > 2 ? ';\n  ' : '\n  ', mayBeUnresolved ? 'field ' : '', typeOf(type, value), ' ', name, ' = '].join('');
+      }
+      parts[place + 1] = value.toString();
+    }
+    this.values = values;
+    return parts.join('');
+  }
+}
+
+export function printRecord(record: TableRecord): string {
+  const parameters = record.parameters.map(({ type, name, defaultValue }) => `${typeOf(type, defaultValue)} ${name} = ${defaultValue}`);
+  return new Form(record.layout).print(parameters.length > 0 ? `${record.name}<${parameters.join(', ')}>` : record.name, record);
 }
 
 export function sortedByName(records: ReadonlyMap<string, TableRecord>): TableRecord[] {
@@ -53,10 +66,13 @@ export function* printRecords(records: RecordKeeper): Generator<string> {
   yield '------------- Classes -----------------\n';
   for (const record of sortedByName(records.classes)) yield `class ${printRecord(record)}`;
   yield '------------- Defs -----------------\n';
-  const byLayout = new Map<Layout, Lines>();
+  const forms = new Map<Layout, Form>();
   for (const record of sortedByName(records.defs)) {
-    const last = byLayout.get(record.layout) ?? noLines();
-    byLayout.set(record.layout, last);
-    yield `def ${printRecord(record, last)}`;
+    let form = forms.get(record.layout);
+    if (!form) {
+      form = new Form(record.layout);
+      forms.set(record.layout, form);
+    }
+    yield form.print(`def ${record.name}`, record);
   }
 }

@@ -98,6 +98,35 @@ export class Shadow extends Resolver {
   }
 }
 
+/** Passes on another resolver's answers, and notes them. Whatever gets the same answers again has the same result. */
+export class Witness extends Resolver {
+  readonly mask: number;
+  readonly record: TableRecord | undefined;
+  readonly final = false;
+  readonly keepsUnsetBits = false;
+  private readonly names: string[] = [];
+  private readonly answers: (Value | undefined)[] = [];
+
+  constructor(private readonly outer: Resolver) {
+    super();
+    this.mask = outer.mask;
+    this.record = outer.record;
+  }
+
+  lookUp(name: string): Value | undefined {
+    const known = this.names.indexOf(name);
+    if (known >= 0) return this.answers[known];
+    const answer = this.outer.lookUp(name);
+    this.names.push(name);
+    this.answers.push(answer);
+    return answer;
+  }
+
+  agreesWith(other: Resolver): boolean {
+    return other.mask === this.mask && this.names.every((name, index) => other.lookUp(name) === this.answers[index]);
+  }
+}
+
 class Search extends Resolver {
   mask: number;
   readonly record = undefined;

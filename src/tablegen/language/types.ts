@@ -5,6 +5,8 @@ export type TypeKind = 'bit' | 'bits' | 'int' | 'string' | 'list' | 'dag' | 'rec
 
 export class Type {
   private list: Type | undefined = undefined;
+  /** The last other type that this one was found to be. Classes only ever gain superclasses. */
+  private supertype: Type = this;
 
   constructor(
     readonly kind: TypeKind,
@@ -23,10 +25,11 @@ export class Type {
 
   /** Whether a value of this type is one of `other` with no conversion. */
   isA(other: Type): boolean {
-    if (this === other) return true;
+    if (this === other || this.supertype === other) return true;
     if (this.element && other.element) return this.element.isA(other.element);
     if (this.kind !== 'record' || other.kind !== 'record') return false;
     for (const wanted of other.classes) if (!this.derivesFrom(wanted)) return false;
+    this.supertype = other;
     return true;
   }
 

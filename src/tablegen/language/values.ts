@@ -135,6 +135,7 @@ export class IntValue extends Value {
   readonly mask = 0;
   /** Its `bits<n>` forms, by width. */
   private asBits: BitsValue[] | undefined = undefined;
+  private asString: StringValue | undefined = undefined;
 
   constructor(
     /** Rounded if `wide` is set. */
@@ -147,6 +148,12 @@ export class IntValue extends Value {
 
   get exact(): bigint {
     return this.wide ?? BigInt(this.value);
+  }
+
+  /** In decimal, as pasting needs it. */
+  get digits(): StringValue {
+    this.asString ??= new StringValue(this.toString());
+    return this.asString;
   }
 
   override convertTo(type: Type): Value | undefined {
@@ -178,6 +185,9 @@ export class IntValue extends Value {
     return String(this.wide ?? this.value);
   }
 }
+
+// After this, V8 keeps any number in `value` as it is. Otherwise the first large one would make it box all the small ones too.
+new IntValue(undefined as never, undefined);
 
 const smallInts = new Array<IntValue | undefined>(1024);
 

@@ -70,6 +70,11 @@ export const LOG_TWO = new Operator('logtwo', 1, (value) => {
   return known && intValue(known.exact.toString(2).length - 1);
 });
 
+/** Rounded if it is large, and never wrapped. */
+export function difference(a: IntValue, b: IntValue): number {
+  return a.wide === undefined && b.wide === undefined ? a.value - b.value : Number(a.exact - b.exact);
+}
+
 /** Negative, zero or positive. Records are only equal or not. */
 export function compare(left: Value, right: Value): number | undefined {
   if (left instanceof DefValue) return right instanceof DefValue ? Number(left !== right) : undefined;
@@ -79,8 +84,7 @@ export function compare(left: Value, right: Value): number | undefined {
   }
   const a = asInt(left);
   const b = a && asInt(right);
-  if (!a || !b) return undefined;
-  return a.wide === undefined ? a.value - b.value : Number(a.wide - b.exact);
+  return a && b && difference(a, b);
 }
 
 function comparison(name: string, holds: (order: number) => boolean): Operator {

@@ -4,7 +4,7 @@ import { type Context, type Fold, fail, Operator } from '../operation.ts';
 import { Substitution, Variables } from '../resolvers.ts';
 import { INT } from '../types.ts';
 import { asInt, DagValue, IntValue, intValue, ListValue, StringValue, UNSET, type Value, wideIntValue } from '../values.ts';
-import { compare, truth } from './integers.ts';
+import { compare, difference, truth } from './integers.ts';
 
 const MAX_LIST_LENGTH = 1 << 22;
 
@@ -51,6 +51,7 @@ export const LIST_SPLAT = new Operator('listsplat', 2, (value, count) => {
 
 export const LIST_REMOVE = new Operator('listremove', 2, (list, unwanted) => {
   if (!(list instanceof ListValue && unwanted instanceof ListValue)) return undefined;
+  if (list.elements.length === 0) return list;
   const kept = list.elements.filter((element) => !unwanted.elements.some((other) => compare(element, other) === 0));
   return new ListValue(kept, list.elementType);
 });
@@ -85,15 +86,19 @@ export const LIST_SLICE = new Operator(
   { print: printIndexing },
 );
 
-function sequence(start: bigint, end: bigint, step: bigint): ListValue {
-  const elements = new Array<Value>(checkLength(Math.max(0, Math.ceil(Number(end - start) / Number(step)))));
-  for (let index = 0, next = start; index < elements.length; index++, next += step) elements[index] = wideIntValue(next);
+function sequence(start: IntValue, count: number, step: IntValue): ListValue {
+  const elements = new Array<Value>(checkLength(Math.max(0, count)));
+  const isNarrow = Number.isSafeInteger(Math.abs(start.value) + Math.abs(step.value) * elements.length);
+  for (let index = 0; index < elements.length; index++) {
+    elements[index] = isNarrow ? intValue(start.value + step.value * index) : wideIntValue(start.exact + step.exact * BigInt(index));
+  }
   return new ListValue(elements, INT);
 }
 
 /** Counts up or down, and includes both ends. */
-export function closedRange({ exact: first }: IntValue, { exact: last }: IntValue): ListValue {
-  return first <= last ? sequence(first, last + 1n, 1n) : sequence(first, last - 1n, -1n);
+export function closedRange(first: IntValue, last: IntValue): ListValue {
+  const distance = difference(last, first);
+  return sequence(first, Math.abs(distance) + 1, intValue(distance < 0 ? -1 : 1));
 }
 
 export const CLOSED_RANGE = new Operator(
@@ -105,7 +110,7 @@ export const CLOSED_RANGE = new Operator(
 
 export const RANGE = new Operator('range', 3, (start, end, step) => {
   if (!(start instanceof IntValue && end instanceof IntValue && step instanceof IntValue)) return undefined;
-  return step.value === 0 ? fail('the step of !range is 0') : sequence(start.exact, end.exact, step.exact);
+  return step.value === 0 ? fail('the step of !range is 0') : sequence(start, Math.ceil(difference(end, start) / step.value), step);
 });
 
 /** The function that gives `body` with the one variable bound to an item. */

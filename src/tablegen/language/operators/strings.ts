@@ -9,12 +9,15 @@ export const STRING_CONCAT = new Operator('strconcat', 2, (a, b) => {
   return a instanceof StringValue && b instanceof StringValue ? new StringValue(a.value + b.value, a.isCode || b.isCode) : undefined;
 });
 
-function changeCase(name: string, letters: RegExp, change: (text: string) => string): Operator {
-  return new Operator(name, 1, (text) => (text instanceof StringValue ? new StringValue(text.value.replace(letters, change)) : undefined));
+/** Only the letters of ASCII change. */
+function changeCase(name: string, change: (text: string) => string): Operator {
+  return new Operator(name, 1, (text) =>
+    text instanceof StringValue ? new StringValue(text.value.replace(/[ -~]+/g, change)) : undefined,
+  );
 }
 
-export const TO_LOWER = changeCase('tolower', /[A-Z]+/g, (text) => text.toLowerCase());
-export const TO_UPPER = changeCase('toupper', /[a-z]+/g, (text) => text.toUpperCase());
+export const TO_LOWER = changeCase('tolower', (text) => text.toLowerCase());
+export const TO_UPPER = changeCase('toupper', (text) => text.toUpperCase());
 
 function checkStart(start: IntValue, bytes: string): number {
   return start.value >= 0 && start.value <= bytes.length ? start.value : fail(`the position ${start} is outside 0 to ${bytes.length}`);

@@ -23,7 +23,8 @@ class Strings<string s, string t> {
   string Joined = !strconcat(s, "-", t);
   list<string> Parts = [!substr(s, 1), !substr(s, 0, 3), !tolower(s), !toupper(s), !subst(t, "_", s), !subst(t, s, t), !repr(s)];
   list<int> Numbers = [!size(s), !empty(s), !find(s, t), !find(s, t, 3)];
-  list<bit> Tests = [!eq(s, t), !lt(s, t), !match(s, "^[[:upper:]][a-z]+[0-9]?$"), !match(s, "\\d")];
+  list<bit> Tests = [!eq(s, t), !lt(s, t), !match(s, "^[[:upper:]][a-z]+[0-9]?$"), !match(s, "\\d"),
+                     !match("a b", "[[:<:]]b"), !match("ab", "a[[:>:]]")];
   string Woven = !interleave([t, s], ", ");
 }
 def Words : Strings<"Banana7", "an">;

@@ -73,13 +73,16 @@ const CHARACTER_CLASSES: Readonly<Record<string, string>> = {
   punct: '!-/:-@\\[-`{-~', space: ' \\t-\\r', upper: 'A-Z', xdigit: '0-9A-Fa-f',
 };
 
+const WORD_EDGES: Readonly<Record<string, string>> = { '[[:<:]]': '\\b(?=\\w)', '[[:>:]]': '\\b(?!\\w)' };
+
 /** From a POSIX extended expression, where a backslash only quotes, and is an ordinary character between brackets. */
 export function regularExpression(posix: string): RegExp {
   const invalid = (): never => fail(`"${posix}" is not a valid regular expression`);
   const translated = toByteString(posix).replace(
-    /\\([A-Za-z0])|\\.|\[(\^?)(\]?(?:\[:\w+:\]|[^\]])*)\]/gs,
+    /\\([A-Za-z0])|\\.|\[\[:[<>]:\]\]|\[(\^?)(\]?(?:\[:\w+:\]|[^\]])*)\]/gs,
     (whole, letter, negation, members) => {
-      if (members === undefined) return letter ?? whole;
+      if (members === undefined) return letter ?? WORD_EDGES[whole] ?? whole;
+      if (/\[([.=]).+\1$/.test(members)) fail(`"${posix}" has a collating element, which is not supported`);
       const spelled = (members as string).replace(/\[:(\w+):\]|[\\\]]/g, (mark, name) =>
         name ? (CHARACTER_CLASSES[name] ?? invalid()) : `\\${mark}`,
       );

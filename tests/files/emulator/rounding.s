@@ -15,6 +15,19 @@ kernel fused
   emit v3
   s_endpgm
 
+// Compilers do not reduce an angle first: these are 1000.25 and -1000.5 turns, and the largest float.
+// RUN: tinsel emulate %t.o -kernel=turns -grid=1 -block=1 print:f32:3 | FileCheck %s --match-full-lines --check-prefix=TURNS
+// TURNS: 1 -1 1
+kernel turns
+  buffer
+  v_sin_f32 v1, 1000.25
+  emit v1
+  v_cos_f32 v1, -1000.5
+  emit v1
+  v_cos_f32 v1, 0x7f7fffff
+  emit v1
+  s_endpgm
+
 // RUN: tinsel emulate %t.o -kernel=denormals -grid=1 -block=1 print:x32:2 | FileCheck %s --match-full-lines --check-prefix=DENORMALS
 // DENORMALS: 00800000 00400000
 kernel denormals

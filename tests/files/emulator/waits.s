@@ -106,6 +106,18 @@ kernel flat
   v_mov_b32 v4, v1
   s_endpgm
 
+// A flat access may finish before an older global one.
+// RUN: not tinsel emulate %t.o -kernel=overtaken -grid=64 -block=64 out:%t.bin:1024 2>&1 | FileCheck %s --check-prefix=OVERTAKEN
+// OVERTAKEN: missing s_waitcnt vmcnt(0): reads v1
+kernel overtaken
+  buffer
+  v_mov_b64 v[2:3], s[4:5]
+  global_load_dword v1, v31, s[4:5]
+  flat_load_dword v5, v[2:3]
+  s_waitcnt vmcnt(1)
+  v_mov_b32 v4, v1
+  s_endpgm
+
 // RUN: not tinsel emulate %t.o -kernel=branch -grid=64 -block=64 2>&1 | FileCheck %s --check-prefix=BRANCH
 // BRANCH: missing s_waitcnt lgkmcnt(0): reads vcc_lo
 kernel branch

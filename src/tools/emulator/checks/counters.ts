@@ -44,41 +44,48 @@ export class Counters {
   readonly local = new Tickets();
   private readonly vector = new Tickets();
   private readonly unordered = new Tickets();
+  /** A flat access of local memory may leave `vmcnt` before older accesses do, so it proves nothing about them. */
+  private readonly flat = new Tickets();
   /** By register: the address of the latest instruction to load it. */
   private readonly loaders = new Int32Array(Code.Limit);
 
   /** `immediate` is that of `s_waitcnt`. */
   wait(immediate: number): void {
     const lgkm = (immediate >> 8) & 15;
-    this.vector.leave((immediate & 15) | ((immediate >> 10) & 0x30));
+    const vm = (immediate & 15) | ((immediate >> 10) & 0x30);
+    this.vector.leave(vm);
+    if (vm === 0) this.flat.leave(0);
     this.local.leave(lgkm);
     if (lgkm === 0) this.unordered.leave(0);
   }
 
   issue({ queue, registers, firstResult }: CounterUse, address: number): void {
-    const { vector, local, unordered } = this;
+    const { vector, local, unordered, flat } = this;
     for (let i = 0; i < registers.length; i++) {
       const code = registers[i];
       const inOrder = i >= firstResult ? queue : Queue.None;
       if (
         (vector.loads[code] > vector.done && inOrder !== Queue.Vector) ||
         (local.loads[code] > local.done && inOrder !== Queue.Local) ||
-        unordered.loads[code] > unordered.done
+        unordered.loads[code] > unordered.done ||
+        flat.loads[code] > flat.done
       ) {
         throw this.missingWait(code, i >= firstResult);
       }
     }
     if (queue === Queue.None) return;
     for (let i = firstResult; i < registers.length; i++) this.loaders[registers[i]] = address;
-    if (queue === Queue.Vector || queue === Queue.Flat) enqueue(vector, registers, firstResult, MAX_VMCNT);
-    if (queue === Queue.Local) enqueue(local, registers, firstResult, MAX_LGKMCNT);
-    else if (queue !== Queue.Vector) enqueue(unordered, registers, firstResult, Number.MAX_SAFE_INTEGER);
+    if (queue === Queue.Flat) enqueue(flat, registers, firstResult, Number.MAX_SAFE_INTEGER);
+    if (queue === Queue.Vector) enqueue(vector, registers, firstResult, MAX_VMCNT);
+    else if (queue === Queue.Local) enqueue(local, registers, firstResult, MAX_LGKMCNT);
+    else enqueue(unordered, registers, firstResult, Number.MAX_SAFE_INTEGER);
   }
 
   private missingWait(code: number, writes: boolean): Fault {
-    const { vector, local, unordered } = this;
+    const { vector, local, unordered, flat } = this;
     const waits: string[] = [];
-    if (vector.loads[code] > vector.done) waits.push(`vmcnt(${vector.issued - vector.loads[code]})`);
+    if (flat.loads[code] > flat.done) waits.push('vmcnt(0)');
+    else if (vector.loads[code] > vector.done) waits.push(`vmcnt(${vector.issued - vector.loads[code]})`);
     if (unordered.loads[code] > unordered.done) waits.push('lgkmcnt(0)');
     else if (local.loads[code] > local.done) waits.push(`lgkmcnt(${local.issued - local.loads[code]})`);
     const message = `${writes ? 'writes' : 'reads'} ${registerName(code)} while a load of it may be in flight`;

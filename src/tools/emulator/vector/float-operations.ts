@@ -116,10 +116,10 @@ function fixUpDivision(quotient: number, denominator: number, numerator: number,
   return sign * (Number.isFinite(quotient) ? Math.abs(quotient) : Number.POSITIVE_INFINITY);
 }
 
-/** The sine of `turns` whole turns and `quarters` quarters. Beyond 256 turns the hardware takes the angle as zero. */
+/** The sine of `turns` whole turns and `quarters` quarters. */
 function sineOfTurns(turns: number, quarters: number): number {
-  const angle = Math.abs(turns) > 256 && Number.isFinite(turns) ? 0 : turns;
-  if (angle === 0 && quarters === 0) return angle;
+  const angle = turns % 1;
+  if (turns === 0 && quarters === 0) return turns;
   const nearest = Math.round(angle * 4);
   const rest = (angle - nearest / 4) * 2 * Math.PI;
   const quadrant = (nearest + quarters) & 3;

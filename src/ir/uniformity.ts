@@ -16,6 +16,9 @@ export interface IrDivergenceRules extends DivergenceRules {
   refine(body: Body, inst: Instruction, variance: Variance): Variance;
 }
 
+/** Intrinsics that load through their first argument. */
+const LOADS = /^(masked\.(load|gather|expandload)|vp\.(load|gather)|matrix\.column\.major\.load)(\.|$)/;
+
 export class IrUniformity implements Phis {
   readonly values = new Uniformity(this);
   private readonly byIntrinsic = new Map<IrFunction, Variance>();
@@ -94,10 +97,16 @@ export class IrUniformity implements Phis {
     if (callee.intrinsic === '') return Variance.Divergent;
     let variance = byIntrinsic.get(callee);
     if (variance === undefined) {
-      variance = rules.intrinsic(callee.intrinsic);
+      variance = this.loadsPerLane(call, callee.intrinsic) ? Variance.Divergent : rules.intrinsic(callee.intrinsic);
       byIntrinsic.set(callee, variance);
     }
     return rules.refine(body, call, variance);
+  }
+
+  private loadsPerLane(call: Instruction, intrinsic: string): boolean {
+    if (!LOADS.test(intrinsic) || this.body.operandCount(call) < 2) return false;
+    const { types } = this.body.module;
+    return this.rules.isPerLaneMemory(types.addressSpace(types.scalar(this.body.type(this.body.operand(call, 0)))));
   }
 
   /** In another block, the assembly could be inside a loop that lanes leave in different rounds. */

@@ -32,6 +32,7 @@ import {
 } from './operands.ts';
 
 const UNKNOWN = -1;
+const READS_MASK = -2;
 
 export class MachineUniformity implements Phis {
   readonly values = new Uniformity(this);
@@ -176,7 +177,11 @@ export class MachineUniformity implements Phis {
     }
     const traits = fn.traits(inst);
     if (opcode >= FIRST_TARGET_OPCODE) {
-      if (this.byOpcode.get(opcode) === UNKNOWN) this.byOpcode.set(opcode, rules.instruction(fn.machine.instructions.name(opcode)));
+      if (this.byOpcode.get(opcode) === UNKNOWN) {
+        const name = fn.machine.instructions.name(opcode);
+        this.byOpcode.set(opcode, rules.readsMask(name) ? READS_MASK : rules.instruction(name));
+      }
+      if (this.byOpcode.get(opcode) === READS_MASK) return this.hasVirtualMask(inst) ? Variance.Inherited : Variance.Divergent;
       if (this.byOpcode.get(opcode) !== Variance.Inherited) return this.byOpcode.get(opcode);
     }
     if (!(traits & Trait.MayLoad)) return Variance.Inherited;
@@ -184,6 +189,21 @@ export class MachineUniformity implements Phis {
     if (traits & Trait.MayStore || opcode === Op.RELOAD) return Variance.Divergent;
     const access = fn.memory(inst);
     return access !== NO_MEMORY && rules.isPerLaneMemory(addressSpace(access)) ? Variance.Divergent : Variance.Inherited;
+  }
+
+  /** Only of such a mask is it known whether its bits agree. In any other scalar register they may differ. */
+  private hasVirtualMask(inst: Inst): boolean {
+    const { fn } = this;
+    for (let i = fn.defCount(inst); i < fn.operandCount(inst); i++) {
+      const operand = fn.operand(inst, i);
+      if (isVirtual(operand) && this.isMaskClass(fn.regClass(wholeReg(operand)))) return true;
+    }
+    return false;
+  }
+
+  private isMaskClass(regClass: RegClass): boolean {
+    const { registers } = this.fn.machine;
+    return regClass !== NO_CLASS && registers.tables.bankNames[registers.classTable(regClass).bank] === this.rules.maskBank;
   }
 
   /** Before banks are chosen, only the constraint tells where a result is. */
@@ -201,10 +221,8 @@ export class MachineUniformity implements Phis {
   private isScalarClass(regClass: RegClass): boolean {
     if (regClass === NO_CLASS) return false;
     if (this.byClass.get(regClass) === UNKNOWN) {
-      const { registers } = this.fn.machine;
-      const { members, bank } = registers.classTable(regClass);
-      const isMask = registers.tables.bankNames[bank] === this.rules.maskBank;
-      this.byClass.set(regClass, Number(!isMask && !members.some((member) => this.isPerLane(member as Reg))));
+      const { members } = this.fn.machine.registers.classTable(regClass);
+      this.byClass.set(regClass, Number(!this.isMaskClass(regClass) && !members.some((member) => this.isPerLane(member as Reg))));
     }
     return this.byClass.get(regClass) === 1;
   }

@@ -16,6 +16,8 @@ export interface DivergenceRules {
   isPerLaneRegister(name: string): boolean;
   /** The register bank whose values are scalar registers with a bit for each lane. */
   readonly maskBank: string;
+  /** Whether each lane of this instruction reads its own bit of a mask. */
+  readsMask(name: string): boolean;
   /** Of the results of an intrinsic, named without `llvm.`. */
   intrinsic(name: string): Variance;
   /** Of the results of one of the target's instructions. */

@@ -85,3 +85,15 @@ define void @assembly(i32 %own) {
   %fixed = call i32 asm "", "={v7}"()
   ret void
 }
+
+; CHECK-LABEL: function @loading_intrinsics
+; CHECK: DIVERGENT %private = call
+; CHECK: DIVERGENT %flat = call
+; CHECK: DIVERGENT %transposed = call
+define amdgpu_kernel void @loading_intrinsics(ptr addrspace(1) %g, ptr addrspace(5) %p, <2 x ptr> %f, <2 x i1> %m) {
+  %global = call <2 x i32> @llvm.masked.load.v2i32.p1(ptr addrspace(1) %g, <2 x i1> %m, <2 x i32> poison)
+  %private = call <2 x i32> @llvm.masked.load.v2i32.p5(ptr addrspace(5) %p, <2 x i1> %m, <2 x i32> poison)
+  %flat = call <2 x i32> @llvm.masked.gather.v2i32.v2p0(<2 x ptr> %f, <2 x i1> %m, <2 x i32> poison)
+  %transposed = call <2 x i32> @llvm.amdgcn.global.load.tr.b64.v2i32(ptr addrspace(1) %g)
+  ret void
+}

@@ -17,7 +17,7 @@ import type { Piece, Pieces } from './pieces.ts';
 import type { Positions } from './positions.ts';
 import { RegionSplitter } from './region.ts';
 import type { AllocationRules } from './rules.ts';
-import { type Member, Tuples } from './tuples.ts';
+import { NO_MEMBER, Tuples } from './tuples.ts';
 import { UseFlag } from './uses.ts';
 import { isRematerializable } from './values.ts';
 import type { Webs } from './webs.ts';
@@ -49,8 +49,6 @@ export class Assigner {
   private readonly tried = new EpochMap<number>(0);
   private readonly victims = new IntList<Piece>();
   private tuples: Tuples | undefined = undefined;
-  /** By the piece that stands for it in a queue: a group that has no registers yet. */
-  private readonly waitingGroups = new Map<Piece, readonly Member[]>();
   private regionBudget = 0;
   private orders!: AllocationOrders;
   private rules!: AllocationRules;
@@ -81,8 +79,8 @@ export class Assigner {
     }
     for (let piece = 0 as Piece, count = pieces.count; piece < count; piece++) {
       // What is only recomputed on edges needs no register of its own.
-      const group = this.tuples?.groupOf(piece);
-      if (group) this.enqueueGroup(piece, group);
+      const leader = this.tuples ? this.tuples.leaderOf(piece) : NO_MEMBER;
+      if (leader !== NO_MEMBER) this.enqueueGroup(this.tuples as Tuples, piece, leader);
       else if (pieces.useLimit(piece) === pieces.firstUse(piece) + 1 && isRematerializable(this.fn, pieces.web(piece)))
         this.leaveOnStack(piece, pieces.firstUse(piece));
       else this.enqueue(piece);
@@ -107,44 +105,42 @@ export class Assigner {
   }
 
   /** The group takes the turn of its earliest member. */
-  private enqueueGroup(piece: Piece, group: readonly Member[]): void {
+  private enqueueGroup(tuples: Tuples, piece: Piece, leader: Piece): void {
+    if (piece !== tuples.earliestOf(leader)) return;
     let length = 0;
     let isLocal = true;
-    for (let i = 0; i < group.length; i++) if (group[i].piece < piece) return;
-    for (let i = 0; i < group.length; i++) {
-      length += this.weigh(group[i].piece);
-      isLocal &&= this.isLocal(group[i].piece);
+    for (let member = leader; member !== NO_MEMBER; member = tuples.next(member)) {
+      length += this.weigh(member);
+      isLocal &&= this.isLocal(member);
     }
-    this.waitingGroups.set(piece, group);
     if (isLocal) this.locals.push(piece);
     else this.globals.push(piece, length);
   }
 
-  private placeGroup(group: readonly Member[]): void {
+  private placeGroup(tuples: Tuples, leader: Piece): void {
     const { registers } = this.orders;
+    tuples.dissolve(leader);
     let found = -1;
-    for (let i = 0; i < group.length && found < 0; i++) {
-      const hint = this.bestHint(group[i].piece, true);
-      if (hint !== NO_REG && this.fitsAt(group, registers.firstUnit(hint) - group[i].offset))
-        found = registers.firstUnit(hint) - group[i].offset;
+    for (let member = leader; member !== NO_MEMBER && found < 0; member = tuples.next(member)) {
+      const hint = this.bestHint(member, true);
+      const unit = registers.firstUnit(hint) - tuples.offset(member);
+      if (hint !== NO_REG && this.fitsAt(tuples, leader, unit)) found = unit;
     }
-    const order = this.orderOf(group[0].piece);
+    const order = this.orderOf(leader);
     for (let i = 0; i < order.length && found < 0; i++) {
-      if (this.fitsAt(group, registers.firstUnit(order[i] as Reg))) found = registers.firstUnit(order[i] as Reg);
+      if (this.fitsAt(tuples, leader, registers.firstUnit(order[i] as Reg))) found = registers.firstUnit(order[i] as Reg);
     }
-    for (let i = 0; i < group.length; i++) {
-      const { piece, offset } = group[i];
-      if (found >= 0) this.assign(piece, registers.startingAt(found + offset, this.classOf(piece)));
-      else this.enqueue(piece);
+    for (let member = leader; member !== NO_MEMBER; member = tuples.next(member)) {
+      if (found >= 0) this.assign(member, registers.startingAt(found + tuples.offset(member), this.classOf(member)));
+      else this.enqueue(member);
     }
   }
 
   /** Whether a group can start at `unit`. */
-  private fitsAt(group: readonly Member[], unit: number): boolean {
-    for (let i = 0; i < group.length; i++) {
-      const { piece, offset } = group[i];
-      const reg = this.orders.registers.startingAt(unit + offset, this.classOf(piece));
-      if (reg === NO_REG || !this.isFree(piece, reg) || this.orders.isReserved(reg)) return false;
+  private fitsAt(tuples: Tuples, leader: Piece, unit: number): boolean {
+    for (let member = leader; member !== NO_MEMBER; member = tuples.next(member)) {
+      const reg = this.orders.registers.startingAt(unit + tuples.offset(member), this.classOf(member));
+      if (reg === NO_REG || !this.isFree(member, reg) || this.orders.isReserved(reg)) return false;
     }
     return true;
   }
@@ -192,10 +188,9 @@ export class Assigner {
   }
 
   private place(piece: Piece): void {
-    const group = this.tuples && this.waitingGroups.get(piece);
-    if (group) {
-      this.waitingGroups.delete(piece);
-      this.placeGroup(group);
+    const leader = this.tuples ? this.tuples.leaderOf(piece) : NO_MEMBER;
+    if (leader !== NO_MEMBER) {
+      this.placeGroup(this.tuples as Tuples, leader);
       return;
     }
     const reg = this.freeRegister(piece) || this.evictFor(piece);

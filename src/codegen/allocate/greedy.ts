@@ -57,7 +57,8 @@ export class GreedyAllocator {
     this.webs.build(flow);
     pieces.build();
     this.assigner.run(orders, subtarget.allocation);
-    this.occupancy.listUsedUnits(fn.frame.usedUnits);
+    // A GPU has hundreds of units, and its frames survey the code themselves.
+    if (!subtarget.allocation.waves) this.occupancy.listUsedUnits(fn.frame.usedUnits);
 
     if (!fn.frame.callsReturnsTwice) this.shareSlots();
     this.schedule.reset(orders, subtarget.allocation);

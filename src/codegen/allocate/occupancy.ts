@@ -3,13 +3,15 @@
  * word. Filling it takes time in step with the slots filled, and so at most with registers times instructions.
  */
 import type { Reg, RegisterInfo } from '../../mc/registers.ts';
-import { type IntList, withRoom } from '../../support/arrays.ts';
+import { IntList, withRoom } from '../../support/arrays.ts';
 import { lowestBit } from '../../support/math.ts';
 import { newTable } from '../../support/tables.ts';
 
 /** The owner of slots in which the code itself names the register. */
 export const FIXED = -1;
 export const NO_SLOT = -1;
+
+const NO_OWNERS = new Int32Array(0);
 
 const enum Run {
   Shift = 6,
@@ -27,6 +29,8 @@ export class Occupancy {
   /** For each run of words in `taken`: 0 if none was ever set, so that a search can skip the run. */
   private touched = newTable(Int32Array);
   private readonly owners: Int32Array[] = [];
+  /** The unit, start, end and owner of each range that `owners` still lacks. Only eviction asks, and many functions need none. */
+  private readonly unrecorded = new IntList();
 
   reset(registers: RegisterInfo, slotCount: number): void {
     this.unitStart = registers.unitStart;
@@ -38,7 +42,7 @@ export class Occupancy {
     this.taken = withRoom(this.taken, words).fill(0, 0, words);
     this.fixed = withRoom(this.fixed, words).fill(0, 0, words);
     this.touched = withRoom(this.touched, (words >> Run.Shift) + 1).fill(0, 0, (words >> Run.Shift) + 1);
-    while (this.owners.length < this.unitCount) this.owners.push(new Int32Array(0));
+    this.unrecorded.clear();
   }
 
   fixUnit(unit: number, start: number, end: number): void {
@@ -58,12 +62,14 @@ export class Occupancy {
   }
 
   take(reg: Reg, start: number, end: number, owner: number): void {
+    const { unrecorded } = this;
     for (let i = this.unitStart[reg]; i < this.unitStart[reg + 1]; i++) {
       const unit = this.unitList[i];
       this.markTaken(unit, start, end);
-      if (this.owners[unit].length < this.slotCount) this.owners[unit] = new Int32Array(this.slotCount * 2);
-      const owners = this.owners[unit];
-      for (let slot = start; slot < end; slot++) owners[slot] = owner;
+      unrecorded.push(unit);
+      unrecorded.push(start);
+      unrecorded.push(end);
+      unrecorded.push(owner);
     }
   }
 
@@ -96,12 +102,26 @@ export class Occupancy {
 
   /** Of a taken slot. */
   owner(unit: number, slot: number): number {
+    if (this.unrecorded.length > 0) this.recordOwners();
     return (this.fixed[unit * this.wordsPerUnit + (slot >> 5)] >> slot) & 1 ? FIXED : this.owners[unit][slot];
   }
 
   /** Appends the units that have any slot taken. */
   listUsedUnits(units: IntList): void {
     for (let unit = 0; unit < this.unitCount; unit++) if (this.firstTakenOfUnit(unit, 0, this.slotCount) !== NO_SLOT) units.push(unit);
+  }
+
+  private recordOwners(): void {
+    const { owners, unrecorded } = this;
+    while (owners.length < this.unitCount) owners.push(NO_OWNERS);
+    for (let at = 0; at < unrecorded.length; at += 4) {
+      const unit = unrecorded.get(at);
+      if (owners[unit].length < this.slotCount) owners[unit] = new Int32Array(this.slotCount * 2);
+      const slots = owners[unit];
+      const owner = unrecorded.get(at + 3);
+      for (let slot = unrecorded.get(at + 1), end = unrecorded.get(at + 2); slot < end; slot++) slots[slot] = owner;
+    }
+    unrecorded.clear();
   }
 
   private markTaken(unit: number, start: number, end: number): void {

@@ -63,6 +63,7 @@ export class Banks {
   private readonly uniformity: MachineUniformity;
   /** By block: a write to global memory may come before it. */
   private readonly written = new EpochMap<number>(0);
+  private readonly passed = new EpochMap<number>(0);
   /** The loads that the scalar unit can do if their addresses are scalar. */
   private readonly scalarLoads = new EpochMap<number>(0);
   /** The instructions whose bank follows from their sources, in order. */
@@ -96,16 +97,16 @@ export class Banks {
 
   /** The scalar cache does not see writes, so a global load qualifies only in a kernel, before any. */
   private findScalarLoads(): void {
-    const { fn, written, scalarLoads } = this;
+    const { fn, written, passed, scalarLoads } = this;
     const { graph } = fn;
     written.clear();
     if (!gpuFunction(fn).isKernel) written.set(0, 1);
     for (let changed = true; changed; ) {
       changed = false;
       scalarLoads.clear();
-      const passed = new Set<Block>();
+      passed.clear();
       for (let block = graph.firstBlock(); block !== NO_BLOCK; block = graph.blockAfter(block)) {
-        passed.add(block);
+        passed.set(block, 1);
         let isWritten = written.get(block) !== 0;
         for (let inst = fn.firstInst(block); inst !== NO_INST; inst = fn.instAfter(inst)) {
           const opcode = fn.opcode(inst);
@@ -118,7 +119,7 @@ export class Banks {
         }
         for (let edge = graph.firstOut(block); isWritten && edge !== NO_EDGE; edge = graph.nextOut(edge)) {
           // A block that is yet to come will see this in the same round.
-          changed ||= written.get(graph.to(edge)) === 0 && passed.has(graph.to(edge));
+          changed ||= written.get(graph.to(edge)) === 0 && passed.get(graph.to(edge)) !== 0;
           written.set(graph.to(edge), 1);
         }
       }

@@ -120,6 +120,8 @@ export class HazardRules {
   /** The uses of registers that are not operands. The pseudo register of `s_getreg` and `s_setreg` has the use `Setting`. */
   readonly execUses: number;
   readonly m0Uses: number;
+  /** For VCC, where an instruction reads it without an operand. */
+  readonly vccUses: number;
   readonly readsDoubleMultiplier: boolean;
   readonly writesDoubleMultiplier: boolean;
   private readonly sourceUses: number;
@@ -143,6 +145,7 @@ export class HazardRules {
     const matrix = isMatrix ? 1 << Use.MatrixSource : 0;
     this.execUses = dpp | matrix | (this.isLaneAccess ? 1 << Use.LaneSelect : 0) | (units & Unit.Vmem ? 1 << Use.MemoryRead : 0);
     this.m0Uses = /^s_(movrel|sendmsg|ttracedata)|_addtid_|_lds_|_gws_/.test(name) ? 1 << Use.Setting : 0;
+    this.vccUses = name.startsWith('v_div_fmas') ? 1 << Use.DivisionFlag : 0;
     this.readsDoubleMultiplier = /^v_fmac?_f64/.test(name);
     this.writesDoubleMultiplier = name.startsWith('v_mfma_f64');
     const reads = (1 << Use.Read) | (units & Unit.Transcendental ? 0 : 1 << Use.OrdinaryRead);
@@ -177,11 +180,6 @@ export class HazardRules {
     if (this.isLaneAccess && field === Field.Src1) return 1 << Use.LaneSelect;
     if (this.isLaneAccess && field === Field.Src0 && isVector) return this.sourceUses | (1 << Use.LaneRead);
     return this.sourceUses | dpp;
-  }
-
-  /** For VCC, where an instruction reads it without an operand. */
-  get vccUses(): number {
-    return this.name.startsWith('v_div_fmas') ? 1 << Use.DivisionFlag : 0;
   }
 
   /**

@@ -11,7 +11,8 @@ import { addressSpace, isPlainAccess, memoryAlignment, memoryBytes, memoryPart, 
 import { Op } from '../../mir/opcodes.ts';
 import { type Inst, NO_BLOCK, NO_INST, NO_REG, type Operand, type Reg, smallImm, smallImmValue } from '../../mir/operands.ts';
 import { Type } from '../../mir/types.ts';
-import { emit, opcodeNamed } from './build.ts';
+import { IntList } from '../../support/arrays.ts';
+import { emit } from './build.ts';
 import { Amdgpu } from './generated/instructions.ts';
 import { AmdgpuBank } from './generated/registers.ts';
 import { tupleClass } from './registers.ts';
@@ -23,7 +24,8 @@ interface Family {
   readonly isLoad: boolean;
   /** In words, widest first. */
   readonly widths: readonly number[];
-  readonly name: (words: number) => string;
+  /** By width. */
+  readonly opcodes: readonly Amdgpu[];
   /** The operands that make up the base, and those with the value and the offset. */
   readonly base: readonly number[];
   readonly data: number;
@@ -46,18 +48,27 @@ interface Group {
   readonly accesses: Access[];
 }
 
-const dwords = (words: number): string => (words === 1 ? 'DWORD' : `DWORDX${words}`);
 const VECTOR_WIDTHS = [4, 3, 2, 1];
 // biome-ignore format: a table
 const FAMILIES: readonly Family[] = [
-  { space: Space.Constant, isLoad: true, widths: [16, 8, 4, 2, 1], name: (words) => `S_LOAD_${dwords(words)}_IMM`, base: [1], data: 0, offset: 2 },
-  { space: Space.Global, isLoad: true, widths: VECTOR_WIDTHS, name: (words) => `GLOBAL_LOAD_${dwords(words)}`, base: [1], data: 0, offset: 2 },
-  { space: Space.Global, isLoad: true, widths: VECTOR_WIDTHS, name: (words) => `GLOBAL_LOAD_${dwords(words)}_SADDR`, base: [1, 2], data: 0, offset: 3 },
-  { space: Space.Global, isLoad: false, widths: VECTOR_WIDTHS, name: (words) => `GLOBAL_STORE_${dwords(words)}`, base: [0], data: 1, offset: 2 },
-  { space: Space.Global, isLoad: false, widths: VECTOR_WIDTHS, name: (words) => `GLOBAL_STORE_${dwords(words)}_SADDR`, base: [0, 2], data: 1, offset: 3 },
-  { space: Space.Local, isLoad: true, widths: VECTOR_WIDTHS, name: (words) => `DS_READ_B${32 * words}`, base: [1], data: 0, offset: 2 },
-  { space: Space.Local, isLoad: false, widths: VECTOR_WIDTHS, name: (words) => `DS_WRITE_B${32 * words}`, base: [0], data: 1, offset: 2 },
+  { space: Space.Constant, isLoad: true, widths: [16, 8, 4, 2, 1], base: [1], data: 0, offset: 2,
+    opcodes: [Amdgpu.S_LOAD_DWORDX16_IMM, Amdgpu.S_LOAD_DWORDX8_IMM, Amdgpu.S_LOAD_DWORDX4_IMM, Amdgpu.S_LOAD_DWORDX2_IMM, Amdgpu.S_LOAD_DWORD_IMM] },
+  { space: Space.Global, isLoad: true, widths: VECTOR_WIDTHS, base: [1], data: 0, offset: 2,
+    opcodes: [Amdgpu.GLOBAL_LOAD_DWORDX4, Amdgpu.GLOBAL_LOAD_DWORDX3, Amdgpu.GLOBAL_LOAD_DWORDX2, Amdgpu.GLOBAL_LOAD_DWORD] },
+  { space: Space.Global, isLoad: true, widths: VECTOR_WIDTHS, base: [1, 2], data: 0, offset: 3,
+    opcodes: [Amdgpu.GLOBAL_LOAD_DWORDX4_SADDR, Amdgpu.GLOBAL_LOAD_DWORDX3_SADDR, Amdgpu.GLOBAL_LOAD_DWORDX2_SADDR, Amdgpu.GLOBAL_LOAD_DWORD_SADDR] },
+  { space: Space.Global, isLoad: false, widths: VECTOR_WIDTHS, base: [0], data: 1, offset: 2,
+    opcodes: [Amdgpu.GLOBAL_STORE_DWORDX4, Amdgpu.GLOBAL_STORE_DWORDX3, Amdgpu.GLOBAL_STORE_DWORDX2, Amdgpu.GLOBAL_STORE_DWORD] },
+  { space: Space.Global, isLoad: false, widths: VECTOR_WIDTHS, base: [0, 2], data: 1, offset: 3,
+    opcodes: [Amdgpu.GLOBAL_STORE_DWORDX4_SADDR, Amdgpu.GLOBAL_STORE_DWORDX3_SADDR, Amdgpu.GLOBAL_STORE_DWORDX2_SADDR, Amdgpu.GLOBAL_STORE_DWORD_SADDR] },
+  { space: Space.Local, isLoad: true, widths: VECTOR_WIDTHS, base: [1], data: 0, offset: 2,
+    opcodes: [Amdgpu.DS_READ_B128, Amdgpu.DS_READ_B96, Amdgpu.DS_READ_B64, Amdgpu.DS_READ_B32] },
+  { space: Space.Local, isLoad: false, widths: VECTOR_WIDTHS, base: [0], data: 1, offset: 2,
+    opcodes: [Amdgpu.DS_WRITE_B128, Amdgpu.DS_WRITE_B96, Amdgpu.DS_WRITE_B64, Amdgpu.DS_WRITE_B32] },
 ];
+/** By the stride, and then by the size of an element. */
+const PAIR_LOADS = [Amdgpu.DS_READ2_B32, Amdgpu.DS_READ2_B64, Amdgpu.DS_READ2ST64_B32, Amdgpu.DS_READ2ST64_B64];
+const PAIR_STORES = [Amdgpu.DS_WRITE2_B32, Amdgpu.DS_WRITE2_B64, Amdgpu.DS_WRITE2ST64_B32, Amdgpu.DS_WRITE2ST64_B64];
 
 /** A value that is loaded early, or stored late, takes a register for that long. */
 const MAX_DISTANCE = 48;
@@ -72,12 +83,15 @@ export class AccessMerger implements Pass {
   private readonly builder: Builder;
   private readonly families = new Map<number, Family>();
   private readonly groups: Group[] = [];
+  /** The first `memberCount` are the accesses that are about to become one. */
   private readonly members: Access[] = [];
+  private memberCount = 0;
+  private readonly parts = new IntList<Reg>();
 
   constructor(context: Context) {
     this.fn = context.fn;
     this.builder = context.builder;
-    for (const family of FAMILIES) for (const words of family.widths) this.families.set(opcodeNamed(family.name(words)) as number, family);
+    for (const family of FAMILIES) for (const opcode of family.opcodes) this.families.set(opcode, family);
     this.families.set(Amdgpu.DS_READ_U16, this.families.get(Amdgpu.DS_READ_B32) as Family);
   }
 
@@ -132,20 +146,23 @@ export class AccessMerger implements Pass {
   }
 
   private close(index: number): void {
-    const group = this.groups.splice(index, 1)[0];
+    const { groups } = this;
+    const group = groups[index];
+    for (let at = index + 1; at < groups.length; at++) groups[at - 1] = groups[at];
+    groups.pop();
     if (group.accesses.length > 1) this.mergeGroup(group);
   }
 
   private mergeGroup({ family, accesses }: Group): void {
     const { widths } = family;
     const left: Access[] = [];
-    accesses.sort((a, b) => a.offset - b.offset);
+    accesses.sort(byOffset);
     for (let first = 0; first < accesses.length; first++) {
       if (this.isMerged(accesses[first])) continue;
       let width = 0;
       while (width < widths.length && !this.findRun(family, accesses, first, 4 * widths[width])) width++;
       if (width === widths.length) left.push(accesses[first]);
-      else this.replace(family, this.members, family.name(widths[width]), widths[width], [accesses[first].offset]);
+      else this.replace(family, family.opcodes[width], widths[width], 0);
     }
     if (family.space === Space.Local && left.length > 1) this.pairUp(family, left);
   }
@@ -156,13 +173,12 @@ export class AccessMerger implements Pass {
 
   /** Lists in `members` the accesses that make up `bytes` bytes from the one at `index` on. Scalar loads may leave gaps, which cost them little. */
   private findRun(family: Family, accesses: readonly Access[], index: number, bytes: number): boolean {
-    const run = this.members;
     const first = accesses[index];
     const isScalar = family.space === Space.Constant;
     // Local memory is slow at any width below its natural alignment. That costs nothing more if the parts are misaligned too.
     const alignment = memoryAlignment(this.fn.memory(first.inst));
     if (family.space === Space.Local && alignment < (bytes > 8 ? 16 : bytes) && alignment >= first.bytes) return false;
-    run.length = 0;
+    this.memberCount = 0;
     let end = 0;
     let used = 0;
     let at = index;
@@ -172,86 +188,101 @@ export class AccessMerger implements Pass {
       if (start + access.bytes > bytes || (start > end && !isScalar)) break;
       const isFar = !isScalar && Math.abs(access.position - first.position) > MAX_DISTANCE;
       if (start < end || start % access.bytes !== 0 || isFar || this.isMerged(access)) continue;
-      run.push(access);
+      this.members[this.memberCount++] = access;
       end = start + access.bytes;
       used += access.bytes;
     }
     const isWithin = isScalar && at < accesses.length && accesses[at].offset < first.offset + 2 * bytes;
-    return run.length > 1 && (end === bytes || isWithin) && 2 * used > bytes;
+    return this.memberCount > 1 && (end === bytes || isWithin) && 2 * used > bytes;
   }
 
   private pairUp(family: Family, accesses: Access[]): void {
-    const isWhole = (access: Access): boolean =>
-      (access.bytes === 4 || access.bytes === 8) && memoryAlignment(this.fn.memory(access.inst)) >= access.bytes;
-    const waiting = accesses.filter(isWhole).sort((a, b) => a.position - b.position);
-    for (let first = waiting.shift(); first; first = waiting.shift()) {
-      const { bytes, position } = first;
-      for (const stride of STRIDES) {
-        const fits = ({ offset }: Access): boolean => offset % (bytes * stride) === 0 && offset <= MAX_PAIR_OFFSET * bytes * stride;
-        const index = fits(first)
-          ? waiting.findIndex((other) => other.bytes === bytes && other.position - position <= MAX_DISTANCE && fits(other))
-          : -1;
-        if (index < 0) continue;
-        const pair = [first, ...waiting.splice(index, 1)];
-        const name = `DS_${family.isLoad ? 'READ' : 'WRITE'}2${stride === 1 ? '' : 'ST64'}_B${8 * bytes}`;
-        this.replace(
-          family,
-          pair,
-          name,
-          bytes / 2,
-          pair.map(({ offset }) => offset / bytes / stride),
-        );
-        break;
+    accesses.sort(byPosition);
+    for (let at = 0; at < accesses.length - 1; at++) {
+      const first = accesses[at];
+      const { bytes } = first;
+      for (let kind = 0; kind < STRIDES.length && (bytes === 4 || bytes === 8); kind++) {
+        const unit = bytes * STRIDES[kind];
+        const second = this.canPair(first, unit) ? this.partnerOf(accesses, at, unit) : undefined;
+        if (!second) continue;
+        this.members[0] = first;
+        this.members[1] = second;
+        this.memberCount = 2;
+        this.replace(family, (family.isLoad ? PAIR_LOADS : PAIR_STORES)[2 * kind + (bytes >> 3)], bytes >> 1, unit);
       }
     }
   }
 
-  /** With two `offsets`, the values follow one another wherever they are in memory. */
-  private replace(family: Family, run: readonly Access[], name: string, words: number, offsets: readonly number[]): void {
-    const { fn, builder } = this;
-    const { inst } = run.reduce((a, b) => (a.position < b.position === family.isLoad ? a : b));
+  private partnerOf(accesses: readonly Access[], index: number, unit: number): Access | undefined {
+    const { bytes, position } = accesses[index];
+    for (let at = index + 1; at < accesses.length && accesses[at].position - position <= MAX_DISTANCE; at++) {
+      if (accesses[at].bytes === bytes && this.canPair(accesses[at], unit)) return accesses[at];
+    }
+    return undefined;
+  }
+
+  private canPair(access: Access, unit: number): boolean {
+    const { offset } = access;
+    if (offset % unit !== 0 || offset > MAX_PAIR_OFFSET * unit) return false;
+    return !this.isMerged(access) && memoryAlignment(this.fn.memory(access.inst)) >= access.bytes;
+  }
+
+  /** Merges the `members`. With a `unit` they are a pair, each with its own offset in that unit. */
+  private replace(family: Family, opcode: Amdgpu, words: number, unit: number): void {
+    const { fn, builder, members, memberCount } = this;
+    const { isLoad, data } = family;
+    let anchor = members[0];
+    for (let i = 1; i < memberCount; i++) if (members[i].position < anchor.position === isLoad) anchor = members[i];
     const bank = family.space === Space.Constant ? AmdgpuBank.ScalarBank : AmdgpuBank.VectorBank;
     const tuple = fn.newReg(Type.None, tupleClass(bank, words));
-    const operands: Operand[] = [];
-    for (const index of family.base) operands[index] = fn.operand(inst, index);
-    operands[family.data] = tuple;
-    builder.before(inst);
-    if (!family.isLoad) {
-      const values = run.map((access) => fn.reg(access.inst, family.data));
-      if (offsets.length > 1) operands.splice(family.data, 1, ...values);
-      else {
-        builder.start(Op.REG_SEQUENCE, 1).add(tuple);
-        for (const value of values) builder.add(value);
-      }
+    builder.before(anchor.inst);
+    if (!isLoad && unit === 0) {
+      builder.start(Op.REG_SEQUENCE, 1).add(tuple);
+      for (let i = 0; i < memberCount; i++) builder.add(fn.reg(members[i].inst, data));
     }
-    emit(builder, opcodeNamed(name) as Amdgpu, ...operands, ...offsets.map(smallImm));
-    fn.setMemory(builder.last, memoryPart(fn.memory(run[0].inst), 0, 4 * words));
-    if (family.isLoad) this.distribute(run, tuple, words, offsets.length > 1, tupleClass(bank, 1) as RegClass);
-    for (const access of run) fn.erase(access.inst);
+    builder.start(opcode, isLoad ? 1 : 0);
+    for (let i = 0; i < family.offset; i++) {
+      if (i !== data) builder.add(fn.operand(anchor.inst, i));
+      else if (isLoad || unit === 0) builder.add(tuple);
+      else builder.add(fn.reg(members[0].inst, data)).add(fn.reg(members[1].inst, data));
+    }
+    if (unit === 0) builder.add(smallImm(members[0].offset));
+    else builder.add(smallImm(members[0].offset / unit)).add(smallImm(members[1].offset / unit));
+    while (fn.operandCount(builder.last) < fn.machine.instructions.shape(opcode).classes.length) builder.add(smallImm(0));
+    fn.setMemory(builder.last, memoryPart(fn.memory(members[0].inst), 0, 4 * words));
+    if (isLoad) this.distribute(tuple, words, unit !== 0, tupleClass(bank, 1) as RegClass);
+    for (let i = 0; i < memberCount; i++) fn.erase(members[i].inst);
   }
 
-  private distribute(run: readonly Access[], tuple: Reg, words: number, isPacked: boolean, wordClass: RegClass): void {
-    const { fn, builder } = this;
-    const parts: Reg[] = [];
+  /** The values of a pair follow one another wherever they are in memory. */
+  private distribute(tuple: Reg, words: number, isPair: boolean, wordClass: RegClass): void {
+    const { fn, builder, members, memberCount, parts } = this;
+    const load = builder.last;
     let end = 0;
-    const fillUpTo = (start: number): void => {
-      for (; end < start; end += 4) parts.push(fn.newReg(Type.S32, wordClass));
-    };
-    const shifted: [Access, Reg][] = [];
-    for (const access of run) {
-      const start = isPacked ? end : access.offset - run[0].offset;
-      if (start % 4 !== 0) shifted.push([access, parts[parts.length - 1]]);
-      else {
-        fillUpTo(start);
-        parts.push(fn.reg(access.inst, 0));
-        end += Math.max(access.bytes, 4);
+    parts.clear();
+    for (let i = 0; i <= memberCount; i++) {
+      const start = i === memberCount ? 4 * words : isPair ? end : members[i].offset - members[0].offset;
+      if (start % 4 !== 0) {
+        emit(builder.before(members[i].inst), Amdgpu.V_LSHRREV_B32_e64, fn.reg(members[i].inst, 0), smallImm(16), parts.last());
+        continue;
       }
+      for (; end < start; end += 4) parts.push(fn.newReg(Type.S32, wordClass));
+      if (i === memberCount) break;
+      parts.push(fn.reg(members[i].inst, 0));
+      end += Math.max(members[i].bytes, 4);
     }
-    fillUpTo(4 * words);
-    builder.start(Op.REG_SPLIT, parts.length);
-    for (const operand of [...parts, tuple]) builder.add(operand);
-    for (const [{ inst }, word] of shifted) emit(builder.before(inst), Amdgpu.V_LSHRREV_B32_e64, fn.reg(inst, 0), smallImm(16), word);
+    builder.after(load).start(Op.REG_SPLIT, parts.length);
+    for (let i = 0; i < parts.length; i++) builder.add(parts.get(i));
+    builder.add(tuple);
   }
+}
+
+function byOffset(a: Access, b: Access): number {
+  return a.offset - b.offset;
+}
+
+function byPosition(a: Access, b: Access): number {
+  return a.position - b.position;
 }
 
 function overlaps(accesses: readonly Access[], offset: number, bytes: number): boolean {

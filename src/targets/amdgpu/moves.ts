@@ -53,6 +53,11 @@ export function emitCopy(builder: Builder, to: Reg, from: Reg): void {
     emit(builder, isInLanes(fn, to) ? Amdgpu.V_MOV_B64_e32 : Amdgpu.S_MOV_B64, to, from);
     return;
   }
+  const { unitStart } = fn.machine.registers;
+  if (unitStart[to + 1] - unitStart[to] === 1 && unitStart[from + 1] - unitStart[from] === 1) {
+    if (to !== from) emit(builder, moveOpcode(builder, to, from), to, from);
+    return;
+  }
   const sources = wordsOf(fn, from);
   moveWords(builder, wordsOf(fn, to).slice(0, sources.length), sources);
 }

@@ -49,7 +49,8 @@ function expandEarly(builder: Builder, inst: Inst): boolean {
     case Op.REG_SEQUENCE:
     case Op.REG_SPLIT: {
       if (isInPlace(fn, inst)) return true;
-      const words = Array.from({ length: fn.operandCount(inst) }, (_, index) => wordsOf(fn, fn.reg(inst, index))).flat();
+      const words: Reg[] = [];
+      for (let i = 0; i < fn.operandCount(inst); i++) words.push(...wordsOf(fn, fn.reg(inst, i)));
       moveWords(builder, words.slice(0, words.length / 2), words.slice(words.length / 2));
       return true;
     }

@@ -10,8 +10,8 @@ import { addressSpace, isPlainAccess, memoryBytes, NO_MEMORY } from '../../mir/m
 import { Op } from '../../mir/opcodes.ts';
 import { type Block, type Inst, isPhysical, isVirtual, NO_BLOCK, NO_INST, wholeReg } from '../../mir/operands.ts';
 import { EpochMap, IntList } from '../../support/arrays.ts';
+import { Effect, implicitEffects } from './effects.ts';
 import { Amdgpu } from './generated/instructions.ts';
-import { AmdgpuReg } from './generated/registers.ts';
 import { Unit, unitsOf } from './mc/units.ts';
 import { isInLanes } from './registers.ts';
 import { Space } from './spaces.ts';
@@ -67,10 +67,6 @@ export class Scheduler implements Pass {
     }
   }
 
-  private readsScc(inst: Inst): boolean {
-    return this.fn.shape(inst)?.implicitUses.includes(AmdgpuReg.SCC) ?? false;
-  }
-
   private classify(block: Block): void {
     const { fn, kinds } = this;
     this.times.clear();
@@ -80,22 +76,22 @@ export class Scheduler implements Pass {
     this.clock = this.loadCount = 0;
     let needsScc = false;
     for (let inst = fn.lastInst(block); inst !== NO_INST; inst = fn.instBefore(inst)) {
-      const readsScc = this.readsScc(inst);
-      const kind = this.kindOf(inst);
+      const effects = implicitEffects(fn, inst);
+      const readsScc = (effects & Effect.ReadsScc) !== 0;
+      const kind = this.kindOf(inst, effects);
       kinds.set(inst, !needsScc && !readsScc ? kind : kind === Kind.Free ? Kind.Fixed : Kind.Barrier);
       if (kind === Kind.Load) this.loadCount++;
-      needsScc = readsScc || (needsScc && !fn.shape(inst)?.implicitDefs.includes(AmdgpuReg.SCC));
+      needsScc = readsScc || (needsScc && !(effects & Effect.SetsScc));
     }
   }
 
-  private kindOf(inst: Inst): Kind {
+  private kindOf(inst: Inst, effects: Effect): Kind {
     const { fn } = this;
     const opcode = fn.opcode(inst);
     const traits = fn.traits(inst);
     if (opcode === Op.PHI || traits & (Trait.SideEffects | Trait.Terminator | Trait.Call)) return Kind.Barrier;
     for (let i = fn.operandCount(inst) - 1; i >= 0; i--) if (isPhysical(fn.operand(inst, i))) return Kind.Barrier;
-    if (!(traits & (Trait.MayLoad | Trait.MayStore)))
-      return fn.shape(inst)?.implicitUses.includes(AmdgpuReg.VCC) ? Kind.Barrier : Kind.Free;
+    if (!(traits & (Trait.MayLoad | Trait.MayStore))) return effects & Effect.ReadsVcc ? Kind.Barrier : Kind.Free;
     if (fn.memory(inst) === NO_MEMORY || !isPlainAccess(fn.memory(inst))) return Kind.Barrier;
     return traits & Trait.MayStore ? Kind.Store : Kind.Load;
   }
@@ -127,7 +123,7 @@ export class Scheduler implements Pass {
 
   private issue(inst: Inst): void {
     const { fn, pending, loads } = this;
-    const done = this.awaitedBy(inst) + 1;
+    const done = pending.length === 0 ? 0 : this.awaitedBy(inst) + 1;
     for (let at = done; done > 0 && at < pending.length; at++) pending.set(at - done, pending.get(at));
     pending.length -= done;
     if (!this.makesNoCode(inst)) this.clock += done > 0 ? 2 : 1;

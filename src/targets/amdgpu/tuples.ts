@@ -11,7 +11,8 @@ import { Op } from '../../mir/opcodes.ts';
 import { type Inst, isVirtual, NO_BLOCK, NO_INST, NO_REG, type Operand, type Reg, withSubRegister } from '../../mir/operands.ts';
 import { EpochMap, IntList } from '../../support/arrays.ts';
 import { placeAfter } from './build.ts';
-import { AmdgpuReg, AmdgpuSubReg } from './generated/registers.ts';
+import { Effect, implicitEffects } from './effects.ts';
+import { AmdgpuSubReg } from './generated/registers.ts';
 
 export class TupleSimplifier implements Pass {
   private readonly fn: MachineFunction;
@@ -97,12 +98,12 @@ export class TupleSimplifier implements Pass {
     for (let block = fn.graph.lastBlock(); block !== NO_BLOCK; block = fn.graph.blockBefore(block)) {
       let needsScc = false;
       for (let inst = fn.lastInst(block); inst !== NO_INST; inst = fn.instBefore(inst)) {
-        const shape = fn.opcode(inst) >= FIRST_TARGET_OPCODE ? fn.shape(inst) : undefined;
-        const setsScc = shape?.implicitDefs.includes(AmdgpuReg.SCC) ?? false;
-        if (!(setsScc && needsScc) && !fn.hasSideEffects(inst) && !fn.hasUsedResult(inst)) {
+        const effects = fn.opcode(inst) >= FIRST_TARGET_OPCODE ? implicitEffects(fn, inst) : Effect.None;
+        const setsScc = (effects & Effect.SetsScc) !== 0;
+        if (!(setsScc && needsScc) && !fn.hasUsedResult(inst) && !fn.hasSideEffects(inst)) {
           fn.addUsesOf(inst, -1);
           fn.erase(inst);
-        } else needsScc = (needsScc && !setsScc) || (shape?.implicitUses.includes(AmdgpuReg.SCC) ?? false);
+        } else needsScc = (needsScc && !setsScc) || (effects & Effect.ReadsScc) !== 0;
       }
     }
   }

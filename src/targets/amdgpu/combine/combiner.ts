@@ -74,7 +74,8 @@ export class GpuCombiner implements Pass {
     if (opcode === Op.G_ADD || (opcode === Op.G_OR && fn.flags(inst) & InstFlag.Disjoint && fn.type(a) !== Type.S1)) {
       offset = this.offsetOf(a) + this.offsetOf(b);
       if (offset === 0) return;
-      const [left, right] = [this.baseOf(a), this.baseOf(b)];
+      const left = this.baseOf(a);
+      const right = this.baseOf(b);
       base = left && right ? values.built(builder.after(inst).binary(Op.G_ADD, left, right)) : left || right;
     } else if (opcode === Op.G_SHL || opcode === Op.G_MUL) {
       offset = this.offsets.get(a) * (opcode === Op.G_MUL ? fn.constantValue(b) : 2 ** fn.constantValue(b));

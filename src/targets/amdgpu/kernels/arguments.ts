@@ -72,12 +72,12 @@ export function describeArguments(body: Body, inputs: number): ArgumentSegment {
   if (fn.attributes.string('amdgpu-no-implicitarg-ptr') !== undefined && !(inputs & Input.HiddenArguments)) {
     return { size: alignTo(end, 4), alignment, entries };
   }
-  const hidden = hiddenArguments(module, fn.attributes, inputs, entries).map(([name, offset, size]) => ({
+  const implicit = hiddenArguments(module, fn.attributes, inputs, entries).map(({ kind, offset, size }) => ({
     '.offset': hiddenOffset + offset,
     '.size': size,
-    '.value_kind': `hidden_${name}`,
+    '.value_kind': kind,
   }));
-  return { size: hiddenOffset + HIDDEN_BYTES, alignment: Math.max(alignment, HIDDEN_ALIGNMENT), entries: [...entries, ...hidden] };
+  return { size: hiddenOffset + HIDDEN_BYTES, alignment: Math.max(alignment, HIDDEN_ALIGNMENT), entries: entries.concat(implicit) };
 }
 
 function describeValue(module: Module, fn: IrFunction, index: number, opaqueKind: string | undefined, entry: Entry): void {
@@ -95,29 +95,34 @@ function describeValue(module: Module, fn: IrFunction, index: number, opaqueKind
   if (access && attributes.has(Attr.NoAlias)) entry['.actual_access'] = access;
 }
 
-type Hidden = readonly [name: string, offset: number, size: number];
+interface Hidden {
+  readonly kind: string;
+  readonly offset: number;
+  readonly size: number;
+}
+
+const hidden = (name: string, offset: number, size: number): Hidden => ({ kind: `hidden_${name}`, offset, size });
+const triple = (name: string, offset: number, size: number): Hidden[] =>
+  [...'xyz'].map((axis, index) => hidden(`${name}_${axis}`, offset + index * size, size));
+const ALWAYS_HIDDEN = [
+  ...triple('block_count', 0, 4),
+  ...triple('group_size', 12, 2),
+  ...triple('remainder', 18, 2),
+  ...triple('global_offset', 40, 8),
+  hidden('grid_dims', 64, 2),
+];
 
 /** Their places are fixed. The runtime fills only those that are listed, and some of them are costly to provide. */
 function hiddenArguments(module: Module, attributes: AttributeSet, inputs: number, own: readonly Entry[]): Hidden[] {
-  const triple = (name: string, offset: number, size: number): Hidden[] =>
-    [...'xyz'].map((axis, index) => [`${name}_${axis}`, offset + index * size, size]);
-  const mayUse = (name: string): boolean => attributes.string(`amdgpu-no-${name}`) === undefined;
-  const optional: readonly (readonly [boolean, Hidden])[] = [
-    [module.metadata.named.has('llvm.printf.fmts'), ['printf_buffer', 72, 8]],
-    [mayUse('hostcall-ptr'), ['hostcall_buffer', 80, 8]],
-    [mayUse('multigrid-sync-arg'), ['multigrid_sync_arg', 88, 8]],
-    [mayUse('heap-ptr'), ['heap_v1', 96, 8]],
-    [mayUse('default-queue'), ['default_queue', 104, 8]],
-    [mayUse('completion-action'), ['completion_action', 112, 8]],
-    [own.some((entry) => entry['.address_space'] === 'local'), ['dynamic_lds_size', 120, 4]],
-    [mayUse('queue-ptr') || (inputs & Input.QueuePointer) !== 0, ['queue_ptr', 200, 8]],
-  ];
-  return [
-    ...triple('block_count', 0, 4),
-    ...triple('group_size', 12, 2),
-    ...triple('remainder', 18, 2),
-    ...triple('global_offset', 40, 8),
-    ['grid_dims', 64, 2],
-    ...optional.filter(([isWanted]) => isWanted).map(([, hidden]) => hidden),
-  ];
+  const lacks = (name: string): boolean => attributes.string(name) === undefined;
+  const all = ALWAYS_HIDDEN.slice();
+  if (module.metadata.named.has('llvm.printf.fmts')) all.push(hidden('printf_buffer', 72, 8));
+  if (lacks('amdgpu-no-hostcall-ptr')) all.push(hidden('hostcall_buffer', 80, 8));
+  if (lacks('amdgpu-no-multigrid-sync-arg')) all.push(hidden('multigrid_sync_arg', 88, 8));
+  if (lacks('amdgpu-no-heap-ptr')) all.push(hidden('heap_v1', 96, 8));
+  if (lacks('amdgpu-no-default-queue')) all.push(hidden('default_queue', 104, 8));
+  if (lacks('amdgpu-no-completion-action')) all.push(hidden('completion_action', 112, 8));
+  if (own.some((entry) => entry['.address_space'] === 'local')) all.push(hidden('dynamic_lds_size', 120, 4));
+  if (lacks('amdgpu-no-queue-ptr') || inputs & Input.QueuePointer) all.push(hidden('queue_ptr', 200, 8));
+  return all;
 }

@@ -4,7 +4,7 @@ import type { MachineFunction } from '../../../mir/function.ts';
 import { NO_BLOCK, NO_INST } from '../../../mir/operands.ts';
 import { type GpuFunction, gpuFunction } from '../function-info.ts';
 import { Code } from '../mc/codes.ts';
-import { Footprint } from '../waits/footprint.ts';
+import { footprintFor } from '../waits/footprint.ts';
 
 export class Resources {
   /** Each is one past the highest register of its kind. */
@@ -48,18 +48,16 @@ export class CallGraph {
   private readonly nodes = new Map<McSymbol, Node>();
   /** The most that any function other than a kernel uses. */
   private readonly anyCallee = new Resources();
-  private footprint: Footprint | undefined = undefined;
 
   /** Takes a function in its final form. */
   add(fn: MachineFunction): void {
     const info = gpuFunction(fn);
     const own = new Resources();
-    this.footprint ??= new Footprint(fn);
-    const { footprint } = this;
+    const footprint = footprintFor(fn);
     for (let block = fn.graph.firstBlock(); block !== NO_BLOCK; block = fn.graph.blockAfter(block)) {
       for (let inst = fn.firstInst(block); inst !== NO_INST; inst = fn.instAfter(inst)) {
         footprint.read(inst);
-        for (let i = 0; i < footprint.length; i++) own.use(footprint.codes.get(i), footprint.words.get(i));
+        for (let i = 0; i < footprint.length; i++) own.use(footprint.codes[i], footprint.words[i]);
       }
     }
     own.hasDynamicStack = info.hasDynamicStack;
@@ -71,7 +69,8 @@ export class CallGraph {
   /** Every function that the kernel can call has been added. Unknown code may call back any of them. */
   of(kernel: McSymbol): Resources {
     const root = this.nodes.get(kernel) as Node;
-    this.measureStack(root);
+    if (root.info.callees.size > 0) this.measureStack(root);
+    else root.stackBytes = root.info.stackBytes;
     const total = new Resources();
     const reached = new Set([root]);
     for (const { info, own } of reached) {

@@ -25,7 +25,8 @@ export function knownHalf(builder: Builder, value: Reg, index: number): Reg {
 
 export function halves(rw: Rewriter, value: Reg): Reg[] {
   const { fn, builder } = rw;
-  const [low, high] = [0, 1].map((index) => knownHalf(builder, value, index));
+  const low = knownHalf(builder, value, 0);
+  const high = knownHalf(builder, value, 1);
   if (low === NO_REG) return rw.unmerge(Type.S32, 2, value);
   return [fn.resolve(low), high === NO_REG ? rw.shift(Op.G_ASHR, low, 31) : fn.resolve(high)];
 }

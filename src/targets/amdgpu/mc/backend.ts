@@ -19,6 +19,8 @@ export class AmdgpuBackend extends CodeObjectBackend {
   private readonly lowered = new GpuInst();
   private readonly names = ROWS.names.split(' ');
   private readonly forms: (Form | undefined)[] = new Array(this.names.length).fill(undefined);
+  /** By row, beside its form: the description of each machine operand that holds a register or a constant. */
+  private readonly operands: (readonly Operand[])[] = new Array(this.names.length).fill([]);
 
   constructor(gpu: Gpu, version = CODE_OBJECT_VERSION) {
     super(gpu);
@@ -36,6 +38,7 @@ export class AmdgpuBackend extends CodeObjectBackend {
     if (signature.encoding === Encoding.None) throw new Error(`opcode ${opcode} has no encoding`);
     const shape = shapeOf(signature, signature.units & Unit.Dpp ? Extension.Dpp : Extension.None, this.gpu);
     this.forms[row] = makeForm(shape, this.names[row], ROWS.opcodes[row]);
+    this.operands[row] = fieldsOf(opcode).map((field) => shape.operands.find((operand) => operand.field === field) as Operand);
     return this.forms[row];
   }
 
@@ -44,15 +47,16 @@ export class AmdgpuBackend extends CodeObjectBackend {
     const { fields } = lowered;
     const form = this.formOf(inst.opcode);
     const order = fieldsOf(inst.opcode);
+    const operands = this.operands[inst.opcode - FIRST_TARGET_OPCODE];
     lowered.start(form);
     for (let index = 0; index < order.length; index++) {
       const field = order[index];
       const kind = inst.kinds[index];
       const value = inst.values[index];
-      if (field === Field.Mods) this.unpackModifiers(value);
+      if (field === Field.Mods && value !== 0) this.unpackModifiers(value);
       else if (field > Field.Soffset) fields[field] = kind === McOperandKind.Imm ? value : 0;
       else {
-        const operand = operandOf(form, field);
+        const operand = operands[index];
         if (kind === McOperandKind.Reg) fields[field] = REGISTER_TABLES.encodings[value];
         else fields[field] = kind === McOperandKind.Imm ? this.constantCode(operand, value, inst.extras[index]) : Code.Literal;
         if (operand.kind === OperandKind.Register && !(classOf(fields[field]) & operand.accepts))
@@ -60,7 +64,8 @@ export class AmdgpuBackend extends CodeObjectBackend {
       }
     }
     if (form.rules & Rule.Returns) fields[Field.Glc] = 1;
-    if (!this.packer.holdsOffset(form, fields[Field.Offset])) throw new Error(`the offset of ${form.mnemonic} is out of range`);
+    if (fields[Field.Offset] !== 0 && !this.packer.holdsOffset(form, fields[Field.Offset]))
+      throw new Error(`the offset of ${form.mnemonic} is out of range`);
     return lowered;
   }
 
@@ -76,7 +81,6 @@ export class AmdgpuBackend extends CodeObjectBackend {
 
   private unpackModifiers(mods: number): void {
     const { form, fields } = this.lowered;
-    if (mods === 0) return;
     if (!(form.units & Unit.Valu)) {
       fields[Field.Glc] = mods & Cache.Sc0;
       fields[Field.Slc] = mods & Cache.Nt ? 1 : 0;
@@ -97,10 +101,4 @@ export class AmdgpuBackend extends CodeObjectBackend {
         if (fields[field] & ~stored[field]) throw new Error(`${form.mnemonic} cannot have the modifiers ${mods}`);
     }
   }
-}
-
-function operandOf({ operands }: Form, field: Field): Operand {
-  let index = 0;
-  while (operands[index].field !== field) index++;
-  return operands[index];
 }

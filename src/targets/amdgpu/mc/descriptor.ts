@@ -91,23 +91,48 @@ const SGPR_GRANULE = 8;
 const ACCUM_GRANULE = 4;
 
 export const KERNEL_SETTINGS = Object.keys(ROWS) as KernelSetting[];
+const USER_SGPR_SETTINGS = KERNEL_SETTINGS.filter((name) => 'userSgprs' in ROWS[name]);
 
-const rowsByGpu = new WeakMap<Gpu, readonly [KernelSetting, Row][]>();
+interface HeldRow {
+  readonly name: KernelSetting;
+  readonly position: number;
+  readonly width: number;
+  readonly initial: number;
+  readonly max: number;
+  readonly userSgprs: number;
+}
 
-function rowsOf(gpu: Gpu): readonly [KernelSetting, Row][] {
-  const rows = rowsByGpu.get(gpu) ?? (Object.entries(ROWS) as [KernelSetting, Row][]).filter(([, row]) => row.holds?.(gpu) ?? true);
+const rowsByGpu = new WeakMap<Gpu, ReadonlyMap<KernelSetting, HeldRow>>();
+
+/** The settings that the processor has, in order. */
+function rowsOf(gpu: Gpu): ReadonlyMap<KernelSetting, HeldRow> {
+  const known = rowsByGpu.get(gpu);
+  if (known) return known;
+  const counts: Partial<Record<KernelSetting, number>> = {
+    next_free_vgpr: isCompute(gpu) ? 512 : 256,
+    next_free_sgpr: sgprCount(gpu),
+    accum_offset: 256,
+  };
+  const rows = new Map<KernelSetting, HeldRow>();
+  for (const name of KERNEL_SETTINGS) {
+    const { position, width, initial, holds, userSgprs = 0 }: Row = ROWS[name];
+    if (holds?.(gpu) ?? true)
+      rows.set(name, { name, position, width, initial: initial?.(gpu) ?? 0, max: counts[name] ?? 2 ** width - 1, userSgprs });
+  }
   rowsByGpu.set(gpu, rows);
   return rows;
 }
 
 export class KernelDescriptor {
   private readonly values = new Map<KernelSetting, number>();
+  private readonly rows: ReadonlyMap<KernelSetting, HeldRow>;
 
-  constructor(private readonly gpu: Gpu) {}
+  constructor(private readonly gpu: Gpu) {
+    this.rows = rowsOf(gpu);
+  }
 
   has(name: KernelSetting): boolean {
-    const row: Row = ROWS[name];
-    return row.holds?.(this.gpu) ?? true;
+    return this.rows.has(name);
   }
 
   isSet(name: KernelSetting): boolean {
@@ -116,22 +141,13 @@ export class KernelDescriptor {
 
   /** 0 for a setting that the processor lacks. Unless it is set, `user_sgpr_count` is what the other settings need. */
   get(name: KernelSetting): number {
-    const row: Row = ROWS[name];
-    const initial = name === 'user_sgpr_count' ? this.neededUserSgprs() : this.has(name) ? row.initial?.(this.gpu) : 0;
-    return this.values.get(name) ?? initial ?? 0;
+    return this.values.get(name) ?? (name === 'user_sgpr_count' ? this.neededUserSgprs() : (this.rows.get(name)?.initial ?? 0));
   }
 
   /** Throws a `CompileError` without a location if the processor lacks the setting, or it cannot have the value. */
   set(name: KernelSetting, value: number): this {
-    const { gpu } = this;
-    const row: Row = ROWS[name];
-    if (!this.has(name)) throw new CompileError(`${gpu.name} has no .amdhsa_${name}`);
-    const counts: Partial<Record<KernelSetting, number>> = {
-      next_free_vgpr: isCompute(gpu) ? 512 : 256,
-      next_free_sgpr: sgprCount(gpu),
-      accum_offset: 256,
-    };
-    const max = counts[name] ?? 2 ** row.width - 1;
+    const max = this.rows.get(name)?.max;
+    if (max === undefined) throw new CompileError(`${this.gpu.name} has no .amdhsa_${name}`);
     if (value < 0 || value > max) throw new CompileError(`.amdhsa_${name} must be from 0 to ${max}`);
     if (name === 'accum_offset' && (value === 0 || value % ACCUM_GRANULE !== 0))
       throw new CompileError('.amdhsa_accum_offset must be a multiple of 4, from 4 up');
@@ -150,9 +166,9 @@ export class KernelDescriptor {
   bytes(): Uint8Array {
     this.check();
     const bytes = new Uint8Array(DESCRIPTOR_BYTES);
-    for (const [name, { position, width }] of rowsOf(this.gpu)) {
+    for (const { name, position, width } of this.rows.values()) {
       const value = position === NOWHERE ? 0 : this.stored(name);
-      for (let index = 0; index < width && value !== 0; index++)
+      for (let index = 0; index < width && value >>> index !== 0; index++)
         if ((value >>> index) & 1) bytes[(position + index) >> 3] |= 1 << ((position + index) & 7);
     }
     return bytes;
@@ -160,12 +176,12 @@ export class KernelDescriptor {
 
   /** The lines between .amdhsa_kernel and .end_amdhsa_kernel. */
   directives(): string[] {
-    return rowsOf(this.gpu).map(([name]) => `.amdhsa_${name} ${this.get(name)}`);
+    return [...this.rows.keys()].map((name) => `.amdhsa_${name} ${this.get(name)}`);
   }
 
   /** The counts of registers become those that the hardware allocates, which are rounded up. */
   read(bytes: Uint8Array): this {
-    for (const [name, { position, width }] of rowsOf(this.gpu)) {
+    for (const { name, position, width } of this.rows.values()) {
       let value = 0;
       for (let index = 0; position !== NOWHERE && index < width; index++)
         value += ((bytes[(position + index) >> 3] >> ((position + index) & 7)) & 1) * 2 ** index;
@@ -181,7 +197,7 @@ export class KernelDescriptor {
   }
 
   private neededUserSgprs(): number {
-    return rowsOf(this.gpu).reduce((count, [name, { userSgprs }]) => count + (userSgprs ? userSgprs * this.get(name) : 0), 0);
+    return USER_SGPR_SETTINGS.reduce((count, name) => count + (this.rows.get(name)?.userSgprs ?? 0) * this.get(name), 0);
   }
 
   private vgprGranule(): number {
@@ -190,10 +206,9 @@ export class KernelDescriptor {
 
   private stored(name: KernelSetting): number {
     const value = this.get(name);
-    const blocks = (count: number, granule: number): number => Math.ceil(Math.max(count, 1) / granule) - 1;
-    if (name === 'next_free_vgpr') return blocks(value, this.vgprGranule());
-    if (name === 'next_free_sgpr') return isRdna(this.gpu) ? 0 : blocks(value + this.extraSgprs(), SGPR_GRANULE);
-    return name === 'accum_offset' ? blocks(value, ACCUM_GRANULE) : value;
+    if (name === 'next_free_vgpr') return granulesAfterFirst(value, this.vgprGranule());
+    if (name === 'next_free_sgpr') return isRdna(this.gpu) ? 0 : granulesAfterFirst(value + this.extraSgprs(), SGPR_GRANULE);
+    return name === 'accum_offset' ? granulesAfterFirst(value, ACCUM_GRANULE) : value;
   }
 
   private check(): void {
@@ -219,6 +234,10 @@ export class KernelDescriptor {
     refuse(shared > 0 && this.get('wavefront_size32') === 1, 'only waves of 64 lanes can share vector registers');
     refuse(shared * 2 + this.stored('next_free_vgpr') > 63, 'there are too many shared and private vector registers');
   }
+}
+
+function granulesAfterFirst(count: number, granule: number): number {
+  return Math.ceil(Math.max(count, 1) / granule) - 1;
 }
 
 export function readDescriptor(gpu: Gpu, bytes: Uint8Array): KernelDescriptor {

@@ -22,7 +22,8 @@ const SCALAR_COMPARISONS = [
 function compareScalars(emitter: Emitter, compare: Inst): boolean {
   const { fn } = emitter;
   const predicate: Predicate = smallImmValue(fn.operand(compare, 1));
-  const [a, b] = [fn.reg(compare, 2), fn.reg(compare, 3)];
+  const a = fn.reg(compare, 2);
+  const b = fn.reg(compare, 3);
   const isWide = fn.type(a) === Type.S64;
   if (emitter.inLanes(a) || emitter.inLanes(b) || (isWide && predicate > Predicate.NE)) return false;
   const wide = predicate === Predicate.EQ ? Amdgpu.S_CMP_EQ_U64 : Amdgpu.S_CMP_LG_U64;
@@ -54,16 +55,20 @@ export function selectUniformBranch(emitter: Emitter, inst: Inst): void {
 
 export function selectChoice(emitter: Emitter, inst: Inst): void {
   const { fn } = emitter;
-  const [result, condition, a, b] = [0, 1, 2, 3].map((index) => fn.reg(inst, index));
+  const result = fn.reg(inst, 0);
+  const condition = fn.reg(inst, 1);
+  const a = fn.reg(inst, 2);
+  const b = fn.reg(inst, 3);
   const isWide = sizeInBits(fn.type(result)) > 32;
   if (!emitter.inLanes(result)) {
-    const sources = [emitter.ahead(a), emitter.ahead(b)];
+    const first = emitter.ahead(a);
+    const second = emitter.ahead(b);
     setScc(emitter, condition);
-    emitter.emit(isWide ? Amdgpu.S_CSELECT_B64 : Amdgpu.S_CSELECT_B32, result, ...sources);
+    emitter.emit(isWide ? Amdgpu.S_CSELECT_B64 : Amdgpu.S_CSELECT_B32, result, first, second);
   } else if (!isWide) emitter.emit(Amdgpu.V_CNDMASK_B32_e64, result, b, a, condition);
   else {
     const choose = (index: number): Reg =>
       emitter.emit(Amdgpu.V_CNDMASK_B32_e64, emitter.newReg(Type.S32, true), emitter.half(b, index), emitter.half(a, index), condition);
-    emitter.join(result, [choose(0), choose(1)]);
+    emitter.join(result, choose(0), choose(1));
   }
 }

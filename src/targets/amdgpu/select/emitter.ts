@@ -6,13 +6,14 @@ import { NO_CLASS } from '../../../mc/registers.ts';
 import type { Builder } from '../../../mir/builder.ts';
 import type { MachineFunction } from '../../../mir/function.ts';
 import { isLeaf, Op } from '../../../mir/opcodes.ts';
-import { type Inst, NO_BLOCK, NO_INST, NO_REG, type Operand, type Reg } from '../../../mir/operands.ts';
+import { type Inst, NO_BLOCK, NO_INST, NO_REG, type Operand, type Reg, smallImm } from '../../../mir/operands.ts';
 import { Type } from '../../../mir/types.ts';
 import { inBank } from '../banks.ts';
-import { emit } from '../build.ts';
 import type { Amdgpu } from '../generated/instructions.ts';
 import { knownHalf } from '../legalize/halves.ts';
 import { classFor, isInLanes, MASK } from '../registers.ts';
+
+const ZERO: Operand = smallImm(0);
 
 export class Emitter {
   readonly fn: MachineFunction;
@@ -36,10 +37,14 @@ export class Emitter {
     return this.builder.constant(Type.S32, value);
   }
 
-  /** A second result, if the instruction has one, is a mask that nothing reads. */
-  emit(opcode: Amdgpu, result: Reg, ...sources: Operand[]): Reg {
-    if (this.fn.machine.instructions.shape(opcode).defCount === 1) emit(this.builder, opcode, result, ...sources);
-    else emit(this.builder, opcode, result, this.fn.newReg(Type.S1, MASK), ...sources);
+  /** The immediates that follow the sources are zero. A second result, if the instruction has one, is a mask that nothing reads. */
+  emit(opcode: Amdgpu, result: Reg, a = ZERO, b = ZERO, c = ZERO, d = ZERO): Reg {
+    const { fn } = this;
+    const { defCount, classes } = fn.machine.instructions.shape(opcode);
+    const mask = defCount === 1 ? NO_REG : fn.newReg(Type.S1, MASK);
+    const inst = this.builder.start(opcode, defCount).add(result).last;
+    if (mask !== NO_REG) fn.addOperand(inst, mask);
+    for (let i = 0; i < classes.length - defCount; i++) fn.addOperand(inst, i === 0 ? a : i === 1 ? b : i === 2 ? c : i === 3 ? d : ZERO);
     return result;
   }
 
@@ -78,15 +83,17 @@ export class Emitter {
     const whole = this.withoutCasts(value);
     const known = this.visible(whole) === NO_INST ? NO_REG : knownHalf(this.builder, whole, index);
     if (known !== NO_REG) return known;
-    const halves = [this.newReg(Type.S32, this.inLanes(whole)), this.newReg(Type.S32, this.inLanes(whole))];
-    this.builder.start(Op.REG_SPLIT, 2).add(halves[0]).add(halves[1]).add(whole);
-    return halves[index];
+    const low = this.newReg(Type.S32, this.inLanes(whole));
+    const high = this.newReg(Type.S32, this.inLanes(whole));
+    this.builder.start(Op.REG_SPLIT, 2).add(low).add(high).add(whole);
+    return index === 0 ? low : high;
   }
 
-  join(result: Reg, parts: readonly Reg[]): Reg {
-    const placed = parts.map((part) => this.inBank(part, this.inLanes(result)));
-    this.builder.start(Op.REG_SEQUENCE, 1).add(result);
-    for (const part of placed) this.builder.add(part);
+  join(result: Reg, low: Reg, high: Reg): Reg {
+    const inLanes = this.inLanes(result);
+    const first = this.inBank(low, inLanes);
+    const second = this.inBank(high, inLanes);
+    this.builder.start(Op.REG_SEQUENCE, 1).add(result).add(first).add(second);
     return result;
   }
 

@@ -228,7 +228,7 @@ export class GpuHooks implements SelectionHooks {
     if (sizeInBits(type) <= 32) change(result, value);
     else {
       const changed = (index: number): Reg => change(emitter.newReg(Type.S32, inLanes), emitter.half(value, index));
-      emitter.join(result, [type === Type.F64 ? emitter.half(value, 0) : changed(0), changed(1)]);
+      emitter.join(result, type === Type.F64 ? emitter.half(value, 0) : changed(0), changed(1));
     }
   }
 

@@ -35,7 +35,9 @@ export function selectFused(emitter: Emitter, inst: Inst, opcode: Op): boolean {
     const fusion = FUSIONS[opcode]?.[fn.opcode(inner)];
     if (!fusion || !emitter.inLanes(fn.reg(inner, 0)) || !emitter.selector.canFold(inner)) continue;
     if (fn.opcode(inner) === Op.G_MUL && !(fn.flags(inner) & InstFlag.Narrow)) continue;
-    const [a, b, c] = [fn.reg(inner, 1), fn.reg(inner, 2), fn.reg(inst, 3 - side)];
+    const a = fn.reg(inner, 1);
+    const b = fn.reg(inner, 2);
+    const c = fn.reg(inst, 3 - side);
     if (busCost(emitter, a) + busCost(emitter, b) + busCost(emitter, c) > 1) continue;
     emitter.emit(fusion, fn.reg(inst, 0), a, b, c);
     return true;
@@ -50,7 +52,8 @@ export function selectField(emitter: Emitter, inst: Inst): boolean {
   const shift = emitter.defining(fn.reg(inst, 1), Op.G_LSHR);
   const mask = fn.constantValue(fn.reg(inst, 2));
   if (shift === NO_INST || !(mask > 0) || (mask & (mask + 1)) !== 0) return false;
-  const [start, width] = [fn.constantValue(fn.reg(shift, 2)), 32 - Math.clz32(mask)];
+  const start = fn.constantValue(fn.reg(shift, 2));
+  const width = 32 - Math.clz32(mask);
   if (!(start >= 0 && start + width <= 32)) return false;
   if (emitter.inLanes(result)) emitter.emit(Amdgpu.V_BFE_U32_e64, result, fn.reg(shift, 1), smallImm(start), smallImm(width));
   else emitter.emit(Amdgpu.S_BFE_U32, result, fn.reg(shift, 1), smallImm((width << 16) | start));
@@ -73,7 +76,8 @@ function addProduct(emitter: Emitter, result: Reg, product: Inst, addend: Reg): 
   if (opcode !== Op.G_MUL && opcode !== Op.G_SHL) return false;
   const amount = fn.constantValue(fn.reg(product, 2));
   if (opcode === Op.G_SHL && !(amount >= 0 && amount < 31)) return false;
-  for (const isSigned of [false, true]) {
+  for (let round = 0; round < 2; round++) {
+    const isSigned = round === 1;
     const a = narrowSource(emitter, fn.reg(product, 1), isSigned);
     const b = a && (opcode === Op.G_SHL ? emitter.constant(1 << amount) : narrowSource(emitter, fn.reg(product, 2), isSigned));
     if (b === NO_REG) continue;
@@ -105,17 +109,22 @@ function selectSum(emitter: Emitter, result: Reg, a: Reg, b: Reg, subtracts: boo
     addInLanes(emitter, result, a, b);
     return;
   }
-  const [lows, highs] = [0, 1].map((index) => [emitter.half(a, index), emitter.half(b, index)]);
-  const [low, high] = [emitter.newReg(Type.S32, inLanes), emitter.newReg(Type.S32, inLanes)];
+  const aLow = emitter.half(a, 0);
+  const bLow = emitter.half(b, 0);
+  const aHigh = emitter.half(a, 1);
+  const bHigh = emitter.half(b, 1);
+  const low = emitter.newReg(Type.S32, inLanes);
+  const high = emitter.newReg(Type.S32, inLanes);
   if (inLanes) {
-    emitter.emit(Amdgpu.V_SUB_CO_U32_e64, low, ...lows);
-    emitter.emit(Amdgpu.V_SUBB_CO_U32_e64, high, ...highs, emitter.fn.reg(emitter.builder.last, 1));
+    emitter.emit(Amdgpu.V_SUB_CO_U32_e64, low, aLow, bLow);
+    emitter.emit(Amdgpu.V_SUBB_CO_U32_e64, high, aHigh, bHigh, emitter.fn.reg(emitter.builder.last, 1));
   } else {
-    const ready = highs.map((half) => emitter.ahead(half));
-    emitter.emit(subtracts ? Amdgpu.S_SUB_U32 : Amdgpu.S_ADD_U32, low, ...lows);
-    emitter.emit(subtracts ? Amdgpu.S_SUBB_U32 : Amdgpu.S_ADDC_U32, high, ...ready);
+    const aReady = emitter.ahead(aHigh);
+    const bReady = emitter.ahead(bHigh);
+    emitter.emit(subtracts ? Amdgpu.S_SUB_U32 : Amdgpu.S_ADD_U32, low, aLow, bLow);
+    emitter.emit(subtracts ? Amdgpu.S_SUBB_U32 : Amdgpu.S_ADDC_U32, high, aReady, bReady);
   }
-  emitter.join(result, [low, high]);
+  emitter.join(result, low, high);
 }
 
 function selectProduct(emitter: Emitter, inst: Inst): void {
@@ -140,7 +149,7 @@ function selectProduct(emitter: Emitter, inst: Inst): void {
     if (fn.constantValue(upper) !== 0 && fn.constantValue(other) !== 0)
       high = emitter.word(Op.G_ADD, high, emitter.word(Op.G_MUL, upper, other));
   }
-  emitter.join(result, [low, high]);
+  emitter.join(result, low, high);
 }
 
 const SCALAR_SHIFTS = [Amdgpu.S_LSHL_B64, Amdgpu.S_LSHR_B64, Amdgpu.S_ASHR_I64];
@@ -168,13 +177,13 @@ export function selectWide(emitter: Emitter, inst: Inst, opcode: Op): boolean {
       return true;
     case Op.G_ZEXT:
     case Op.G_ANYEXT:
-      emitter.join(result, [a, opcode === Op.G_ZEXT ? emitter.constant(0) : builder.undef(Type.S32)]);
+      emitter.join(result, a, opcode === Op.G_ZEXT ? emitter.constant(0) : builder.undef(Type.S32));
       return true;
     case Op.G_SEXT:
-      emitter.join(result, [a, emitter.word(Op.G_ASHR, a, emitter.constant(31))]);
+      emitter.join(result, a, emitter.word(Op.G_ASHR, a, emitter.constant(31)));
       return true;
     case Op.G_MERGE_VALUES:
-      emitter.join(result, [a, b]);
+      emitter.join(result, a, b);
       return true;
     default:
       return false;

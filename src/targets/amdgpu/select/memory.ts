@@ -215,7 +215,7 @@ export class MemoryAccesses {
       emitter.emit(exchange.opcode(Addressing.Local), old, this.vector, expected, value, smallImm(this.offset));
       fn.setMemory(emitter.builder.last, fn.memory(inst));
     } else {
-      const both = emitter.join(fn.newReg(Type.None, tupleClass(AmdgpuBank.VectorBank, bits / 16)), [value, expected]);
+      const both = emitter.join(fn.newReg(Type.None, tupleClass(AmdgpuBank.VectorBank, bits / 16)), value, expected);
       this.access(inst, space, exchange, old, both, cache);
     }
     emitter.builder.start(Op.G_ICMP, 1).add(fn.reg(inst, 1)).add(smallImm(Predicate.EQ)).add(old).add(expected);

@@ -49,7 +49,7 @@ function describeSources(opcode: number, gpu: Gpu): Source[] {
 
 export class Operands {
   private readonly fn: MachineFunction;
-  private readonly sources: (readonly Source[] | undefined)[] = [];
+  private readonly sources: (readonly Source[] | undefined)[];
   /** By word: a pair that has it as its low half. */
   private readonly widened = new EpochMap(NO_REG);
   /** By scalar value: its latest copy in a vector register, and the `time` of that. */
@@ -65,6 +65,7 @@ export class Operands {
     private readonly gpu: Gpu,
   ) {
     this.fn = emitter.fn;
+    this.sources = new Array(emitter.fn.machine.instructions.opcodeLimit).fill(undefined);
   }
 
   startFunction(): void {
@@ -79,21 +80,28 @@ export class Operands {
     const { classes, implicitUses } = fn.machine.instructions.shape(opcode);
     const first = fn.defCount(inst);
     const firstNew = fn.instLimit;
-    let onBus: Operand = implicitUses.includes(VCC) ? VCC : NO_REG;
+    let onBus: Operand = implicitUses.length > 0 && implicitUses.includes(VCC) ? VCC : NO_REG;
     let hasBus = false;
+    /** Some source that could be a vector register or a literal is still a scalar register. */
+    let hasChoice = false;
     this.time++;
     this.emitter.builder.before(inst);
     for (let i = first; i < classes.length; i++) {
-      const source = sources[i] ?? PLAIN;
-      hasBus ||= (source.accepts & Accept.Vgpr) !== 0;
+      const source = i < sources.length ? sources[i] : PLAIN;
+      const { accepts } = source;
+      hasBus ||= (accepts & Accept.Vgpr) !== 0;
       if (!isVirtual(fn.operand(inst, i))) continue;
-      if (source.accepts & Accept.Neg || source.isPacked) this.foldModifiers(inst, i, source);
-      if (source.accepts & Accept.Inline && this.readConstant(fn.reg(inst, i)) && this.isInline(source)) this.useImmediate(inst, i, source);
-      else if (source.accepts & Accept.Scalar) onBus = source.accepts & Accept.Vgpr ? onBus : fn.operand(inst, i);
-      else if (isLaneClass(fn, classes[i] as RegClass)) this.moveToLanes(inst, i);
+      if (accepts & Accept.Neg || source.isPacked) this.foldModifiers(inst, i, source);
+      const value = fn.reg(inst, i);
+      const inLanes = this.emitter.inLanes(value);
+      if (accepts & Accept.Inline && this.readConstant(value) && this.isInline(source)) this.useImmediate(inst, i, source);
+      else if (accepts & Accept.Scalar) {
+        if (!(accepts & Accept.Vgpr)) onBus = value;
+        hasChoice ||= !inLanes || !(accepts & Accept.Vgpr);
+      } else if (!inLanes && isLaneClass(fn, classes[i] as RegClass)) this.moveToLanes(inst, i);
     }
-    if (hasBus) this.shareBus(inst, sources, onBus);
-    else this.placeLiteral(inst, sources);
+    if (hasChoice && hasBus) this.shareBus(inst, sources, onBus);
+    else if (hasChoice) this.placeLiteral(inst, sources);
     for (let added = firstNew as Inst; added < fn.instLimit; added++) if (fn.blockOf(added) !== NO_BLOCK) fn.addUsesOf(added, 1);
   }
 
@@ -198,6 +206,7 @@ export class Operands {
       value = this.pairHolding(repeated, fn.type(value), isHigh);
       modifiers |= isHigh ? LOW_FROM_HIGH : HIGH_FROM_LOW;
     }
+    if (value === fn.reg(inst, index) && modifiers === 0) return;
     const last = fn.operandCount(inst) - 1;
     this.replace(inst, index, value);
     fn.setOperand(inst, last, smallImm(smallImmValue(fn.operand(inst, last)) ^ (modifiers << (index - fn.defCount(inst)))));
@@ -227,7 +236,7 @@ export class Operands {
       const { builder } = emitter;
       const { block, next } = builder;
       builder.before(placeAfter(fn, fn.definition(lane)));
-      this.widened.set(lane, emitter.join(emitter.newReg(pair, emitter.inLanes(lane)), [lane, builder.undef(Type.S32)]));
+      this.widened.set(lane, emitter.join(emitter.newReg(pair, emitter.inLanes(lane)), lane, builder.undef(Type.S32)));
       builder.at(block, next);
     }
     return this.widened.get(lane);

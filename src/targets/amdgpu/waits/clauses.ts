@@ -53,7 +53,7 @@ export class Clause {
     this.unit = unit;
     this.hasResults ||= footprint.resultCount > 0;
     for (let i = 0; i < footprint.length; i++) {
-      for (let code = footprint.codes.get(i), end = code + footprint.words.get(i); code < end; code++) {
+      for (let code = footprint.codes[i], end = code + footprint.words[i]; code < end; code++) {
         accesses.set(code, accesses.get(code) | (i < footprint.resultCount ? Access.Written : Access.Read));
         this.overwritesSource ||= accesses.get(code) === Access.Both;
       }

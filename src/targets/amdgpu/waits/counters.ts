@@ -13,7 +13,7 @@ import { EpochMap, IntList } from '../../../support/arrays.ts';
 import { gpuFunction } from '../function-info.ts';
 import { Amdgpu } from '../generated/instructions.ts';
 import { MAX_LGKMCNT, MAX_VMCNT, Queue } from '../hazard-rules.ts';
-import { Footprint, insertControl } from './footprint.ts';
+import { type Footprint, footprintFor, insertControl } from './footprint.ts';
 import { type Ages, InFlight } from './in-flight.ts';
 
 /** The first two finish in order. The odd ones count on `lgkmcnt`, and the even ones on `vmcnt`. */
@@ -63,10 +63,11 @@ export class WaitInsertion implements Pass {
   /** The counts that the current instruction needs. */
   private vm = MAX_VMCNT;
   private lgkm = MAX_LGKMCNT;
+  private readonly resume = (age: number, slot: number): void => this.give(slot, MAX_VMCNT - age);
 
   constructor(context: Context) {
     this.fn = context.fn;
-    this.footprint = new Footprint(context.fn);
+    this.footprint = footprintFor(context.fn);
     this.inFlight = new InFlight(context.fn.graph, (block, entering) => this.visit(block, entering));
   }
 
@@ -128,14 +129,18 @@ export class WaitInsertion implements Pass {
       return isSoft ? EXPORTS : immediate & EXPORTS;
     }
     const isReturn = (fn.traits(inst) & (Trait.Return | Trait.Call)) === Trait.Return && opcode !== Amdgpu.S_ENDPGM;
+    const { tickets } = this;
+    const { codes, words } = footprint;
     const { queue } = footprint.rules;
     for (let line = 0; line < Line.Count; line++) {
       if (!this.isBusy(line)) continue;
       if (isReturn) this.need(line, Slot.Latest);
       // A later load of the same line lands later.
       const staysInOrder = (line === Line.Vector && queue === Queue.Vector) || (line === Line.Local && queue === Queue.Local);
+      const finished = this.finished[line];
       for (let i = staysInOrder ? footprint.resultCount : 0; i < footprint.length; i++) {
-        for (let code = footprint.codes.get(i), end = code + footprint.words.get(i); code < end; code++) this.need(line, code);
+        for (let code = codes[i], end = code + words[i]; code < end; code++)
+          if (tickets[line * Slot.PerLine + code] > finished) this.need(line, code);
       }
     }
     return EXPORTS;
@@ -146,9 +151,7 @@ export class WaitInsertion implements Pass {
   }
 
   private need(line: Line, code: number): void {
-    const ticket = this.tickets[line * Slot.PerLine + code];
-    if (ticket <= this.finished[line]) return;
-    const count = this.ageOf(line, ticket);
+    const count = this.ageOf(line, this.tickets[line * Slot.PerLine + code]);
     if (line & 1) this.lgkm = Math.min(this.lgkm, count);
     else this.vm = Math.min(this.vm, count);
   }
@@ -187,7 +190,7 @@ export class WaitInsertion implements Pass {
     const first = line * Slot.PerLine;
     this.give(first + Slot.Latest, ticket);
     for (let i = 0; i < footprint.resultCount; i++) {
-      for (let code = footprint.codes.get(i), end = code + footprint.words.get(i); code < end; code++) this.give(first + code, ticket);
+      for (let code = footprint.codes[i], end = code + footprint.words[i]; code < end; code++) this.give(first + code, ticket);
     }
   }
 
@@ -197,9 +200,11 @@ export class WaitInsertion implements Pass {
   }
 
   private enter(entering: Ages<number> | undefined): void {
-    this.issued.fill(MAX_VMCNT);
-    this.finished.fill(0);
-    if (entering) for (const [slot, age] of entering) this.give(slot, MAX_VMCNT - age);
+    for (let line = 0; line < Line.Count; line++) {
+      this.issued[line] = MAX_VMCNT;
+      this.finished[line] = 0;
+    }
+    entering?.forEach(this.resume);
   }
 
   private leave(): void {

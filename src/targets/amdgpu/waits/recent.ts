@@ -74,14 +74,15 @@ export class RecentHazards {
     const isAssembly = this.fn.opcode(inst) === Op.INLINE_ASM;
     this.needed = 0;
     for (let i = 0; i < footprint.length; i++) {
-      const code = footprint.codes.get(i);
-      const field = footprint.fields.get(i);
+      const code = footprint.codes[i];
+      if (!this.isDelayed(code, footprint.words[i])) continue;
+      const field = footprint.fields[i];
       const uses = isAssembly && i >= resultCount ? EVERY_USE : rules.uses(field, i < resultCount, code);
-      this.check(code, footprint.words.get(i), uses, i < resultCount || field === Field.Src2);
+      this.check(code, footprint.words[i], uses, i < resultCount || field === Field.Src2);
     }
-    this.check(Code.Exec, 2, isAssembly ? EVERY_USE : rules.execUses, false);
-    this.check(Code.Vcc, 2, rules.vccUses, false);
-    this.check(Code.M0, 1, rules.m0Uses, false);
+    if (isAssembly || rules.execUses) this.check(Code.Exec, 2, isAssembly ? EVERY_USE : rules.execUses, false);
+    if (rules.vccUses) this.check(Code.Vcc, 2, rules.vccUses, false);
+    if (rules.m0Uses) this.check(Code.M0, 1, rules.m0Uses, false);
     if (rules.readsDoubleMultiplier) this.check(DOUBLE_MULTIPLIER, 1, SETTING, false);
     const hardwareRegister = this.hardwareRegister(inst);
     if (hardwareRegister >= 0) this.check(hardwareRegister, 1, SETTING, false);
@@ -105,15 +106,23 @@ export class RecentHazards {
     const isMoved = this.movesResult(inst);
     const count = footprint.units & (Unit.Matrix | Unit.Vmem) ? footprint.length : resultCount;
     for (let i = 0; i < count; i++) {
-      const code = footprint.codes.get(i);
-      const words = footprint.words.get(i);
-      const delays = rules.delays(footprint.fields.get(i), i < resultCount, code, words, isMoved);
+      const code = footprint.codes[i];
+      const words = footprint.words[i];
+      const delays = rules.delays(footprint.fields[i], i < resultCount, code, words, isMoved);
       if (delays.length > 0) this.add(inst, code, words, i < resultCount, rules, delays, this.clock);
     }
     if (rules.writesDoubleMultiplier) this.add(inst, DOUBLE_MULTIPLIER, 1, false, rules, PSEUDO_RESULT, this.clock);
     if (opcode === Amdgpu.S_SETREG_B32 || opcode === Amdgpu.S_SETREG_IMM32_B32) {
       this.add(inst, this.hardwareRegister(inst), 1, false, rules, PSEUDO_RESULT, this.clock);
     }
+  }
+
+  private isDelayed(code: number, words: number): boolean {
+    for (let i = 0; i < this.count; i++) {
+      const hazard = this.hazards[i];
+      if (code < hazard.code + hazard.words && hazard.code < code + words) return true;
+    }
+    return false;
   }
 
   private check(code: number, words: number, uses: number, mayAccumulate: boolean): void {

@@ -13,7 +13,7 @@ import { Setting } from '../mc/gpu.ts';
 import type { GpuSubtarget } from '../subtarget.ts';
 import { Clause } from './clauses.ts';
 import { StateFiller } from './filling.ts';
-import { Footprint, insertControl } from './footprint.ts';
+import { type Footprint, footprintFor, insertControl } from './footprint.ts';
 import { type Ages, InFlight } from './in-flight.ts';
 import { type Hazard, RecentHazards } from './recent.ts';
 
@@ -31,10 +31,11 @@ export class WaitStateInsertion implements Pass {
   private readonly plan = new EpochMap<number>(0);
   /** By block. */
   private readonly filled = new EpochMap<number>(0);
+  private readonly resume = (age: number, hazard: Hazard): void => this.recent.resume(hazard, age);
 
   constructor(private readonly context: Context) {
     this.fn = context.fn;
-    this.footprint = new Footprint(context.fn);
+    this.footprint = footprintFor(context.fn);
     this.recent = new RecentHazards(context.fn, this.footprint);
     this.filler = new StateFiller(context.fn, this.footprint, this.recent);
     this.clause = new Clause(context.fn, this.footprint);
@@ -74,7 +75,7 @@ export class WaitStateInsertion implements Pass {
   private walk(block: Block, entering: Ages<Hazard> | undefined, fills: boolean): void {
     const { fn, recent, footprint } = this;
     recent.clear();
-    if (entering) for (const [hazard, age] of entering) recent.resume(hazard, age);
+    entering?.forEach(this.resume);
     for (let inst = fn.firstInst(block); inst !== NO_INST; inst = fn.instAfter(inst)) {
       if (!footprint.read(inst)) continue;
       let states = recent.statesBefore(inst);

@@ -141,7 +141,8 @@ export class Linearizer implements Pass {
     const edges = [graph.firstOut(node.block), graph.nextOut(graph.firstOut(node.block))];
     const branches = [fn.firstTerminator(node.block), fn.lastInst(node.block)];
     if (branchTarget(fn, branches[0]) !== graph.to(edges[0])) branches.reverse();
-    for (const [i, successor] of node.successors.entries()) {
+    for (let i = 0; i < edges.length; i++) {
+      const successor = node.successors[i];
       const { waits, gate } = path.route(waiting, successor, false);
       const target = waits ? fn.newBlock() : gate ? this.gateOf(gate) : this.blockFor(successor);
       fn.setOperand(branches[i], 0, blockOperand(target));
@@ -161,7 +162,7 @@ export class Linearizer implements Pass {
 
   private divide(node: PathNode, condition: Operand, taken: PathNode): void {
     const { builder, path } = this;
-    const [near, far] = path.sides(node);
+    const { near, far } = path.sides(node);
     const waiting = node.waiting as Waiting;
     const route = path.route(withWaiter(waiting, far.position), near, true);
     const keeping = (side: PathNode): Amdgpu => (side === taken ? Amdgpu.S_AND_B64 : Amdgpu.S_ANDN2_B64);

@@ -31,6 +31,8 @@ export interface PathNode {
   waitingAtGate: Waiting | undefined;
   /** Lanes may still be active when the wave reaches the gate. */
   isEnteredActive: boolean;
+  /** Its sets have grown since they were last passed on. */
+  isStale: boolean;
   /** A node such that exactly the lanes that leave it reach this one, with nothing else in between. */
   opener: PathNode | undefined;
 }
@@ -87,7 +89,7 @@ export class WavePath {
     this.nodes[0].waiting = [];
     do {
       this.changed = false;
-      for (const node of this.nodes) this.spread(node);
+      for (const node of this.nodes) if (node.isStale) this.spread(node);
     } while (this.changed && loops.loopCount > 0);
     for (const node of this.nodes) if (node.waitingAtGate) node.opener = this.findOpener(node, flow);
   }
@@ -110,9 +112,10 @@ export class WavePath {
     return { waits: false, gate: latch.isEndless && waiting.length > 0 ? this.nodes[waiting[0]] : undefined, enters: true, waiting };
   }
 
-  /** The successors of a divergent branch, the earlier first. */
-  sides({ successors: [a, b] }: PathNode): [near: PathNode, far: PathNode] {
-    return a.position < b.position ? [a, b] : [b, a];
+  /** The successors of a divergent branch. The near one comes earlier. */
+  sides({ successors }: PathNode): { near: PathNode; far: PathNode } {
+    const nearer = successors[0].position < successors[1].position ? 0 : 1;
+    return { near: successors[nearer], far: successors[1 - nearer] };
   }
 
   /** Reverse post-order, with each loop drawn together at its header. */
@@ -152,6 +155,7 @@ export class WavePath {
       waiting: undefined,
       waitingAtGate: undefined,
       isEnteredActive: false,
+      isStale: true,
       opener: undefined,
     };
     this.nodes.push(node);
@@ -161,24 +165,25 @@ export class WavePath {
   /** The sets only grow. One that is too large costs instructions, but does no harm. */
   private spread(node: PathNode): void {
     if (node.waitingAtGate) this.follow(this.routeFromGate(node), node);
+    node.isStale = false;
     const { waiting, successors } = node;
     if (!waiting) return;
     if (node.block === NO_BLOCK) this.follow(this.routeFromLatch(node), successors[0]);
     else if (node.isDivergent) {
-      const [near, far] = this.sides(node);
+      const { near, far } = this.sides(node);
       this.follow(this.route(withWaiter(waiting, far.position), near, true), near);
     } else for (const successor of successors) this.follow(this.route(waiting, successor, false), successor);
   }
 
   private follow({ gate, enters, waiting }: Route, target: PathNode): void {
-    if (enters) target.waiting = this.union(target.waiting, waiting);
-    if (gate) gate.waitingAtGate = this.union(gate.waitingAtGate, waiting);
+    if (enters) target.waiting = this.union(target, target.waiting, waiting);
+    if (gate) gate.waitingAtGate = this.union(gate, gate.waitingAtGate, waiting);
     if (gate === target) target.isEnteredActive = true;
   }
 
-  private union(known: Waiting | undefined, more: Waiting): Waiting {
+  private union(node: PathNode, known: Waiting | undefined, more: Waiting): Waiting {
     const all = known ? merged(known, more) : more;
-    if (all !== known) this.changed = true;
+    if (all !== known) this.changed = node.isStale = true;
     return all;
   }
 

@@ -22,14 +22,19 @@ import {
 } from '../../../mir/operands.ts';
 import { Amdgpu } from '../generated/instructions.ts';
 
+interface BlockValue {
+  readonly block: Block;
+  readonly value: Reg;
+}
+
 export interface Variable {
   /** A register of its type and class. */
   readonly like: Reg;
   /** For a mask of waiting lanes, which starts empty: the block that lets them in. Else `NO_BLOCK`. */
   gate: Block;
   /** The value at the end of a block, and the register that stands for the value at the start of one. */
-  readonly writes: [Block, Reg][];
-  readonly reads: [Block, Reg][];
+  readonly writes: BlockValue[];
+  readonly reads: BlockValue[];
 }
 
 export class ScalarValues {
@@ -50,12 +55,12 @@ export class ScalarValues {
 
   read(variable: Variable, block: Block): Reg {
     const value = this.regLike(variable.like);
-    variable.reads.push([block, value]);
+    variable.reads.push({ block, value });
     return value;
   }
 
   write(variable: Variable, block: Block, value: Reg): void {
-    variable.writes.push([block, value]);
+    variable.writes.push({ block, value });
   }
 
   /** Comes first for each function. The copies cost nothing, since the allocator propagates them. */
@@ -109,15 +114,15 @@ export class ScalarValues {
     const { fn, ssa } = this;
     const { like, writes } = variable;
     ssa.reset();
-    for (const [block, value] of writes) ssa.stores.set(block, value);
+    for (const { block, value } of writes) ssa.stores.set(block, value);
     const reads = variable.gate === NO_BLOCK ? variable.reads : this.empty(variable);
-    for (const [block] of reads) ssa.markLiveIn(block);
+    for (const { block } of reads) ssa.markLiveIn(block);
     ssa.build(fn.type(like), () => this.defineFirst(0 as Block, Op.IMPLICIT_DEF, like), fn.regClass(like));
-    for (const [block, value] of reads) fn.forward(value, ssa.valueOnEntry(block));
+    for (const { block, value } of reads) fn.forward(value, ssa.valueOnEntry(block));
   }
 
   /** Empties a mask as late as that serves all who write it, and returns the reads that are left. */
-  private empty({ like, gate, writes, reads }: Variable): [Block, Reg][] {
+  private empty({ like, gate, writes, reads }: Variable): BlockValue[] {
     const { fn, ssa } = this;
     const { dominators, loops } = this.context.flow;
     const isAround = (block: number, inner: number): boolean =>
@@ -129,11 +134,11 @@ export class ScalarValues {
       return zero;
     };
     let start = gate;
-    for (const [block] of writes)
+    for (const { block } of writes)
       while (!dominators.dominates(start, block) || !isAround(start, gate)) start = dominators.immediateDominator(start) as Block;
     if (!isAround(gate, start)) clear(gate);
-    const early = reads.find(([block]) => block === start);
-    if (early) fn.forward(early[1], clear(start));
+    const early = reads.find(({ block }) => block === start);
+    if (early) fn.forward(early.value, clear(start));
     else if (ssa.stores.get(start) === NO_REG) clear(start);
     return reads.filter((read) => read !== early);
   }

@@ -44,22 +44,6 @@ export class DominatorTree {
     return distance >= 0 && distance < this.sizes[dominator] && this.order.isReachable(dominator);
   }
 
-  /** The nearest node that dominates two reachable ones. */
-  commonDominator(first: number, second: number): number {
-    let node = first;
-    while (!this.dominates(node, second)) node = this.parents[node];
-    return node;
-  }
-
-  /** A reachable node's position in a pre-order walk of the tree. The `subtreeSize` positions from there are what it dominates. */
-  treePosition(node: number): number {
-    return this.starts[node];
-  }
-
-  subtreeSize(node: number): number {
-    return this.sizes[node];
-  }
-
   private findDominators(graph: Graph): void {
     const { order, semi, best, ancestors, dominators, bucketHeads, bucketLinks } = this;
     const count = order.length;

@@ -19,7 +19,6 @@ export class Graph {
   private targets = newTable(Int32Array);
   private predecessorStarts = newTable(Int32Array);
   private sources = newTable(Int32Array);
-  private incomingEdges = newTable(Int32Array);
 
   clear(): void {
     this.nodeCount = 0;
@@ -47,16 +46,13 @@ export class Graph {
     const { nodeCount, edgeCount, targets, successorStarts } = this;
     this.predecessorStarts = withRoom(this.predecessorStarts, nodeCount + 1);
     this.sources = withRoom(this.sources, edgeCount);
-    this.incomingEdges = withRoom(this.incomingEdges, edgeCount);
-    const { predecessorStarts: starts, sources, incomingEdges } = this;
+    const { predecessorStarts: starts, sources } = this;
     for (let node = 0; node <= nodeCount; node++) starts[node] = 0;
     for (let edge = 0; edge < edgeCount; edge++) starts[targets[edge]]++;
     for (let node = 0; node < nodeCount; node++) starts[node + 1] += starts[node];
     for (let node = nodeCount - 1, edge = edgeCount - 1; edge >= 0; edge--) {
       while (edge < successorStarts[node]) node--;
-      const at = --starts[targets[edge]];
-      sources[at] = node;
-      incomingEdges[at] = edge;
+      sources[--starts[targets[edge]]] = node;
     }
   }
 
@@ -83,10 +79,5 @@ export class Graph {
 
   predecessor(node: number, index: number): number {
     return this.sources[this.predecessorStarts[node] + index];
-  }
-
-  /** The edge that comes from `predecessor(node, index)`. */
-  incomingEdge(node: number, index: number): number {
-    return this.incomingEdges[this.predecessorStarts[node] + index];
   }
 }

@@ -59,12 +59,6 @@ export class LoopForest {
     return this.innermost[node];
   }
 
-  /** How many loops are around a node. */
-  nodeDepth(node: number): number {
-    const loop = this.innermost[node];
-    return loop === NO_LOOP ? 0 : this.depths[loop];
-  }
-
   isHeader(node: number): boolean {
     const loop = this.innermost[node];
     return loop !== NO_LOOP && this.headers[loop] === node;

@@ -20,7 +20,7 @@ export interface Observers {
 }
 
 /** A fault of our own. */
-export class InternalError extends Error {
+class InternalError extends Error {
   constructor(pass: string, fn: MachineFunction, cause: unknown) {
     super(`in pass '${pass}' on function '${fn.symbol.name}': ${cause instanceof Error ? cause.message : cause}`, { cause });
   }

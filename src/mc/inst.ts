@@ -1,5 +1,5 @@
 import type { Id } from '../support/ids.ts';
-import type { Reg } from './registers.ts';
+import { NO_REG, type Reg } from './registers.ts';
 import type { SymbolId } from './symbols.ts';
 
 /** A place in one function's code or data: a block, a jump table, a pooled constant. Dense from 0 in each function. */
@@ -36,6 +36,14 @@ export class McInst {
     this.count = 0;
     this.flags = 0;
     return this;
+  }
+
+  /** Like `start`, and adds the registers up to the first `NO_REG`. */
+  startWith(opcode: number, a: Reg, b: Reg = NO_REG, c: Reg = NO_REG): this {
+    this.start(opcode).reg(a);
+    if (b === NO_REG) return this;
+    this.reg(b);
+    return c === NO_REG ? this : this.reg(c);
   }
 
   reg(reg: Reg): this {

@@ -85,10 +85,6 @@ export class RegisterInfo {
     return NO_REG;
   }
 
-  get classCount(): number {
-    return this.classes.length;
-  }
-
   classTable(regClass: RegClass): RegisterClassTable {
     return this.classes[regClass];
   }

@@ -1,4 +1,5 @@
 /** Adds instructions to a function at an insertion point. It folds nothing: each call makes the instruction it names. */
+import { NO_REG } from '../mc/registers.ts';
 import type { SymbolId } from '../mc/symbols.ts';
 import type { MachineFunction } from './function.ts';
 import type { Memory } from './memory.ts';
@@ -58,6 +59,19 @@ export class Builder {
   add(operand: Operand): this {
     this.fn.addOperand(this.last, operand);
     return this;
+  }
+
+  /** Starts an instruction that defines `result`, or nothing for `NO_REG`. */
+  startWith(opcode: number, result: Reg): this {
+    return result === NO_REG ? this.start(opcode, 0) : this.start(opcode, 1).add(result);
+  }
+
+  /** Like `startWith`, and adds the sources up to the first `NO_REG`. */
+  emit(opcode: number, result: Reg, a: Operand, b: Operand = NO_REG, c: Operand = NO_REG): this {
+    this.startWith(opcode, result).add(a);
+    if (b === NO_REG) return this;
+    this.add(b);
+    return c === NO_REG ? this : this.add(c);
   }
 
   /** Starts an instruction whose one result is a new register, and returns that. */
@@ -147,6 +161,11 @@ export class Builder {
   /** `address` plus a number of bytes. */
   offset(address: Reg, bytes: number): Reg {
     return bytes === 0 ? address : this.binaryConstant(Op.G_ADD, address, bytes);
+  }
+
+  /** `value` rounded up to a multiple of `alignment`, a power of two. */
+  alignUp(value: Reg, alignment: number): Reg {
+    return this.binaryConstant(Op.G_AND, this.offset(value, alignment - 1), -alignment);
   }
 
   compare(predicate: Predicate, a: Reg, b: Reg): Reg {

@@ -22,6 +22,7 @@ import {
   NO_BLOCK,
   NO_EDGE,
   NO_INST,
+  type Operand,
   type Reg,
   smallImmValue,
 } from './operands.ts';
@@ -183,6 +184,19 @@ export class MachineFunction extends Code {
   constantValue(reg: Reg): number {
     const inst = this.definition(reg);
     return this.opcode(inst) === Op.G_CONSTANT ? this.pool.immValue(this.operand(inst, 1)) : Number.NaN;
+  }
+
+  /** The symbol that an address operand of kind `Symbol` names. */
+  symbolOf(address: Operand): McSymbol {
+    return this.symbols.at(this.pool.addressTarget(address) as SymbolId);
+  }
+
+  /** Whether a physical register among the operands of `inst` overlaps `reg`. */
+  mentions(inst: Inst, reg: Reg): boolean {
+    for (let i = this.operandCount(inst) - 1; i >= 0; i--) {
+      if (isPhysical(this.operand(inst, i)) && this.machine.registers.overlaps(this.reg(inst, i), reg)) return true;
+    }
+    return false;
   }
 
   /** The exact value of a register that a `G_CONSTANT` or `G_FCONSTANT` defines. */

@@ -87,11 +87,6 @@ export class MachineUniformity implements Phis {
     return this.values.isDivergentIn(reg - Regs.FirstVirtual, block);
   }
 
-  /** Whether a loop around `from`, and not around `block`, is one that lanes leave in different rounds. */
-  isTemporallyDivergent(from: Block, block: Block): boolean {
-    return this.values.leavesUnevenly(from, block);
-  }
-
   hasDivergentBranch(block: Block): boolean {
     return this.values.hasDivergentBranch(block);
   }

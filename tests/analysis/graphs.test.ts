@@ -49,7 +49,7 @@ test("a loop is a strongly connected part of its parent, without the parent's he
   check((successors) => {
     analyse(successors);
     const reachable = reach(successors, [0]);
-    for (const node of reachable) expect(loops.nodeDepth(node) > 0).toBe(reach(successors, successors[node]).has(node));
+    for (const node of reachable) expect(loops.loopOf(node) !== NO_LOOP).toBe(reach(successors, successors[node]).has(node));
     for (let loop = 0; loop < loops.loopCount; loop++) {
       const [header, parent] = [loops.header(loop), loops.parent(loop)];
       const inside = (node: number) => parent < 0 || (loops.contains(parent, node) && node !== loops.header(parent));
@@ -76,5 +76,9 @@ test('a node runs as often as the edges into it, where loops are reducible and e
 test('a chain of 100,000 nodes needs no stack', () => {
   const last = 100_000;
   analyse(Array.from({ length: last + 1 }, (_, node) => (node < last ? [last, node + 1] : [1])));
-  expect([dominators.immediateDominator(last), dominators.immediateDominator(last - 1), loops.nodeDepth(2)]).toEqual([0, last - 2, 1]);
+  expect([dominators.immediateDominator(last), dominators.immediateDominator(last - 1), loops.depth(loops.loopOf(2))]).toEqual([
+    0,
+    last - 2,
+    1,
+  ]);
 });

@@ -10,7 +10,7 @@ import { type FrameObject, frameOperand, type Inst, NO_REG, type Reg, smallImm }
 import { EpochMap } from '../../support/arrays.ts';
 import { isRematerializable } from './values.ts';
 
-export const NO_HOME = -1 as FrameObject;
+const NO_HOME = -1 as FrameObject;
 
 export class Homes {
   private readonly slots = new EpochMap(NO_HOME);

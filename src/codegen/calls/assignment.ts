@@ -153,6 +153,14 @@ export class Assignment {
     return { reg: NO_REG, type, extension, offset, bytes, alignment };
   }
 
+  /** A `ByVal` block that goes wholly on the stack, in whole words. */
+  passBlockOnStack(value: AbiValue, wordType: Type): void {
+    const word = sizeInBytes(wordType);
+    const slotBytes = alignTo(Math.max(value.blockBytes, 1), word);
+    const part = this.onStack(wordType, Extension.Any, slotBytes, Math.max(value.alignment, word), value.blockBytes);
+    this.pass(value, unsplit(value.type), [part], Mode.Block);
+  }
+
   pass(value: AbiValue, split: Split, parts: readonly Part[], mode = Mode.Direct): void {
     this.passings.push({ value, mode, split, parts });
   }

@@ -49,6 +49,6 @@ export function planCall(subtarget: Subtarget, signature: Signature): CallPlan {
   };
 }
 
-export function travelsAsItIs({ mode, parts, value }: Passing): boolean {
+function travelsAsItIs({ mode, parts, value }: Passing): boolean {
   return mode === Mode.Direct && parts.length === 1 && parts[0].reg !== NO_REG && parts[0].type === value.type;
 }

@@ -1,7 +1,6 @@
 /** The simplest `va_list`: a pointer to the next argument, for conventions that put every variadic one on the stack. */
 import { FrameKind } from '../../mir/frame.ts';
 import { memory } from '../../mir/memory.ts';
-import { Op } from '../../mir/opcodes.ts';
 import { sizeInBytes, type Type } from '../../mir/types.ts';
 import { alignTo } from '../../support/math.ts';
 import type { VariadicRules } from './rules.ts';
@@ -22,7 +21,7 @@ export function pointerList(pointerType: Type, alignmentOf: (type: Type) => numb
       const alignment = alignmentOf(type);
       if (alignment === undefined) return undefined;
       let address = builder.load(pointerType, list, access);
-      if (alignment > word) address = builder.binaryConstant(Op.G_AND, builder.offset(address, alignment - 1), -alignment);
+      if (alignment > word) address = builder.alignUp(address, alignment);
       builder.store(builder.offset(address, alignTo(sizeInBytes(type), word)), list, access);
       return builder.load(type, address, memory(sizeInBytes(type), alignment));
     },

@@ -24,7 +24,7 @@ export const enum AbiFlag {
   /** With `InArray`: the array's own elements are integers, and not pointers or aggregates. */
   InIntegerArray = 1 << 11,
   /** With `ByVal`: no `align` is given, and `alignment` is that of the block's type. */
-  DefaultAlignment = 1 << 15,
+  DefaultAlignment = 1 << 12,
 }
 
 export interface AbiValue {
@@ -54,6 +54,21 @@ export interface Signature {
 /** A value that stands alone and has its natural alignment. */
 export function plainValue(type: Type, flags: AbiFlag, argument: number, offset = 0): AbiValue {
   return { type, flags, argument, offset, alignment: naturalAlignment(type), stackAlignment: 0, blockBytes: 0 };
+}
+
+/** Whether a value is no leaf of an aggregate, and no vector of one lane. */
+export function isWholeArgument(value: AbiValue): boolean {
+  return !(value.flags & (AbiFlag.InArray | AbiFlag.InStruct | AbiFlag.OneLane));
+}
+
+/** The leaves of each argument. */
+export function leavesByArgument(values: readonly AbiValue[]): AbiValue[][] {
+  const groups: AbiValue[][] = [];
+  for (let start = 0, end = 1; start < values.length; start = end++) {
+    while (end < values.length && values[end].argument === values[start].argument) end++;
+    groups.push(values.slice(start, end));
+  }
+  return groups;
 }
 
 export function naturalAlignment(type: Type): number {

@@ -8,7 +8,6 @@ import { Op } from '../../mir/opcodes.ts';
 import {
   type FrameObject,
   type Inst,
-  isPhysical,
   NO_BLOCK,
   NO_INST,
   OperandKind,
@@ -98,14 +97,7 @@ export function registersToSave(fn: MachineFunction, candidates: readonly Reg[],
   for (let block = fn.graph.lastBlock(); block !== NO_BLOCK && exit === NO_INST; block = fn.graph.blockBefore(block)) {
     if ((fn.traits(fn.lastInst(block)) & (Trait.Call | Trait.Return)) === Trait.Return) exit = fn.lastInst(block);
   }
-  return exit === NO_INST ? saved : saved.filter((reg) => !readsRegister(fn, exit, reg));
-}
-
-function readsRegister(fn: MachineFunction, inst: Inst, reg: Reg): boolean {
-  for (let i = 0; i < fn.operandCount(inst); i++) {
-    if (isPhysical(fn.operand(inst, i)) && fn.machine.registers.overlaps(fn.reg(inst, i), reg)) return true;
-  }
-  return false;
+  return exit === NO_INST ? saved : saved.filter((reg) => !fn.mentions(exit, reg));
 }
 
 /** Inline assembly may not name `reg`, which holds the frame together. An empty template destroys nothing, whatever it says. */
@@ -117,7 +109,7 @@ export function keepFromInlineAsm(fn: MachineFunction, reg: Reg): void {
       if (fn.opcode(inst) !== Op.INLINE_ASM) continue;
       const { template, shape } = fn.inlineAsms[smallImmValue(fn.operand(inst, fn.defCount(inst)))];
       const destroys = template.trim() !== '' && shape.implicitDefs.some((other) => registers.overlaps(other as Reg, reg));
-      if (destroys || readsRegister(fn, inst, reg)) {
+      if (destroys || fn.mentions(inst, reg)) {
         throw fn.error(`inline assembly cannot use '${registers.tables.names[reg]}', which this function's frame needs`, inst);
       }
     }

@@ -197,6 +197,6 @@ export class Rewriter extends Pieces {
   /** Calls the C or runtime library. `Type.None` is for no result. */
   call(name: string, result: Type, args: readonly Reg[]): Reg {
     if (!this.rules.hasLibrary) throw this.fn.error(`this operation needs the library function '${name}', which the target lacks`);
-    return this.helpers.call(this.rules.helperNames.get(name) ?? name, args, result === Type.None ? [] : [result])[0] ?? DONE;
+    return this.helpers.call(name, args, result === Type.None ? [] : [result])[0] ?? DONE;
   }
 }

@@ -79,8 +79,6 @@ export class LegalityRules {
   fastWordProducts = true;
   /** Whether a lane at a variable index is reached by selections among all lanes, and not through the stack. */
   selectsLanes = false;
-  /** Where the runtime library's name for a helper is not the usual one. */
-  readonly helperNames = new Map<string, string>();
   /** By opcode and main type, a bit for each second type that makes the operation legal. */
   readonly legalSets = new Int32Array(FIRST_TARGET_OPCODE * SIMPLE_TYPES);
   /** A bit for each legal type, and for `Type.None`, which physical registers have. */

@@ -113,10 +113,7 @@ export class SsaVariable {
     for (let i = 0; i < liveIn.length; i++) this.entries.set(liveIn.get(i), fn.newReg(type, regClass));
     for (let i = 0; i < liveIn.length; i++) {
       const block = liveIn.get(i);
-      builder
-        .before(fn.firstInst(block))
-        .start(Op.PHI, 1)
-        .add(this.entries.get(block) as Reg);
+      builder.before(fn.firstInst(block)).startWith(Op.PHI, this.entries.get(block) as Reg);
       for (let edge = graph.firstIn(block); edge !== NO_EDGE; edge = graph.nextIn(edge)) builder.add(this.atEndOf(graph.from(edge)) as Reg);
     }
   }

@@ -2,7 +2,7 @@
 import { NO_CLASS, type RegClass } from '../../mc/registers.ts';
 import type { MachineFunction } from '../../mir/function.ts';
 import { type Reg, Regs } from '../../mir/operands.ts';
-import { SIMPLE_TYPES } from '../../mir/types.ts';
+import { SIMPLE_TYPES, type Type } from '../../mir/types.ts';
 import type { Context, Pass } from '../context.ts';
 
 export class BankSelector implements Pass {
@@ -21,4 +21,9 @@ export function assignClassesByType(fn: MachineFunction, classByType: ArrayLike<
     const type = fn.type(reg);
     if (type < SIMPLE_TYPES && fn.regClass(reg) === NO_CLASS) fn.setRegClass(reg, classByType[type]);
   }
+}
+
+/** Makes a target's `classByType`. */
+export function classTableByType(classOf: (type: Type) => number): ArrayLike<RegClass> {
+  return Int16Array.from({ length: SIMPLE_TYPES }, (_, type) => classOf(type)) as ArrayLike<number> as ArrayLike<RegClass>;
 }

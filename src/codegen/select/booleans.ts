@@ -43,3 +43,8 @@ export class Booleans {
     return smallImmValue(fn.operand(inst, 1)) <= Predicate.NE && fn.constantValue(fn.reg(inst, 3)) === 0;
   }
 }
+
+/** Of the opcodes that also give an overflow or a carry. */
+export function addsWithFlag(opcode: Op): boolean {
+  return opcode === Op.G_UADDO || opcode === Op.G_SADDO || opcode === Op.G_UADDE;
+}

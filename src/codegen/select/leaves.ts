@@ -115,3 +115,8 @@ export function splatConstant(fn: MachineFunction, value: Reg): number {
   for (let at = fn.operandCount(leaf) - 1; at > 1; at--) if (fn.pool.immValue(fn.operand(leaf, at)) !== first) return Number.NaN;
   return first;
 }
+
+/** Whether `value` is the floating-point constant +0. */
+export function isFloatZero(fn: MachineFunction, value: Reg): boolean {
+  return fn.definingOpcode(value) === Op.G_FCONSTANT && everyLaneIs(fn, fn.definition(value), 0);
+}

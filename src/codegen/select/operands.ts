@@ -2,7 +2,7 @@
 
 import type { MachineFunction } from '../../mir/function.ts';
 import { memoryBytes } from '../../mir/memory.ts';
-import { Op } from '../../mir/opcodes.ts';
+import { InstFlag, Op } from '../../mir/opcodes.ts';
 import type { Reg } from '../../mir/operands.ts';
 import { type Inst, NO_INST } from '../../mir/operands.ts';
 import { sizeInBits } from '../../mir/types.ts';
@@ -49,4 +49,10 @@ export function findPartner(fn: MachineFunction, inst: Inst, opcode: Op): Inst {
     if (sameValue(fn, fn.reg(other, 1), fn.reg(inst, 1)) && sameValue(fn, fn.reg(other, 2), fn.reg(inst, 2))) return other;
   }
   return NO_INST;
+}
+
+/** An addition, or a disjunction of values that have no bit in common. */
+export function isSum(fn: MachineFunction, inst: Inst): boolean {
+  const opcode = fn.opcode(inst);
+  return opcode === Op.G_ADD || (opcode === Op.G_OR && (fn.flags(inst) & InstFlag.Disjoint) !== 0);
 }

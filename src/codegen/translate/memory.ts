@@ -93,11 +93,9 @@ export class MemoryAccesses {
     const address = values.operand(inst, 0);
     const value = values.operand(inst, 1);
     const type = builder.fn.type(value);
+    const operation = smallImm(values.body.atomicOperation(inst));
     values.define(inst, builder.define(Op.G_ATOMICRMW, type));
-    builder
-      .add(address)
-      .add(value)
-      .add(smallImm(values.body.atomicOperation(inst)));
+    builder.add(address).add(value).add(operation);
     builder.fn.setMemory(builder.last, this.access(inst, values.body.operand(inst, 0), type));
   }
 

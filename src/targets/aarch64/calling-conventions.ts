@@ -2,9 +2,16 @@
  * The procedure call standard, AAPCS64, and its variants that differ in who saves registers and who pops arguments.
  * Apple's form of each packs stack arguments at their own size, and starts a pair of registers anywhere.
  */
-import { type Assignment, Extension, extensionOf, inRegister, Mode, type Part, unsplit } from '../../codegen/calls/assignment.ts';
+import { type Assignment, Extension, extensionOf, inRegister, type Part, unsplit } from '../../codegen/calls/assignment.ts';
 import type { CallRules, Convention } from '../../codegen/calls/rules.ts';
-import { AbiFlag, type AbiValue, naturalAlignment, type Signature } from '../../codegen/calls/signature.ts';
+import {
+  AbiFlag,
+  type AbiValue,
+  isWholeArgument,
+  leavesByArgument,
+  naturalAlignment,
+  type Signature,
+} from '../../codegen/calls/signature.ts';
 import { CallingConvention } from '../../ir/calling-conventions.ts';
 import { NO_REG, type Reg, type RegisterInfo } from '../../mc/registers.ts';
 import type { ClobberSet } from '../../mir/function.ts';
@@ -58,10 +65,6 @@ function registerPart(reg: Reg, carrier: Type, value: AbiValue): Part {
   return inRegister(floatView(reg, log2(sizeInBytes(carrier))), carrier);
 }
 
-function standsAlone(value: AbiValue): boolean {
-  return !(value.flags & (AbiFlag.InArray | AbiFlag.InStruct | AbiFlag.OneLane));
-}
-
 class Aapcs implements Convention {
   readonly structReturnRegister = NO_REG;
 
@@ -90,10 +93,7 @@ class Aapcs implements Convention {
 
   assignArguments(signature: Signature, args: Assignment): void {
     const { isApple } = this;
-    const values = signature.arguments;
-    for (let start = 0, end = 1; start < values.length; start = end++) {
-      while (end < values.length && values[end].argument === values[start].argument) end++;
-      const leaves = values.slice(start, end);
+    for (const leaves of leavesByArgument(signature.arguments)) {
       if (isApple && leaves[0].flags & AbiFlag.Variadic) assignVariadic(leaves, isUniformArray(leaves), args);
       else if (isHomogeneous(leaves)) assignHomogeneous(leaves, args, isApple);
       else for (const leaf of leaves) assignArgument(leaf, args, isApple);
@@ -144,9 +144,7 @@ function assignHomogeneous(leaves: readonly AbiValue[], args: Assignment, isAppl
 
 function assignArgument(value: AbiValue, args: Assignment, isApple: boolean): void {
   if (value.flags & AbiFlag.ByVal) {
-    const slotBytes = alignTo(Math.max(value.blockBytes, 1), SLOT_BYTES);
-    const part = args.onStack(Type.S64, Extension.Any, slotBytes, Math.max(value.alignment, SLOT_BYTES), value.blockBytes);
-    args.pass(value, unsplit(value.type), [part], Mode.Block);
+    args.passBlockOnStack(value, Type.S64);
     return;
   }
   const pieces = splitValue(value);
@@ -157,7 +155,7 @@ function assignArgument(value: AbiValue, args: Assignment, isApple: boolean): vo
     const reg = args.take(own) || args.take(registersFor(carrier));
     return reg === NO_REG ? stackPart(value, pieces, args, isApple) : registerPart(reg, carrier, value);
   });
-  const isByte = value.type === Type.S1 && standsAlone(value) && extensionOf(value) === Extension.Any;
+  const isByte = value.type === Type.S1 && isWholeArgument(value) && extensionOf(value) === Extension.Any;
   if (isByte) passBoolean(value, parts[0], args);
   else args.pass(value, split, parts);
 }
@@ -171,7 +169,7 @@ function alignPair(args: Assignment, isApple: boolean): void {
 
 /** The standard gives every value a slot of at least eight bytes. A narrow named one fills only its own size, however extended. */
 function stackPart(value: AbiValue, { carrier }: Pieces, args: Assignment, isApple: boolean): Part {
-  const isNarrow = value.type <= Type.S16 && standsAlone(value) && !(value.flags & AbiFlag.Variadic);
+  const isNarrow = value.type <= Type.S16 && isWholeArgument(value) && !(value.flags & AbiFlag.Variadic);
   const extension = isScalarInt(carrier) ? extensionOf(value) : Extension.Any;
   const bytes = sizeInBytes(isNarrow ? value.type : carrier);
   const slotBytes = isApple ? bytes : Math.max(bytes, SLOT_BYTES);

@@ -1,9 +1,11 @@
 /** The types that AArch64 keeps in registers, and the operations that its selector takes. */
+
 import { accessByExchange } from '../../codegen/legalize/atomics.ts';
 import { Action, type Hook, LegalityRules, replaced } from '../../codegen/legalize/rules.ts';
 import { AtomicOperation, Op, Predicate } from '../../mir/opcodes.ts';
 import { asInteger, elementBits, sizeInBits, Type } from '../../mir/types.ts';
 import { log2 } from '../../support/math.ts';
+import { FLOAT_PREDICATES } from '../common/arm-predicates.ts';
 import { A64 } from './generated/instructions.ts';
 
 const INTEGERS = [Type.S32, Type.S64];
@@ -50,9 +52,8 @@ function addFloatRules(rules: LegalityRules): void {
   rules.legal([Op.G_FADD, Op.G_FSUB, Op.G_FMUL, Op.G_FDIV, Op.G_FSQRT, Op.G_FMA, Op.G_FNEG, Op.G_FABS, Op.G_FCMP], types);
   rules.legal([Op.G_FMINNUM, Op.G_FMAXNUM, Op.G_FMINIMUM, Op.G_FMAXIMUM, Op.G_FRINT, Op.G_FNEARBYINT], types);
   rules.legal([Op.G_FFLOOR, Op.G_FCEIL, Op.G_INTRINSIC_TRUNC, Op.G_INTRINSIC_ROUND, Op.G_INTRINSIC_ROUNDEVEN], types);
-  const { OEQ, OGT, OGE, OLT, OLE, ORD, UNO, FUGT, FUGE, FULT, FULE, UNE } = Predicate;
-  rules.limitPredicates(FLOATS, [OEQ, OGT, OGE, OLT, OLE, ORD, UNO, FUGT, FUGE, FULT, FULE, UNE]);
-  rules.limitPredicates(FLOAT_VECTORS, [OEQ, OGT, OGE]);
+  rules.limitPredicates(FLOATS, FLOAT_PREDICATES);
+  rules.limitPredicates(FLOAT_VECTORS, [Predicate.OEQ, Predicate.OGT, Predicate.OGE]);
   rules.legal([Op.G_SELECT], [...FLOATS, Type.F16, Type.BF16]);
 
   rules.legal([Op.G_FPEXT], FLOATS, [Type.F16, Type.F32]);

@@ -18,7 +18,7 @@ export function emitCopy(builder: Builder, to: Reg, from: Reg): void {
     if (!isGeneral(to)) opcode = is64 ? A64.FMOVXD : A64.FMOVWS;
     else if (!isGeneral(from)) opcode = is64 ? A64.FMOVDX : A64.FMOVSW;
     builder.start(opcode, 1).add(wordView(to, is64)).add(wordView(from, is64));
-  } else if (to >= A64Reg.Q0 && from >= A64Reg.Q0) builder.start(A64.ORRv16i8, 1).add(to).add(from).add(from);
+  } else if (to >= A64Reg.Q0 && from >= A64Reg.Q0) builder.emit(A64.ORRv16i8, to, from, from);
   else builder.start(A64.FMOVDr, 1).add(wordView(to, true)).add(wordView(from, true));
 }
 
@@ -50,15 +50,13 @@ export function emitReload(builder: Builder, reg: Reg, slot: FrameObject, regCla
 export function addOffset(builder: Builder, to: Reg, base: Reg, offset: number): void {
   const distance = Math.abs(offset);
   const opcode = offset < 0 ? A64.SUBXri : A64.ADDXri;
-  if (isArithmeticImmediate(distance)) builder.start(opcode, 1).add(to).add(base).add(smallImm(distance));
+  if (isArithmeticImmediate(distance)) builder.emit(opcode, to, base, smallImm(distance));
   else if (distance < 1 << 24) {
-    builder.start(opcode, 1).add(to).add(base);
-    builder.add(smallImm(distance & ~0xfff));
-    builder.start(opcode, 1).add(to).add(to);
-    builder.add(smallImm(distance & 0xfff));
+    builder.emit(opcode, to, base, smallImm(distance & ~0xfff));
+    builder.emit(opcode, to, to, smallImm(distance & 0xfff));
   } else {
     builder.start(A64.CONSTANTX, 1).add(SCRATCH).add(builder.fn.pool.imm(offset));
-    builder.start(A64.ADDXrx64, 1).add(to).add(base).add(SCRATCH).add(smallImm(Extend.Double));
+    builder.emit(A64.ADDXrx64, to, base, SCRATCH, smallImm(Extend.Double));
   }
 }
 

@@ -49,9 +49,9 @@ function endWith(out: Expansion, operand: Operand): void {
 
 /** Puts the page of `symbol` in `page`, and then does `opcode` with that and the offset. */
 function withSymbol(out: Expansion, opcode: A64, result: Reg, page: Reg, symbol: Operand): void {
-  out.mc.start(A64.ADRP).reg(page);
+  out.mc.startWith(A64.ADRP, page);
   endWith(out, symbol);
-  out.mc.start(opcode).reg(result).reg(page);
+  out.mc.startWith(opcode, result, page);
   endWith(out, symbol);
 }
 
@@ -68,25 +68,19 @@ function expandConstant({ code, mc }: Expansion, result: Reg, low: number, high:
   }
   const logical = Math.max(zeros, ones) + 1 < bits / 16 ? encodeLogicalImmediate(low, is64 ? high : low) : NO_ENCODING;
   if (logical !== NO_ENCODING) {
-    mc.start(is64 ? A64.ORRXri : A64.ORRWri).reg(reg);
-    code.instruction(mc.reg(is64 ? XZR : WZR).imm(logical));
+    code.instruction(mc.startWith(is64 ? A64.ORRXri : A64.ORRWri, reg, is64 ? XZR : WZR).imm(logical));
     return;
   }
   const background = ones > zeros ? 0xffff : 0;
   let first = 0;
   while (first < bits && halfWord(low, high, first) === background) first += 16;
   first %= bits;
-  mc.start(background === 0 ? (is64 ? A64.MOVZXi : A64.MOVZWi) : is64 ? A64.MOVNXi : A64.MOVNWi).reg(reg);
+  mc.startWith(background === 0 ? (is64 ? A64.MOVZXi : A64.MOVZWi) : is64 ? A64.MOVNXi : A64.MOVNWi, reg);
   code.instruction(mc.imm(halfWord(low, high, first) ^ background).imm(first));
   for (let shift = first + 16; shift < bits; shift += 16) {
     if (halfWord(low, high, shift) === background) continue;
-    mc.start(is64 ? A64.MOVKXi : A64.MOVKWi).reg(reg);
-    code.instruction(
-      mc
-        .reg(reg)
-        .imm(halfWord(low, high, shift))
-        .imm(shift),
-    );
+    mc.startWith(is64 ? A64.MOVKXi : A64.MOVKWi, reg, reg);
+    code.instruction(mc.imm(halfWord(low, high, shift)).imm(shift));
   }
 }
 
@@ -98,9 +92,9 @@ function halfWord(low: number, high: number, shift: number): number {
 function expandDescriptorCall(out: Expansion, symbol: Operand): void {
   const x0 = A64Reg.X0 as number as Reg;
   withSymbol(out, A64.LDRXui, SCRATCH, x0, symbol);
-  out.mc.start(A64.ADDXri).reg(x0).reg(x0);
+  out.mc.startWith(A64.ADDXri, x0, x0);
   endWith(out, symbol);
-  out.mc.start(A64.TLSDESC_BLR).reg(SCRATCH);
+  out.mc.startWith(A64.TLSDESC_BLR, SCRATCH);
   endWith(out, symbol);
 }
 
@@ -108,8 +102,8 @@ function expandDescriptorCall(out: Expansion, symbol: Operand): void {
 function expandThreadVariableCall(out: Expansion, symbol: Operand): void {
   const x0 = A64Reg.X0 as number as Reg;
   withSymbol(out, A64.LDRXui, x0, x0, symbol);
-  out.code.instruction(out.mc.start(A64.LDRXui).reg(SCRATCH).reg(x0).imm(0));
-  out.code.instruction(out.mc.start(A64.BLR).reg(SCRATCH));
+  out.code.instruction(out.mc.startWith(A64.LDRXui, SCRATCH, x0).imm(0));
+  out.code.instruction(out.mc.startWith(A64.BLR, SCRATCH));
 }
 
 function startLoop({ code }: Expansion): Label {
@@ -122,12 +116,12 @@ function expandProbes(out: Expansion, limit: Reg, interval: number): void {
   const { code, mc } = out;
   const step = Math.max(16, Math.min(interval, PAGE_BYTES) & -16);
   const loop = startLoop(out);
-  code.instruction(mc.start(A64.LDRXui).reg(XZR).reg(SP).imm(0));
-  code.instruction(mc.start(A64.SUBXri).reg(SP).reg(SP).imm(step));
-  code.instruction(mc.start(A64.CMPXrx64).reg(SP).reg(limit).imm(Extend.Double));
+  code.instruction(mc.startWith(A64.LDRXui, XZR, SP).imm(0));
+  code.instruction(mc.startWith(A64.SUBXri, SP, SP).imm(step));
+  code.instruction(mc.startWith(A64.CMPXrx64, SP, limit).imm(Extend.Double));
   code.instruction(mc.start(A64.Bcc).imm(Condition.HI).label(loop));
-  code.instruction(mc.start(A64.ADDXri).reg(SP).reg(limit).imm(0));
-  code.instruction(mc.start(A64.LDRXui).reg(XZR).reg(SP).imm(0));
+  code.instruction(mc.startWith(A64.ADDXri, SP, limit).imm(0));
+  code.instruction(mc.startWith(A64.LDRXui, XZR, SP).imm(0));
 }
 
 /** Starts a loop with the exclusive load of `inst`. */
@@ -143,7 +137,7 @@ function storeExclusive({ fn, code, mc }: Expansion, inst: Inst, value: Reg, add
   const access = fn.memory(inst);
   mc.start((releases(access) ? A64.STLXRB : A64.STXRB) + log2(memoryBytes(access)));
   code.instruction(mc.reg(STATUS).reg(value).reg(address));
-  code.instruction(mc.start(A64.CBNZW).reg(STATUS).label(loop));
+  code.instruction(mc.startWith(A64.CBNZW, STATUS).label(loop));
 }
 
 /** By operation, from `Add`: the instructions for 32 and 64 bits. */
@@ -168,30 +162,15 @@ function expandUpdate(out: Expansion, inst: Inst): void {
   if (operation >= AtomicOperation.Max) {
     // The operand is already extended, and a narrow load extends with zeros.
     if (bytes < 4 && operation <= AtomicOperation.Min) {
-      mc.start(A64.CMPWrx).reg(value).reg(old);
+      mc.startWith(A64.CMPWrx, value, old);
       mc.imm(Extend.Signed | (bytes === 1 ? Extend.Byte : Extend.Half));
-    } else
-      mc.start(is64 ? A64.CMPXrr : A64.CMPWrr)
-        .reg(value)
-        .reg(old);
+    } else mc.startWith(is64 ? A64.CMPXrr : A64.CMPWrr, value, old);
     code.instruction(mc);
-    mc.start(is64 ? A64.CSELXr : A64.CSELWr).reg(updated);
-    code.instruction(
-      mc
-        .reg(value)
-        .reg(old)
-        .imm(WINNERS[operation - AtomicOperation.Max]),
-    );
+    code.instruction(mc.startWith(is64 ? A64.CSELXr : A64.CSELWr, updated, value, old).imm(WINNERS[operation - AtomicOperation.Max]));
   } else if (operation !== AtomicOperation.Xchg) {
     mc.start(UPDATES[operation - AtomicOperation.Add][Number(is64)]);
     code.instruction(mc.reg(updated).reg(old).reg(value));
-    if (operation === AtomicOperation.Nand)
-      code.instruction(
-        mc
-          .start(is64 ? A64.MVNXrr : A64.MVNWrr)
-          .reg(updated)
-          .reg(updated),
-      );
+    if (operation === AtomicOperation.Nand) code.instruction(mc.startWith(is64 ? A64.MVNXrr : A64.MVNWrr, updated, updated));
   }
   storeExclusive(out, inst, operation === AtomicOperation.Xchg ? value : updated, fn.reg(inst, 2), loop);
 }
@@ -202,12 +181,7 @@ function expandExchange(out: Expansion, inst: Inst): void {
   const [old, , expected, value] = [0, 1, 2, 3].map((index) => generalView(fn.reg(inst, index), is64));
   const done = code.newLabels(1);
   const loop = loadExclusive(out, inst, old, fn.reg(inst, 1));
-  code.instruction(
-    mc
-      .start(is64 ? A64.CMPXrr : A64.CMPWrr)
-      .reg(old)
-      .reg(expected),
-  );
+  code.instruction(mc.startWith(is64 ? A64.CMPXrr : A64.CMPWrr, old, expected));
   code.instruction(mc.start(A64.Bcc).imm(Condition.NE).label(done));
   storeExclusive(out, inst, value, fn.reg(inst, 1), loop);
   code.bind(done);
@@ -221,20 +195,14 @@ function expandPairExchange(out: Expansion, inst: Inst): void {
   const store = releases(access) ? A64.STLXPX : A64.STXPX;
   const [mismatch, stored] = [code.newLabels(1), code.newLabels(1)];
   const loop = startLoop(out);
-  code.instruction(
-    mc
-      .start(acquires(access) ? A64.LDAXPX : A64.LDXPX)
-      .reg(low)
-      .reg(high)
-      .reg(address),
-  );
-  code.instruction(mc.start(A64.CMPXrr).reg(low).reg(expectedLow));
-  code.instruction(mc.start(A64.CCMPXr).reg(high).reg(expectedHigh).imm(0).imm(Condition.EQ));
+  code.instruction(mc.startWith(acquires(access) ? A64.LDAXPX : A64.LDXPX, low, high, address));
+  code.instruction(mc.startWith(A64.CMPXrr, low, expectedLow));
+  code.instruction(mc.startWith(A64.CCMPXr, high, expectedHigh).imm(0).imm(Condition.EQ));
   code.instruction(mc.start(A64.Bcc).imm(Condition.NE).label(mismatch));
-  code.instruction(mc.start(store).reg(STATUS).reg(valueLow).reg(valueHigh).reg(address));
+  code.instruction(mc.startWith(store, STATUS, valueLow, valueHigh).reg(address));
   code.instruction(mc.start(A64.B).label(stored));
   code.bind(mismatch);
-  code.instruction(mc.start(store).reg(STATUS).reg(low).reg(high).reg(address));
+  code.instruction(mc.startWith(store, STATUS, low, high).reg(address));
   code.bind(stored);
-  code.instruction(mc.start(A64.CBNZW).reg(STATUS).label(loop));
+  code.instruction(mc.startWith(A64.CBNZW, STATUS).label(loop));
 }

@@ -50,7 +50,7 @@ function next(builder: Builder, list: Reg, type: Type): Reg | undefined {
   const bytes = sizeInBytes(type);
   if (bytes > 16 || (isVector(type) && type > Type.V2F64)) return undefined;
   const slotBytes = alignTo(bytes, 8);
-  const aligned = (value: Reg): Reg => (slotBytes === 8 ? value : builder.binaryConstant(Op.G_AND, builder.offset(value, 15), -16));
+  const aligned = (value: Reg): Reg => (slotBytes === 8 ? value : builder.alignUp(value, 16));
   const [topField, field, step] = isScalarInt(type)
     ? [List.IntegerTop, List.IntegerOffset, slotBytes]
     : [List.VectorTop, List.VectorOffset, 16];

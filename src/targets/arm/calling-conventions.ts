@@ -3,7 +3,7 @@
 import { type Assignment, Extension, extensionOf, inRegister, Mode, type Part, unsplit } from '../../codegen/calls/assignment.ts';
 import { pointerList } from '../../codegen/calls/pointer-list.ts';
 import type { CallRules, Convention, VariadicRules } from '../../codegen/calls/rules.ts';
-import { AbiFlag, type AbiValue, type Signature } from '../../codegen/calls/signature.ts';
+import { AbiFlag, type AbiValue, leavesByArgument, type Signature } from '../../codegen/calls/signature.ts';
 import { storeField } from '../../codegen/calls/transfer.ts';
 import { CallingConvention } from '../../ir/calling-conventions.ts';
 import { NO_REG, type Reg, type RegisterInfo } from '../../mc/registers.ts';
@@ -67,11 +67,10 @@ class Aapcs implements Convention {
 
   assignArguments({ arguments: values, variadic }: Signature, args: Assignment): void {
     const inVfp = this.prefersVfp && !variadic;
-    for (let start = 0, end = 1; start < values.length; start = end++) {
-      while (values[end]?.argument === values[start].argument) end++;
-      const leaves = values.slice(start, end).map((value) => ({ value, ...splitIntoUnits(value, this.hasNeon, inVfp) }));
-      const { flags } = values[start];
-      if (flags & AbiFlag.ByVal) passBlock(args, values[start]);
+    for (const group of leavesByArgument(values)) {
+      const leaves = group.map((value) => ({ value, ...splitIntoUnits(value, this.hasNeon, inVfp) }));
+      const { flags } = group[0];
+      if (flags & AbiFlag.ByVal) passBlock(args, group[0]);
       else if (flags & AbiFlag.Nest && !inVfp && args.isFree(core(12))) pass(args, leaves[0], inRegisters([args.take([core(12)])]));
       else if (inVfp && staysTogether(leaves)) passTogether(args, leaves);
       else for (const leaf of leaves) passApart(args, leaf, inVfp);

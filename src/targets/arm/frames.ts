@@ -20,7 +20,7 @@ import {
 } from '../../codegen/frame/plan.ts';
 import type { FrameRules } from '../../codegen/frame/rules.ts';
 import type { FeatureSet } from '../../mc/features.ts';
-import type { Reg, RegisterInfo } from '../../mc/registers.ts';
+import { NO_REG, type Reg, type RegisterInfo } from '../../mc/registers.ts';
 import type { Builder } from '../../mir/builder.ts';
 import { type Frame, FrameKind } from '../../mir/frame.ts';
 import type { MachineFunction } from '../../mir/function.ts';
@@ -121,25 +121,17 @@ export class ArmFrames implements FrameRules {
       emitCfi(builder, Cfi.DefCfa, dwarf[FP], this.recordDepth);
     }
     if (doubleCount > 0) {
-      always(builder.start(Arm.VPUSH, 0).add(double(FIRST_SAVED_DOUBLE)).add(smallImm(doubleCount)));
+      always(builder.emit(Arm.VPUSH, NO_REG, double(FIRST_SAVED_DOUBLE), smallImm(doubleCount)));
       if (!this.hasFramePointer) emitCfi(builder, Cfi.DefCfaOffset, 0, pushDepth);
       for (let i = 0; i < doubleCount; i++) emitCfi(builder, Cfi.Offset, dwarf[double(FIRST_SAVED_DOUBLE + i)], 8 * i - pushDepth);
     }
     if (this.probeBytes === 0) addOffset(builder, SP, SP, pushDepth - localsDepth);
     else {
       addOffset(builder, core(4), SP, pushDepth - localsDepth - this.realignTo);
-      builder.start(Arm.PROBE_STACK, 1).add(LR).add(core(4)).add(builder.fn.pool.imm(this.probeBytes));
+      builder.emit(Arm.PROBE_STACK, LR, core(4), builder.fn.pool.imm(this.probeBytes));
       addOffset(builder, SP, core(4), this.realignTo);
     }
-    if (this.realignTo > 0)
-      always(
-        builder
-          .start(Arm.BFC, 1)
-          .add(SP)
-          .add(SP)
-          .add(smallImm(0))
-          .add(smallImm(log2(this.realignTo))),
-      );
+    if (this.realignTo > 0) always(builder.emit(Arm.BFC, SP, SP, smallImm(0), smallImm(log2(this.realignTo))));
     if (this.hasBasePointer) builder.copy(BASE, SP);
     if (!this.hasFramePointer && localsDepth > pushDepth) emitCfi(builder, Cfi.DefCfaOffset, 0, localsDepth);
   }
@@ -151,7 +143,7 @@ export class ArmFrames implements FrameRules {
     const shift = this.above + (returns ? smallImmValue(fn.operand(exit, 0)) : callStackChange(fn, exit));
     if (this.realignTo > 0 || fn.frame.hasDynamicAllocation) addOffset(builder, SP, FP, this.recordDepth - pushDepth);
     else addOffset(builder, SP, SP, this.localsDepth - pushDepth);
-    if (doubleCount > 0) always(builder.start(Arm.VPOP, 0).add(double(FIRST_SAVED_DOUBLE)).add(smallImm(doubleCount)));
+    if (doubleCount > 0) always(builder.emit(Arm.VPOP, NO_REG, double(FIRST_SAVED_DOUBLE), smallImm(doubleCount)));
     if (pushed !== 0 && returns && shift === 0) {
       fn.recreate(exit, Arm.POP_RET, 0);
       fn.addOperand(exit, smallImm(pushed ^ listBit(LR) ^ listBit(PC)));
@@ -213,7 +205,7 @@ function bytesBelowArguments(frame: Frame): number {
 }
 
 function addOffset(builder: Builder, to: Reg, base: Reg, offset: number): void {
-  if (offset !== 0 || to !== base) builder.start(Arm.FRAME_ADDRESS, 1).add(to).add(base).add(builder.fn.pool.imm(offset));
+  if (offset !== 0 || to !== base) builder.emit(Arm.FRAME_ADDRESS, to, base, builder.fn.pool.imm(offset));
 }
 
 /**

@@ -10,10 +10,10 @@ import { isPlainAccess, memoryAlignment, memoryOrdering, Ordering } from '../../
 import { AtomicOperation, isLeaf, Op, Predicate } from '../../mir/opcodes.ts';
 import { type Inst, smallImm } from '../../mir/operands.ts';
 import { asInteger, intType, sizeInBits, Type } from '../../mir/types.ts';
+import { FLOAT_PREDICATES } from '../common/arm-predicates.ts';
 import { Feature } from './generated/features.ts';
 import { Arm } from './generated/instructions.ts';
 import { core } from './registers.ts';
-import { FLOAT_CONDITIONS } from './select/conditions.ts';
 
 const FLOATS = [Type.F32, Type.F64];
 const WORD = [Type.S32];
@@ -42,7 +42,7 @@ export function armLegality(features: FeatureSet): LegalityRules {
 
   rules.legal([Op.G_FADD, Op.G_FSUB, Op.G_FMUL, Op.G_FDIV, Op.G_FSQRT, Op.G_FNEG, Op.G_FABS, Op.G_FCMP, Op.G_SELECT], FLOATS);
   if (features.has(Feature.VFP4D16)) rules.legal([Op.G_FMA], FLOATS);
-  rules.limitPredicates(FLOATS, [...FLOAT_CONDITIONS.keys()]);
+  rules.limitPredicates(FLOATS, FLOAT_PREDICATES);
   rules.set(accessFloat, [Op.G_LOAD, Op.G_STORE], FLOATS);
   rules.legal([Op.G_FPEXT], [Type.F64], [Type.F32]);
   rules.legal([Op.G_FPTRUNC], [Type.F32], [Type.F64]);

@@ -34,21 +34,8 @@ export function expandPseudo(out: Expansion, inst: Inst): void {
   switch (opcode) {
     case Arm.CONSTANT: {
       const value = fn.pool.lowWord(fn.operand(inst, 1));
-      put(
-        out,
-        mc
-          .start(Arm.MOVW)
-          .reg(result)
-          .imm(value & 0xffff),
-      );
-      put(
-        out,
-        mc
-          .start(Arm.MOVT)
-          .reg(result)
-          .reg(result)
-          .imm(value >>> 16),
-      );
+      put(out, mc.startWith(Arm.MOVW, result).imm(value & 0xffff));
+      put(out, mc.startWith(Arm.MOVT, result, result).imm(value >>> 16));
       break;
     }
     case Arm.SYMBOL_VALUE:
@@ -59,14 +46,7 @@ export function expandPseudo(out: Expansion, inst: Inst): void {
       break;
     case Arm.LITERALS:
     case Arm.LITERALD: {
-      put(
-        out,
-        mc
-          .start(opcode === Arm.LITERALS ? Arm.VLDRS : Arm.VLDRD)
-          .reg(result)
-          .reg(PC)
-          .imm(0),
-      );
+      put(out, mc.startWith(opcode === Arm.LITERALS ? Arm.VLDRS : Arm.VLDRD, result, PC).imm(0));
       const end = skip(out);
       out.code.instruction(mc.start(Arm.WORD).imm(fn.pool.lowWord(fn.operand(inst, 1))));
       if (opcode === Arm.LITERALD) out.code.instruction(mc.start(Arm.WORD).imm(fn.pool.highWord(fn.operand(inst, 1))));
@@ -94,17 +74,10 @@ function skip({ code, mc }: Expansion): Label {
 }
 
 function expandSum(out: Expansion, result: Reg, base: Reg, offset: number): void {
-  if (offset === 0) put(out, out.mc.start(Arm.MOVrr).reg(result).reg(base));
+  if (offset === 0) put(out, out.mc.startWith(Arm.MOVrr, result, base));
   for (let rest = Math.abs(offset) | 0, source = base; rest !== 0; source = result) {
     const chunk = lowestChunk(rest);
-    put(
-      out,
-      out.mc
-        .start(offset < 0 ? Arm.SUBri : Arm.ADDri)
-        .reg(result)
-        .reg(source)
-        .imm(chunk),
-    );
+    put(out, out.mc.startWith(offset < 0 ? Arm.SUBri : Arm.ADDri, result, source).imm(chunk));
     rest ^= chunk;
   }
 }
@@ -117,26 +90,19 @@ function expandSymbol(out: Expansion, result: Reg, address: Operand): void {
     const isRelative = variant === ArmVariant.Relative;
     // Each half counts from its own instruction, and the sum from the program counter as the third one reads it.
     const offset = pool.addressOffset(address) - (isRelative ? 8 + PC_AHEAD : 0);
-    mc.start(Arm.MOVW).reg(result);
+    mc.startWith(Arm.MOVW, result);
     out.addOperand(pool.readdress(address, offset, isRelative ? ArmVariant.RelativeLower : ArmVariant.Lower));
     put(out, mc);
-    mc.start(Arm.MOVT).reg(result).reg(result);
+    mc.startWith(Arm.MOVT, result, result);
     out.addOperand(pool.readdress(address, isRelative ? offset + 4 : offset, isRelative ? ArmVariant.RelativeUpper : ArmVariant.Upper));
     put(out, mc);
-    if (isRelative) put(out, mc.start(Arm.ADDrr).reg(result).reg(PC).reg(result));
+    if (isRelative) put(out, mc.startWith(Arm.ADDrr, result, PC, result));
     return;
   }
   // A distance counts from its own word, which is just where the program counter points for the second instruction.
-  put(
-    out,
-    mc
-      .start(Arm.LDRi)
-      .reg(result)
-      .reg(PC)
-      .imm(variant === ArmVariant.ThreadOffset ? 0 : 4),
-  );
-  if (variant === ArmVariant.TlsRequest) put(out, mc.start(Arm.ADDrr).reg(result).reg(PC).reg(result));
-  else if (variant !== ArmVariant.ThreadOffset) put(out, mc.start(Arm.LDRr).reg(result).reg(PC).reg(result).imm(0));
+  put(out, mc.startWith(Arm.LDRi, result, PC).imm(variant === ArmVariant.ThreadOffset ? 0 : 4));
+  if (variant === ArmVariant.TlsRequest) put(out, mc.startWith(Arm.ADDrr, result, PC, result));
+  else if (variant !== ArmVariant.ThreadOffset) put(out, mc.startWith(Arm.LDRr, result, PC, result).imm(0));
   const end = skip(out);
   mc.start(Arm.WORD);
   out.addOperand(address);
@@ -149,9 +115,9 @@ function expandProbes(out: Expansion, inst: Inst): void {
   const step = 1 << Math.max(3, log2(Math.min(fn.pool.immValue(fn.operand(inst, 2)), MAX_PROBE_STEP)));
   const loop = code.newLabels(1);
   code.bind(loop);
-  put(out, mc.start(Arm.LDRi).reg(fn.reg(inst, 0)).reg(SP).imm(0));
-  put(out, mc.start(Arm.SUBri).reg(SP).reg(SP).imm(step));
-  put(out, mc.start(Arm.CMPrr).reg(SP).reg(fn.reg(inst, 1)));
+  put(out, mc.startWith(Arm.LDRi, fn.reg(inst, 0), SP).imm(0));
+  put(out, mc.startWith(Arm.SUBri, SP, SP).imm(step));
+  put(out, mc.startWith(Arm.CMPrr, SP, fn.reg(inst, 1)));
   put(out, mc.start(Arm.BCC).label(loop), Condition.HI);
 }
 
@@ -179,23 +145,17 @@ function expandAtomic(out: Expansion, inst: Inst): void {
     if (opcode === Arm.ATOMIC_UPDATE) {
       const update = UPDATES[smallImmValue(fn.operand(inst, 5)) as AtomicOperation];
       if (update !== undefined) {
-        put(out, mc.start(update).reg(fn.reg(inst, 1)).reg(old).reg(value));
+        put(out, mc.startWith(update, fn.reg(inst, 1), old, value));
         value = fn.reg(inst, 1);
       }
     } else {
-      put(
-        out,
-        mc
-          .start(Arm.CMPrr)
-          .reg(old)
-          .reg(fn.reg(inst, isPair ? 2 : 3)),
-      );
-      if (isPair) put(out, mc.start(Arm.CMPrr).reg(core(1)).reg(fn.reg(inst, 3)), Condition.EQ);
+      put(out, mc.startWith(Arm.CMPrr, old, fn.reg(inst, isPair ? 2 : 3)));
+      if (isPair) put(out, mc.startWith(Arm.CMPrr, core(1), fn.reg(inst, 3)), Condition.EQ);
       put(out, mc.start(Arm.BCC).label(done), Condition.NE);
     }
-    mc.start(Arm.STREXB + size).reg(status);
+    mc.startWith(Arm.STREXB + size, status);
     put(out, withData(value).reg(address));
-    put(out, mc.start(Arm.CMPri).reg(status).imm(0));
+    put(out, mc.startWith(Arm.CMPri, status).imm(0));
     put(out, mc.start(Arm.BCC).label(retry), Condition.NE);
   }
   code.bind(done);

@@ -1,7 +1,7 @@
 /** The System V convention of x86-64, and its variants that differ in who saves registers and who pops arguments. */
-import { type Assignment, Extension, extensionOf, inRegister, Mode, type Part, unsplit } from '../../codegen/calls/assignment.ts';
+import { type Assignment, Extension, extensionOf, inRegister, type Part } from '../../codegen/calls/assignment.ts';
 import type { CallRules, Convention } from '../../codegen/calls/rules.ts';
-import { AbiFlag, type AbiValue, type Signature } from '../../codegen/calls/signature.ts';
+import { AbiFlag, type AbiValue, isWholeArgument, type Signature } from '../../codegen/calls/signature.ts';
 import { CallingConvention } from '../../ir/calling-conventions.ts';
 import type { FeatureSet } from '../../mc/features.ts';
 import { NO_REG, type Reg, type RegisterInfo } from '../../mc/registers.ts';
@@ -69,7 +69,7 @@ class SystemV implements Convention {
       const count = { reg: sized(RAX, Type.S32), type: Type.S32 };
       args.presets.push({ ...count, value: VECTOR_ARGUMENTS.length - vectors.length });
       args.variadicRegisters.push(count, ...args.free(INTEGER_ARGUMENTS).map((reg) => ({ reg, type: Type.S64 })));
-      if (this.features.has(Feature.SSE2)) args.variadicRegisters.push(...vectors.map((reg) => ({ reg, type: Type.V2S64 })));
+      args.variadicRegisters.push(...vectors.map((reg) => ({ reg, type: Type.V2S64 })));
     } else if (this.guaranteesTailCalls) {
       // With the return address, any two argument areas then differ by a multiple of the stack's alignment.
       args.stackBytes = alignTo(args.stackBytes + 8, 16) - 8;
@@ -79,13 +79,11 @@ class SystemV implements Convention {
 
   private assignArgument(value: AbiValue, variadic: boolean, args: Assignment): void {
     if (value.flags & AbiFlag.ByVal) {
-      const slotBytes = alignTo(Math.max(value.blockBytes, 1), 8);
-      const part = args.onStack(Type.S64, Extension.Any, slotBytes, Math.max(value.alignment, 8), value.blockBytes);
-      args.pass(value, unsplit(value.type), [part], Mode.Block);
+      args.passBlockOnStack(value, Type.S64);
       return;
     }
     const split = splitValue(value, Type.S64, this.features);
-    const isLoneI128 = value.type === Type.S128 && !(value.flags & (AbiFlag.InArray | AbiFlag.InStruct | AbiFlag.OneLane));
+    const isLoneI128 = value.type === Type.S128 && isWholeArgument(value);
     let integers = value.flags & AbiFlag.Nest ? [X86Reg.R10 as number as Reg] : INTEGER_ARGUMENTS;
     if (isLoneI128 && args.free(integers).length < 2) {
       integers = [];

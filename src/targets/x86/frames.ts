@@ -295,11 +295,7 @@ export class X86Frames implements FrameRules {
   }
 
   private adjustStack(builder: Builder, bytes: number): void {
-    builder.start(bytes < 0 ? this.opcodes.sub : this.opcodes.add, 1);
-    builder
-      .add(this.sp)
-      .add(this.sp)
-      .add(builder.fn.pool.imm(Math.abs(bytes)));
+    builder.emit(bytes < 0 ? this.opcodes.sub : this.opcodes.add, this.sp, this.sp, builder.fn.pool.imm(Math.abs(bytes)));
   }
 
   private loadAddress(builder: Builder, to: Reg, base: Reg, offset: number): void {

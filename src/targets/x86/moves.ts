@@ -46,10 +46,11 @@ export function emitCopy(builder: Builder, to: Reg, from: Reg): void {
   else if (isVectorRegister(from)) opcode = isQuad(to) ? X86.MOVPQIto64rr : X86.MOVPDI2DIrr;
   else opcode = isQuad(to) && isQuad(from) ? X86.MOV64rr : X86.MOV32rr;
   if (opcode === X86.MOV64rr || opcode === X86.MOV64toPQIrr || opcode === X86.MOVPQIto64rr) general = GR64;
-  builder.start(opcode, 1);
-  builder
-    .add(registers.view(to, isVectorRegister(to) ? VR128 : general))
-    .add(registers.view(from, isVectorRegister(from) ? VR128 : general));
+  builder.emit(
+    opcode,
+    registers.view(to, isVectorRegister(to) ? VR128 : general),
+    registers.view(from, isVectorRegister(from) ? VR128 : general),
+  );
 }
 
 // By the logarithm of the size.

@@ -143,7 +143,7 @@ function keepCompareWithBranch(fn: MachineFunction, block: Block): void {
   const { defCount, implicitDefs, implicitUses } = fn.machine.instructions.shape(fn.opcode(compare));
   const onlySetsFlags = defCount === 0 && implicitUses.length === 0 && implicitDefs.length === 1 && implicitDefs[0] === X86Reg.EFLAGS;
   if (!onlySetsFlags || fn.traits(compare) & ~Trait.MayLoad & ~Trait.Commutable || !isPlainAccess(fn.memory(compare))) return;
-  for (let move = fn.instAfter(compare); move !== branch && !mentions(fn, compare, fn.reg(move, 0)); move = fn.instAfter(compare)) {
+  for (let move = fn.instAfter(compare); move !== branch && !fn.mentions(compare, fn.reg(move, 0)); move = fn.instAfter(compare)) {
     fn.erase(move);
     fn.insertBefore(compare, move);
   }
@@ -165,11 +165,4 @@ function isRegisterLoad(opcode: number): boolean {
     default:
       return false;
   }
-}
-
-function mentions(fn: MachineFunction, inst: Inst, reg: Reg): boolean {
-  for (let i = fn.operandCount(inst) - 1; i >= 0; i--) {
-    if (isPhysical(fn.operand(inst, i)) && fn.machine.registers.overlaps(fn.reg(inst, i), reg)) return true;
-  }
-  return false;
 }

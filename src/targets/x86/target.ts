@@ -41,7 +41,7 @@ export function createX86Target(triple: string, is64Bit: boolean): Target {
     const features = x86Features(is64Bit, cpu, changes);
     const isPic = options.relocationModel === 'pic';
     const frames = new X86Frames(registers, is64Bit, features.has(Feature.AVX));
-    const subtarget: Partial<X86Subtarget> = {
+    return {
       options,
       features,
       is64Bit,
@@ -62,7 +62,6 @@ export function createX86Target(triple: string, is64Bit: boolean): Target {
       branches: X86_BRANCHES,
       peephole: (fn) => x86Peephole(fn, is64Bit),
     };
-    return subtarget as X86Subtarget;
   }
 
   return {

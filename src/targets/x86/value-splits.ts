@@ -2,18 +2,7 @@
 import { type Split, splitIntoWords, unsplit } from '../../codegen/calls/assignment.ts';
 import { AbiFlag, type AbiValue } from '../../codegen/calls/signature.ts';
 import type { FeatureSet } from '../../mc/features.ts';
-import {
-  elementBits,
-  elementType,
-  intType,
-  isFloat,
-  isVector,
-  laneCount,
-  Type,
-  typeName,
-  vectorOfSize,
-  vectorType,
-} from '../../mir/types.ts';
+import { elementBits, elementType, intType, isVector, laneCount, Type, typeName, vectorOfSize, vectorType } from '../../mir/types.ts';
 import { CompileError } from '../../support/diagnostics.ts';
 import { isPowerOfTwo, nextPowerOfTwo } from '../../support/math.ts';
 import { Feature } from './generated/features.ts';
@@ -21,9 +10,6 @@ import { Feature } from './generated/features.ts';
 const LANE_TYPES = [Type.S8, Type.S16, Type.S32, Type.S64, Type.F16, Type.BF16, Type.F32, Type.F64];
 
 export function splitValue({ type, flags }: AbiValue, wordType: Type, features: FeatureSet): Split {
-  if ((isFloat(type) || isVector(type)) && (!features.has(Feature.SSE2) || features.has(Feature.SoftFloat))) {
-    throw new CompileError(`passing a value of type ${typeName(type)} needs SSE2`);
-  }
   if (isVector(type) && features.has(Feature.AVX512F) && nextPowerOfTwo(laneCount(type)) * Math.max(elementBits(type), 8) > 256) {
     throw new CompileError(`a value of type ${typeName(type)} travels in AVX-512 registers, which are not supported`);
   }

@@ -50,7 +50,7 @@ function next(builder: Builder, list: Reg, type: Type): Reg | undefined {
   if (bytes > 16 || (isVector(type) && bytes < 16)) return undefined;
   const slotBytes = alignTo(bytes, 8);
   const stack = loadField(builder, list, List.Stack, Type.S64);
-  let address = slotBytes === 8 ? stack : builder.binaryConstant(Op.G_AND, builder.offset(stack, 15), -16);
+  let address = slotBytes === 8 ? stack : builder.alignUp(stack, 16);
   let nextStack = builder.offset(address, slotBytes);
   if (type !== Type.F80) {
     const [field, step, end] = isScalarInt(type) ? [List.IntegerOffset, slotBytes, INTEGERS_END] : [List.VectorOffset, 16, VECTORS_END];

@@ -1,12 +1,10 @@
 /** On Apple's systems every argument that matches `...` is on the stack, in at least eight bytes, and a `va_list` points to the next. */
+
 import { type Assignment, Extension, extensionOf } from '../../../codegen/calls/assignment.ts';
+import { pointerList } from '../../../codegen/calls/pointer-list.ts';
 import type { VariadicRules } from '../../../codegen/calls/rules.ts';
 import { AbiFlag, type AbiValue } from '../../../codegen/calls/signature.ts';
-import { loadField, storeField } from '../../../codegen/calls/transfer.ts';
 import type { Reg } from '../../../mc/registers.ts';
-import type { Builder } from '../../../mir/builder.ts';
-import { FrameKind } from '../../../mir/frame.ts';
-import { memory } from '../../../mir/memory.ts';
 import { Op } from '../../../mir/opcodes.ts';
 import { isFloat, isScalarInt, isVector, sizeInBytes, Type } from '../../../mir/types.ts';
 import { CompileError } from '../../../support/diagnostics.ts';
@@ -33,20 +31,19 @@ export function assignVariadic(leaves: readonly AbiValue[], isUniformArray: bool
   }
 }
 
-function enter(builder: Builder, named: Assignment): (list: Reg) => void {
-  const first = builder.fn.frame.add(FrameKind.Incoming, 0, SLOT_BYTES, alignTo(named.stackBytes, SLOT_BYTES));
-  return (list) => storeField(builder, list, 0, builder.frameIndex(Type.S64, first));
-}
-
-function next(builder: Builder, list: Reg, type: Type): Reg | undefined {
+function slotAlignment(type: Type): number | undefined {
   const bytes = sizeInBytes(type);
-  if (bytes > 16 || (isVector(type) && type > Type.V2F64)) return undefined;
-  const slotBytes = alignTo(bytes, SLOT_BYTES);
-  const pointer = loadField(builder, list, 0, Type.S64);
-  const slot = slotBytes === SLOT_BYTES ? pointer : builder.binaryConstant(Op.G_AND, builder.offset(pointer, 15), -16);
-  storeField(builder, list, 0, builder.offset(slot, slotBytes));
-  if (!isFloat(type) || bytes >= SLOT_BYTES) return builder.load(type, slot, memory(bytes, SLOT_BYTES));
-  return builder.cast(Op.G_FPTRUNC, type, builder.load(Type.F64, slot, memory(SLOT_BYTES, SLOT_BYTES)));
+  return bytes > 16 || (isVector(type) && type > Type.V2F64) ? undefined : alignTo(bytes, SLOT_BYTES);
 }
 
-export const APPLE_LISTS: VariadicRules = { listBytes: SLOT_BYTES, enter, next };
+const PLAIN_LISTS = pointerList(Type.S64, slotAlignment);
+
+export const APPLE_LISTS: VariadicRules = {
+  ...PLAIN_LISTS,
+  next(builder, list, type) {
+    const isPromoted = isFloat(type) && sizeInBytes(type) < SLOT_BYTES && !isVector(type);
+    return isPromoted
+      ? builder.cast(Op.G_FPTRUNC, type, PLAIN_LISTS.next(builder, list, Type.F64) as Reg)
+      : PLAIN_LISTS.next(builder, list, type);
+  },
+};

@@ -1,10 +1,12 @@
 /** Selects loads and stores with their address modes, and the addresses of symbols. */
+
 import { AddressUses } from '../../../codegen/select/address-uses.ts';
 import { everyLaneIs } from '../../../codegen/select/leaves.ts';
-import { Binding, type McSymbol, type SymbolId } from '../../../mc/symbols.ts';
+import { isSum } from '../../../codegen/select/operands.ts';
+import { Binding } from '../../../mc/symbols.ts';
 import type { MachineFunction } from '../../../mir/function.ts';
 import { memoryBytes } from '../../../mir/memory.ts';
-import { InstFlag, Op } from '../../../mir/opcodes.ts';
+import { Op } from '../../../mir/opcodes.ts';
 import { type Inst, type Operand, type Reg, smallImm } from '../../../mir/operands.ts';
 import { isScalarInt, Type } from '../../../mir/types.ts';
 import { log2 } from '../../../support/math.ts';
@@ -42,10 +44,6 @@ export class Addresses {
     this.uses.analyze(this.emitter.selector.context.optimize);
   }
 
-  symbolOf(address: Operand): McSymbol {
-    return this.fn.symbols.at(this.fn.pool.addressTarget(address) as SymbolId);
-  }
-
   selectLoad(inst: Inst, opcode: Op): void {
     const { fn } = this;
     const result = fn.reg(inst, 0);
@@ -80,13 +78,13 @@ export class Addresses {
     else {
       const distance = emitter.builder.constant(Type.S64, offset);
       const symbol = this.symbolLeaf(address, 0, A64Variant.Plain);
-      emitter.start(Op.G_ADD, result).add(symbol).add(distance);
+      emitter.emit(Op.G_ADD, result, symbol, distance);
     }
   }
 
   /** An undefined weak symbol may be null, which no distance from the code reaches. */
   private isDirect(address: Operand, offset: number): boolean {
-    const { dsoLocal, binding, isDefinition } = this.symbolOf(address);
+    const { dsoLocal, binding, isDefinition } = this.fn.symbolOf(address);
     return dsoLocal && (isDefinition || binding !== Binding.Weak) && offset >= 0 && offset < MAX_SYMBOL_OFFSET;
   }
 
@@ -104,17 +102,12 @@ export class Addresses {
     fn.setMemory(selected, fn.memory(access));
   }
 
-  private isSum(inst: Inst): boolean {
-    const opcode = this.fn.opcode(inst);
-    return opcode === Op.G_ADD || (opcode === Op.G_OR && (this.fn.flags(inst) & InstFlag.Disjoint) !== 0);
-  }
-
   private match(access: Inst, logBytes: number): void {
     const { fn } = this;
     let base = fn.reg(access, 1);
     let inst = fn.definition(base);
     let offset = 0;
-    for (let depth = 0; depth < MAX_DEPTH && this.isSum(inst); depth++) {
+    for (let depth = 0; depth < MAX_DEPTH && isSum(fn, inst); depth++) {
       const total = offset + fn.constantValue(fn.reg(inst, 2));
       const isInFrame = fn.definingOpcode(fn.reg(inst, 1)) === Op.G_FRAME_INDEX && Math.abs(total) < 1 << 24;
       if (!(isInFrame || fitsScaled(total, logBytes) || fitsUnscaled(total)) || !this.uses.foldsOffset(inst, access)) break;
@@ -124,7 +117,7 @@ export class Addresses {
     }
     if (fn.opcode(inst) === Op.G_FRAME_INDEX) this.at(AddressForm.Scaled, fn.operand(inst, 1), smallImm(offset));
     else if (fn.opcode(inst) === Op.G_GLOBAL_VALUE) this.matchSymbol(base, fn.operand(inst, 1), offset, logBytes);
-    else if (offset !== 0 || !this.isSum(inst) || !this.matchSum(inst, access, logBytes)) this.atOffset(base, offset, logBytes);
+    else if (offset !== 0 || !isSum(fn, inst) || !this.matchSum(inst, access, logBytes)) this.atOffset(base, offset, logBytes);
   }
 
   private at(form: AddressForm, base: Operand, second: Operand): void {
@@ -157,7 +150,7 @@ export class Addresses {
   private matchSymbol(value: Reg, address: Operand, offset: number, logBytes: number): void {
     const { pool } = this.fn;
     const total = pool.addressOffset(address) + offset;
-    const { alignment } = this.symbolOf(address);
+    const { alignment } = this.fn.symbolOf(address);
     if (this.isDirect(address, total) && ((alignment | total) & ((1 << logBytes) - 1)) === 0) {
       // Accesses within the same aligned block are on the same page, and share it.
       const page = this.symbolLeaf(address, total & -Math.min(alignment, 4096), PAGE_ONLY);

@@ -28,7 +28,7 @@ export function selectAddition(emitter: Emitter, result: Reg, a: Reg, b: Reg): b
     if (emitter.suitsSum(a) && !emitter.suitsSum(b)) emitter.sum(A64.ADDWrr, A64.SUBWrr, result, b, a);
     else emitter.sum(A64.ADDWrr, A64.SUBWrr, result, a, b);
   } else if (fn.opcode(leaf) === Op.G_FRAME_INDEX && constant === (constant | 0)) {
-    emitter.start(A64.FRAME_ADDRESS, result).add(fn.operand(leaf, 1)).add(fn.pool.imm(constant));
+    emitter.emit(A64.FRAME_ADDRESS, result, fn.operand(leaf, 1), fn.pool.imm(constant));
   } else if (Math.abs(constant) >= 1 << 16 && Math.abs(constant) < 1 << 24 && !isArithmeticImmediate(Math.abs(constant))) {
     const low = constant % 4096;
     emitter.sum(A64.ADDWrr, A64.SUBWrr, result, emitter.builder.offset(a, constant - low), emitter.builder.constant(fn.type(a), low));
@@ -49,13 +49,8 @@ export function selectCheapProduct(emitter: Emitter, result: Reg, a: Reg, b: Reg
   if (!isCheapFactor(factor)) return false;
   if (isPowerOfTwo(factor)) {
     const amount = builder.constant(fn.type(a), log2(factor));
-    emitter.start(Op.G_SHL, result).add(a).add(amount);
-  } else
-    emitter
-      .start(emitter.is64(a) ? A64.ADDXrs : A64.ADDWrs, result)
-      .add(a)
-      .add(a)
-      .add(smallImm(log2(factor)));
+    emitter.emit(Op.G_SHL, result, a, amount);
+  } else emitter.emit(emitter.is64(a) ? A64.ADDXrs : A64.ADDWrs, result, a, a, smallImm(log2(factor)));
   return true;
 }
 
@@ -104,7 +99,7 @@ function extractField(emitter: Emitter, result: Reg, value: Reg, width: number, 
 }
 
 function bitField(emitter: Emitter, opcode: A64, result: Reg, source: Reg, position: number, width: number): void {
-  emitter.start(opcode, result).add(source).add(smallImm(position)).add(smallImm(width));
+  emitter.emit(opcode, result, source, smallImm(position), smallImm(width));
 }
 
 /** By generic opcode, from `G_SHL`, and then `G_ROTR`: for 32 and 64 bits. */
@@ -116,20 +111,12 @@ export function selectShift(emitter: Emitter, opcode: Op, result: Reg, a: Reg, b
   const is64 = emitter.is64(a);
   const row = 2 * Math.min(opcode - Op.G_SHL, 3) + Number(is64);
   if (fn.definingOpcode(b) !== Op.G_CONSTANT) {
-    emitter
-      .start(VARIABLE_SHIFTS[row], result)
-      .add(a)
-      .add(shiftAmount(fn, b, is64));
+    emitter.emit(VARIABLE_SHIFTS[row], result, a, shiftAmount(fn, b, is64));
     return;
   }
   const amount = amountOf(emitter, b);
-  if (opcode === Op.G_ROTR)
-    emitter
-      .start(is64 ? A64.EXTRXrri : A64.EXTRWrri, result)
-      .add(a)
-      .add(a)
-      .add(smallImm(amount));
-  else if (!shiftField(emitter, opcode, result, a, amount)) emitter.start(CONSTANT_SHIFTS[row], result).add(a).add(smallImm(amount));
+  if (opcode === Op.G_ROTR) emitter.emit(is64 ? A64.EXTRXrri : A64.EXTRWrri, result, a, a, smallImm(amount));
+  else if (!shiftField(emitter, opcode, result, a, amount)) emitter.emit(CONSTANT_SHIFTS[row], result, a, smallImm(amount));
 }
 
 function amountOf(emitter: Emitter, constant: Reg): number {

@@ -30,11 +30,7 @@ export function selectOrderedAccess(emitter: Emitter, inst: Inst, opcode: Op): v
   if (opcode === Op.G_STORE) emitter.start(A64.STLRB + logBytes).add(value);
   else emitter.start(A64.LDARB + logBytes, loaded);
   fn.setMemory(builder.add(fn.reg(inst, 1)).last, access);
-  if (loaded !== value)
-    emitter
-      .start(Op.G_SEXT_INREG, value)
-      .add(loaded)
-      .add(smallImm(8 << logBytes));
+  if (loaded !== value) emitter.emit(Op.G_SEXT_INREG, value, loaded, smallImm(8 << logBytes));
 }
 
 export function selectAtomicUpdate(emitter: Emitter, inst: Inst): void {
@@ -47,7 +43,7 @@ export function selectAtomicUpdate(emitter: Emitter, inst: Inst): void {
   if (emitter.subtarget.features.has(Feature.LSE) && operation !== AtomicOperation.Nand) {
     if (operation === AtomicOperation.Sub) value = builder.binary(Op.G_SUB, builder.constant(fn.type(value), 0), value);
     if (operation === AtomicOperation.And) value = builder.binaryConstant(Op.G_XOR, value, -1);
-    emitter.start(sizedAndOrdered(UPDATES[operation], access), old).add(value).add(address);
+    emitter.emit(sizedAndOrdered(UPDATES[operation], access), old, value, address);
   } else {
     const updated = fn.newReg(fn.type(old));
     builder.start(A64.ATOMIC_UPDATE, 2).add(old).add(updated).add(address).add(value).add(smallImm(operation));
@@ -60,8 +56,8 @@ export function selectCompareExchange(emitter: Emitter, conditions: Conditions, 
   const access = fn.memory(inst);
   const [old, success, address, expected, value] = [0, 1, 2, 3, 4].map((index) => fn.reg(inst, index));
   const hasLse = emitter.subtarget.features.has(Feature.LSE);
-  if (hasLse) emitter.start(sizedAndOrdered(A64.CASB, access), old).add(expected).add(value).add(address);
-  else emitter.start(A64.ATOMIC_EXCHANGE, old).add(address).add(expected).add(value);
+  if (hasLse) emitter.emit(sizedAndOrdered(A64.CASB, access), old, expected, value, address);
+  else emitter.emit(A64.ATOMIC_EXCHANGE, old, address, expected, value);
   fn.setMemory(builder.last, access);
   if (fn.useCount(success) === 0) return;
   if (hasLse) emitter.sum(A64.CMPWrr, A64.CMNWrr, NO_REG, old, expected);

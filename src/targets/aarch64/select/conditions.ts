@@ -2,36 +2,23 @@
  * Puts a boolean in the flags, for a branch or a conditional select that follows at once. Flags are never kept: each user
  * computes the comparison again, whichever block it is in. Conjunctions and disjunctions become conditional comparisons.
  */
-import { Booleans } from '../../../codegen/select/booleans.ts';
-import { everyLaneIs } from '../../../codegen/select/leaves.ts';
+
+import { addsWithFlag, Booleans } from '../../../codegen/select/booleans.ts';
+import { isFloatZero } from '../../../codegen/select/leaves.ts';
 import type { MachineFunction } from '../../../mir/function.ts';
 import { isSignedPredicate, Op, Predicate, swappedPredicate } from '../../../mir/opcodes.ts';
 import { type Inst, NO_INST, NO_REG, type Reg, smallImm, smallImmValue } from '../../../mir/operands.ts';
 import { Type } from '../../../mir/types.ts';
 import { bitCount, lowestBit } from '../../../support/math.ts';
+import { conditionFor, leavesCarryFor, overflowCondition } from '../../common/arm-predicates.ts';
 import { Condition } from '../../common/conditions.ts';
 import { A64 } from '../generated/instructions.ts';
 import { WZR } from '../registers.ts';
 import type { Emitter } from './emitter.ts';
 
-// biome-ignore format: a table
-/** By predicate. The legalizer leaves none of those that have no condition. */
-const FLOAT_CONDITIONS = [
-  -1, Condition.EQ, Condition.GT, Condition.GE, Condition.MI, Condition.LS, -1, Condition.VC,
-  Condition.VS, -1, Condition.HI, Condition.PL, Condition.LT, Condition.LE, Condition.NE,
-];
-// biome-ignore format: a table
-/** From `Predicate.EQ` on. */
-const INTEGER_CONDITIONS = [
-  Condition.EQ, Condition.NE, Condition.HI, Condition.HS, Condition.LO, Condition.LS, Condition.GT, Condition.GE, Condition.LT, Condition.LE,
-];
 /** By condition: flags N, Z, C and V under which it holds. */
 const SATISFYING_FLAGS = [4, 0, 2, 0, 8, 0, 1, 0, 2, 0, 0, 8, 0, 4];
 const MAX_CHAIN = 6;
-
-function conditionFor(predicate: Predicate): Condition {
-  return predicate < Predicate.EQ ? FLOAT_CONDITIONS[predicate] : INTEGER_CONDITIONS[predicate - Predicate.EQ];
-}
 
 export class Conditions {
   private readonly fn: MachineFunction;
@@ -50,7 +37,7 @@ export class Conditions {
     const { inverted } = booleans;
     if (this.isChain(value, 0)) return this.chain(value) ^ inverted;
     const mask = booleans.isOnlyUse ? emitter.foldable(value, Op.G_AND) : NO_INST;
-    if (mask === NO_INST) emitter.start(A64.CMPWri).add(value).add(smallImm(0));
+    if (mask === NO_INST) emitter.emit(A64.CMPWri, NO_REG, value, smallImm(0));
     else emitter.logic(A64.TSTWrr, NO_REG, fn.reg(mask, 1), fn.reg(mask, 2));
     return Condition.NE ^ inverted;
   }
@@ -83,14 +70,13 @@ export class Conditions {
     const result = fn.reg(inst, 0);
     const a = fn.reg(inst, 2);
     const b = fn.reg(inst, 3);
-    const adds = opcode === Op.G_UADDO || opcode === Op.G_SADDO || opcode === Op.G_UADDE;
+    const adds = addsWithFlag(opcode);
     if (opcode === Op.G_UADDE || opcode === Op.G_USUBE) {
       this.setCarry(fn.reg(inst, 4), inst, adds);
       emitter.start(adds ? A64.ADCSXr : A64.SBCSXr, result).add(emitter.orZero(a));
       emitter.builder.add(emitter.orZero(b));
     } else emitter.sum(adds ? A64.ADDSWrr : A64.SUBSWrr, adds ? A64.SUBSWrr : A64.ADDSWrr, result, a, b);
-    if (opcode === Op.G_SADDO || opcode === Op.G_SSUBO) return Condition.VS;
-    return adds ? Condition.HS : Condition.LO;
+    return overflowCondition(opcode);
   }
 
   private takeOverflow(inst: Inst): Condition {
@@ -102,11 +88,10 @@ export class Conditions {
   /** A subtraction borrows when the carry flag is clear. */
   private setCarry(carry: Reg, reader: Inst, adds: boolean): void {
     const { fn, emitter } = this;
-    const opcode = fn.definingOpcode(carry);
-    const isAlike = adds ? opcode === Op.G_UADDO || opcode === Op.G_UADDE : opcode === Op.G_USUBO || opcode === Op.G_USUBE;
+    const isAlike = leavesCarryFor(fn.definingOpcode(carry), adds);
     if (isAlike && this.booleans.canTakeOverflow(carry, reader)) this.takeOverflow(fn.definition(carry));
-    else if (adds) emitter.start(A64.CMPWri).add(carry).add(smallImm(1));
-    else emitter.start(A64.CMPWrr).add(WZR).add(carry);
+    else if (adds) emitter.emit(A64.CMPWri, NO_REG, carry, smallImm(1));
+    else emitter.emit(A64.CMPWrr, NO_REG, WZR, carry);
   }
 
   private isComparison(value: Reg): boolean {
@@ -137,19 +122,11 @@ export class Conditions {
     const b = fn.reg(comparison, 3);
     const constant = fn.constantValue(b);
     const is64 = emitter.is64(a);
-    if (fn.opcode(comparison) === Op.G_FCMP)
-      emitter
-        .start(fn.type(a) === Type.F64 ? A64.FCCMPDrr : A64.FCCMPSrr)
-        .add(a)
-        .add(b);
+    if (fn.opcode(comparison) === Op.G_FCMP) emitter.emit(fn.type(a) === Type.F64 ? A64.FCCMPDrr : A64.FCCMPSrr, NO_REG, a, b);
     else if (Math.abs(constant) < 32) {
       emitter.start(constant < 0 ? (is64 ? A64.CCMNXi : A64.CCMNWi) : is64 ? A64.CCMPXi : A64.CCMPWi);
       emitter.builder.add(a).add(smallImm(Math.abs(constant)));
-    } else
-      emitter
-        .start(is64 ? A64.CCMPXr : A64.CCMPWr)
-        .add(a)
-        .add(b);
+    } else emitter.emit(is64 ? A64.CCMPXr : A64.CCMPWr, NO_REG, a, b);
     // The comparison is skipped when the chain so far decides the answer.
     const isAnd = Number(fn.opcode(inst) === Op.G_AND);
     emitter.builder.add(smallImm(SATISFYING_FLAGS[condition ^ isAnd])).add(smallImm(before ^ isAnd ^ 1));
@@ -163,13 +140,8 @@ export class Conditions {
     const b = fn.reg(inst, 3);
     if (fn.opcode(inst) === Op.G_FCMP) {
       const is64 = fn.type(a) === Type.F64;
-      if (fn.definingOpcode(b) === Op.G_FCONSTANT && everyLaneIs(fn, fn.definition(b), 0))
-        emitter.start(is64 ? A64.FCMPDri : A64.FCMPSri).add(a);
-      else
-        emitter
-          .start(is64 ? A64.FCMPDrr : A64.FCMPSrr)
-          .add(a)
-          .add(b);
+      if (isFloatZero(fn, b)) emitter.start(is64 ? A64.FCMPDri : A64.FCMPSri).add(a);
+      else emitter.emit(is64 ? A64.FCMPDrr : A64.FCMPSrr, NO_REG, a, b);
       return conditionFor(predicate);
     }
     const mask = fn.definition(a);

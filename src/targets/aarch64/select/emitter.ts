@@ -38,7 +38,12 @@ export class Emitter {
 
   /** Starts an instruction with `result`, or with none for `NO_REG`. */
   start(opcode: number, result: Reg = NO_REG): Builder {
-    return result === NO_REG ? this.builder.start(opcode, 0) : this.builder.start(opcode, 1).add(result);
+    return this.builder.startWith(opcode, result);
+  }
+
+  /** Builds an instruction with up to three sources. */
+  emit(opcode: number, result: Reg, a: Operand, b: Operand = NO_REG, c: Operand = NO_REG): Builder {
+    return this.builder.emit(opcode, result, a, b, c);
   }
 
   is64(value: Reg): boolean {
@@ -122,10 +127,7 @@ export class Emitter {
   logic(opcode: A64, result: Reg, a: Reg, b: Reg): void {
     const sized = opcode + (this.is64(a) ? A64.ANDXrr - A64.ANDWrr : 0);
     const fields = this.logicalImmediate(b);
-    if (fields !== NO_ENCODING)
-      this.start(sized + Form.Immediate, result)
-        .add(a)
-        .add(smallImm(fields));
+    if (fields !== NO_ENCODING) this.emit(sized + Form.Immediate, result, a, smallImm(fields));
     else if (this.matchShift(a, true) && !this.matchShift(b, true)) this.withRegister(sized, result, b, a, true);
     else this.withRegister(sized, result, a, b, true);
   }
@@ -133,14 +135,14 @@ export class Emitter {
   /** Builds the form with a plain or a shifted register. `a` is `NO_REG` if the operation has one source. */
   withRegister(opcode: number, result: Reg, a: Reg, b: Reg, mayRotate: boolean): void {
     if (this.matchShift(b, mayRotate)) this.withMatch(opcode + Form.Shifted, result, a);
-    else this.startWith(opcode, result, a).add(b);
+    else this.startWithFirst(opcode, result, a).add(b);
   }
 
   private withMatch(opcode: number, result: Reg, a: Operand): void {
-    this.startWith(opcode, result, a).add(this.source).add(smallImm(this.modifier));
+    this.startWithFirst(opcode, result, a).add(this.source).add(smallImm(this.modifier));
   }
 
-  private startWith(opcode: number, result: Reg, a: Operand): Builder {
+  private startWithFirst(opcode: number, result: Reg, a: Operand): Builder {
     const builder = this.start(opcode, result);
     return a === NO_REG ? builder : builder.add(a);
   }

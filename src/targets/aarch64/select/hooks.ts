@@ -1,16 +1,17 @@
 /** Sends each instruction that AArch64's patterns do not cover to its hook, and serves the patterns' complex operands. */
 
+import { classTableByType } from '../../../codegen/select/banks.ts';
 import { splatConstant } from '../../../codegen/select/leaves.ts';
 import type { PatternSet } from '../../../codegen/select/match-table.ts';
 import type { SelectionHooks, SelectionRules } from '../../../codegen/select/rules.ts';
 import type { Selector } from '../../../codegen/select/selector.ts';
 import { loadGlobalGuard, walkFrames } from '../../../codegen/select/stack.ts';
-import { NO_CLASS, type RegClass } from '../../../mc/registers.ts';
+import { NO_CLASS } from '../../../mc/registers.ts';
 import type { MachineFunction } from '../../../mir/function.ts';
 import { memoryOrdering, Ordering } from '../../../mir/memory.ts';
 import { Op } from '../../../mir/opcodes.ts';
 import { type Inst, type Operand, type Reg, smallImm, smallImmValue } from '../../../mir/operands.ts';
-import { elementBits, isScalarInt, SIMPLE_TYPES, sizeInBits, Type } from '../../../mir/types.ts';
+import { elementBits, isScalarInt, sizeInBits, Type } from '../../../mir/types.ts';
 import { A64 } from '../generated/instructions.ts';
 import { INTRINSICS } from '../generated/intrinsics.ts';
 import { A64Class } from '../generated/registers.ts';
@@ -41,7 +42,7 @@ const UBSAN_TRAPS = 0x5500;
 
 export function a64Selection(): SelectionRules {
   return {
-    classByType: Int16Array.from({ length: SIMPLE_TYPES }, (_, type) => firstClass(type)) as ArrayLike<number> as ArrayLike<RegClass>,
+    classByType: classTableByType(firstClass),
     intrinsics: INTRINSICS,
     createHooks: (selector) => new A64Hooks(selector, selector.context.subtarget as A64Subtarget),
   };
@@ -185,7 +186,7 @@ export class A64Hooks implements SelectionHooks {
         return true;
       case Op.G_CALL:
       case Op.G_TAIL_CALL:
-        selectCall(emitter, addresses, inst, opcode === Op.G_TAIL_CALL);
+        selectCall(emitter, inst, opcode === Op.G_TAIL_CALL);
         return true;
       case Op.G_RET:
         fn.setOpcode(inst, A64.RET);
@@ -194,7 +195,7 @@ export class A64Hooks implements SelectionHooks {
         selectChoice(emitter, conditions, inst);
         return true;
       case Op.G_FRAME_INDEX:
-        emitter.start(A64.FRAME_ADDRESS, fn.reg(inst, 0)).add(fn.operand(inst, 1)).add(smallImm(0));
+        emitter.emit(A64.FRAME_ADDRESS, fn.reg(inst, 0), fn.operand(inst, 1), smallImm(0));
         return true;
       case Op.G_GLOBAL_VALUE:
         addresses.selectGlobalValue(inst);
@@ -252,7 +253,7 @@ export class A64Hooks implements SelectionHooks {
         selectPrefetch(emitter, inst);
         break;
       case Op.G_TLS_ADDRESS:
-        selectTlsAddress(emitter, this.addresses, inst);
+        selectTlsAddress(emitter, inst);
         break;
       case Op.G_DYN_STACKALLOC:
         selectStackAllocation(emitter, inst);

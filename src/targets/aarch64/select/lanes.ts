@@ -26,11 +26,7 @@ export function selectExtraction(emitter: Emitter, inst: Inst): void {
   const lane = fn.constantValue(fn.reg(inst, 2));
   if (isFloat(type) && lane === 0) emitter.selector.replace(result, vector);
   else if (lane === 0 && elementBits(type) >= 32) emitter.start(emitter.is64(result) ? A64.FMOVDX : A64.FMOVSW, result).add(vector);
-  else
-    emitter
-      .start((isFloat(type) ? A64.DUPi8 : A64.UMOVi8) + logLaneBytes(type), result)
-      .add(vector)
-      .add(smallImm(lane));
+  else emitter.emit((isFloat(type) ? A64.DUPi8 : A64.UMOVi8) + logLaneBytes(type), result, vector, smallImm(lane));
 }
 
 export function selectInsertion(emitter: Emitter, inst: Inst): void {
@@ -48,20 +44,11 @@ export function selectInsertion(emitter: Emitter, inst: Inst): void {
     if (isFloat(type)) emitter.selector.replace(result, value);
     else emitter.start(logBytes === 3 ? A64.FMOVXD : A64.FMOVWS, result).add(value);
   } else if (isFloat(type)) insertLane(emitter, logBytes, result, vector, lane, value, 0);
-  else
-    emitter
-      .start(A64.INSi8gpr + logBytes, result)
-      .add(vector)
-      .add(smallImm(lane))
-      .add(emitter.orZero(value));
+  else emitter.emit(A64.INSi8gpr + logBytes, result, vector, smallImm(lane), emitter.orZero(value));
 }
 
 function insertLane(emitter: Emitter, logBytes: number, result: Reg, vector: Reg, lane: number, source: Reg, from: number): void {
-  emitter
-    .start(A64.INSi8lane + logBytes, result)
-    .add(vector)
-    .add(smallImm(lane));
-  emitter.builder.add(source).add(smallImm(from));
+  emitter.emit(A64.INSi8lane + logBytes, result, vector, smallImm(lane), source).add(smallImm(from));
 }
 
 /** Joins two vectors of 64 bits. */
@@ -73,7 +60,7 @@ export function selectMerge(emitter: Emitter, result: Reg, low: Reg, high: Reg):
 export function selectUnmerge(emitter: Emitter, inst: Inst): void {
   const { fn } = emitter;
   const vector = fn.reg(inst, 2);
-  if (fn.useCount(fn.reg(inst, 1)) > 0) emitter.start(A64.DUPi64, fn.reg(inst, 1)).add(vector).add(smallImm(1));
+  if (fn.useCount(fn.reg(inst, 1)) > 0) emitter.emit(A64.DUPi64, fn.reg(inst, 1), vector, smallImm(1));
   if (fn.useCount(fn.reg(inst, 0)) > 0) emitter.selector.replace(fn.reg(inst, 0), vector);
 }
 
@@ -124,17 +111,9 @@ function permute(emitter: Emitter, result: Reg, a: Reg, b: Reg, mask: Mask, logB
   const start = (first - firstAt + modulus) % modulus;
   const reversed = [1, 2, 3].find((logBlock) => logBlock > logBytes && follows((at) => at ^ ((1 << (logBlock - logBytes)) - 1)));
   const moved = mask.flatMap((lane, at) => (lane >= 0 && lane !== at ? [at] : []));
-  if (permutation)
-    emitter
-      .start(permutation + form, result)
-      .add(a)
-      .add(b);
+  if (permutation) emitter.emit(permutation + form, result, a, b);
   else if (start < count && follows((at) => start + at)) {
-    emitter
-      .start(count << logBytes === 16 ? A64.EXTv16i8 : A64.EXTv8i8, result)
-      .add(a)
-      .add(b);
-    emitter.builder.add(smallImm(start << logBytes));
+    emitter.emit(count << logBytes === 16 ? A64.EXTv16i8 : A64.EXTv8i8, result, a, b, smallImm(start << logBytes));
   } else if (reversed) emitter.start([A64.REV16v8i8, A64.REV32v8i8, A64.REV64v8i8][reversed - 1] + form, result).add(a);
   else if (moved.length === 1) insertLane(emitter, logBytes, result, a, moved[0], mask[moved[0]] < count ? a : b, mask[moved[0]] % count);
   else return false;
@@ -149,11 +128,7 @@ function duplicate(emitter: Emitter, result: Reg, vector: Reg, lane: number, log
   const inst = fn.definition(vector);
   const isInserted = fn.opcode(inst) === Op.G_INSERT_VECTOR_ELT && fn.constantValue(fn.reg(inst, 3)) === lane;
   if (isInserted && !isFloat(type) && logBytes === logLaneBytes(type)) emitter.start(A64.DUPv8i8gpr + form, result).add(fn.reg(inst, 2));
-  else
-    emitter
-      .start(A64.DUPv8i8lane + form, result)
-      .add(vector)
-      .add(smallImm(lane));
+  else emitter.emit(A64.DUPv8i8lane + form, result, vector, smallImm(lane));
 }
 
 /** Looks up each byte in one vector, and then in the other. */
@@ -172,14 +147,6 @@ function lookUp(emitter: Emitter, result: Reg, a: Reg, b: Reg, mask: Mask): void
   };
   const partial = a === b ? result : fn.newReg(type);
   const [fromA, fromB] = [indexes(0), indexes(size)];
-  emitter
-    .start(A64.TBLv8i8 + isWhole, partial)
-    .add(a)
-    .add(fromA);
-  if (a !== b)
-    emitter
-      .start(A64.TBXv8i8 + isWhole, result)
-      .add(partial)
-      .add(b)
-      .add(fromB);
+  emitter.emit(A64.TBLv8i8 + isWhole, partial, a, fromA);
+  if (a !== b) emitter.emit(A64.TBXv8i8 + isWhole, result, partial, b, fromB);
 }

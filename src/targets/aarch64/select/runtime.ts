@@ -1,6 +1,8 @@
 /** Selects calls and jumps through tables, and what reaches into the running thread: its storage, its stack and its frames. */
+
 import { probeInterval } from '../../../codegen/frame/plan.ts';
 import { allocateOnStack } from '../../../codegen/select/stack.ts';
+import { NO_REG } from '../../../mc/registers.ts';
 import { TlsModel } from '../../../mc/symbols.ts';
 import { MemoryFlag, memory } from '../../../mir/memory.ts';
 import { Op } from '../../../mir/opcodes.ts';
@@ -12,13 +14,12 @@ import { readSystemRegister, SystemRegister } from '../intrinsics.ts';
 import { Index } from '../mc/operands.ts';
 import { A64Variant } from '../mc/relocations.ts';
 import { SP } from '../registers.ts';
-import type { Addresses } from './addresses.ts';
 import type { Emitter } from './emitter.ts';
 
-export function selectCall({ fn }: Emitter, addresses: Addresses, inst: Inst, isTail: boolean): void {
+export function selectCall({ fn }: Emitter, inst: Inst, isTail: boolean): void {
   const callee = fn.operand(inst, 0);
   if (isVirtual(callee)) fn.setOpcode(inst, isTail ? A64.TAILBR : A64.BLR);
-  else if (fn.pool.addressOffset(callee) === 0 || addresses.symbolOf(callee).dsoLocal) fn.setOpcode(inst, isTail ? A64.TAILB : A64.BL);
+  else if (fn.pool.addressOffset(callee) === 0 || fn.symbolOf(callee).dsoLocal) fn.setOpcode(inst, isTail ? A64.TAILB : A64.BL);
   else throw fn.error('cannot call at an offset from a symbol of another module', inst);
 }
 
@@ -36,10 +37,10 @@ export function selectTableJump(emitter: Emitter, inst: Inst): void {
 }
 
 /** The local-dynamic model is served as the general one. */
-export function selectTlsAddress(emitter: Emitter, addresses: Addresses, inst: Inst): void {
+export function selectTlsAddress(emitter: Emitter, inst: Inst): void {
   const { fn, builder } = emitter;
   const symbol = fn.operand(inst, 1);
-  const model = addresses.symbolOf(symbol).tlsModel;
+  const model = fn.symbolOf(symbol).tlsModel;
   const as = (variant: A64Variant): Operand => fn.pool.readdress(symbol, 0, variant);
   if (fn.symbols.isMachO) {
     const variable = fn.newReg(Type.S64);
@@ -68,7 +69,7 @@ export function selectStackAllocation(emitter: Emitter, inst: Inst): void {
   const { context } = emitter.selector;
   const bottom = allocateOnStack(context, inst, SP);
   const interval = probeInterval(context);
-  if (interval > 0) emitter.start(A64.PROBE_STACK).add(bottom).add(emitter.fn.pool.imm(interval));
+  if (interval > 0) emitter.emit(A64.PROBE_STACK, NO_REG, bottom, emitter.fn.pool.imm(interval));
   else emitter.builder.copy(SP, bottom);
 }
 
@@ -77,5 +78,5 @@ export function selectPrefetch(emitter: Emitter, inst: Inst): void {
   const [writes, locality, isData] = [1, 2, 3].map((index) => smallImmValue(fn.operand(inst, index)));
   const kind = isData ? 2 * writes : 1;
   const operation = (kind << 3) | (locality === 0 ? 1 : (3 - locality) << 1);
-  emitter.start(A64.PRFMui).add(smallImm(operation)).add(fn.reg(inst, 0)).add(smallImm(0));
+  emitter.emit(A64.PRFMui, NO_REG, smallImm(operation), fn.reg(inst, 0), smallImm(0));
 }

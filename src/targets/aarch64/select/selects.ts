@@ -30,16 +30,13 @@ function maskBySign(emitter: Emitter, result: Reg, boolean: Reg, a: Reg, b: Reg)
   const x = fn.reg(comparison, 2);
   const isSign = smallImmValue(fn.operand(comparison, 1)) === Predicate.SLT && fn.constantValue(fn.reg(comparison, 3)) === 0;
   if (!isSign || fn.type(x) !== fn.type(result) || fn.definingOpcode(a) === Op.G_CONSTANT) return false;
-  emitter
-    .start(emitter.is64(x) ? A64.ANDXrs : A64.ANDWrs, result)
-    .add(a)
-    .add(x);
+  emitter.emit(emitter.is64(x) ? A64.ANDXrs : A64.ANDWrs, result, a, x);
   emitter.builder.add(smallImm(Shift.Arithmetic + (emitter.is64(x) ? 63 : 31)));
   return true;
 }
 
 function choose(emitter: Emitter, opcode: number, result: Reg, a: Reg, b: Reg, condition: Condition): void {
-  emitter.start(opcode, result).add(a).add(b).add(smallImm(condition));
+  emitter.emit(opcode, result, a, b, smallImm(condition));
 }
 
 function chooseModified(emitter: Emitter, result: Reg, a: Reg, b: Reg, condition: Condition): boolean {

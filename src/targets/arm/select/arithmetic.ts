@@ -62,14 +62,7 @@ export function selectShiftedProduct({ fn, builder }: Selector, inst: Inst): boo
   const source = fn.reg(inst, 1);
   const factor = fn.constantValue(fn.reg(inst, 2));
   if (!(factor > 1)) return false;
-  if (isPowerOfTwo(factor))
-    always(
-      builder
-        .start(Arm.LSLi, 1)
-        .add(result)
-        .add(source)
-        .add(smallImm(log2(factor))),
-    );
+  if (isPowerOfTwo(factor)) always(builder.emit(Arm.LSLi, result, source, smallImm(log2(factor))));
   else if (isPowerOfTwo(factor - 1) || isPowerOfTwo(factor + 1)) {
     builder.start(isPowerOfTwo(factor - 1) ? Arm.ADDrsi : Arm.RSBrsi, 1).add(result);
     builder.add(source).add(source);

@@ -3,8 +3,8 @@
  * Flags are never kept: each user computes the comparison again, whichever block it is in. Making a constant leaves them alone.
  */
 
-import { Booleans } from '../../../codegen/select/booleans.ts';
-import { everyLaneIs } from '../../../codegen/select/leaves.ts';
+import { addsWithFlag, Booleans } from '../../../codegen/select/booleans.ts';
+import { isFloatZero } from '../../../codegen/select/leaves.ts';
 import type { Selector } from '../../../codegen/select/selector.ts';
 import { NO_REG, type Reg } from '../../../mc/registers.ts';
 import type { Builder } from '../../../mir/builder.ts';
@@ -12,41 +12,12 @@ import type { MachineFunction } from '../../../mir/function.ts';
 import { Op, Predicate, swappedPredicate } from '../../../mir/opcodes.ts';
 import { type Inst, smallImm, smallImmValue } from '../../../mir/operands.ts';
 import { Type } from '../../../mir/types.ts';
+import { conditionFor, leavesCarryFor, overflowCondition } from '../../common/arm-predicates.ts';
 import { Condition } from '../../common/conditions.ts';
 import { Arm } from '../generated/instructions.ts';
 import { isModifiedImmediate } from '../mc/immediates.ts';
 import { always } from '../moves.ts';
 import { Form, type Sources } from './sources.ts';
-
-/** From `Predicate.EQ` on. */
-const INTEGER_CONDITIONS = [
-  Condition.EQ,
-  Condition.NE,
-  Condition.HI,
-  Condition.HS,
-  Condition.LO,
-  Condition.LS,
-  Condition.GT,
-  Condition.GE,
-  Condition.LT,
-  Condition.LE,
-];
-
-/** The two predicates that are missing take two conditions. */
-export const FLOAT_CONDITIONS: ReadonlyMap<Predicate, Condition> = new Map([
-  [Predicate.OEQ, Condition.EQ],
-  [Predicate.OGT, Condition.GT],
-  [Predicate.OGE, Condition.GE],
-  [Predicate.OLT, Condition.MI],
-  [Predicate.OLE, Condition.LS],
-  [Predicate.ORD, Condition.VC],
-  [Predicate.UNO, Condition.VS],
-  [Predicate.FUGT, Condition.HI],
-  [Predicate.FUGE, Condition.PL],
-  [Predicate.FULT, Condition.LT],
-  [Predicate.FULE, Condition.LE],
-  [Predicate.UNE, Condition.NE],
-]);
 
 const SIGN_BIT = -(2 ** 31);
 
@@ -66,7 +37,7 @@ export class ArmConditions {
 
   selectBranch(inst: Inst): void {
     const condition = this.test(this.fn.reg(inst, 0), inst);
-    this.builder.start(Arm.BCC, 0).add(this.fn.operand(inst, 1)).add(smallImm(condition));
+    this.builder.emit(Arm.BCC, NO_REG, this.fn.operand(inst, 1), smallImm(condition));
   }
 
   selectChoice(inst: Inst): void {
@@ -97,7 +68,7 @@ export class ArmConditions {
   /** Makes `result` 1 if the condition holds, and else 0. */
   materialize(result: Reg, condition: Condition): void {
     const zero = this.builder.constant(Type.S32, 0);
-    this.builder.start(Arm.MOVCCri, 1).add(result).add(zero).add(smallImm(1)).add(smallImm(condition));
+    this.builder.emit(Arm.MOVCCri, result, zero, smallImm(1), smallImm(condition));
   }
 
   /** Sets the flags so that the answer holds exactly when `boolean` is 1. */
@@ -127,7 +98,7 @@ export class ArmConditions {
   private compareIntegers(predicate: Predicate, a: Reg, b: Reg): Condition {
     const { fn } = this;
     const value = fn.constantValue(b);
-    const condition = INTEGER_CONDITIONS[predicate - Predicate.EQ];
+    const condition = conditionFor(predicate);
     const asksForSign =
       value === 0 ? predicate === Predicate.SLT || predicate === Predicate.SGE : value === -1 && predicate === Predicate.SGT;
     if (asksForSign || (value === 0 && predicate <= Predicate.NE)) {
@@ -145,7 +116,7 @@ export class ArmConditions {
     const opcode = fn.opcode(inst);
     const folds = isOnlyUse && (opcode === Op.G_AND || opcode === Op.G_XOR) && this.isWorthTesting(fn.constantValue(fn.reg(inst, 2)));
     if (folds) this.sources.operate(opcode === Op.G_AND ? Arm.TSTri : Arm.TEQri, NO_REG, fn.reg(inst, 1), fn.reg(inst, 2));
-    else always(this.builder.start(Arm.CMPri, 0).add(value).add(smallImm(0)));
+    else always(this.builder.emit(Arm.CMPri, NO_REG, value, smallImm(0)));
   }
 
   /** A mask whose inverse is an immediate does better as `bics`. */
@@ -156,17 +127,10 @@ export class ArmConditions {
   private compareFloats(predicate: Predicate, a: Reg, b: Reg): Condition {
     const { fn, builder } = this;
     const isDouble = Number(fn.type(a) === Type.F64);
-    const isZero = fn.definingOpcode(b) === Op.G_FCONSTANT && everyLaneIs(fn, fn.definition(b), 0);
-    always(
-      isZero
-        ? builder.start(Arm.VCMPZS + isDouble, 0).add(a)
-        : builder
-            .start(Arm.VCMPS + isDouble, 0)
-            .add(a)
-            .add(b),
-    );
+    if (isFloatZero(fn, b)) always(builder.emit(Arm.VCMPZS + isDouble, NO_REG, a));
+    else always(builder.emit(Arm.VCMPS + isDouble, NO_REG, a, b));
     always(builder.start(Arm.FMSTAT, 0));
-    return FLOAT_CONDITIONS.get(predicate) as Condition;
+    return conditionFor(predicate);
   }
 
   private takeOverflow(inst: Inst, isLast: boolean): Condition {
@@ -184,11 +148,11 @@ export class ArmConditions {
     const opcode = fn.opcode(inst);
     const result = fn.reg(inst, 0);
     const isUsed = fn.useCount(result) > 0;
-    const adds = opcode === Op.G_UADDO || opcode === Op.G_SADDO || opcode === Op.G_UADDE;
+    const adds = addsWithFlag(opcode);
     const hasCarryIn = opcode === Op.G_UADDE || opcode === Op.G_USUBE;
     let a = fn.reg(inst, 2);
     let b = fn.reg(inst, 3);
-    let condition = opcode === Op.G_SADDO || opcode === Op.G_SSUBO ? Condition.VS : adds ? Condition.HS : Condition.LO;
+    let condition = overflowCondition(opcode);
     // A signed comparison of several words arrives as an unsigned one with both sign bits flipped.
     if (opcode === Op.G_USUBE && isLast && !isUsed && this.flipsSign(a) && this.flipsSign(b)) {
       a = fn.reg(fn.definition(a), 1);
@@ -211,10 +175,9 @@ export class ArmConditions {
 
   private setCarry(carry: Reg, reader: Inst, adds: boolean): void {
     const { fn, builder } = this;
-    const opcode = fn.definingOpcode(carry);
-    const isAlike = adds ? opcode === Op.G_UADDO || opcode === Op.G_UADDE : opcode === Op.G_USUBO || opcode === Op.G_USUBE;
+    const isAlike = leavesCarryFor(fn.definingOpcode(carry), adds);
     if (isAlike && this.booleans.canTakeOverflow(carry, reader)) this.takeOverflow(fn.definition(carry), false);
-    else if (adds) always(builder.start(Arm.CMPri, 0).add(carry).add(smallImm(1)));
-    else always(builder.start(Arm.RSBSri, 1).add(fn.newReg(Type.S32)).add(carry).add(smallImm(0)));
+    else if (adds) always(builder.emit(Arm.CMPri, NO_REG, carry, smallImm(1)));
+    else always(builder.emit(Arm.RSBSri, fn.newReg(Type.S32), carry, smallImm(0)));
   }
 }

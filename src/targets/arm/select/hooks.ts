@@ -1,6 +1,7 @@
 /** Sends each instruction that Arm's patterns do not cover to its hook. */
 
 import { probeInterval } from '../../../codegen/frame/plan.ts';
+import { classTableByType } from '../../../codegen/select/banks.ts';
 import { ByteLoads } from '../../../codegen/select/byte-loads.ts';
 import type { PatternSet } from '../../../codegen/select/match-table.ts';
 import type { SelectionHooks, SelectionRules } from '../../../codegen/select/rules.ts';
@@ -9,7 +10,7 @@ import { allocateOnStack, loadGlobalGuard, walkFrames } from '../../../codegen/s
 import { NO_CLASS, type RegClass } from '../../../mc/registers.ts';
 import { Op } from '../../../mir/opcodes.ts';
 import { type Inst, smallImm, smallImmValue } from '../../../mir/operands.ts';
-import { SIMPLE_TYPES, Type } from '../../../mir/types.ts';
+import { Type } from '../../../mir/types.ts';
 import { Condition } from '../../common/conditions.ts';
 import { Arm } from '../generated/instructions.ts';
 import { Patterns } from '../generated/selection.ts';
@@ -29,7 +30,7 @@ const TRAP = 0xfdee;
 
 export function armSelection(): SelectionRules {
   return {
-    classByType: Array.from({ length: SIMPLE_TYPES }, (_, type: Type) => CLASSES[type] ?? NO_CLASS),
+    classByType: classTableByType((type) => CLASSES[type] ?? NO_CLASS),
     createHooks: (selector) => new ArmHooks(selector, selector.context.subtarget as ArmSubtarget),
   };
 }
@@ -104,7 +105,7 @@ export class ArmHooks implements SelectionHooks {
         fn.setOpcode(inst, Arm.RET);
         return true;
       case Op.G_FRAME_INDEX:
-        builder.start(Arm.FRAME_ADDRESS, 1).add(fn.reg(inst, 0)).add(fn.operand(inst, 1)).add(smallImm(0));
+        builder.emit(Arm.FRAME_ADDRESS, fn.reg(inst, 0), fn.operand(inst, 1), smallImm(0));
         return true;
       case Op.G_GLOBAL_VALUE:
         selectSymbolAddress(selector, inst);
@@ -162,7 +163,7 @@ export class ArmHooks implements SelectionHooks {
       case Op.G_DYN_STACKALLOC: {
         const bottom = allocateOnStack(context, inst, SP);
         const interval = probeInterval(context);
-        if (interval > 0) builder.start(Arm.PROBE_STACK, 1).add(fn.newReg(Type.S32)).add(bottom).add(fn.pool.imm(interval));
+        if (interval > 0) builder.emit(Arm.PROBE_STACK, fn.newReg(Type.S32), bottom, fn.pool.imm(interval));
         builder.copy(SP, bottom);
         return true;
       }

@@ -2,6 +2,7 @@
 
 import { SMALL_OBJECT } from '../../../codegen/frame/plan.ts';
 import { AddressUses } from '../../../codegen/select/address-uses.ts';
+import { isSum } from '../../../codegen/select/operands.ts';
 import type { Selector } from '../../../codegen/select/selector.ts';
 import { PLAIN } from '../../../mc/inst.ts';
 import type { Reg } from '../../../mc/registers.ts';
@@ -9,7 +10,7 @@ import type { Builder } from '../../../mir/builder.ts';
 import { FrameKind } from '../../../mir/frame.ts';
 import type { MachineFunction } from '../../../mir/function.ts';
 import { acquires, MemoryFlag, memoryBytes, memoryFlags, releases } from '../../../mir/memory.ts';
-import { InstFlag, Op } from '../../../mir/opcodes.ts';
+import { Op } from '../../../mir/opcodes.ts';
 import { type FrameObject, type Inst, payloadOf, smallImm } from '../../../mir/operands.ts';
 import { Type } from '../../../mir/types.ts';
 import { log2 } from '../../../support/math.ts';
@@ -92,7 +93,7 @@ export class ArmMemory {
     let base = address;
     let offset = 0;
     let inst = fn.definition(base);
-    for (let depth = 0; depth < MAX_DEPTH && this.isSum(inst); depth++, inst = fn.definition(base)) {
+    for (let depth = 0; depth < MAX_DEPTH && isSum(fn, inst); depth++, inst = fn.definition(base)) {
       const further = offset + fn.constantValue(fn.reg(inst, 2));
       if (!reaches(opcode, further) || !uses.foldsOffset(inst, root)) break;
       offset = further;
@@ -106,13 +107,8 @@ export class ArmMemory {
       // All accesses to the symbol can then share one register.
       const symbol = builder.leaf(Op.G_GLOBAL_VALUE, Type.S32, fn.pool.readdress(leaf, 0, PLAIN));
       builder.add(symbol).add(smallImm(offset + intoSymbol));
-    } else if (offset === 0 && opcode < Arm.VLDRS && this.isSum(inst) && this.takesIndex(inst)) this.addIndex(opcode, inst);
+    } else if (offset === 0 && opcode < Arm.VLDRS && isSum(fn, inst) && this.takesIndex(inst)) this.addIndex(opcode, inst);
     else builder.add(base).add(smallImm(offset));
-  }
-
-  private isSum(inst: Inst): boolean {
-    const opcode = this.fn.opcode(inst);
-    return opcode === Op.G_ADD || (opcode === Op.G_OR && (this.fn.flags(inst) & InstFlag.Disjoint) !== 0);
   }
 
   private takesIndex(sum: Inst): boolean {

@@ -1,7 +1,7 @@
 /** Fits a value into the last source of a data-processing instruction: an immediate, a register, or a shifted register. */
 
 import type { Selector } from '../../../codegen/select/selector.ts';
-import { NO_REG, type Reg } from '../../../mc/registers.ts';
+import type { Reg } from '../../../mc/registers.ts';
 import type { Builder } from '../../../mir/builder.ts';
 import type { MachineFunction } from '../../../mir/function.ts';
 import { isLeaf, Op } from '../../../mir/opcodes.ts';
@@ -87,17 +87,13 @@ export class Sources {
     else if (negating !== undefined) this.start(negating, result, first).add(fn.pool.imm(-value));
     else if (inverting !== undefined) this.start(inverting, result, first).add(fn.pool.imm(~value));
     else if (opcode === Arm.MOVCCri && value >= 0 && value <= 0xffff) this.start(Arm.MOVWCC, result, first).add(smallImm(value));
-    else if (shift >= 0)
-      this.start(opcode + Form.Shifted, result, first)
-        .add(this.shiftedValue(last))
-        .add(smallImm(shift));
+    else if (shift >= 0) this.selector.builder.emit(opcode + Form.Shifted, result, first, this.shiftedValue(last), smallImm(shift));
     else this.start(opcode + Form.Register, result, first).add(last);
     this.selector.builder.add(smallImm(condition));
   }
 
   private start(opcode: Arm, result: Reg, first: Reg): Builder {
-    const { builder } = this.selector;
-    return (result === NO_REG ? builder.start(opcode, 0) : builder.start(opcode, 1).add(result)).add(first);
+    return this.selector.builder.emit(opcode, result, first);
   }
 }
 

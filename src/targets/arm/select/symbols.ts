@@ -3,7 +3,7 @@
 import type { Selector } from '../../../codegen/select/selector.ts';
 import { PLAIN } from '../../../mc/inst.ts';
 import type { Reg } from '../../../mc/registers.ts';
-import { type McSymbol, type SymbolId, TlsModel } from '../../../mc/symbols.ts';
+import { TlsModel } from '../../../mc/symbols.ts';
 import type { MachineFunction } from '../../../mir/function.ts';
 import { MemoryFlag, memory } from '../../../mir/memory.ts';
 import { Op } from '../../../mir/opcodes.ts';
@@ -20,10 +20,6 @@ import { core } from '../registers.ts';
 /** A relocation keeps its addend in the 16 bits of the instruction, along with its distance to the program counter. */
 const MAX_SYMBOL_OFFSET = 0x7f00;
 
-function symbolOf(fn: MachineFunction, address: Operand): McSymbol {
-  return fn.symbols.at(fn.pool.addressTarget(address) as SymbolId);
-}
-
 function isPic({ context }: Selector): boolean {
   return context.subtarget.options.relocationModel === 'pic';
 }
@@ -39,16 +35,13 @@ export function selectSymbolAddress(selector: Selector, inst: Inst): void {
   const result = fn.reg(inst, 0);
   const address = fn.operand(inst, 1);
   const offset = fn.pool.addressOffset(address);
-  const variant = !isPic(selector) ? ArmVariant.Plain : symbolOf(fn, address).dsoLocal ? ArmVariant.Relative : ArmVariant.Got;
+  const variant = !isPic(selector) ? ArmVariant.Plain : fn.symbolOf(address).dsoLocal ? ArmVariant.Relative : ArmVariant.Got;
   if (Math.abs(offset) <= (variant === ArmVariant.Got ? 0 : MAX_SYMBOL_OFFSET)) {
-    builder
-      .start(Arm.SYMBOL_VALUE, 1)
-      .add(result)
-      .add(fn.pool.readdress(address, offset, variant));
+    builder.emit(Arm.SYMBOL_VALUE, result, fn.pool.readdress(address, offset, variant));
     return;
   }
   const symbol = builder.leaf(Op.G_GLOBAL_VALUE, Type.S32, fn.pool.readdress(address, 0, PLAIN));
-  builder.start(Op.G_ADD, 1).add(result).add(symbol).add(builder.constant(Type.S32, offset));
+  builder.emit(Op.G_ADD, result, symbol, builder.constant(Type.S32, offset));
 }
 
 export function selectArmCall(fn: MachineFunction, inst: Inst, isTail: boolean): void {
@@ -69,7 +62,7 @@ export function selectArmTableJump(selector: Selector, inst: Inst): void {
 export function selectThreadAddress(selector: Selector, inst: Inst): void {
   const { fn, builder } = selector;
   const symbol = fn.operand(inst, 1);
-  const model = symbolOf(fn, symbol).tlsModel;
+  const model = fn.symbolOf(symbol).tlsModel;
   let address: Reg;
   if (model >= TlsModel.InitialExec) {
     const thread = builder.define(Arm.READ_THREAD_POINTER, Type.S32);

@@ -1,12 +1,11 @@
 /** The conventions of 32-bit x86. All pass on the stack what their few registers do not take, in words of four bytes. */
-import { type Assignment, Extension, extensionOf, inRegister, Mode, type Part, unsplit } from '../../../codegen/calls/assignment.ts';
+import { type Assignment, Extension, extensionOf, inRegister, type Part } from '../../../codegen/calls/assignment.ts';
 import { pointerList } from '../../../codegen/calls/pointer-list.ts';
 import type { CallRules, Convention } from '../../../codegen/calls/rules.ts';
-import { AbiFlag, type AbiValue, type Signature } from '../../../codegen/calls/signature.ts';
+import { AbiFlag, type AbiValue, isWholeArgument, type Signature } from '../../../codegen/calls/signature.ts';
 import { CallingConvention } from '../../../ir/calling-conventions.ts';
 import type { FeatureSet } from '../../../mc/features.ts';
 import { NO_REG, type Reg } from '../../../mc/registers.ts';
-import type { SymbolId } from '../../../mc/symbols.ts';
 import { isVirtual } from '../../../mir/operands.ts';
 import { isScalarInt, isVector, sizeInBits, sizeInBytes, Type } from '../../../mir/types.ts';
 import { CompileError } from '../../../support/diagnostics.ts';
@@ -77,16 +76,14 @@ class Convention32 implements Convention {
       // llc then goes by whether the block holds an SSE vector, and not by the data layout.
       if (value.flags & AbiFlag.DefaultAlignment && value.alignment > WORD)
         throw new CompileError("this 'byval' argument needs an 'align'");
-      const slotBytes = alignTo(Math.max(value.blockBytes, 1), WORD);
-      const part = args.onStack(Type.S32, Extension.Any, slotBytes, Math.max(value.alignment, WORD), value.blockBytes);
-      args.pass(value, unsplit(value.type), [part], Mode.Block);
+      args.passBlockOnStack(value, Type.S32);
       return;
     }
     const split = splitValue(value, Type.S32, this.features);
     const { piece } = split;
     let registers = isScalarInt(piece) ? this.integerRegisters(value, variadic) : [];
     if (!variadic && (isVector(piece) || this.takesSse(value, piece))) registers = SSE_ARGUMENTS;
-    const isLone = !(value.flags & (AbiFlag.InArray | AbiFlag.InStruct | AbiFlag.OneLane));
+    const isLone = isWholeArgument(value);
     if (this.style <= Style.StdCall && isLone && (value.type === Type.S128 || value.type === Type.F128)) {
       registers = [];
       args.stackBytes = alignTo(args.stackBytes, STACK_ALIGNMENT);
@@ -152,7 +149,7 @@ export function i386CallRules(features: FeatureSet, isPic: boolean): CallRules {
 
     // A stub needs EBX, which the epilogue restores. Jumping through the GOT instead gives up lazy binding, so only a must does it.
     canJumpTo(fn, args, callee, must) {
-      const needsStub = !isVirtual(callee) && isPic && !fn.symbols.at(fn.pool.addressTarget(callee) as SymbolId).dsoLocal;
+      const needsStub = !isVirtual(callee) && isPic && !fn.symbolOf(callee).dsoLocal;
       if (!needsStub && !isVirtual(callee)) return true;
       return (must || !needsStub) && args.free([AX, CX, DX]).length > 0;
     },

@@ -5,11 +5,12 @@
 
 import { AddressUses } from '../../../codegen/select/address-uses.ts';
 import { constantBytes, everyLaneIs } from '../../../codegen/select/leaves.ts';
+import { isSum } from '../../../codegen/select/operands.ts';
 import type { Selector } from '../../../codegen/select/selector.ts';
-import { type McSymbol, type SymbolId, TlsModel } from '../../../mc/symbols.ts';
+import { TlsModel } from '../../../mc/symbols.ts';
 import type { MachineFunction } from '../../../mir/function.ts';
 import { addressSpace } from '../../../mir/memory.ts';
-import { InstFlag, isLeaf, Op } from '../../../mir/opcodes.ts';
+import { isLeaf, Op } from '../../../mir/opcodes.ts';
 import { type Inst, NO_REG, type Operand, type Reg, smallImm } from '../../../mir/operands.ts';
 import { X86Reg } from '../generated/registers.ts';
 import { GotBase } from '../i386/got-base.ts';
@@ -173,17 +174,13 @@ export class AddressMatcher {
     this.selector.builder.add(this.base).add(smallImm(this.scale)).add(this.index).add(this.displacementOperand()).add(this.segment);
   }
 
-  symbolOf(address: Operand): McSymbol {
-    return this.fn.symbols.at(this.fn.pool.addressTarget(address) as SymbolId);
-  }
-
   /** Whether code can name the address of a symbol plus `offset` itself, with no load from the GOT and no separate addition. */
   isDirect(address: Operand, offset: number): boolean {
     return Math.abs(this.fn.pool.addressOffset(address) + offset) < MAX_SYMBOL_OFFSET && !this.needsGot(address);
   }
 
   needsGot(address: Operand): boolean {
-    return !this.symbolOf(address).dsoLocal && (this.is64Bit || this.isPic);
+    return !this.fn.symbolOf(address).dsoLocal && (this.is64Bit || this.isPic);
   }
 
   private render(at: number): boolean {
@@ -214,7 +211,7 @@ export class AddressMatcher {
     }
     const rest = this.peelOffsets(value, 1);
     const inst = fn.definition(rest);
-    if (this.isSum(inst) && fn.definingOpcode(fn.reg(inst, 2)) !== Op.G_CONSTANT && this.takesSum(inst)) {
+    if (isSum(fn, inst) && fn.definingOpcode(fn.reg(inst, 2)) !== Op.G_CONSTANT && this.takesSum(inst)) {
       this.absorbed++;
       const left = this.peelOffsets(fn.reg(inst, 1), 1);
       const right = this.peelOffsets(fn.reg(inst, 2), 1);
@@ -223,11 +220,6 @@ export class AddressMatcher {
       this.matchBase(swaps ? right : left);
     } else if (this.scaleOf(rest) > 1) this.matchIndex(rest);
     else this.matchBase(rest);
-  }
-
-  private isSum(inst: Inst): boolean {
-    const opcode = this.fn.opcode(inst);
-    return opcode === Op.G_ADD || (opcode === Op.G_OR && (this.fn.flags(inst) & InstFlag.Disjoint) !== 0);
   }
 
   private takesSum(inst: Inst): boolean {
@@ -241,7 +233,7 @@ export class AddressMatcher {
     const { fn, selector } = this;
     for (let rest = value, depth = 0; ; depth++) {
       const inst = fn.definition(rest);
-      if (!this.isSum(inst) || depth === MAX_DEPTH) return rest;
+      if (!isSum(fn, inst) || depth === MAX_DEPTH) return rest;
       const displacement = this.displacement + fn.constantValue(fn.reg(inst, 2)) * scale;
       if (!(Math.abs(displacement) < MAX_DISPLACEMENT)) return rest;
       if (!(this.forAccess ? this.uses.foldsOffset(inst, selector.root) : inst === selector.root || selector.canFold(inst))) return rest;
@@ -306,7 +298,7 @@ export class AddressMatcher {
         this.plusSymbol(operand, this.directVariant).plus(fn.pool.addressOffset(operand));
         return true;
       case Op.G_TLS_ADDRESS:
-        if (!this.forAccess || this.segment !== NO_REG || this.symbolOf(operand).tlsModel !== TlsModel.LocalExec) return false;
+        if (!this.forAccess || this.segment !== NO_REG || this.fn.symbolOf(operand).tlsModel !== TlsModel.LocalExec) return false;
         this.inThread().plusSymbol(operand, this.is64Bit ? X86Variant.TPOFF : X86Variant.NTPOFF);
         this.plus(fn.pool.addressOffset(operand));
         return true;

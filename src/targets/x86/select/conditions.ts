@@ -2,8 +2,8 @@
  * Puts a boolean in the flags, for a branch, a conditional move or a `setcc` that follows at once.
  * Flags are never kept: each user computes the comparison again, whichever block it is in.
  */
-import { Booleans } from '../../../codegen/select/booleans.ts';
-import { everyLaneIs, sameValue } from '../../../codegen/select/leaves.ts';
+import { addsWithFlag, Booleans } from '../../../codegen/select/booleans.ts';
+import { isFloatZero, sameValue } from '../../../codegen/select/leaves.ts';
 import { accessBefore, canDelayLoad, canSink } from '../../../codegen/select/motion.ts';
 import { shiftAmount } from '../../../codegen/select/operands.ts';
 import type { Selector } from '../../../codegen/select/selector.ts';
@@ -156,7 +156,7 @@ export class Conditions {
     }
     const hasCarryIn = opcode === Op.G_UADDE || opcode === Op.G_USUBE;
     if (hasCarryIn) this.setCarry(fn.reg(inst, 4), inst);
-    const adds = opcode === Op.G_UADDO || opcode === Op.G_SADDO || opcode === Op.G_UADDE;
+    const adds = addsWithFlag(opcode);
     const onlyCompares = !adds && fn.useCount(result) === 0;
     if (onlyCompares && hasCarryIn && !needsCarry && this.borrowAsSigned(result, a, b)) return Condition.L;
     if (onlyCompares && !hasCarryIn) this.withLoad(CMP, NO_REG, a, b);
@@ -389,7 +389,7 @@ export class Conditions {
     const registerForm = is64 ? X86.UCOMISDrr : X86.UCOMISSrr;
     const onlyOrder = predicate === Predicate.ORD || predicate === Predicate.UNO;
     if (this.fn.type(a) === Type.F80) this.x87.compare(a, b, this.ownsOperands);
-    else if (onlyOrder && this.fn.definingOpcode(b) === Op.G_FCONSTANT && everyLaneIs(this.fn, this.fn.definition(b), 0)) {
+    else if (onlyOrder && isFloatZero(this.fn, b)) {
       this.emitter.emit(registerForm, NO_REG, a, a);
     } else if (this.ownsOperands) this.emitter.withSource(registerForm, is64 ? X86.UCOMISDrm : X86.UCOMISSrm, NO_REG, a, b);
     else this.emitter.emit(registerForm, NO_REG, a, b);

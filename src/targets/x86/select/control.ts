@@ -65,7 +65,7 @@ export function selectCall(emitter: Emitter, inst: Inst, isTail: boolean): void 
     }
     return;
   }
-  const { dsoLocal, nonLazyBind } = addresses.symbolOf(callee);
+  const { dsoLocal, nonLazyBind } = fn.symbolOf(callee);
   if (!dsoLocal && fn.pool.addressOffset(callee) !== 0) throw fn.error('cannot call at an offset from a symbol of another module', inst);
   const needsGot = addresses.needsGot(callee);
   if (needsGot && isTail && !is64Bit) {

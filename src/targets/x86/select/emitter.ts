@@ -51,13 +51,12 @@ export class Emitter {
 
   /** Starts an instruction with `result`, or with none for `NO_REG`. */
   start(opcode: number, result: Reg = NO_REG): Builder {
-    return result === NO_REG ? this.builder.start(opcode, 0) : this.builder.start(opcode, 1).add(result);
+    return this.builder.startWith(opcode, result);
   }
 
   /** Builds an instruction with one or two sources. */
   emit(opcode: number, result: Reg, a: Operand, b: Operand = NO_REG): void {
-    const builder = this.start(opcode, result).add(a);
-    if (b !== NO_REG) builder.add(b);
+    this.builder.emit(opcode, result, a, b);
   }
 
   /** The whole load that defines `value`, if the root can do that load itself; else `NO_INST`. */

@@ -1,12 +1,13 @@
 /** Sends each instruction that x86's patterns do not cover to its hook. */
+import { classTableByType } from '../../../codegen/select/banks.ts';
 import { ByteLoads } from '../../../codegen/select/byte-loads.ts';
 import type { PatternSet } from '../../../codegen/select/match-table.ts';
 import type { SelectionHooks, SelectionRules } from '../../../codegen/select/rules.ts';
 import type { Selector } from '../../../codegen/select/selector.ts';
-import { NO_CLASS, type RegClass } from '../../../mc/registers.ts';
+import { NO_CLASS } from '../../../mc/registers.ts';
 import { Op } from '../../../mir/opcodes.ts';
 import { type Inst, NO_REG } from '../../../mir/operands.ts';
-import { isScalarInt, isVector, SIMPLE_TYPES, sizeInBits, Type } from '../../../mir/types.ts';
+import { isScalarInt, isVector, sizeInBits, Type } from '../../../mir/types.ts';
 import { X86 } from '../generated/instructions.ts';
 import { X86Class } from '../generated/registers.ts';
 import { Patterns } from '../generated/selection.ts';
@@ -33,7 +34,7 @@ import { selectChoice } from './selects.ts';
 
 export function x86Selection(): SelectionRules {
   return {
-    classByType: Int16Array.from({ length: SIMPLE_TYPES }, (_, type) => firstClass(type)) as ArrayLike<number> as ArrayLike<RegClass>,
+    classByType: classTableByType(firstClass),
     createHooks: (selector) => new X86Hooks(selector, selector.context.subtarget as X86Subtarget),
   };
 }

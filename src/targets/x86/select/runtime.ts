@@ -28,7 +28,7 @@ export function selectTlsAddress(emitter: Emitter, inst: Inst): void {
   const result = fn.reg(inst, 0);
   const symbol = fn.operand(inst, 1);
   const offset = fn.pool.addressOffset(symbol);
-  const model = addresses.symbolOf(symbol).tlsModel;
+  const model = fn.symbolOf(symbol).tlsModel;
   const base = emitter.newPointer();
   if (model === TlsModel.LocalExec || model === TlsModel.InitialExec) {
     addresses.at(NO_REG, 0).inThread();
@@ -36,11 +36,7 @@ export function selectTlsAddress(emitter: Emitter, inst: Inst): void {
   } else {
     const variant = model === TlsModel.GeneralDynamic ? X86Variant.TLSGD : is64Bit ? X86Variant.TLSLD : X86Variant.TLSLDM;
     const request = fn.pool.readdress(symbol, 0, variant);
-    emitter
-      .start(is64Bit ? X86.TLS_CALL64 : X86.TLS_CALL32)
-      .add(request)
-      .add(packOperand(OperandKind.Clobbers, X86Clobbers.C))
-      .add(smallImm(0));
+    builder.emit(is64Bit ? X86.TLS_CALL64 : X86.TLS_CALL32, NO_REG, request, packOperand(OperandKind.Clobbers, X86Clobbers.C), smallImm(0));
     if (!is64Bit) addresses.got.passTo(builder.last);
     builder.before(inst).copy(base, accumulator(emitter.pointerType));
   }

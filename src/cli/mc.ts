@@ -1,10 +1,12 @@
 /** `tinsel mc`: llvm-mc's flags and defaults. */
 import { dirname, isAbsolute, join } from 'node:path';
 import { type Command, Option } from 'commander';
-import { assembleAll } from '../api/assemble.ts';
+import { assembleAll, type McFinder } from '../api/assemble.ts';
 import { featureList } from '../api/machine.ts';
 import { disassembleFile } from '../mc/assembler/disassembly.ts';
+import type { AsmTarget } from '../mc/assembler/target.ts';
 import { readFileIfPresent, readSource, refuseToOverwrite, STANDARD_STREAM, writeOutput, writeStandardError } from '../node/files.ts';
+import { tuneForAssembly } from '../node/tuning.ts';
 import { CompileError, formatDiagnostic, type Source } from '../support/diagnostics.ts';
 import { findAssembler, findDisassembler } from '../targets/assemblers.ts';
 import { choice, collect, newCommand, parseArguments } from './command.ts';
@@ -62,9 +64,14 @@ export function main(args: string[]): void {
   const showEncoding = flags.showEncoding ?? false;
   const source = readSource(input);
   const text = (): string => Buffer.from(source.bytes.buffer, source.bytes.byteOffset, source.bytes.length).toString('latin1');
+  const findTuned: McFinder<AsmTarget> = (...machine) => {
+    const target = findAssembler(...machine, variant);
+    tuneForAssembly(source.bytes.length);
+    return target;
+  };
   const result = flags.disassemble
     ? disassembleFile(source, findDisassembler(options.triple, options.cpu, featureList(options), variant), showEncoding)
-    : assembleAll((...machine) => findAssembler(...machine, variant), source, options, { fileType, showEncoding }, text());
+    : assembleAll(findTuned, source, options, { fileType, showEncoding }, text());
   const { output, errors, warnings = [] } = result;
   const messages = warnings.map(({ message, location }) => formatDiagnostic('warning', message, location));
   writeStandardError([...messages, ...errors.map((error) => error.format())].join(''));

@@ -10,6 +10,8 @@ import type { OwnUnwinding } from './unwinding.ts';
 
 /** How a value goes into the bytes. Shared code applies the kinds listed here; targets number their own from `FirstTarget`. */
 export const enum FixupKind {
+  /** No field. The variant is the type of an ELF relocation, which the source asked for by name. */
+  Named = -1,
   Data8,
   Data16,
   Data32,

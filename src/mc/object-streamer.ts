@@ -185,9 +185,10 @@ export class ObjectStreamer implements Streamer, FixupSink {
   }
 
   /** Like `reference`, for a field of any kind among bytes that are yet to come, `distance` from here. */
-  fieldAhead(distance: number, kind: FixupKind, variant: Variant, symbol: McSymbol, addend: bigint, base: McSymbol | undefined): void {
+  fieldAhead(distance: number, kind: FixupKind, variant: Variant, symbol: McSymbol, addend: number | bigint, base?: McSymbol): void {
     const fixup = this.fixups.add(this.section.id, this.out.length + distance, kind, variant, symbol.id, 0);
-    this.fixups.setWideAddend(fixup, addend);
+    if (typeof addend === 'number') this.fixups.addToAddend(fixup, addend);
+    else this.fixups.setWideAddend(fixup, addend);
     if (base) this.fixups.setBase(fixup, base.id);
   }
 

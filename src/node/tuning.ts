@@ -20,11 +20,20 @@ export function tunedOnceFound<T>(find: (triple: string) => T, inputBytes: numbe
 }
 
 export function tuneForShortRun(inputBytes = MIN_INPUT_BYTES): void {
+  // Without these phases it finishes in time to matter. The build has already inlined the accessors.
+  tune(inputBytes, '--no-turbo-inlining --no-turbo-loop-peeling --no-turbo-loop-variable --no-turbo-escape');
+}
+
+/** An assembler's work is in small functions, so it needs some inlining, and it keeps what it allocates to the end. */
+export function tuneForAssembly(inputBytes: number): void {
+  tune(inputBytes, '--max-inlined-bytecode-size-cumulative=200 --no-turbo-loop-peeling --heap-growing-percent=400');
+}
+
+function tune(inputBytes: number, flags: string): void {
   if (inputBytes < MIN_INPUT_BYTES || isTuned) return;
   isTuned = true;
-  // Without these phases it finishes in time to matter. The build has already inlined the accessors.
   const v8: typeof import('node:v8') = require('node:v8');
-  v8.setFlagsFromString('--no-turbo-inlining --no-turbo-loop-peeling --no-turbo-loop-variable --no-turbo-escape');
+  v8.setFlagsFromString(flags);
   if (existsSync(THREADS)) favourMainThread();
 }
 

@@ -12,6 +12,10 @@ export function withRoom<T extends NumberArray>(array: T, length: number): T {
   return length <= array.length ? array : grown(array, length);
 }
 
+export function viewOf(bytes: Uint8Array): DataView {
+  return new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+}
+
 /** A growable list of 32-bit integers that keeps its storage when cleared. */
 export class IntList<T extends number = number> {
   length = 0;

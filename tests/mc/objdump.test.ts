@@ -67,6 +67,20 @@ test('an instruction with EVEX is passed over whole', () => {
   expect(text).toMatch(/0:\s+<unknown>\n\s+7:\s+retq\n$/);
 });
 
+test('in a stripped file with Thumb code, only a function that says so is read as A32', () => {
+  // An object for i386 has no mapping symbols, and becomes one for ARM by the number in its header.
+  const word = '.long 0xe12fff1e';
+  const bytes = object('i686', `${word}\n.type a,@function; a: ${word}; .size a,4\n${word}\n.type t,@function; t = .+1; ${word}`);
+  bytes[18] = 40;
+  const { text } = listing('in.o', bytes, { disassemble: 'code', hideBytes: true });
+  expect(text.match(/^ +\w+:.*/gm).map((line) => line.trim().replace(/\s+/g, ' '))).toEqual([
+    '0: <unknown>',
+    '4: bx lr',
+    '8: <unknown>',
+    'c: <unknown>',
+  ]);
+});
+
 test('a damaged file gives a listing or an error of ours', () => {
   const bytes = object('x86_64', X86);
   const changes = fc.array(fc.tuple(fc.nat(bytes.length - 1), fc.nat(255)), { minLength: 1, maxLength: 4 });

@@ -18,6 +18,7 @@ import type { Directive } from './directives/directive.ts';
 import { Frames } from './directives/frames.ts';
 import { Lines } from './directives/lines.ts';
 import { machODirectives } from './directives/macho.ts';
+import { relocationDirectives } from './directives/relocations.ts';
 import { elfDirectives } from './directives/sections.ts';
 import { assign, symbolDirectives } from './directives/symbols.ts';
 import { InstructionEncoder } from './encoding.ts';
@@ -63,7 +64,7 @@ export class Assembler {
     private readonly host: Host,
   ) {
     const { format, moduleSymbol } = host;
-    const unit = new Unit(new Scope(host.symbols, moduleSymbol ?? (() => undefined)), format.section({ kind: SectionKind.Text }));
+    const unit = new Unit(new Scope(host.symbols, moduleSymbol), format.section({ kind: SectionKind.Text }));
     const parser = new Parser(new Lexer('', '', target.commentMarker), unit, target);
     const context = { parser, unit, target, format };
     this.unit = unit;
@@ -73,13 +74,13 @@ export class Assembler {
     this.placer = new Placer(unit, target, host.streamer, this.attempt);
     this.frames = new Frames(context);
     this.lines = new Lines(context, moduleSymbol !== undefined);
-    this.recent = target.isRepeatable && !host.listing ? new RecentInstructions(target.commentMarker) : undefined;
+    this.recent = target.isRepeatable && !host.listing ? new RecentInstructions(target.commentMarker, unit.scope) : undefined;
     this.controls = new Map(Object.entries(this.input.directives(this.warnings)));
     const groups = [
       dataDirectives(context, this.input),
       symbolDirectives(context),
       this.frames.directives(),
-      format instanceof ElfFormat ? elfDirectives(context, format) : machODirectives(context),
+      format instanceof ElfFormat ? { ...elfDirectives(context, format), ...relocationDirectives(context) } : machODirectives(context),
       this.lines.directives(),
       target.attach?.({ ...context, listing: host.listing, isInModule: moduleSymbol !== undefined, forget: () => this.recent?.forget() }) ??
         {},
@@ -88,9 +89,9 @@ export class Assembler {
   }
 
   /** `text` has one character for each byte. */
-  read(name: string, text: string): void {
+  read(name: string, text: string, bytes?: Uint8Array): void {
     const { parser, input } = this;
-    parser.lexer = new Lexer(name, text, this.target.commentMarker);
+    parser.lexer = new Lexer(name, text, this.target.commentMarker, undefined, bytes);
     const statement = (): void => this.statement();
     do {
       while (!parser.lexer.is(Token.EndOfInput)) {
@@ -179,11 +180,11 @@ export class Assembler {
       lexer.accept(lexer.next() && '=');
       this.directive('.org', place);
     } else if (next === '=') {
-      assign({ parser: this.parser, unit: this.unit }, '=', place);
+      assign({ parser: this.parser, unit: this.unit, target: this.target }, '=', place);
       this.echo(place, '');
     } else if (!lexer.is(Token.Name) && lexer.text !== '{') throw lexer.expected('an instruction, a directive or a label');
     else if (this.input.expandMacro(place)) return;
-    else if (lexer.text[0] === '.') this.directive(lexer.next().toLowerCase(), place);
+    else if (lexer.text[0] === '.') this.directive(lexer.next(), place);
     else this.instruction(place);
     if (!lexer.atEnd) throw lexer.expected('the end of the line');
   }
@@ -191,16 +192,18 @@ export class Assembler {
   private label(place: Place): void {
     const { parser, unit } = this;
     const { lexer } = parser;
-    const label = lexer.is(Token.Number) && /^\d{1,15}$/.test(lexer.text) ? Number(lexer.next()) : parser.symbol();
+    const label = lexer.is(Token.Number) && /^\d{1,15}$/.test(lexer.text) ? Number(lexer.next()) : parser.label(place);
     lexer.expect(':');
     if (typeof label === 'number') unit.defineNumbered(label, place);
     else unit.defineLabel(label, place);
     this.echo(place, '');
   }
 
-  private directive(name: string, place: Place): void {
-    const directive = this.directives.get(name);
-    const control = this.controls.get(name);
+  private directive(written: string, place: Place): void {
+    const known = this.directives.get(written);
+    const name = known ? written : written.toLowerCase();
+    const directive = known ?? this.directives.get(name);
+    const control = directive ? undefined : this.controls.get(name);
     if (directive) {
       directive(place);
       this.echo(place, '\t');
@@ -218,18 +221,18 @@ export class Assembler {
     const { parser, recent } = this;
     const { piece } = this.unit;
     this.lines.beforeInstruction();
-    const start = piece.bytes.length;
-    if (recent?.replay(parser.lexer, piece.contents(place))) {
+    const start = piece.contents(place).length;
+    if (recent?.replay(parser.lexer, piece)) {
       this.target.noteRepeated?.(start, place);
       return;
     }
-    const { references } = parser;
-    const waiting = piece.fields.length + piece.gaps.length;
-    for (const instruction of this.target.parseStatement(parser)) {
-      this.encoder.append(instruction, place, piece);
-      this.host.listing?.instruction(instruction, place);
+    parser.mentions.clear();
+    const instructions = this.target.parseStatement(parser);
+    for (let index = 0; index < instructions.length; index++) {
+      this.encoder.append(instructions[index], place, piece);
+      this.host.listing?.instruction(instructions[index], place);
     }
-    if (parser.references === references && piece.fields.length + piece.gaps.length === waiting) recent?.keep(piece.bytes, start);
+    if (parser.lexer.atEnd) recent?.keep(piece, parser.mentions);
   }
 
   private echo({ lexer, offset }: Place, indent: string): void {

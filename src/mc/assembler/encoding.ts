@@ -6,7 +6,7 @@ import { ByteWriter } from '../../support/byte-writer.ts';
 import type { FixupKind, FixupSink, McBackend } from '../backend.ts';
 import { type Label, McInst, PLAIN } from '../inst.ts';
 import { Binding, type SymbolId, SymbolKind } from '../symbols.ts';
-import { type Expression, evaluate, type Reference } from './expressions.ts';
+import { type Expression, evaluate, isPlainReference, type Reference } from './expressions.ts';
 import type { Place } from './lexer.ts';
 import { Gap, MAX_CONTENTS, type Piece, type Position } from './piece.ts';
 import type { ParsedInstruction } from './target.ts';
@@ -46,7 +46,8 @@ export class InstructionEncoder implements FixupSink {
   encode({ opcode, parts, flags }: ParsedInstruction, place: Place, out: ByteWriter, isFar: boolean): void {
     const inst = this.inst.start(opcode);
     inst.flags = flags ?? 0;
-    for (const part of parts) {
+    for (let index = 0; index < parts.length; index++) {
+      const part = parts[index];
       if (typeof part === 'number') inst.reg(part);
       else if (typeof part === 'bigint') {
         const rounded = Number(part);
@@ -71,8 +72,10 @@ export class InstructionEncoder implements FixupSink {
     for (const { offset, kind, index, bias } of this.fields)
       piece.addField(offset, kind, instruction.parts[index] as Expression, bias, place);
     if (!this.isBranch) return;
+    const { branchForm: form, branchOperand: operand } = this;
+    const shape = { encoder: this, instruction, operand, form, bytes: out.buffer.slice(start, out.length) };
     out.length = start;
-    piece.addGap(new Branch(place, this, piece, instruction, this.branchForm, instruction.parts[this.branchOperand] as Expression));
+    piece.addGap(new Branch(place, piece, shape, instruction.parts[operand] as Expression));
   }
 
   fixup(offset: number, kind: FixupKind, _inst: McInst, index: number, bias: number): void {
@@ -90,7 +93,18 @@ export class InstructionEncoder implements FixupSink {
   }
 }
 
-class Branch extends Gap {
+/** What branches that differ only in their targets have in common. */
+interface BranchShape {
+  readonly encoder: InstructionEncoder;
+  readonly instruction: ParsedInstruction;
+  /** Which of its parts is the target. */
+  readonly operand: number;
+  readonly form: number;
+  /** Those of the short form. */
+  readonly bytes: Uint8Array;
+}
+
+export class Branch extends Gap {
   private isLong = false;
   private isFar = false;
   /** The target, once it is known to be simply a label of this piece. */
@@ -98,14 +112,12 @@ class Branch extends Gap {
 
   constructor(
     place: Place,
-    private readonly encoder: InstructionEncoder,
     private readonly piece: Piece,
-    private readonly instruction: ParsedInstruction,
-    private readonly form: number,
-    private readonly target: Expression,
+    readonly shape: BranchShape,
+    readonly target: Expression,
   ) {
     super(place);
-    this.size = encoder.backend.branchForms[form].size;
+    this.size = shape.bytes.length;
   }
 
   override resize(address: number, hurry: boolean): void {
@@ -113,40 +125,52 @@ class Branch extends Gap {
     const destination = this.destination();
     if (destination === undefined) {
       const out = new ByteWriter(32);
-      this.encoder.encode(this.instruction, this.place, out, true);
+      this.encodeFar(out);
       this.isFar = true;
       this.size = out.length;
       return;
     }
-    const { minDistance, maxDistance, growth } = this.encoder.backend.branchForms[this.form];
+    const { minDistance, maxDistance, growth } = this.shape.encoder.backend.branchForms[this.shape.form];
     this.isLong = hurry || destination - address < minDistance || destination - address > maxDistance;
     if (this.isLong) this.size += growth;
   }
 
   write(out: ByteWriter): void {
-    const { encoder, place, target: expression } = this;
-    const start = out.length;
-    encoder.encode(this.instruction, place, out, this.isFar);
+    const { encoder, form, bytes } = this.shape;
     if (this.isFar) {
+      const { place, target: expression } = this;
+      this.encodeFar(out);
       for (const { offset, kind, bias } of encoder.fields) this.piece.fields.push({ offset, gap: 0, kind, expression, bias, place });
       return;
     }
     out.reserve(this.size);
-    out.length = start + this.size;
-    encoder.backend.finishBranch(this.form, this.isLong, out.buffer, start, (this.destination() as number) - start);
+    const { buffer, length: start } = out;
+    for (let i = 0; i < bytes.length; i++) buffer[start + i] = bytes[i];
+    out.length += this.size;
+    encoder.backend.finishBranch(form, this.isLong, buffer, start, (this.destination() as number) - start);
+  }
+
+  private encodeFar(out: ByteWriter): void {
+    const { encoder, instruction, operand } = this.shape;
+    const parts = instruction.parts.map((part, index) => (index === operand ? this.target : part));
+    encoder.encode({ opcode: instruction.opcode, parts, flags: instruction.flags }, this.place, out, true);
   }
 
   /** Undefined unless the target is in this piece, where no linker can change it. */
   private destination(): number | undefined {
     const { target, piece } = this;
     if (this.label) return piece.address(this.label);
-    const isPlain = typeof target !== 'bigint' && 'symbol' in target && target.symbol.value === undefined;
-    const value = isPlain ? { added: [target], subtracted: [], constant: 0n } : evaluate(target, this.place);
+    if (isPlainReference(target)) {
+      if (!this.isNear(target)) return undefined;
+      this.label = target.symbol;
+      return piece.address(target.symbol);
+    }
+    const value = evaluate(target, this.place);
     if (value?.added.length !== 1 || value.subtracted.length > 0 || Math.abs(Number(value.constant)) > MAX_CONTENTS) return undefined;
-    const { symbol, variant } = value.added[0];
-    const isOwn = !symbol.mc || (symbol.mc.binding === Binding.Local && symbol.mc.kind !== SymbolKind.IndirectFunction);
-    if (symbol.piece !== piece || !isOwn || variant !== PLAIN) return undefined;
-    if (isPlain) this.label = symbol;
-    return piece.address(symbol) + Number(value.constant);
+    return this.isNear(value.added[0]) ? piece.address(value.added[0].symbol) + Number(value.constant) : undefined;
+  }
+
+  private isNear({ symbol: { mc, piece }, variant }: Reference): boolean {
+    return piece === this.piece && variant === PLAIN && (!mc || (mc.binding === Binding.Local && mc.kind !== SymbolKind.IndirectFunction));
   }
 }

@@ -70,10 +70,14 @@ export function isConstant({ added, subtracted }: Value): boolean {
   return added.length === 0 && subtracted.length === 0;
 }
 
+/** Just a symbol, and not one that stands for an expression. */
+export function isPlainReference(expression: Expression): expression is Reference & { symbol: { value: undefined } } {
+  return typeof expression !== 'bigint' && 'symbol' in expression && expression.symbol.value === undefined;
+}
+
 /** Undefined if it is more than a sum of symbols, as far as is known. With `throughExported`, even a global variable stands for its value. */
 export function evaluate(expression: Expression, place: Place, throughExported = false): Value | undefined {
-  if (typeof expression !== 'bigint' && 'symbol' in expression && expression.symbol.value === undefined)
-    return { constant: 0n, added: [expression], subtracted: NONE };
+  if (isPlainReference(expression)) return { constant: 0n, added: [expression], subtracted: NONE };
   let steps = 0;
   const visit = (node: Expression): Value | undefined => {
     if (typeof node === 'bigint') return { constant: node, added: NONE, subtracted: NONE };
@@ -109,19 +113,30 @@ export function constantOf(expression: Expression, place: Place): bigint | undef
 }
 
 function sum(left: Value, addend: bigint, moreAdded: readonly Reference[], moreSubtracted: readonly Reference[]): Value {
-  const added = [...left.added, ...moreAdded];
+  let added = joined(left.added, moreAdded);
+  let subtracted = joined(left.subtracted, moreSubtracted);
   let constant = left.constant + addend;
-  const subtracted = [...left.subtracted, ...moreSubtracted].filter((base) => {
-    for (const [index, { symbol, variant }] of added.entries()) {
-      const distance = variant === PLAIN && base.variant === PLAIN ? symbol.piece?.distance(base.symbol, symbol) : undefined;
+  for (let at = 0; at < subtracted.length; at++) {
+    const base = subtracted[at];
+    for (let index = 0; index < added.length && base.variant === PLAIN; index++) {
+      const { symbol, variant } = added[index];
+      const distance = variant === PLAIN ? symbol.piece?.distance(base.symbol, symbol) : undefined;
       if (distance === undefined) continue;
       constant += BigInt(distance);
-      added.splice(index, 1);
-      return false;
+      added = without(added, index);
+      subtracted = without(subtracted, at--);
+      break;
     }
-    return true;
-  });
+  }
   return { constant: BigInt.asIntN(64, constant), added, subtracted };
+}
+
+function joined(first: readonly Reference[], second: readonly Reference[]): readonly Reference[] {
+  return first.length === 0 ? second : second.length === 0 ? first : [...first, ...second];
+}
+
+function without(terms: readonly Reference[], index: number): readonly Reference[] {
+  return terms.length === 1 ? NONE : terms.filter((_, other) => other !== index);
 }
 
 export function formatExpression(expression: Expression, suffix: (variant: Variant) => string): string {

@@ -36,7 +36,7 @@ export function assembleFile(source: Source, request: AssemblyRequest, text = by
   const assembler = new Assembler(target, { symbols, format, streamer, findFile, listing });
   const { errors, warnings } = assembler;
   for (const definition of request.definitions) assembler.read('<defsym>', definition);
-  assembler.read(source.name, text);
+  assembler.read(source.name, text, source.bytes);
   if (listing) {
     assembler.close();
     return { output: listing.finish(), errors, warnings };

@@ -10,6 +10,10 @@ const MAX_DEPTH = 100;
 const MAX_EXPANSIONS = 1_000_000;
 const MAX_EXPANDED_BYTES = 64 << 20;
 const REPETITIONS = ['.rept', '.rep', '.irp', '.irpc'];
+/** Where a body names a parameter. After `.altmacro` it needs no backslash, and `&` may end it. */
+const USE = /\\(\(\)|[@+]|\w+)/g;
+const ALTERNATE_USE = /\\(\(\)|[@+]|\w+)&?|([\w.$]+)&?/g;
+const BRACKETED = /<((?:!.|[^!>\n])*)>/y;
 const MACRO_ENDS = ['.endm', '.endmacro'];
 
 interface Parameter {
@@ -21,6 +25,7 @@ interface Parameter {
 interface Macro {
   readonly parameters: readonly Parameter[];
   readonly body: string;
+  calls: number;
 }
 
 interface Condition {
@@ -37,6 +42,9 @@ export class Input {
   private readonly suspended: { readonly lexer: Lexer; readonly isMacro: boolean }[] = [];
   private readonly macros = new Map<string, Macro>();
   private readonly conditions: Condition[] = [];
+  /** After `.altmacro`. */
+  private isAlternate = false;
+  private localCount = 0;
   private macroCalls = 0;
   private expansions = 0;
   private expandedBytes = 0;
@@ -105,7 +113,9 @@ export class Input {
       if (qualifier === 'req' && !values.get(name)) throw errorAt(place, `this macro needs a value for '${name}'`);
       values.set(name, values.get(name) || initial);
     }
-    this.enter('<expansion>', this.substitute(macro.body, values.set('@', `${this.macroCalls++}`), place), place, true);
+    values.set('@', `${this.macroCalls++}`).set('+', `${macro.calls++}`);
+    const body = this.isAlternate ? this.withoutLocals(macro.body, values) : macro.body;
+    this.enter('<expansion>', this.substitute(body, values, place), place, true);
     return true;
   }
 
@@ -131,6 +141,12 @@ export class Input {
     };
     return {
       '.macro': (place) => this.defineMacro(place),
+      '.altmacro': () => {
+        this.isAlternate = true;
+      },
+      '.noaltmacro': () => {
+        this.isAlternate = false;
+      },
       '.purgem': (place) => {
         if (!this.macros.delete(parser.name())) throw errorAt(place, 'there is no such macro');
       },
@@ -184,7 +200,7 @@ export class Input {
       case '.ifle': return parser.constant() <= 0n;
       case '.ifgt': return parser.constant() > 0n;
       case '.ifge': return parser.constant() >= 0n;
-      case '.ifdef': case '.ifndef': case '.ifnotdef': return (this.scope.byName.get(parser.name())?.isDefined ?? false) === (name === '.ifdef');
+      case '.ifdef': case '.ifndef': case '.ifnotdef': return (this.scope.find(parser.name())?.isDefined ?? false) === (name === '.ifdef');
       case '.ifb': case '.ifnb': return (lexer.takeUntil() === '') === (name === '.ifb');
       case '.ifc': case '.ifnc': return same(() => lexer.takeUntil(() => lexer.text === ',')) === (name === '.ifc');
       case '.ifeqs': case '.ifnes': return same(() => parser.string()) === (name === '.ifeqs');
@@ -210,7 +226,7 @@ export class Input {
     };
     const { header: name, text: body } = this.block(readHeader, ['.macro'], MACRO_ENDS, place);
     if (this.macros.has(name)) throw errorAt(place, `macro '${name}' is already defined`);
-    this.macros.set(name, { parameters, body });
+    this.macros.set(name, { parameters, body, calls: 0 });
   }
 
   private exitMacro(place: Place): void {
@@ -241,6 +257,11 @@ export class Input {
   private argument(): string {
     const { lexer } = this.parser;
     const { start, input } = lexer;
+    const alternate = this.isAlternate ? this.alternateArgument() : undefined;
+    if (alternate !== undefined) {
+      lexer.accept(',');
+      return alternate;
+    }
     let nesting = 0;
     const text = lexer.takeUntil(() => {
       const isSpaced = lexer.start > lexer.previousEnd && lexer.start > start;
@@ -251,6 +272,24 @@ export class Input {
     });
     lexer.accept(',');
     return /^"(?:[^"\\]|\\.)*"$/.test(text) ? text.slice(1, -1) : text;
+  }
+
+  /** `%expression` is its value, and `<text>` is the text, in which `!` quotes a character. */
+  private alternateArgument(): string | undefined {
+    const { lexer } = this.parser;
+    if (lexer.accept('%')) return `${this.parser.constant()}`;
+    BRACKETED.lastIndex = lexer.start;
+    const text = BRACKETED.exec(lexer.input)?.[1];
+    if (text !== undefined) lexer.seek(BRACKETED.lastIndex);
+    return text?.replace(/!(.)/g, '$1');
+  }
+
+  /** Each name after `LOCAL` becomes a parameter, whose value is a new label. */
+  private withoutLocals(body: string, values: Map<string, string>): string {
+    return body.replace(/^[ \t]*local[ \t]+([\w, \t]+)/gim, (_, names: string) => {
+      for (const name of names.match(/\w+/g) ?? []) values.set(name, `.Llocal${this.localCount++}`);
+      return '';
+    });
   }
 
   /** Reads a header and the statements up to the matching end. They are passed over even if the header is wrong. */
@@ -284,8 +323,8 @@ export class Input {
 
   private substitute(body: string, values: ReadonlyMap<string, string>, place: Place): string {
     let size = body.length;
-    return body.replace(/\\(\(\)|@|\w+)/g, (written, name) => {
-      const value = name === '()' ? '' : (values.get(name) ?? written);
+    return body.replace(this.isAlternate ? ALTERNATE_USE : USE, (written, name, bare) => {
+      const value = name === '()' ? '' : (values.get(name ?? bare) ?? written);
       size += value.length;
       this.checkSize(size, place);
       return value;

@@ -33,15 +33,16 @@ export function layOut(pieces: readonly Piece[], attempt: (step: () => void) => 
 }
 
 function place(piece: Piece): void {
-  const { offset } = piece;
+  const { offset, gaps } = piece;
+  piece.isMeasured = true;
   let shift = 0;
-  for (const gap of piece.gaps) {
+  for (let index = 0; index < gaps.length; index++) {
+    const gap = gaps[index];
     gap.moveTo(gap.offset + shift);
     shift += gap.size;
     gap.shift = shift;
     if (offset + shift > MAX_CONTENTS) piece.checkSize(offset + shift, gap.place);
   }
-  piece.isMeasured = true;
 }
 
 /** The fixed bytes with the gaps filled in. */
@@ -49,16 +50,22 @@ export function finalContents(piece: Piece): Uint8Array {
   const fixed = piece.bytes.view();
   if (piece.gaps.length === 0) return fixed;
   const out = new ByteWriter(piece.size + 32);
+  writeUpToLastGap(fixed, piece.gaps, out);
+  out.bytes(fixed.subarray(piece.gaps[piece.gaps.length - 1].offset));
+  return out.view();
+}
+
+function writeUpToLastGap(fixed: Uint8Array, gaps: readonly Gap[], out: ByteWriter): void {
   let done = 0;
-  for (const gap of piece.gaps) {
+  for (let index = 0; index < gaps.length; index++) {
+    const gap = gaps[index];
+    const { offset } = gap;
     // Most runs are too short to repay a view of their own.
-    out.reserve(gap.offset - done);
+    out.reserve(offset - done);
     const { buffer } = out;
     let at = out.length;
-    while (done < gap.offset) buffer[at++] = fixed[done++];
+    while (done < offset) buffer[at++] = fixed[done++];
     out.length = at;
     gap.write(out);
   }
-  out.bytes(fixed.subarray(done));
-  return out.view();
 }

@@ -1,5 +1,5 @@
 /** Splits assembly text, one character for each byte, into tokens. It never fails: what is no token is `Invalid`, for the parser to report. */
-import { bytesOf } from '../../support/byte-strings.ts';
+import { byteString, bytesOf } from '../../support/byte-strings.ts';
 import { CompileError, type Location, type Note, type Source } from '../../support/diagnostics.ts';
 
 export const enum Token {
@@ -26,8 +26,10 @@ const enum Char {
   DoubleQuote = 34,
   Quote = 39,
   Star = 42,
+  Dot = 46,
   Slash = 47,
   Semicolon = 59,
+  UpperL = 76,
 }
 
 const STRING = /"(?:[^"\\\n]|\\.)*"/y;
@@ -39,8 +41,8 @@ const BYTE_ORDER_MARK = '\xef\xbb\xbf';
 const enum Class {
   Other,
   Blank,
-  /** May start one of `PAIRS`. */
-  Operator,
+  /** May start a quotation, a comment, or one of `PAIRS`. */
+  Opening,
   Dollar,
   Digit,
   Letter,
@@ -48,22 +50,42 @@ const enum Class {
 
 const CLASSES = Uint8Array.from({ length: 256 }, (_, code) => {
   const char = String.fromCharCode(code);
-  return [/[ \t\v\f\r]/, /[<>=!&|]/, /\$/, /\d/, /[A-Za-z._\x80-\xff]/].findIndex((pattern) => pattern.test(char)) + 1;
+  return [/[ \t\v\f\r]/, /[<>=!&|"'/]/, /\$/, /\d/, /[A-Za-z._\x80-\xff]/].findIndex((pattern) => pattern.test(char)) + 1;
 });
 
+export function isInName(char: number): boolean {
+  return CLASSES[char] >= Class.Dollar;
+}
+
+export function endOfName(bytes: Uint8Array, start: number): number {
+  let end = start;
+  while (end < bytes.length && CLASSES[bytes[end]] >= Class.Dollar) end++;
+  return end;
+}
+
 const WORD_MASK = 0xfff;
-/** V8 copies a slice as short as this, so that it does not keep its whole file alive. */
-const MAX_SHARED_WORD = 12;
+const WORD_SLOT_BYTES = 32;
+/** V8 copies a slice as short as this. A longer one keeps its whole file alive, and is slow to compare. */
+const MAX_COPIED_SLICE = 12;
 /** Recent words by hash. Finding the same string again saves making one, and hashing it for each table that it is looked up in. */
 const recentWords = new Array<string>(WORD_MASK + 1).fill('');
+/** The length of each, and then its bytes. */
+const recentBytes = new Uint8Array((WORD_MASK + 1) * WORD_SLOT_BYTES);
+const CHARACTERS = Array.from({ length: 256 }, (_, code) => String.fromCharCode(code));
 
-function wordAt(input: string, start: number, end: number, hash: number): string {
+function wordAt(input: string, bytes: Uint8Array, start: number, end: number, hash: number): string {
   const length = end - start;
-  if (length > MAX_SHARED_WORD) return input.slice(start, end);
-  const known = recentWords[hash];
+  // A compiler's labels seldom recur.
+  if (length >= WORD_SLOT_BYTES || (length > 1 && bytes[start] === Char.Dot && bytes[start + 1] === Char.UpperL))
+    return input.slice(start, end);
+  const slot = hash * WORD_SLOT_BYTES;
   let same = 0;
-  if (known.length === length) while (same < length && known.charCodeAt(same) === input.charCodeAt(start + same)) same++;
-  if (same < length) recentWords[hash] = input.slice(start, end);
+  if (recentBytes[slot] === length) while (same < length && recentBytes[slot + 1 + same] === bytes[start + same]) same++;
+  if (same < length) {
+    recentBytes[slot] = length;
+    for (; same < length; same++) recentBytes[slot + 1 + same] = bytes[start + same];
+    recentWords[hash] = length > MAX_COPIED_SLICE ? byteString(bytes.subarray(start, end)) : input.slice(start, end);
+  }
   return recentWords[hash];
 }
 
@@ -83,6 +105,8 @@ export class Lexer {
     private readonly commentMarker: string,
     /** The line that included or expanded this text. */
     readonly origin?: Place,
+    /** The same text, which is quicker to read in this form. */
+    readonly bytes: Uint8Array = bytesOf(input),
   ) {
     this.commentStart = commentMarker.charCodeAt(0);
     this.end = input.startsWith(BYTE_ORDER_MARK) ? BYTE_ORDER_MARK.length : 0;
@@ -103,44 +127,48 @@ export class Lexer {
 
   /** Moves on, and returns the text of the token that it leaves. */
   next(): string {
-    const { input, text } = this;
+    const { bytes, text } = this;
+    const { length } = bytes;
     this.previousEnd = this.end;
     let start = this.end;
-    while (start < input.length && CLASSES[input.charCodeAt(start)] === Class.Blank) start++;
-    if (start < input.length && (input.charCodeAt(start) === this.commentStart || input.charCodeAt(start) === Char.Slash))
-      start = this.skipBlanks(start);
-    const char = start < input.length ? input.charCodeAt(start) : 0;
+    while (start < length && CLASSES[bytes[start]] === Class.Blank) start++;
+    if (start < length && (bytes[start] === this.commentStart || bytes[start] === Char.Slash)) start = this.skipBlanks(start);
+    const char = start < length ? bytes[start] : 0;
     const charClass: Class = CLASSES[char];
     let end = start + 1;
-    if (start >= input.length) {
-      this.kind = Token.EndOfInput;
-      end = start;
-    } else if (charClass >= Class.Digit) {
+    this.start = start;
+    if (charClass >= Class.Digit) {
       this.kind = charClass === Class.Digit ? Token.Number : Token.Name;
       let hash = char;
-      for (; end < input.length && CLASSES[input.charCodeAt(end)] >= Class.Dollar; end++)
-        hash = (hash * 33 + input.charCodeAt(end)) & WORD_MASK;
-      this.start = start;
-      this.end = end;
-      this.text = wordAt(input, start, end, hash);
-      return text;
-    } else if (char === Char.Newline || char === Char.Semicolon) this.kind = Token.EndOfStatement;
-    else if (char === Char.DoubleQuote || char === Char.Quote) {
+      for (; end < length && CLASSES[bytes[end]] >= Class.Dollar; end++) hash = (hash * 33 + bytes[end]) & WORD_MASK;
+      this.text = wordAt(this.input, bytes, start, end, hash);
+    } else if (start < length && charClass !== Class.Opening) {
+      this.kind = char === Char.Newline || char === Char.Semicolon ? Token.EndOfStatement : Token.Punctuation;
+      this.text = CHARACTERS[char];
+    } else {
+      end = this.readOther(char, start);
+      this.text = this.input.slice(start, end);
+    }
+    this.end = end;
+    return text;
+  }
+
+  /** Sets the kind of a token that is no word and need not be one character, and returns its end. */
+  private readOther(char: number, start: number): number {
+    const { input } = this;
+    if (start >= input.length) {
+      this.kind = Token.EndOfInput;
+      return start;
+    }
+    if (char === Char.DoubleQuote || char === Char.Quote) {
       const pattern = char === Char.Quote ? CHARACTER : STRING;
       pattern.lastIndex = start;
       this.kind = !pattern.test(input) ? Token.Invalid : char === Char.Quote ? Token.Character : Token.String;
-      end = this.kind === Token.Invalid ? this.endOfLine(start) : pattern.lastIndex;
-    } else if (char === Char.Slash && input.charCodeAt(end) === Char.Star) {
-      this.kind = Token.Invalid;
-      end = input.length;
-    } else {
-      this.kind = Token.Punctuation;
-      if (charClass === Class.Operator && PAIRS.includes(input.slice(start, end + 1))) end++;
+      return this.kind === Token.Invalid ? this.endOfLine(start) : pattern.lastIndex;
     }
-    this.start = start;
-    this.end = end;
-    this.text = end === start + 1 ? String.fromCharCode(char) : input.slice(start, end);
-    return text;
+    const pair = input.slice(start, start + 2);
+    this.kind = pair === '/*' ? Token.Invalid : Token.Punctuation;
+    return pair === '/*' ? input.length : start + (PAIRS.includes(pair) ? 2 : 1);
   }
 
   /** Goes to the first token from `offset` on. */
@@ -151,7 +179,8 @@ export class Lexer {
 
   /** The first character of the next token. */
   peek(): string {
-    return this.input.charAt(this.skipBlanks(this.end));
+    const at = this.skipBlanks(this.end);
+    return at < this.bytes.length ? CHARACTERS[this.bytes[at]] : '';
   }
 
   accept(text: string): boolean {
@@ -186,15 +215,15 @@ export class Lexer {
   }
 
   private locate(offset: number): Location {
-    this.source ??= { name: this.name, bytes: bytesOf(this.input) };
+    this.source ??= { name: this.name, bytes: this.bytes };
     return { source: this.source, offset };
   }
 
   private skipBlanks(from: number): number {
-    const { input, commentMarker } = this;
+    const { input, bytes, commentMarker } = this;
     for (let at = from; ; ) {
-      if (at >= input.length) return at;
-      const char = input.charCodeAt(at);
+      if (at >= bytes.length) return at;
+      const char = bytes[at];
       if (CLASSES[char] === Class.Blank) at++;
       else if (char === this.commentStart && input.startsWith(commentMarker, at)) return this.endOfLine(at);
       else if (char !== Char.Slash) return at;

@@ -47,7 +47,9 @@ export class Matcher<Operand> {
   private readonly given: (readonly Part[])[] = [];
   /** Gathers a result, which is then copied at its exact size, since a branch keeps it until the layout. */
   private readonly parts: Part[] = [];
-  private readonly rows = new Map<string, string | readonly MatchRow[]>();
+  private readonly lines = new Map<string, string>();
+  /** Those of the mnemonics met so far, under the caller's own strings, which compare at once. */
+  private readonly rows = new Map<string, readonly MatchRow[]>();
 
   constructor(
     table: string,
@@ -55,21 +57,24 @@ export class Matcher<Operand> {
     private readonly classes: readonly OperandClass<Operand>[],
     private readonly isLiteral: (operand: Operand, text: string) => boolean,
   ) {
-    for (const line of table.split('\n')) this.rows.set(line.slice(0, line.indexOf('\t')), line);
+    for (const line of table.split('\n')) this.lines.set(line.slice(0, line.indexOf('\t')), line);
   }
 
   match(mnemonic: string, operands: readonly Operand[], mismatch: Mismatch): ParsedInstruction | undefined {
-    for (const row of this.rowsOf(mnemonic)) {
-      const found = this.matchRow(row, operands, mismatch);
+    const rows = this.rowsOf(mnemonic);
+    for (let index = 0; index < rows.length; index++) {
+      const found = this.matchRow(rows[index], operands, mismatch);
       if (found) return found;
     }
     return undefined;
   }
 
   private rowsOf(mnemonic: string): readonly MatchRow[] {
-    const entry = this.rows.get(mnemonic) ?? NO_ROWS;
-    if (typeof entry !== 'string') return entry;
-    const rows: MatchRow[] = JSON.parse(entry.slice(mnemonic.length));
+    const known = this.rows.get(mnemonic);
+    if (known) return known;
+    const line = this.lines.get(mnemonic);
+    if (line === undefined) return NO_ROWS;
+    const rows: MatchRow[] = JSON.parse(line.slice(mnemonic.length));
     this.rows.set(mnemonic, rows);
     return rows;
   }

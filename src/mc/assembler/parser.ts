@@ -10,11 +10,30 @@ const LEVELS = ['||', '&&', '== != <> < <= > >=', '+ -', '| & ^ !', '* / % << >>
 export const TERM = 4;
 export const FACTOR = 6;
 const MAX_NESTING = 256;
+/** Making a `bigint` is slow. */
+const SMALL_NUMBERS = Array.from({ length: 1024 }, (_, number) => BigInt(number));
 const ESCAPES: Readonly<Record<string, string>> = { b: '\b', f: '\f', n: '\n', r: '\r', t: '\t', '"': '"', "'": "'", '\\': '\\' };
 
+/** The symbols that a statement's expressions have named. A target may read one expression several times. */
+export class Mentions {
+  /** Where the last is written, or -1. */
+  start = -1;
+  /** Present if there is just one, and it has a name but no value. */
+  only: AsmSymbol | undefined = undefined;
+
+  clear(): void {
+    this.start = -1;
+    this.only = undefined;
+  }
+
+  add(start: number, symbol: AsmSymbol | undefined): void {
+    if (start !== this.start) this.only = this.start < 0 && symbol?.value === undefined ? symbol : undefined;
+    this.start = start;
+  }
+}
+
 export class Parser {
-  /** Counts the symbols that expressions have named. */
-  references = 0;
+  readonly mentions = new Mentions();
   private readonly levels = new Map(LEVELS.flatMap((operators, level) => operators.split(' ').map((text) => [text, level] as const)));
 
   constructor(
@@ -25,9 +44,12 @@ export class Parser {
 
   /** Takes only the operators from `lowest` up. The result is a number if it is known by now. */
   expression(lowest = 0): Expression {
-    const place = this.lexer.place();
+    const { lexer } = this;
+    const offset = lexer.start;
     const expression = this.binary(lowest, 0);
-    return typeof expression === 'bigint' || 'symbol' in expression ? expression : (constantOf(expression, place) ?? expression);
+    return typeof expression === 'bigint' || 'symbol' in expression
+      ? expression
+      : (constantOf(expression, { lexer, offset }) ?? expression);
   }
 
   constant(): bigint {
@@ -39,9 +61,9 @@ export class Parser {
 
   integer(min: number, max: number): number {
     const place = this.lexer.place();
-    const value = this.constant();
+    const value = Number(this.constant());
     if (value < min || value > max) throw errorAt(place, `expected a number from ${min} to ${max}`);
-    return Number(value);
+    return value;
   }
 
   string(): string {
@@ -61,9 +83,20 @@ export class Parser {
     return name;
   }
 
+  /** Any symbol, which is at `place`. */
+  label(place: Place): AsmSymbol {
+    const { lexer } = this;
+    const { scope } = this.unit;
+    return lexer.is(Token.Name)
+      ? scope.writtenAt(place.offset, place.offset + lexer.next().length, place)
+      : scope.named(this.name(), place);
+  }
+
+  /** One that a directive can describe to the object. */
   symbol(): AsmSymbol {
-    const place = this.lexer.place();
-    return this.unit.scope.named(this.name(), place);
+    const symbol = this.label(this.lexer.place());
+    if (!symbol.mc) this.unit.scope.addToObject(symbol);
+    return symbol;
   }
 
   /** Calls `item` for each of a list, which may be empty. */
@@ -106,19 +139,19 @@ export class Parser {
     const { lexer } = this;
     const { scope } = this.unit;
     const { text } = lexer;
-    const small = smallDecimal(text);
+    const small = smallNumber(text);
     if (small >= 0) {
       lexer.next();
-      return BigInt(small);
+      return small < SMALL_NUMBERS.length ? SMALL_NUMBERS[small] : BigInt(small);
     }
     if (/^\d+[bf]$/.test(text)) {
       const place = lexer.place();
       const number = Number.parseInt(text, 10);
-      this.references++;
+      this.mentions.add(place.offset, undefined);
       const symbol = text.endsWith('f') ? scope.nextNumbered(number, place) : scope.backward.get(number);
       if (!symbol) throw lexer.error(`there is no label '${number}' before this`);
       lexer.next();
-      return this.withVariant(symbol, place);
+      return this.withVariant(symbol, place, false);
     }
     const value = integerValue(text);
     if (value === undefined) throw lexer.error(`'${text}' is not an integer`);
@@ -129,15 +162,17 @@ export class Parser {
 
   private reference(): Expression {
     const place = this.lexer.place();
-    this.references++;
-    const symbol = this.lexer.accept('.') ? this.unit.here(place) : this.symbol();
+    const isHere = this.lexer.accept('.');
+    const symbol = isHere ? this.unit.here(place) : this.label(place);
+    this.mentions.add(place.offset, isHere ? undefined : symbol);
     symbol.isUsed = true;
-    return typeof symbol.value === 'bigint' ? symbol.value : this.withVariant(symbol, place);
+    return typeof symbol.value === 'bigint' ? symbol.value : this.withVariant(symbol, place, true);
   }
 
-  private withVariant(symbol: AsmSymbol, place: Place): Expression {
+  private withVariant(symbol: AsmSymbol, place: Place, isNamed: boolean): Expression {
     const { lexer } = this;
-    const spelling = lexer.input.slice(place.offset, lexer.previousEnd);
+    const isAsNamed = isNamed && lexer.previousEnd - place.offset === symbol.name.length;
+    const spelling = isAsNamed ? symbol.name : lexer.input.slice(place.offset, lexer.previousEnd);
     const { bracketsVariants } = this.target;
     const hasSuffix = lexer.accept(bracketsVariants ? '(' : '@');
     // As in `@rel32@lo`.
@@ -152,6 +187,10 @@ export class Parser {
   /** Takes the token that `quoted` is the inside of. */
   private unescape(quoted: string): string {
     const { lexer } = this;
+    if (!quoted.includes('\\')) {
+      lexer.next();
+      return quoted;
+    }
     const text = quoted.replace(/\\(?:([0-7]{1,3})|[xX]([\da-fA-F]+)|(.))/gs, (written, octal, hex, letter, at) => {
       const code = octal ? Number.parseInt(octal, 8) : hex ? Number.parseInt(hex.slice(-2), 16) : ESCAPES[letter]?.charCodeAt(0);
       if (code === undefined || code > 255) throw lexer.error(`'${written}' is not an escape`, lexer.start + 1 + at);
@@ -162,14 +201,16 @@ export class Parser {
   }
 }
 
-/** Negative unless it is decimal, and has at most nine digits. */
-function smallDecimal(text: string): number {
-  if (text.length > 9 || (text.length > 1 && text[0] === '0')) return -1;
+/** Negative unless it is decimal or hexadecimal, and has at most nine characters. */
+function smallNumber(text: string): number {
+  const isHex = text.length > 1 && text.charCodeAt(0) === 48;
+  if (text.length > 9 || (isHex && (text.length === 2 || text.charCodeAt(1) !== 120))) return -1;
   let value = 0;
-  for (let i = 0; i < text.length; i++) {
-    const digit = text.charCodeAt(i) - 48;
-    if (digit < 0 || digit > 9) return -1;
-    value = value * 10 + digit;
+  for (let i = isHex ? 2 : 0; i < text.length; i++) {
+    const char = text.charCodeAt(i);
+    const digit = char >= 48 && char <= 57 ? char - 48 : isHex && char >= 97 && char <= 102 ? char - 87 : -1;
+    if (digit < 0) return -1;
+    value = value * (isHex ? 16 : 10) + digit;
   }
   return value;
 }

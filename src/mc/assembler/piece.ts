@@ -26,6 +26,14 @@ export interface Field extends Position {
   readonly place: Place;
 }
 
+/** What `.reloc` asks for. */
+export interface NamedRelocation {
+  readonly position: Expression;
+  readonly type: number;
+  readonly value: Expression;
+  readonly place: Place;
+}
+
 export abstract class Gap {
   offset = 0;
   size = 0;
@@ -49,9 +57,12 @@ export class Piece {
   readonly bytes = new ByteWriter(64);
   readonly gaps: Gap[] = [];
   readonly fields: Field[] = [];
+  readonly relocations: NamedRelocation[] = [];
   readonly labels: AsmSymbol[] = [];
   /** The gaps have sizes, if not yet their last. */
   isMeasured = false;
+  /** The object has its labels. */
+  isPlaced = false;
   /** Fixed bytes that a section without contents does not store. */
   private skipped = 0;
 

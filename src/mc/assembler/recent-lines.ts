@@ -2,6 +2,7 @@
  * Remembers the text of recent instructions by their bytes, since most of a program's repeat one not far before.
  * No instruction's bytes begin another's, so the same bytes are the same instruction. Their first three suggest how many to compare.
  */
+import { viewOf } from '../../support/arrays.ts';
 import type { ByteWriter } from '../../support/byte-writer.ts';
 
 const SLOT_BITS = 12;
@@ -81,8 +82,4 @@ export class RecentLines {
     this.high = size <= 4 ? 0 : input.getInt32(at + size - 4, true);
     return (Math.imul(this.low ^ Math.imul(this.high, 0x85ebca6b), GOLDEN) >>> (32 - SLOT_BITS)) * Slot.Count;
   }
-}
-
-function viewOf(bytes: Uint8Array): DataView {
-  return new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
 }

@@ -16,6 +16,7 @@ export const enum Char {
   Space = 32,
   Hash = 35,
   Dollar = 36,
+  Star = 42,
   Plus = 43,
   Comma = 44,
   Minus = 45,
@@ -36,17 +37,17 @@ const MAX_QUICK_NUMBER = 2 ** 52;
 const REAL = /[-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?(?![\w.])/iy;
 const STARTS_EXPRESSION = /[\w.$"'(~!+\x80-\xff-]/y;
 
-/** 1 to 10 for a digit, 11 to 36 for a letter of either case, 37 for an underscore, and otherwise 0. */
-function letterOf(char: number): number {
-  if (char >= Char.Zero && char <= Char.Zero + 9) return char - Char.Zero + 1;
-  const lower = char | 32;
-  return lower >= 97 && lower <= 122 ? lower - 86 : char === Char.Underscore ? 37 : 0;
-}
+/** By character: 1 to 10 for a digit, 11 to 36 for a letter of either case, 37 for an underscore, and otherwise 0. */
+const LETTERS = Uint8Array.from({ length: 256 }, (_, char) =>
+  char === Char.Underscore ? 37 : Number.parseInt(String.fromCharCode(char), 36) + 1 || 0,
+);
 
 /** Words of letters, digits and underscores, in any case, each with a number. It is a trie, so a look-up makes no string. */
 export class Words {
   /** Each node has its number plus one, and then the start of the node for each next letter. */
-  nodes = new Int32Array(LETTER_COUNT * 16);
+  private nodes = new Int32Array(LETTER_COUNT * 16);
+  /** Where the word that was last found ends. */
+  end = 0;
   private length = LETTER_COUNT;
 
   /** `names` is by number. An entry may have several words, separated by '/', or none. */
@@ -54,10 +55,23 @@ export class Words {
     for (const [value, entry] of names.entries()) for (const name of entry.split('/')) if (/^\w+$/.test(name)) this.set(name, value);
   }
 
+  /** The number of the word at `start`, or `NO_WORD`. Sets `end`. */
+  find(bytes: Uint8Array, start: number): number {
+    const { nodes } = this;
+    let node = 0;
+    let at = start;
+    for (; at < bytes.length && LETTERS[bytes[at]] !== 0; at++) {
+      node = nodes[node + LETTERS[bytes[at]]];
+      if (node === 0) return NO_WORD;
+    }
+    this.end = at;
+    return nodes[node] - 1;
+  }
+
   set(name: string, value: number): void {
     let node = 0;
     for (let i = 0; i < name.length; i++) {
-      const slot = node + letterOf(name.charCodeAt(i));
+      const slot = node + LETTERS[name.charCodeAt(i)];
       if (this.nodes[slot] === 0) {
         this.nodes[slot] = this.length;
         this.length += LETTER_COUNT;
@@ -78,6 +92,7 @@ export interface OpenField {
 
 export class Scanner {
   input = '';
+  private bytes: Uint8Array = new Uint8Array(0);
   at = 0;
   /** The last number that was read: rounded to a double, its halves in two's complement, and whether it had a minus sign. */
   value = 0;
@@ -94,19 +109,31 @@ export class Scanner {
     readonly registers: Words,
   ) {}
 
+  /** Goes to an offset in the lexer's text. */
+  start(at: number): void {
+    const { lexer } = this.parser;
+    this.input = lexer.input;
+    this.bytes = lexer.bytes;
+    this.at = at;
+  }
+
+  /** 0 at the end. */
+  charAt(at: number): number {
+    return at < this.bytes.length ? this.bytes[at] : 0;
+  }
+
   place(): Place {
     return { lexer: this.parser.lexer, offset: this.at };
   }
 
   /** Skips blanks, and returns the character after them. */
   peek(): number {
-    const { input } = this;
-    let char = input.charCodeAt(this.at);
-    while (char === Char.Space || char === Char.Tab) char = input.charCodeAt(++this.at);
-    if (char !== Char.Slash || input[this.at + 1] !== '*') return char;
+    let char = this.charAt(this.at);
+    while (char === Char.Space || char === Char.Tab) char = this.charAt(++this.at);
+    if (char !== Char.Slash || this.charAt(this.at + 1) !== Char.Star) return char;
     this.parser.lexer.seek(this.at);
     this.at = this.parser.lexer.start;
-    return input.charCodeAt(this.at);
+    return this.charAt(this.at);
   }
 
   accept(char: number): boolean {
@@ -120,8 +147,8 @@ export class Scanner {
     let wasLetter = false;
     for (let i = 0; i < text.length; i++) {
       const wanted = text.charCodeAt(i);
-      const isLetter = letterOf(wanted) !== 0;
-      const found: number = wasLetter && isLetter ? this.input.charCodeAt(this.at) : this.peek();
+      const isLetter = LETTERS[wanted] !== 0;
+      const found: number = wasLetter && isLetter ? this.charAt(this.at) : this.peek();
       if (found !== wanted && !(wanted >= 97 && isLetter && found === wanted - 32)) return false;
       this.at++;
       wasLetter = isLetter;
@@ -130,16 +157,11 @@ export class Scanner {
   }
 
   /** Moves on only if the next word is one of `words`. */
-  word({ nodes }: Words): number {
-    let letter = letterOf(this.peek());
-    let { at } = this;
-    let node = 0;
-    for (; letter !== 0; letter = letterOf(this.input.charCodeAt(++at))) {
-      node = nodes[node + letter];
-      if (node === 0) return NO_WORD;
-    }
-    if (nodes[node] !== 0) this.at = at;
-    return nodes[node] - 1;
+  word(words: Words): number {
+    this.peek();
+    const value = words.find(this.bytes, this.at);
+    if (value !== NO_WORD) this.at = words.end;
+    return value;
   }
 
   register(): number {
@@ -232,17 +254,16 @@ export class Scanner {
 
   /** Takes a decimal or hexadecimal number that ends its operand. */
   private quickNumber(): boolean {
-    const { input } = this;
     let at = this.hasMinus ? this.at + 1 : this.at;
-    const hasZero = input.charCodeAt(at) === Char.Zero;
-    const base = hasZero && input.charCodeAt(at + 1) === Char.LowerX ? 16 : 10;
+    const hasZero = this.charAt(at) === Char.Zero;
+    const base = hasZero && this.charAt(at + 1) === Char.LowerX ? 16 : 10;
     if (base === 16) at += 2;
     const start = at;
     let size = 0;
-    let char = input.charCodeAt(at);
-    for (let digit = letterOf(char); digit !== 0 && digit <= base; digit = letterOf(char)) {
+    let char = this.charAt(at);
+    for (let digit = LETTERS[char]; digit !== 0 && digit <= base; digit = LETTERS[char]) {
       size = size * base + digit - 1;
-      char = input.charCodeAt(++at);
+      char = this.charAt(++at);
     }
     const isOctal = hasZero && base === 10 && at > start + 1;
     if (at === start || isOctal || size > MAX_QUICK_NUMBER) return false;

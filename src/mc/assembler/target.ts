@@ -38,10 +38,12 @@ export interface AsmTarget {
   readonly alignsByPowers: boolean;
   /** How many bytes a fixup of the target's own kinds covers, if not 4. */
   readonly fieldBytes?: number;
+  /** The instruction that does nothing, if it is one byte. */
+  readonly nopByte?: number;
   /** A variant is written `symbol(SUFFIX)`. */
   readonly bracketsVariants?: boolean;
 
-  /** Between the directives that `parseDirective` reads, an instruction that names no symbol always gives the same bytes. */
+  /** Between the directives that `parseDirective` reads, an instruction's bytes depend only on its text and on its symbols' values. */
   readonly isRepeatable?: boolean;
 
   /** Called first. With `context`, a target may add to the pieces itself. Returns its directives, which a listing repeats. */
@@ -55,6 +57,8 @@ export interface AsmTarget {
   parseStatement(parser: Parser): readonly ParsedInstruction[];
   /** Reads the rest of a directive of the target's own. False if it has none of that name. */
   parseDirective(name: string, parser: Parser): boolean;
+  /** Reads the right side of an assignment, if it is a register that the name can stand for. */
+  parseAlias?(name: string, parser: Parser): boolean;
   /** Reads a register for an unwind directive, and returns its DWARF number. */
   parseDwarfRegister(parser: Parser): number;
 

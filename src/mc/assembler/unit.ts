@@ -69,6 +69,11 @@ export class Unit {
     return this.position(new AsmSymbol('.', place, undefined), piece);
   }
 
+  startOfSection(place: Place): AsmSymbol {
+    if (this.piece === this.inline) throw errorAt(place, "inline assembly cannot know its section's start");
+    return Object.assign(this.here(place), { offset: 0, gap: 0 });
+  }
+
   defineLabel(symbol: AsmSymbol, place: Place, piece = this.piece): void {
     this.claim(symbol, place);
     this.position(symbol, piece);
@@ -88,7 +93,7 @@ export class Unit {
   /** A section's name stands for its start, unless the file says something else of that name. */
   defineSectionNames(): void {
     for (const [{ name }, piece] of this.pieces) {
-      const symbol = this.scope.byName.get(name);
+      const symbol = this.scope.find(name);
       if (!symbol?.mc || symbol.isDefined || symbol.isBound) continue;
       this.claim(symbol, symbol.place);
       symbol.piece = piece;
@@ -109,7 +114,7 @@ export class Unit {
     successor.isBound = symbol.isBound;
     successor.isReferenced = symbol.isReferenced;
     symbol.mc = undefined;
-    this.scope.byName.set(symbol.name, successor);
+    this.scope.replace(successor);
   }
 
   /** Makes sure that this is the symbol's only definition. */
@@ -124,14 +129,14 @@ export class Unit {
 
   /** `size` is 1, 2, 4 or 8. */
   emitValue(size: number, value: Expression, place: Place, piece = this.piece): void {
-    if (value === 0n) {
+    if (value === 0n && piece.section.isZeroFill) {
       piece.fill(size, 0, place);
       return;
     }
     const out = piece.contents(place);
     if (typeof value !== 'bigint') {
       piece.addField(out.length, dataKind(size), value, 0, place);
-      out.fill(size);
+      out.integer(size, 0);
     } else if (size === 8) {
       out.u32(Number(BigInt.asIntN(32, value)));
       out.u32(Number(value >> 32n));

@@ -159,6 +159,7 @@ export class ElfFormat implements ObjectFormat {
   /** Fills the field if no linker can change its value, and otherwise leaves it as a plain reference to one symbol. */
   private resolve(fixups: Fixups, fixup: number): void {
     const { backend } = this;
+    if (fixups.kind(fixup) === FixupKind.Named) return;
     const symbol = this.symbols.at(fixups.symbol(fixup));
     const section = this.sections[fixups.section(fixup)];
     const offset = fixups.offset(fixup);
@@ -193,7 +194,7 @@ export class ElfFormat implements ObjectFormat {
         // In a section that the linker merges, the offset says which entry is meant, so it must not include an addend.
         const isAmbiguous = (section.flags & SectionFlag.Merge) !== 0 && fixups.addendLow(fixup) !== 0;
         const hasRoom = explicitAddends || fixups.kind(fixup) < FixupKind.FirstTarget;
-        if (fixups.variant(fixup) === PLAIN && hasRoom && !isAmbiguous) {
+        if (fixups.variant(fixup) === PLAIN && hasRoom && !isAmbiguous && fixups.kind(fixup) !== FixupKind.Named) {
           id = (all.length + section.id) as SymbolId;
           fixups.setSymbol(fixup, id);
           fixups.addToAddend(fixup, offset);
@@ -228,8 +229,12 @@ export class ElfFormat implements ObjectFormat {
       if (id === NO_SYMBOL) continue;
       const section = this.sections[fixups.section(fixup)];
       const offset = fixups.offset(fixup);
-      const type = backend.elf.relocationType(fixups.kind(fixup), fixups.variant(fixup));
-      if (type === NO_RELOCATION || !(backend.elf.explicitAddends || fixups.storeAddend(fixup, section.contents.buffer, backend))) {
+      const isNamed = fixups.kind(fixup) === FixupKind.Named;
+      const type = isNamed ? fixups.variant(fixup) : backend.elf.relocationType(fixups.kind(fixup), fixups.variant(fixup));
+      if (
+        type === NO_RELOCATION ||
+        !(backend.elf.explicitAddends || isNamed || fixups.storeAddend(fixup, section.contents.buffer, backend))
+      ) {
         throw new InexpressibleError('this target has no relocation for an address of this size and form', section, offset);
       }
       writer.addRelocation(section, offset, type, indexes[id], fixups.addendLow(fixup), fixups.addendHigh(fixup));

@@ -79,7 +79,7 @@ export class ElfSections {
     );
     const type = name === '.eh_frame' ? this.unwindSectionType : (declaration.type ?? implied?.[1] ?? SectionType.ProgramBits);
     const flags = (declaration.flags ?? 0) | (implied?.[2] ?? 0) | (group ? SectionFlag.Group : 0);
-    const key = JSON.stringify([name, group?.signature, unique]);
+    const key = unique === undefined ? '' : JSON.stringify([name, group?.signature, unique]);
     const earlier = unique === undefined ? this.byGroup.get(group?.signature)?.get(name)?.[0] : this.numbered.get(key);
     if (earlier) {
       const agrees =

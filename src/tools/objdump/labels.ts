@@ -53,6 +53,7 @@ export class Labels {
     const symbols = own.some(({ section }) => section) ? own : file.dynamicSymbols().filter(({ section }) => section);
     const hasMappings = machine.hasMappingSymbols && symbols.some(({ name }) => isMappingName(name));
     for (const symbol of symbols) if (symbol.name !== '' && symbol.type !== ElfSymbolType.Section) this.add(symbol, !hasMappings);
+    if (machine.hasThumb && !hasMappings) this.mapUnnamedCode(symbols);
     this.addStubs();
     for (const labels of this.labels) labels.sort(inOrder);
     for (const mappings of this.mappings) mappings.sort((a, b) => a.address - b.address);
@@ -101,6 +102,20 @@ export class Labels {
     if (this.machine.hasMappingSymbols && isMappingName(name)) this.mappings[index].push({ address, letter: name[1] });
     else this.labels[index].push({ address, name: printable(name), type });
     if (isFunction && mapsFunctions) this.mappings[index].push({ address, letter: isThumb ? 't' : 'a' });
+  }
+
+  /**
+   * A stripped file names few of its functions. If it has any Thumb code, the code without a name is taken for that too, but in the sections that
+   * linkers and C libraries fill with A32.
+   */
+  private mapUnnamedCode(symbols: readonly ElfSymbol[]): void {
+    const functions = symbols.filter(({ type, section }) => type === ElfSymbolType.Function && section);
+    if (this.file.entry % 2 === 0 && functions.every(({ value }) => value % 2 === 0)) return;
+    const ends = this.file.sections.map(({ name, address }) => (/^\.(i?plt|init|fini)$/.test(name) ? undefined : [address]));
+    for (const { value, size, section } of functions) if (value % 2 === 0 && size > 0) ends[section?.index ?? 0]?.push(value + size);
+    // Of two at one address the later counts, so these go first.
+    for (const [index, addresses = []] of ends.entries())
+      this.mappings[index] = [...addresses.map((address) => ({ address, letter: 't' })), ...this.mappings[index]];
   }
 
   private addStubs(): void {

@@ -1,15 +1,8 @@
 /** What a listing needs to know about each kind of processor, beyond its instructions. */
 import type { ElfFile, ElfSection } from '../../object/elf/reader.ts';
+import { viewOf } from '../../support/arrays.ts';
 import { CompileError } from '../../support/diagnostics.ts';
 import { PROCESSORS } from '../../targets/amdgpu/generated/processors.ts';
-import {
-  AARCH64_RELOCATIONS,
-  AMDGPU_RELOCATIONS,
-  ARM_RELOCATIONS,
-  I386_RELOCATIONS,
-  type RelocationNames,
-  X86_64_RELOCATIONS,
-} from './relocation-names.ts';
 
 /** How a line shows an instruction's bytes. */
 export const enum Columns {
@@ -27,7 +20,6 @@ export interface Machine {
   readonly format: string;
   readonly triple: string;
   readonly columns: Columns;
-  readonly relocations: RelocationNames;
   /** Symbols such as `$d` say where data lies among the code. */
   readonly hasMappingSymbols?: boolean;
   /** The lowest bit of a function's address says that it is Thumb code. */
@@ -36,14 +28,10 @@ export interface Machine {
   stubs?(section: ElfSection, file: ElfFile): Stub[];
 }
 
-function viewOf({ bytes }: ElfSection): DataView {
-  return new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
-}
-
 /** Each is an indirect jump, which may follow an `endbr` and a `bnd` prefix. */
 function x86Stubs(section: ElfSection, file: ElfFile): Stub[] {
   const { bytes, address } = section;
-  const view = viewOf(section);
+  const view = viewOf(bytes);
   const table = (file.section('.got.plt') ?? file.section('.got'))?.address ?? 0;
   const stubs: Stub[] = [];
   for (let at = 0; at + 6 <= bytes.length; at++) {
@@ -58,7 +46,7 @@ function x86Stubs(section: ElfSection, file: ElfFile): Stub[] {
 
 /** Each is an `adrp` and an `ldr`, which may follow a `bti`. */
 function aarch64Stubs(section: ElfSection): Stub[] {
-  const view = viewOf(section);
+  const view = viewOf(section.bytes);
   const stubs: Stub[] = [];
   for (let at = 0; at + 8 <= view.byteLength; at += 4) {
     const [adrp, load] = [view.getInt32(at, true), view.getUint32(at + 4, true)];
@@ -79,13 +67,12 @@ function amdgpuCpu({ flags, source }: ElfFile): string {
 
 /** By the number in an ELF header. */
 const MACHINES: Readonly<Record<number, Machine | undefined>> = {
-  3: { format: 'i386', triple: 'i386', columns: Columns.Bytes, relocations: I386_RELOCATIONS, stubs: x86Stubs },
-  62: { format: 'x86-64', triple: 'x86_64', columns: Columns.Bytes, relocations: X86_64_RELOCATIONS, stubs: x86Stubs },
+  3: { format: 'i386', triple: 'i386', columns: Columns.Bytes, stubs: x86Stubs },
+  62: { format: 'x86-64', triple: 'x86_64', columns: Columns.Bytes, stubs: x86Stubs },
   40: {
     format: 'littlearm',
     triple: 'armv7a-linux-gnueabihf',
     columns: Columns.Words,
-    relocations: ARM_RELOCATIONS,
     hasMappingSymbols: true,
     hasThumb: true,
   },
@@ -93,11 +80,10 @@ const MACHINES: Readonly<Record<number, Machine | undefined>> = {
     format: 'littleaarch64',
     triple: 'aarch64',
     columns: Columns.Words,
-    relocations: AARCH64_RELOCATIONS,
     hasMappingSymbols: true,
     stubs: aarch64Stubs,
   },
-  224: { format: 'amdgpu', triple: 'amdgcn-amd-amdhsa', columns: Columns.Comment, relocations: AMDGPU_RELOCATIONS, cpu: amdgpuCpu },
+  224: { format: 'amdgpu', triple: 'amdgcn-amd-amdhsa', columns: Columns.Comment, cpu: amdgpuCpu },
 };
 
 export function machineOf(file: ElfFile): Machine {

@@ -94,7 +94,7 @@ class Lister {
   list(disassembler: Disassembler | undefined): void {
     const { file, machine, options, lines } = this;
     const { wanted, unseen } = this.names;
-    const relocations = options.relocations ? relocationsBySection(file, machine) : new Map<ElfSection, ShownRelocation[]>();
+    const relocations = options.relocations ? relocationsBySection(file) : new Map<ElfSection, ShownRelocation[]>();
     lines.endLine();
     lines.line(`${printable(toByteString(file.source.name))}:\tfile format elf${8 * file.wordBytes}-${machine.format}`);
     for (const section of file.sections) {

@@ -1,9 +1,8 @@
 /** A file's relocations as text, by the section that they patch. */
 import { ElfSymbolType, FileType, SectionFlag } from '../../object/elf/constants.ts';
 import type { ElfFile, ElfSection } from '../../object/elf/reader.ts';
+import { namesByType, RELOCATIONS_BY_MACHINE } from '../../object/elf/relocation-names.ts';
 import { printable } from './labels.ts';
-import type { Machine } from './machines.ts';
-import { namesByType } from './relocation-names.ts';
 
 export interface ShownRelocation {
   readonly address: number;
@@ -12,9 +11,9 @@ export interface ShownRelocation {
 }
 
 /** Leaves out those that are for the dynamic loader. */
-export function relocationsBySection(file: ElfFile, machine: Machine): Map<ElfSection, ShownRelocation[]> {
+export function relocationsBySection(file: ElfFile): Map<ElfSection, ShownRelocation[]> {
   const bySection = new Map<ElfSection, ShownRelocation[]>();
-  const names = namesByType(machine.relocations);
+  const names = namesByType(RELOCATIONS_BY_MACHINE[file.machine]);
   const symbols = file.symbols();
   for (const table of file.relocationTables()) {
     if (table.flags & SectionFlag.Alloc || table.info === 0) continue;

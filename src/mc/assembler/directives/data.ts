@@ -1,4 +1,5 @@
 /** Numbers, strings, space and alignment. */
+import type { McBackend } from '../../backend.ts';
 import { combine, type Expression, referenceTo } from '../expressions.ts';
 import { Leb128, lebSize, Padding, Space, writeLeb } from '../gaps.ts';
 import type { Input } from '../input.ts';
@@ -27,8 +28,9 @@ export function dataDirectives(context: DirectiveContext, input: Input): Directi
       if (typeof value === 'bigint') writeLeb(out, value, isSigned, lebSize(value, isSigned));
       else unit.piece.addGap(new Leb128(place, value, isSigned));
     });
-  const byPowers: Directive = (place) => align(context, 2 ** parser.integer(0, MAX_ALIGNMENT_POWER), place);
-  const byBytes: Directive = (place) => align(context, parseAlignment(parser), place);
+  const powerOfTwo = (): number => 1 << parser.integer(0, MAX_ALIGNMENT_POWER);
+  const byPowers: Directive = (place) => align(context, powerOfTwo(), 1, place);
+  const byBytes: Directive = (place) => align(context, parseAlignment(parser), 1, place);
 
   return {
     ...named('.byte .dc.b', integers(1)),
@@ -44,17 +46,21 @@ export function dataDirectives(context: DirectiveContext, input: Input): Directi
     ...named('.asciz .string', strings('\0')),
     ...named(
       '.float .single',
-      each((place) => unit.piece.contents(place).bytes(new Uint8Array(Float32Array.of(real(context, place)).buffer))),
+      each((place) => real(context, 4, place)),
     ),
-    '.double': each((place) => unit.piece.contents(place).bytes(new Uint8Array(Float64Array.of(real(context, place)).buffer))),
+    '.double': each((place) => real(context, 8, place)),
     ...named('.zero .skip .space', (place) => space(context, parser.expression(), place)),
     '.nops': (place) => nops(context, place),
     '.org': (place) => origin(context, place),
     '.fill': (place) => fill(context, place),
     '.p2align': byPowers,
-    '.p2alignl': (place) => alignWithWords(context, 2 ** parser.integer(0, MAX_ALIGNMENT_POWER), place),
+    '.p2alignw': (place) => align(context, powerOfTwo(), 2, place),
+    '.p2alignl': (place) => align(context, powerOfTwo(), 4, place),
     '.balign': byBytes,
-    '.align': target.alignsByPowers ? byPowers : byBytes,
+    '.balignw': (place) => align(context, parseAlignment(parser), 2, place),
+    '.balignl': (place) => align(context, parseAlignment(parser), 4, place),
+    '.align': !target.alignsByPowers ? byBytes : (place) => (parser.lexer.atEnd ? align(context, 4, 1, place) : byPowers(place)),
+    '.even': (place) => align(context, 2, 1, place),
     '.incbin': (place) => {
       const { bytes } = input.readFile();
       const start = parser.lexer.accept(',') && parser.lexer.text !== ',' ? parser.integer(0, bytes.length) : 0;
@@ -70,10 +76,13 @@ function octa({ parser, unit }: DirectiveContext, place: Place): void {
   for (const half of [value, value >> 64n]) unit.emitValue(8, BigInt.asIntN(64, half), place);
 }
 
-function real({ parser: { lexer } }: DirectiveContext, place: Place): number {
+function real({ parser: { lexer }, unit }: DirectiveContext, size: 4 | 8, place: Place): void {
   const text = lexer.takeUntil(() => lexer.text === ',').toLowerCase();
   if (!/^[-+]?((\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?|inf(inity)?|nan)$/.test(text)) throw errorAt(place, 'expected a decimal number');
-  return text.endsWith('nan') ? Number.NaN : Number(text.replace(/inf.*/, 'Infinity'));
+  const bytes = new Uint8Array((size === 4 ? Float32Array : Float64Array).of(Number(text.replace(/inf.*/, 'Infinity'))).buffer);
+  // As in other assemblers, every bit of the payload is set.
+  if (text.endsWith('nan')) bytes.fill(0xff).fill(text[0] === '-' ? 0xff : 0x7f, -1);
+  unit.piece.contents(place).bytes(bytes);
 }
 
 function space({ parser, unit: { piece } }: DirectiveContext, count: Expression, place: Place): void {
@@ -97,11 +106,8 @@ function nops({ parser, unit: { piece }, target }: DirectiveContext, place: Plac
 function origin(context: DirectiveContext, place: Place): void {
   const { parser, unit } = context;
   const destination = parser.expression();
-  const start = unit.here(place);
-  start.offset = start.gap = 0;
-  if (typeof destination === 'bigint' && unit.piece === unit.inline)
-    throw errorAt(place, "inline assembly cannot know its section's start");
-  const absolute = typeof destination === 'bigint' ? combine('+', referenceTo(start), destination, place) : destination;
+  const absolute =
+    typeof destination === 'bigint' ? combine('+', referenceTo(unit.startOfSection(place)), destination, place) : destination;
   space(context, combine('-', absolute, referenceTo(unit.here(place)), place), place);
 }
 
@@ -124,25 +130,24 @@ function fill({ parser, unit }: DirectiveContext, place: Place): void {
   if (value !== 0) for (let at = 0; at < length - start; at++) buffer[start + at] = at % size < 4 ? value >> ((at % size) * 8) : 0;
 }
 
-function alignWithWords({ parser, unit: { piece } }: DirectiveContext, alignment: number, place: Place): void {
-  const word = parser.lexer.accept(',') ? parser.integer(-(2 ** 31), 2 ** 32 - 1) : 0;
-  const writeNops = (bytes: Uint8Array, at: number, count: number): void => {
-    for (let index = 0; index < count; index++) bytes[at + index] = word >> (((index - count) & 3) * 8);
-  };
-  piece.contents(place);
+/** The value to pad with has `size` bytes. */
+function align({ parser, unit: { piece }, target }: DirectiveContext, alignment: number, size: 1 | 2 | 4, place: Place): void {
+  const { lexer } = parser;
+  const half = size === 4 ? 2 ** 31 : 1 << (8 * size - 1);
+  const value = lexer.accept(',') && lexer.text !== ',' ? parser.integer(-half, 2 * half - 1) : undefined;
+  const maxPadding = (lexer.accept(',') && parser.integer(0, MAX_CONTENTS)) || alignment;
+  if (value) piece.contents(place);
+  // Asking for the one-byte instruction that does nothing allows longer ones.
+  const isCode = piece.section.isCode && (value === undefined || (size === 1 && (value & 0xff) === target.nopByte));
+  const filler = isCode ? target.backend : value && size > 1 ? repeating(value, size) : (value ?? 0) & 0xff;
   piece.alignment = Math.max(piece.alignment, alignment);
-  piece.addGap(new Padding(place, alignment, alignment, { writeNops }));
+  if (alignment > 1) piece.addGap(new Padding(place, alignment, maxPadding, filler));
 }
 
-function align({ parser, unit: { piece }, target }: DirectiveContext, alignment: number, place: Place): void {
-  const { lexer } = parser;
-  const byte = lexer.accept(',') && lexer.text !== ',' ? parser.integer(-128, 255) & 0xff : undefined;
-  const maxPadding = (lexer.accept(',') && parser.integer(0, MAX_CONTENTS)) || alignment;
-  if (byte) piece.contents(place);
-  // Asking for the one-byte instruction that does nothing allows longer ones.
-  const nop = new Uint8Array(4);
-  target.backend.writeNops(nop, 0, target.backend.minFunctionAlignment);
-  const isCode = piece.section.isCode && (byte === undefined || (target.backend.minFunctionAlignment === 1 && byte === nop[0]));
-  piece.alignment = Math.max(piece.alignment, alignment);
-  if (alignment > 1) piece.addGap(new Padding(place, alignment, maxPadding, isCode ? target.backend : (byte ?? 0)));
+function repeating(value: number, size: number): Pick<McBackend, 'writeNops'> {
+  return {
+    writeNops(bytes, at, count) {
+      for (let index = 0; index < count; index++) bytes[at + index] = value >> (((index - count) & (size - 1)) * 8);
+    },
+  };
 }

@@ -17,13 +17,15 @@ interface Frame {
   readonly start: AsmSymbol;
   /** Has none of the target's initial rules. */
   readonly isSimple: boolean;
-  /** Each step takes effect at its label, and starts at an offset in the shared program. */
-  readonly steps: [label: AsmSymbol, offset: number][];
+  /** Three numbers for each: the offset and the gap at which it takes effect, and where it starts in the shared program. */
+  readonly steps: number[];
   programEnd: number;
   end?: AsmSymbol;
   personality?: Pointer;
   table?: Pointer;
   isSignal?: boolean;
+  /** The return address is signed with the second key. */
+  hasOtherKey?: boolean;
   returnRegister: number;
 }
 
@@ -66,7 +68,8 @@ export class Frames {
     const step =
       (write: Directive): Directive =>
       (place) => {
-        this.current(place).steps.push([this.context.unit.here(place), program.length]);
+        const { piece } = this.context.unit;
+        this.current(place).steps.push(piece.offset, piece.gaps.length, program.length);
         write(place);
       };
     const raw = (opcode: CfaOpcode, ...operands: number[]): void => {
@@ -98,6 +101,7 @@ export class Frames {
       '.cfi_personality': (place) => void Object.assign(this.current(place), { personality: this.parsePointer() }),
       '.cfi_lsda': (place) => void Object.assign(this.current(place), { table: this.parsePointer() }),
       '.cfi_signal_frame': (place) => void Object.assign(this.current(place), { isSignal: true }),
+      '.cfi_b_key_frame': (place) => void Object.assign(this.current(place), { hasOtherKey: true }),
       '.cfi_return_column': (place) => void Object.assign(this.current(place), { returnRegister: register() }),
       '.cfi_def_cfa': step((place) => define(Cfi.DefCfa, register(), then(offset), place)),
       '.cfi_def_cfa_offset': step((place) => define(Cfi.DefCfaOffset, 0, offset(), place)),
@@ -160,6 +164,7 @@ export class Frames {
         personality?.encoding,
         table?.encoding,
         frame.isSignal,
+        frame.hasOtherKey,
         frame.isSimple,
         frame.returnRegister,
       ].join();
@@ -180,9 +185,11 @@ export class Frames {
         if (table) this.writePointer(piece, table);
       }
       const encoder = new FrameEncoder(out, target.backend.frames, 4);
-      for (const [index, [label, offset]] of steps.entries()) {
-        encoder.advanceTo(code.address(label) - code.address(start));
-        out.bytes(this.program.buffer.subarray(offset, steps[index + 1]?.[1] ?? frame.programEnd));
+      const program = this.program.buffer;
+      for (let at = 0; at < steps.length; at += 3) {
+        encoder.advanceTo(code.address({ offset: steps[at], gap: steps[at + 1] }) - code.address(start));
+        const end = at + 3 < steps.length ? steps[at + 5] : frame.programEnd;
+        for (let next = steps[at + 2]; next < end; next++) out.u8(program[next]);
       }
       endRecord(out, record, alignment);
     }
@@ -239,7 +246,7 @@ export class Frames {
     out.u32(isDebug ? -1 : 0);
     // The version and the augmentation. Version 4 adds the sizes of an address and of a segment.
     if (isDebug) out.bytes(Uint8Array.of(4, 0, pointerBytes, 0));
-    else out.latin1(`\x01z${personality ? 'P' : ''}${table ? 'L' : ''}R${isSignal ? 'S' : ''}\0`);
+    else out.latin1(`\x01z${personality ? 'P' : ''}${table ? 'L' : ''}R${isSignal ? 'S' : ''}${frame.hasOtherKey ? 'B' : ''}\0`);
     out.uleb128(frames.codeAlignment);
     out.sleb128(frames.dataAlignment);
     if (isDebug) out.uleb128(returnRegister);

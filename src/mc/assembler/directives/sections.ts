@@ -1,5 +1,5 @@
 /** The directives for choosing a section: those that every format has, and ELF's own. */
-import { SectionFlag, type SectionType } from '../../../object/elf/constants.ts';
+import { SectionFlag } from '../../../object/elf/constants.ts';
 import type { SectionDeclaration } from '../../../object/elf/sections.ts';
 import type { SectionGroup } from '../../../object/sections.ts';
 import { type ElfFormat, FLAG_LETTERS, SECTION_TYPE_NAMES } from '../../formats/elf.ts';
@@ -14,6 +14,10 @@ interface Declaration extends SectionDeclaration {
   /** The linker keeps and orders the section with this symbol's. */
   readonly linked?: AsmSymbol;
 }
+
+const SECTION_TYPES = new Map(Object.entries(SECTION_TYPE_NAMES).map(([type, name]) => [name, Number(type)]));
+/** The flags that only assembly gives. `l` is for x86-64's large data. */
+const MORE_FLAGS: Readonly<Record<string, number>> = { o: SectionFlag.LinkOrder, l: 0x10000000 };
 
 /** `readPiece` reads what names a section. */
 export function switchingDirectives({ unit }: DirectiveContext, readPiece: (place: Place) => Piece): Directives {
@@ -87,9 +91,8 @@ function parseDeclaration({ parser, unit, target }: DirectiveContext): Declarati
   let flags = SectionFlag.None;
   let group: SectionGroup | undefined;
   for (const letter of parser.string()) {
-    const flag = FLAG_LETTERS.find((row) => row[1] === letter)?.[0];
+    const flag = FLAG_LETTERS.find((row) => row[1] === letter)?.[0] ?? MORE_FLAGS[letter];
     if (letter === '?') group = unit.piece.section.group;
-    else if (letter === 'o') flags |= SectionFlag.LinkOrder;
     else if (flag === undefined) throw lexer.error(`the section flag '${letter}' is not supported`, start);
     else flags |= flag;
   }
@@ -133,8 +136,9 @@ function parseType(parser: Parser, unwindType: number): number {
   const { lexer } = parser;
   if (!lexer.accept('@')) lexer.accept('%');
   const { start } = lexer;
+  if (lexer.is(Token.Number)) return parser.integer(0, 2 ** 32 - 1);
   const name = parser.name();
-  const type = name === 'unwind' ? unwindType : Object.keys(SECTION_TYPE_NAMES).find((key) => SECTION_TYPE_NAMES[Number(key)] === name);
+  const type = name === 'unwind' ? unwindType : SECTION_TYPES.get(name);
   if (type === undefined) throw lexer.error(`the section type '${name}' is not supported`, start);
-  return Number(type) as SectionType;
+  return type;
 }

@@ -55,12 +55,12 @@ export function symbolDirectives(context: DirectiveContext): Directives {
   };
 }
 
-export function assign({ parser, unit }: Pick<DirectiveContext, 'parser' | 'unit'>, separator: string, place: Place, once = false): void {
+export function assign({ parser, unit, target }: Omit<DirectiveContext, 'format'>, separator: string, place: Place, once = false): void {
   if (parser.lexer.text === '.') throw parser.lexer.error("use '.org' to move the current position");
   const symbol = parser.symbol();
   parser.lexer.expect(separator);
   if (once && symbol.isDefined) throw errorAt(place, `symbol '${symbol.name}' is already defined`);
-  unit.assign(symbol, parser.expression(), place);
+  if (!target.parseAlias?.(symbol.name, parser)) unit.assign(symbol, parser.expression(), place);
 }
 
 /** The target is weak if nothing but the alias refers to it. */
@@ -134,6 +134,8 @@ function common({ parser, unit, format }: DirectiveContext, isLocal: boolean, pl
     mc.size = size;
     return;
   }
+  if (symbol.isCommon && unit.commons.some((other) => other.symbol === symbol && other.size === size && other.alignment === alignment))
+    return;
   symbol.isBound = true;
   unit.claim(symbol, place);
   symbol.isCommon = true;

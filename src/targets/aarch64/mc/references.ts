@@ -89,7 +89,7 @@ class References {
   read(scanner: Scanner, isLabel: boolean): boolean {
     const char = scanner.peek();
     const place = scanner.at;
-    const hasColon = char === Char.Colon || (char === Char.Hash && scanner.input.charCodeAt(place + 1) === Char.Colon);
+    const hasColon = char === Char.Colon || (char === Char.Hash && scanner.charAt(place + 1) === Char.Colon);
     this.name = (hasColon && scanner.match(SPECIFIER)?.[1].toLowerCase()) || '';
     const specifier = this.name === '' ? BARE : this.specifiers.get(this.name);
     if (!specifier) throw scanner.parser.lexer.error(`unknown kind of relocation ':${this.name}:'`, place);

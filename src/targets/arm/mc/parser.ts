@@ -1,6 +1,7 @@
 /** 32-bit Arm as the assembler sees it: A32 in the unified syntax. */
 import { type Directive, named } from '../../../mc/assembler/directives/directive.ts';
 import { errorAt } from '../../../mc/assembler/lexer.ts';
+import { NO_WORD, type Scanner, Words } from '../../../mc/assembler/scanner.ts';
 import type { TargetContext } from '../../../mc/assembler/target.ts';
 import type { Variant } from '../../../mc/inst.ts';
 import { Condition } from '../../common/conditions.ts';
@@ -55,6 +56,7 @@ export class ArmAsmTarget extends WordTarget {
     ...Object.entries(VARIANT_SUFFIXES).map(([variant, suffix]) => [suffix.slice(1, -1).toUpperCase(), Number(variant)] as const),
     ...Object.entries(RELOCATIONS).map(([suffix, type]) => [suffix, FIRST_RELOCATION + type] as const),
   ]);
+  private readonly conditions = new Words(CONDITION_SPELLINGS);
   private finish = (): void => {};
 
   variant(symbol: string, suffix: string | undefined): Variant | undefined {
@@ -71,6 +73,11 @@ export class ArmAsmTarget extends WordTarget {
   override flush(): void {
     super.flush();
     this.finish();
+  }
+
+  /** Source that also serves Thumb has `it`, which A32 does without. */
+  protected override parseEmpty(mnemonic: string, scanner: Scanner): boolean {
+    return /^it[te]{0,3}$/i.test(mnemonic) && scanner.word(this.conditions) !== NO_WORD && scanner.atEnd();
   }
 
   protected createRules(context: TargetContext, literal: CodeWriter['literal']): WordRules {

@@ -48,6 +48,9 @@ export abstract class WordTarget implements AsmTarget {
   abstract isThreadLocal(variant: Variant): boolean;
   protected abstract createRules(context: TargetContext, literal: CodeWriter['literal']): WordRules;
 
+  /** Reads a statement that gives no bytes, if this is one. */
+  protected parseEmpty?(mnemonic: string, scanner: Scanner): boolean;
+
   attach(context: TargetContext): Directives {
     const { parser, unit } = context;
     const rules = this.createRules(context, (size, value, place) => writer.literal(size, value, place));
@@ -79,8 +82,7 @@ export abstract class WordTarget implements AsmTarget {
     const { context, scanner, matcher, writer } = this.attached as Attached;
     const { text: mnemonic, start } = lexer;
     const place = lexer.place();
-    scanner.input = lexer.input;
-    scanner.at = start + mnemonic.length;
+    scanner.start(start + mnemonic.length);
     // The functions of a module may each have other extensions.
     const features = context.isInModule ? undefined : this.features;
     if (lexer.peek() === '.' && scanner.match(/\.req\b/iy)) this.addAlias(mnemonic, place);
@@ -90,7 +92,7 @@ export abstract class WordTarget implements AsmTarget {
       if (field) piece.addField(piece.offset, field.kind, field.expression, field.bias, place);
       writer.write(matcher.word, place);
       if (context.listing) this.list(mnemonic, start, features);
-    } else throw matcher.explain(mnemonic, start);
+    } else if (!this.parseEmpty?.(mnemonic, scanner)) throw matcher.explain(mnemonic, start);
     return NONE;
   }
 
@@ -114,8 +116,7 @@ export abstract class WordTarget implements AsmTarget {
   protected scanned<Result>(read: (scanner: Scanner) => Result): Result {
     const { scanner } = this.attached as Attached;
     const { lexer } = scanner.parser;
-    scanner.input = lexer.input;
-    scanner.at = lexer.start;
+    scanner.start(lexer.start);
     const result = read(scanner);
     lexer.seek(scanner.at);
     return result;

@@ -82,7 +82,10 @@ export class X86Backend implements McBackend {
   writeNops(bytes: Uint8Array, at: number, count: number): void {
     // The oldest 32-bit processors lack the longer ones.
     const longest = this.is64Bit ? NOPS.length : 1;
-    for (let done = 0; done < count; done += longest) bytes.set(NOPS[Math.min(count - done, longest) - 1], at + done);
+    for (let done = 0; done < count; done += longest) {
+      const nop = NOPS[Math.min(count - done, longest) - 1];
+      for (let i = 0; i < nop.length; i++) bytes[at + done + i] = nop[i];
+    }
   }
 
   createPrinter(): InstructionPrinter {

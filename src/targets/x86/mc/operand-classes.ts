@@ -6,8 +6,10 @@ import { X86Class, X86Reg } from '../generated/registers.ts';
 import { ANY_SIZE, isVector, Kind, type Operand } from './parser-operands.ts';
 import { REGISTER_NAMES, writableMembers } from './registers.ts';
 
+/** A complement such as `~0x80` is below the signed range, and means its low bits. */
 function immediate(bits: number, isSigned = false): OperandClass<Operand> {
-  const [min, limit] = [-(2n ** BigInt(bits - 1)), 2n ** BigInt(isSigned ? bits - 1 : bits)];
+  const limit = 2n ** BigInt(isSigned ? bits - 1 : bits);
+  const min = -limit;
   return ({ kind, value }) =>
     kind === Kind.Immediate && (typeof value !== 'bigint' || (value >= min && value < limit)) ? [value] : undefined;
 }

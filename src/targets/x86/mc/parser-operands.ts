@@ -1,7 +1,8 @@
 /** Reads operands in AT&T and Intel syntax. An address that comes out of here is one that the encoder can write. */
 import { combine, type Expression } from '../../../mc/assembler/expressions.ts';
-import { errorAt, type Lexer, type Place, Token } from '../../../mc/assembler/lexer.ts';
+import { errorAt, isInName, type Lexer, type Place, Token } from '../../../mc/assembler/lexer.ts';
 import { FACTOR, type Parser, TERM } from '../../../mc/assembler/parser.ts';
+import { Char, NO_WORD, Words } from '../../../mc/assembler/scanner.ts';
 import { NO_REG, type Reg } from '../../../mc/registers.ts';
 import { REGISTER_BITS } from '../generated/encodings.ts';
 import { X86Reg } from '../generated/registers.ts';
@@ -21,6 +22,8 @@ export const ANY_SIZE = -1;
 export const SIZE_NAMES: ReadonlyMap<string, number> = new Map(
   Object.entries({ byte: 1, word: 2, dword: 4, fword: 6, mmword: 8, qword: 8, tbyte: 10, xword: 10, xmmword: 16, oword: 16, ymmword: 32 }),
 );
+
+const ENCLOSED_SIZE = /^\[[dq]word ptr\b/i;
 
 export class Operand {
   /** The register, or the base of the address. */
@@ -52,25 +55,34 @@ function isSegment(reg: Reg): boolean {
 }
 
 export class OperandParser {
-  private readonly registers = new Map(REGISTER_NAMES.map((name, reg) => [name, reg as Reg]));
+  /** The symbols that have been set to registers. */
+  readonly aliases = new Map<string, Reg>();
+  private readonly registers = new Words(REGISTER_NAMES);
 
   constructor(private readonly is64Bit: boolean) {
     this.registers.set('st', X86Reg.ST0 as number as Reg);
     for (let number = 0; number < 16; number++) this.registers.set(`db${number}`, (X86Reg.DR0 + number) as Reg);
-    for (const name of ['', 'flags', 'dirflag', 'mxcsr', 'fpcr', 'fpsr']) this.registers.delete(name);
+    for (const name of ['flags', 'dirflag', 'mxcsr', 'fpcr', 'fpsr']) this.registers.set(name, NO_WORD);
   }
 
   /** `NO_REG` if none comes next. Without `bare`, only a name after `%` is one. */
   register(parser: Parser, bare: boolean): Reg {
     const { lexer } = parser;
     const { start } = lexer;
-    const isMarked = lexer.accept('%');
-    let reg = isMarked || bare ? (this.registers.get(lexer.text) ?? this.registers.get(lexer.text.toLowerCase())) : undefined;
-    if (reg === undefined) {
-      if (isMarked || (bare && /^([xyz]mm\d+|k[0-7])$/i.test(lexer.text))) throw lexer.error('unknown register', start);
+    const { bytes } = lexer;
+    const { registers } = this;
+    const isMarked = lexer.text === '%';
+    const alias = this.aliases.size > 0 ? this.aliases.get(lexer.text) : undefined;
+    if (alias !== undefined) lexer.next();
+    if (alias !== undefined || !(isMarked || bare)) return alias ?? NO_REG;
+    let at = isMarked ? start + 1 : start;
+    while (at < bytes.length && bytes[at] === Char.Space) at++;
+    let reg = registers.find(bytes, at) as Reg;
+    if (reg === NO_WORD || (registers.end < bytes.length && isInName(bytes[registers.end]))) {
+      if (isMarked || /^([xyz]mm\d+|k[0-7])$/i.test(lexer.text)) throw lexer.error('unknown register', start);
       return NO_REG;
     }
-    lexer.next();
+    lexer.seek(registers.end);
     if (reg === X86Reg.ST0 && lexer.accept('(')) {
       reg = (reg + parser.integer(0, 7)) as Reg;
       lexer.expect(')');
@@ -89,7 +101,7 @@ export class OperandParser {
       return operand;
     }
     if (this.registerOrSegment(parser, operand, false)) return operand;
-    if (lexer.text !== '(' || !'%,'.includes(lexer.peek())) operand.value = parser.expression();
+    if (!this.opensRegisters(lexer)) operand.value = parser.expression();
     operand.isBare = lexer.text !== '(' && operand.segment === NO_REG;
     if (lexer.accept('(')) {
       operand.reg = this.register(parser, false);
@@ -112,6 +124,14 @@ export class OperandParser {
       operand.value = parser.expression();
       return operand;
     }
+    // GCC writes the operand of an indirect branch in a second pair of brackets.
+    if (lexer.text === '[' && ENCLOSED_SIZE.test(lexer.input.slice(lexer.start, lexer.start + 12))) {
+      lexer.next();
+      const inner = this.intel(parser);
+      lexer.expect(']');
+      if (inner.kind !== Kind.Memory) throw errorAt(inner.place, 'expected an address');
+      return inner;
+    }
     operand.size = SIZE_NAMES.get(lexer.text.toLowerCase()) ?? 0;
     if (operand.size > 0 && !(lexer.next() && acceptWord(lexer, 'ptr'))) throw lexer.expected("'ptr'");
     if (this.registerOrSegment(parser, operand, true)) {
@@ -119,8 +139,9 @@ export class OperandParser {
       return operand;
     }
     if (lexer.text !== '[') operand.value = parser.expression();
-    operand.isBare = lexer.text !== '[' && operand.segment === NO_REG && operand.size === 0;
-    if (operand.isBare && typeof operand.value === 'bigint') {
+    const isPlain = lexer.text !== '[' && operand.segment === NO_REG;
+    operand.isBare = isPlain && operand.size === 0;
+    if (isPlain && typeof operand.value === 'bigint') {
       operand.kind = Kind.Immediate;
       return operand;
     }
@@ -132,6 +153,18 @@ export class OperandParser {
     if (operand.scale === 1n && (isOnlyBase(operand.index) || isOnlyIndex(operand.reg)))
       [operand.reg, operand.index] = [operand.index, operand.reg];
     return this.checked(operand);
+  }
+
+  /** Whether a parenthesis comes next, and starts no expression. */
+  private opensRegisters(lexer: Lexer): boolean {
+    if (lexer.text !== '(') return false;
+    const next = lexer.peek();
+    if (next === '%' || next === ',') return true;
+    const { start } = lexer;
+    lexer.next();
+    const isAlias = this.aliases.has(lexer.text);
+    lexer.seek(start);
+    return isAlias;
   }
 
   /** True if a register was the whole operand. */

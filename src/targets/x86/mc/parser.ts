@@ -52,12 +52,14 @@ export class X86AsmTarget implements AsmTarget {
   readonly commentMarker = '#';
   readonly wordBytes = 2;
   readonly alignsByPowers = false;
+  readonly nopByte = 0x90;
   readonly isRepeatable = true;
   private readonly encoder: AssemblyEncoder;
   private readonly operands: OperandParser;
   private readonly matchers: (Matcher<Operand> | undefined)[] = [undefined, undefined];
   private readonly mnemonics = new Map<string, Mnemonic>();
   private isIntel = false;
+  private forget = (): void => {};
 
   constructor(
     private readonly is64Bit: boolean,
@@ -68,7 +70,8 @@ export class X86AsmTarget implements AsmTarget {
     this.operands = new OperandParser(is64Bit);
   }
 
-  attach({ listing }: TargetContext): Directives {
+  attach({ listing, forget }: TargetContext): Directives {
+    this.forget = forget;
     this.encoder.assumesNear = listing !== undefined;
     if (this.printsIntel) listing?.line('\t.intel_syntax noprefix');
     return {};
@@ -101,6 +104,8 @@ export class X86AsmTarget implements AsmTarget {
       operands.push(new Operand(Kind.Star, lexer.place()));
       lexer.next();
     }
+    // The layout makes a branch short if it can be.
+    if (this.isIntel && mnemonic.name[0] === 'j' && lexer.text.toLowerCase() === 'short' && /[\w.$]/.test(lexer.peek())) lexer.next();
     if (!lexer.atEnd) {
       do operands.push(this.isIntel ? this.operands.intel(parser) : this.operands.att(parser));
       while (lexer.accept(','));
@@ -118,10 +123,23 @@ export class X86AsmTarget implements AsmTarget {
   }
 
   parseDirective(name: string, { lexer }: Parser): boolean {
-    if (name !== '.intel_syntax' && name !== '.att_syntax') return name === (this.is64Bit ? '.code64' : '.code32');
+    // As with llvm-mc, naming a processor keeps no instruction out.
+    if (name === '.arch') return lexer.takeUntil() !== '';
+    const mode = this.is64Bit ? '.code64' : '.code32';
+    if (name !== mode && /^\.code(16|32|64)/.test(name))
+      throw lexer.error('only -triple can choose the mode, of 32 or 64 bits', lexer.previousEnd - name.length);
+    if (name !== '.intel_syntax' && name !== '.att_syntax') return name === mode;
     this.isIntel = name === '.intel_syntax';
     lexer.accept(this.isIntel ? 'noprefix' : 'prefix');
     return true;
+  }
+
+  parseAlias(name: string, parser: Parser): boolean {
+    const { aliases } = this.operands;
+    const reg = this.operands.register(parser, this.isIntel);
+    if (aliases.delete(name) || reg !== NO_REG) this.forget();
+    if (reg !== NO_REG) aliases.set(name, reg);
+    return reg !== NO_REG;
   }
 
   parseDwarfRegister(parser: Parser): number {
@@ -216,7 +234,8 @@ export class X86AsmTarget implements AsmTarget {
     if (!this.isIntel) {
       const suffixes = name.startsWith('f') ? ['s', 'l', 't'] : ['b', 'w', 'l', 'q'];
       tries = suffixes.map((suffix) => matcher.match(name + suffix, operands, mismatch));
-    } else if (unsized) {
+    } else if (name === 'movsx' && !unsized) tries = [matcher.match('movsxd', operands, mismatch)];
+    else if (unsized) {
       tries = (/^(call|jmp|push|pop)$/.test(name) ? [this.backend.pointerBytes] : SIZES).map((size) => {
         unsized.size = size;
         return matcher.match(name, operands, mismatch);

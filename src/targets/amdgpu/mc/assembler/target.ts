@@ -50,6 +50,9 @@ export class AmdgpuAsmTarget implements AsmTarget {
   private readonly triple: string;
   private directives: CodeObjectDirectives | undefined = undefined;
   private scope!: Scope;
+  /** The scope's numbers for those names. */
+  private nextVgpr = 0;
+  private nextSgpr = 0;
 
   constructor(
     triple: string,
@@ -76,9 +79,11 @@ export class AmdgpuAsmTarget implements AsmTarget {
     for (const [name, value] of Object.entries(predefined)) {
       const symbol = new AsmSymbol(name, context.parser.lexer.place(), scope.temporary());
       symbol.value = BigInt(value);
-      scope.byName.set(name, symbol);
+      scope.replace(symbol);
     }
     this.scope = scope;
+    this.nextVgpr = scope.numberOf(NEXT_VGPR);
+    this.nextSgpr = scope.numberOf(NEXT_SGPR);
     this.directives = new CodeObjectDirectives(context, this.backend, this.triple);
     return this.directives.table();
   }
@@ -91,16 +96,17 @@ export class AmdgpuAsmTarget implements AsmTarget {
     const { operands } = this.reader;
     operands.nextVgpr = operands.nextSgpr = 0;
     const reference = this.reader.read(parser);
-    this.raise(NEXT_VGPR, operands.nextVgpr);
-    this.raise(NEXT_SGPR, operands.nextSgpr);
+    this.raise(this.nextVgpr, operands.nextVgpr);
+    this.raise(this.nextSgpr, operands.nextSgpr);
     this.backend.reference = reference;
     return reference === undefined ? RESOLVED : [{ opcode: 0, parts: [reference] }];
   }
 
   /** The file may set these symbols back, between kernels. */
-  private raise(name: string, count: number): void {
-    const symbol = count > 0 ? this.scope.byName.get(name) : undefined;
-    if (typeof symbol?.value === 'bigint' && symbol.value < count) symbol.value = BigInt(count);
+  private raise(name: number, count: number): void {
+    if (count === 0) return;
+    const symbol = this.scope.all[name];
+    if (typeof symbol?.value === 'bigint' && Number(symbol.value) < count) symbol.value = BigInt(count);
   }
 
   parseDirective(): boolean {

@@ -1,11 +1,11 @@
 /** The names of ELF relocation types, from each processor's ABI. A name has the number after the one before it, unless a number comes first. */
 
-export interface RelocationNames {
+interface RelocationNames {
   readonly prefix: string;
   readonly list: string;
 }
 
-export const X86_64_RELOCATIONS: RelocationNames = {
+const X86_64_RELOCATIONS: RelocationNames = {
   prefix: 'R_X86_64_',
   list:
     'NONE 64 PC32 GOT32 PLT32 COPY GLOB_DAT JUMP_SLOT RELATIVE GOTPCREL 32 32S 16 PC16 8 PC8 DTPMOD64 DTPOFF64 TPOFF64 TLSGD TLSLD ' +
@@ -13,7 +13,7 @@ export const X86_64_RELOCATIONS: RelocationNames = {
     'TLSDESC_CALL TLSDESC IRELATIVE 41:GOTPCRELX REX_GOTPCRELX',
 };
 
-export const I386_RELOCATIONS: RelocationNames = {
+const I386_RELOCATIONS: RelocationNames = {
   prefix: 'R_386_',
   list:
     'NONE 32 PC32 GOT32 PLT32 COPY GLOB_DAT JUMP_SLOT RELATIVE GOTOFF GOTPC 32PLT 14:TLS_TPOFF TLS_IE TLS_GOTIE TLS_LE TLS_GD TLS_LDM ' +
@@ -21,7 +21,7 @@ export const I386_RELOCATIONS: RelocationNames = {
     'TLS_LE_32 TLS_DTPMOD32 TLS_DTPOFF32 TLS_TPOFF32 39:TLS_GOTDESC TLS_DESC_CALL TLS_DESC IRELATIVE GOT32X',
 };
 
-export const AARCH64_RELOCATIONS: RelocationNames = {
+const AARCH64_RELOCATIONS: RelocationNames = {
   prefix: 'R_AARCH64_',
   list:
     'NONE 257:ABS64 ABS32 ABS16 PREL64 PREL32 PREL16 MOVW_UABS_G0 MOVW_UABS_G0_NC MOVW_UABS_G1 MOVW_UABS_G1_NC MOVW_UABS_G2 ' +
@@ -44,7 +44,7 @@ export const AARCH64_RELOCATIONS: RelocationNames = {
     'TLSLD_LDST128_DTPREL_LO12_NC 1024:COPY GLOB_DAT JUMP_SLOT RELATIVE TLS_DTPMOD64 TLS_DTPREL64 TLS_TPREL64 TLSDESC IRELATIVE',
 };
 
-export const ARM_RELOCATIONS: RelocationNames = {
+const ARM_RELOCATIONS: RelocationNames = {
   prefix: 'R_ARM_',
   list:
     'NONE PC24 ABS32 REL32 LDR_PC_G0 ABS16 ABS12 THM_ABS5 ABS8 SBREL32 THM_CALL THM_PC8 BREL_ADJ TLS_DESC THM_SWI8 XPC25 THM_XPC22 ' +
@@ -59,9 +59,18 @@ export const ARM_RELOCATIONS: RelocationNames = {
     'FUNCDESC_VALUE TLS_GD32_FDPIC',
 };
 
-export const AMDGPU_RELOCATIONS: RelocationNames = {
+const AMDGPU_RELOCATIONS: RelocationNames = {
   prefix: 'R_AMDGPU_',
   list: 'NONE ABS32_LO ABS32_HI ABS64 REL32 REL64 ABS32 GOTPCREL GOTPCREL32_LO GOTPCREL32_HI REL32_LO REL32_HI 13:RELATIVE64 REL16',
+};
+
+/** By the number in an ELF header. */
+export const RELOCATIONS_BY_MACHINE: Readonly<Record<number, RelocationNames>> = {
+  3: I386_RELOCATIONS,
+  40: ARM_RELOCATIONS,
+  62: X86_64_RELOCATIONS,
+  183: AARCH64_RELOCATIONS,
+  224: AMDGPU_RELOCATIONS,
 };
 
 export function namesByType({ prefix, list }: RelocationNames): Map<number, string> {

@@ -31,6 +31,9 @@ function errorsOf(text, triple, fileType) {
 
 test.for([
   ['andb $~0x80, %al; andl $~0x80000000, %ebx', '247f81e3ffffff7f'],
+  ['# old line ends\rnop\rret\r', '90c3'],
+  ['\xef\xbb\xbfnop # new ones\r\nnop # new ones\r\nret\r\n', '9090c3'],
+  ['movl 4+(%rax), %eax', '8b4004'],
   ['.float nan, -nan', 'ffffff7fffffffff'],
   ['.short 0; .balignw 4, 0x1122; .p2alignl 3, 0x33445566; nop; .even', '00002211665544339090'],
   [

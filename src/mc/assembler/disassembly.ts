@@ -82,7 +82,7 @@ class ByteScanner {
     let { at } = this;
     let kind = Item.Separator as number;
     while (kind === Item.Separator || kind === Item.Comment) {
-      if (kind === Item.Comment) while (at < text.length && text[at] !== 10) at++;
+      if (kind === Item.Comment) while (at < text.length && text[at] !== 10 && text[at] !== 13) at++;
       if (at === text.length) return Item.End;
       kind = CLASSES[text[at++]];
     }

@@ -6,6 +6,7 @@ import { ObjectStreamer } from '../object-streamer.ts';
 import { InexpressibleError } from '../streamer.ts';
 import { SymbolTable } from '../symbols.ts';
 import { Assembler } from './assembler.ts';
+import { withNewlines } from './lexer.ts';
 import { Listing } from './listing.ts';
 import type { AsmTarget } from './target.ts';
 
@@ -36,7 +37,8 @@ export function assembleFile(source: Source, request: AssemblyRequest, text = by
   const assembler = new Assembler(target, { symbols, format, streamer, findFile, listing });
   const { errors, warnings } = assembler;
   for (const definition of request.definitions) assembler.read('<defsym>', definition);
-  assembler.read(source.name, text, source.bytes);
+  const { name, bytes } = withNewlines(source);
+  assembler.read(name, bytes === source.bytes ? text : byteString(bytes), bytes);
   if (listing) {
     assembler.close();
     return { output: listing.finish(), errors, warnings };

@@ -2,7 +2,7 @@
 import { byteString } from '../../support/byte-strings.ts';
 import type { CompileError, Note, Source } from '../../support/diagnostics.ts';
 import type { Directives } from './directives/directive.ts';
-import { errorAt, Lexer, type Place, Token } from './lexer.ts';
+import { errorAt, Lexer, type Place, Token, withNewlines } from './lexer.ts';
 import type { Parser } from './parser.ts';
 import type { Scope } from './symbols.ts';
 
@@ -159,7 +159,7 @@ export class Input {
       '.endmacro': stray,
       '.endr': stray,
       '.include': (place) => {
-        const { name, bytes } = this.readFile();
+        const { name, bytes } = withNewlines(this.readFile());
         this.enter(name, byteString(bytes), place, false);
       },
       '.end': () => this.stop(),

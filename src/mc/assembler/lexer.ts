@@ -23,6 +23,7 @@ export interface Place {
 
 const enum Char {
   Newline = 10,
+  Return = 13,
   DoubleQuote = 34,
   Quote = 39,
   Star = 42,
@@ -87,6 +88,12 @@ function wordAt(input: string, bytes: Uint8Array, start: number, end: number, ha
     recentWords[hash] = length > MAX_COPIED_SLICE ? byteString(bytes.subarray(start, end)) : input.slice(start, end);
   }
   return recentWords[hash];
+}
+
+/** A file whose lines all end in a carriage return alone would be one line, and perhaps one comment. */
+export function withNewlines(source: Source): Source {
+  const { bytes } = source;
+  return bytes.includes(Char.Newline) ? source : { ...source, bytes: bytes.map((byte) => (byte === Char.Return ? Char.Newline : byte)) };
 }
 
 export class Lexer {

@@ -113,7 +113,10 @@ export class Parser {
       const level = this.levels.get(lexer.text) ?? -1;
       if (level < lowest) break;
       const place = lexer.place();
-      left = combine(lexer.next(), left, this.binary(level + 1, depth), place);
+      const operator = lexer.next();
+      // Inline assembly's `4+%0` becomes `4+(%rax)`.
+      if (operator === '+' && lexer.text === '(' && lexer.peek() === '%') break;
+      left = combine(operator, left, this.binary(level + 1, depth), place);
     }
     return left;
   }

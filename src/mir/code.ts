@@ -146,6 +146,12 @@ export class Code {
     this.operands[this.operandStarts[inst] + index] = operand;
   }
 
+  swapOperands(inst: Inst, first: number, second: number): void {
+    const operand = this.operand(inst, first);
+    this.setOperand(inst, first, this.operand(inst, second));
+    this.setOperand(inst, second, operand);
+  }
+
   /** Like `setOperand`, for a virtual register that `inst` now defines. */
   setResult(inst: Inst, index: number, reg: Reg): void {
     this.operands[this.operandStarts[inst] + index] = reg;

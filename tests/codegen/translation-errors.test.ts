@@ -22,3 +22,36 @@ test.each([
   expect(stderr).toMatch(/:2:\d+: error: /);
   expect(stderr).toContain(message);
 });
+
+test.each([
+  ['x86_64-linux-gnu', 'rbp', 'r14'],
+  ['i686-linux-gnu', 'ebp', 'esi'],
+  ['aarch64-linux-gnu', 'x29', 'x19'],
+  ['armv7-linux-gnueabihf', 'r11', 'r6'],
+])('on %s, inline assembly may destroy %s and %s only if the frame does without them', (triple, framePointer, basePointer) => {
+  const compile = (locals, register) => {
+    const input = `define void @f(i32 %n) {
+      call void asm sideeffect "nop", "~{${register}}"()
+      ${locals.map((local, i) => `%l${i} = alloca ${local} store volatile i8 0, ptr %l${i}`).join(' ')}
+      ret void
+    }`;
+    return run([...TINSEL, 'llc', `-mtriple=${triple}`, '-filetype=null', '-'], { input }).stderr;
+  };
+  expect(compile(['i8'], framePointer)).toBe('');
+  expect(compile(['i8, i32 %n'], basePointer)).toBe('');
+  expect(compile(['i8, i32 %n'], framePointer)).toMatch(new RegExp(`:2:\\d+: error: inline assembly cannot use '${framePointer}'`));
+  expect(compile(['i8, i32 %n', 'i8, align 64'], basePointer)).toContain(`cannot use '${basePointer}'`);
+});
+
+test.each([
+  ['aarch64-linux-gnu', 'x29', 'rbp'],
+  ['armv7-linux-gnueabihf', 'r13', 'esp'],
+])('on %s, llvm.read_register reads %s but not %s', (triple, own, foreign) => {
+  const compile = (name) => {
+    const input = `define i32 @f() { %v = call i32 @llvm.read_register.i32(metadata !"${name}") ret i32 %v }
+      declare i32 @llvm.read_register.i32(metadata)`;
+    return run([...TINSEL, 'llc', `-mtriple=${triple}`, '-filetype=null', '-'], { input }).stderr;
+  };
+  expect(compile(own)).toBe('');
+  expect(compile(foreign)).toContain(`but not '${foreign}'`);
+});

@@ -5,17 +5,7 @@ import type { Builder } from '../../mir/builder.ts';
 import { type Frame, FrameKind } from '../../mir/frame.ts';
 import type { MachineFunction } from '../../mir/function.ts';
 import { Op } from '../../mir/opcodes.ts';
-import {
-  type FrameObject,
-  type Inst,
-  NO_BLOCK,
-  NO_INST,
-  OperandKind,
-  operandKind,
-  type Reg,
-  smallImm,
-  smallImmValue,
-} from '../../mir/operands.ts';
+import { type FrameObject, type Inst, NO_BLOCK, NO_INST, OperandKind, operandKind, type Reg, smallImm } from '../../mir/operands.ts';
 import type { Cfi } from '../../object/frames.ts';
 import { alignTo } from '../../support/math.ts';
 import type { Context } from '../context.ts';
@@ -38,39 +28,12 @@ export function makesCalls(fn: MachineFunction): boolean {
   return false;
 }
 
-/** The alignment that the stack pointer must be rounded down to, or 0 if the one it has on entry will do. */
-export function realignment({ fn, attributes }: Context, stackAlignment: number): number {
-  const needed = Math.max(localAlignment(fn.frame), attributes.stackAlignment);
-  if (needed > stackAlignment) return needed;
-  return attributes.stackAlignment > 0 || attributes.string('stackrealign') !== undefined ? stackAlignment : 0;
-}
-
 export function localAlignment(frame: Frame): number {
   let alignment = 1;
   for (let object = 0 as FrameObject; object < frame.count; object++) {
     if (frame.kind(object) <= FrameKind.Spill) alignment = Math.max(alignment, frame.alignment(object));
   }
   return alignment;
-}
-
-function needsFramePointer(context: Context, stackAlignment: number): boolean {
-  const { fn, attributes, subtarget } = context;
-  if (fn.frame.needsFramePointer || fn.frame.hasDynamicAllocation || realignment(context, stackAlignment) > 0) return true;
-  const policy = attributes.string('frame-pointer') ?? subtarget.options.framePointer;
-  return policy === 'all' || (policy !== 'none' && makesCalls(fn));
-}
-
-/** The registers by which a function reaches its frame. Each kind includes those before it. */
-export const enum Anchors {
-  StackPointer,
-  FramePointer,
-  /** Realignment puts the locals out of the frame pointer's reach, and dynamic allocation out of the stack pointer's. */
-  BasePointer,
-}
-
-export function frameAnchors(context: Context, stackAlignment: number): Anchors {
-  if (context.fn.frame.hasDynamicAllocation && realignment(context, stackAlignment) > 0) return Anchors.BasePointer;
-  return needsFramePointer(context, stackAlignment) ? Anchors.FramePointer : Anchors.StackPointer;
 }
 
 /** Where locals may start, above the stack pointer. Dynamic allocations go right above the outgoing arguments, and must be aligned. */
@@ -98,22 +61,6 @@ export function registersToSave(fn: MachineFunction, candidates: readonly Reg[],
     if ((fn.traits(fn.lastInst(block)) & (Trait.Call | Trait.Return)) === Trait.Return) exit = fn.lastInst(block);
   }
   return exit === NO_INST ? saved : saved.filter((reg) => !fn.mentions(exit, reg));
-}
-
-/** Inline assembly may not name `reg`, which holds the frame together. An empty template destroys nothing, whatever it says. */
-export function keepFromInlineAsm(fn: MachineFunction, reg: Reg): void {
-  if (fn.inlineAsms.length === 0) return;
-  const { registers } = fn.machine;
-  for (let block = fn.graph.firstBlock(); block !== NO_BLOCK; block = fn.graph.blockAfter(block)) {
-    for (let inst = fn.firstInst(block); inst !== NO_INST; inst = fn.instAfter(inst)) {
-      if (fn.opcode(inst) !== Op.INLINE_ASM) continue;
-      const { template, shape } = fn.inlineAsms[smallImmValue(fn.operand(inst, fn.defCount(inst)))];
-      const destroys = template.trim() !== '' && shape.implicitDefs.some((other) => registers.overlaps(other as Reg, reg));
-      if (destroys || fn.mentions(inst, reg)) {
-        throw fn.error(`inline assembly cannot use '${registers.tables.names[reg]}', which this function's frame needs`, inst);
-      }
-    }
-  }
 }
 
 /** The immediate that follows the clobbers of a call: the bytes that the callee pops, or how far a tail call moves the stack pointer. */

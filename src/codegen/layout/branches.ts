@@ -13,6 +13,8 @@ import {
   OperandKind,
   operandKind,
   payloadOf,
+  smallImm,
+  smallImmValue,
 } from '../../mir/operands.ts';
 import type { BranchRules } from './rules.ts';
 
@@ -31,6 +33,11 @@ function targetIndex(fn: MachineFunction, branch: Inst): number {
 
 export function branchTarget(fn: MachineFunction, branch: Inst): Block {
   return payloadOf(fn.operand(branch, targetIndex(fn, branch))) as Block;
+}
+
+/** For an immediate operand that is a condition whose lowest bit gives the opposite. */
+export function flipCondition(fn: MachineFunction, inst: Inst, index: number): void {
+  fn.setOperand(inst, index, smallImm(smallImmValue(fn.operand(inst, index)) ^ 1));
 }
 
 /** Whether only branches and tables lead to `block`, so that they can all be pointed elsewhere. */

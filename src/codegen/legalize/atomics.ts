@@ -41,7 +41,7 @@ export function prepareAtomic(rw: Rewriter, inst: Inst): Reg | undefined {
   const type = rw.typeAt(inst, 0);
   const native = 8 * memoryBytes(access) <= rules.maxAtomicBits && memoryAlignment(access) >= memoryBytes(access);
   if (opcode === Op.G_ATOMICRMW) return prepareUpdate(rw, inst, native);
-  if (!native) return callLibrary(rw, inst);
+  if (!native) return callLibatomic(rw, inst);
   if (opcode === Op.G_ATOMIC_CMPXCHG_WITH_SUCCESS) return rw.layout(type).form === Form.Widened ? widenExchange(rw, inst) : undefined;
   if (isScalarInt(type)) return undefined;
   const integer = intType(sizeInBits(type));
@@ -125,7 +125,7 @@ function applyUpdate(rw: Rewriter, operation: AtomicOperation, old: Reg, value: 
 }
 
 /** By the functions that take any size and alignment, with their values in memory. */
-export function callLibrary(rw: Rewriter, inst: Inst): Reg {
+export function callLibatomic(rw: Rewriter, inst: Inst): Reg {
   const { fn, builder } = rw;
   const opcode = fn.opcode(inst);
   const type = rw.typeAt(inst, 0);

@@ -3,7 +3,7 @@ import { memoryOrdering, Ordering } from '../../mir/memory.ts';
 import { Op, Predicate } from '../../mir/opcodes.ts';
 import { type Inst, isVirtual, type Reg } from '../../mir/operands.ts';
 import { isFloat, isVector, sizeInBits, Type, typeName, withElement } from '../../mir/types.ts';
-import { callLibrary, exchangeLoop, prepareAtomic } from './atomics.ts';
+import { callLibatomic, exchangeLoop, prepareAtomic } from './atomics.ts';
 import { lowerBitcast } from './bitcast.ts';
 import { lowerPredicate, lowerSelect } from './compare.ts';
 import { divideByConstant, isDivision, lowerDivision } from './division.ts';
@@ -121,13 +121,13 @@ function lowerStructure(rw: Rewriter, inst: Inst, type: Type): Reg | undefined {
     case Op.G_LOAD:
     case Op.G_ZEXTLOAD:
     case Op.G_SEXTLOAD:
-      return atomic && rw.layout(type).count > 1 ? callLibrary(rw, inst) : lowerLoad(rw, inst);
+      return atomic && rw.layout(type).count > 1 ? callLibatomic(rw, inst) : lowerLoad(rw, inst);
     case Op.G_STORE:
-      return atomic && rw.layout(type).count > 1 ? callLibrary(rw, inst) : lowerStore(rw, inst);
+      return atomic && rw.layout(type).count > 1 ? callLibatomic(rw, inst) : lowerStore(rw, inst);
     case Op.G_ATOMICRMW:
       return exchangeLoop(rw, inst);
     case Op.G_ATOMIC_CMPXCHG_WITH_SUCCESS:
-      return callLibrary(rw, inst);
+      return callLibatomic(rw, inst);
     case Op.G_BITCAST:
       return lowerBitcast(rw, type, fn.reg(inst, 1));
     case Op.G_EXTRACT_VECTOR_ELT:

@@ -18,8 +18,7 @@ function direct(opcode: Op, count: number): Handler {
     for (let i = 0; i < count; i++) args.push(call.arg(i));
     const results = call.emit(opcode, args);
     if (fn.traits(call.builder.last) & Trait.Commutable && isLeaf(fn.definingOpcode(args[0]))) {
-      fn.setOperand(call.builder.last, results.length, args[1]);
-      fn.setOperand(call.builder.last, results.length + 1, args[0]);
+      fn.swapOperands(call.builder.last, results.length, results.length + 1);
     }
     return results;
   };

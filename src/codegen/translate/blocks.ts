@@ -10,7 +10,7 @@ import { Op } from '../../mir/opcodes.ts';
 import { type Block, type Inst, isPhysical, NO_BLOCK, NO_EDGE, type Reg } from '../../mir/operands.ts';
 import { Type } from '../../mir/types.ts';
 import { IntList } from '../../support/arrays.ts';
-import { BlockOrder } from './order.ts';
+import { OrderRepair } from './order.ts';
 import type { Values } from './values.ts';
 
 export class Blocks {
@@ -18,7 +18,7 @@ export class Blocks {
   current = 0 as BasicBlock;
   /** Some edge of the IR has no machine edge, so blocks may have become unreachable. */
   droppedEdge = false;
-  readonly order = new BlockOrder();
+  readonly order = new OrderRepair();
   private readonly builder: Builder;
   private readonly fn: MachineFunction;
   private readonly firstBlocks = new IntList<Block>();

@@ -14,10 +14,10 @@ import { naturalAlignment } from '../calls/signature.ts';
 import { temporary, wholeAccess } from '../calls/transfer.ts';
 import type { Context } from '../context.ts';
 import { pastArrivals } from './blocks.ts';
-import type { BlockOrder } from './order.ts';
+import type { OrderRepair } from './order.ts';
 
 /** Phis must have their sources. */
-export function mergeIndirectBranches(context: Context, order: BlockOrder): void {
+export function mergeIndirectBranches(context: Context, order: OrderRepair): void {
   const { fn, builder } = context;
   const { graph } = fn;
   const branches = blocksOf(fn).filter((block) => graph.hasFlag(block, BlockFlag.BranchesIndirectly));

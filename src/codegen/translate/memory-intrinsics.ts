@@ -58,9 +58,11 @@ function moveStack(opcode: Op): Handler {
 function readRegister(call: IntrinsicCall): Reg {
   const { builder, context } = call;
   const name = call.text(0);
-  const { pointerType } = context.subtarget;
-  if (!/^([re]?[sb]p|fp)$/.test(name)) throw call.error(`can read the stack pointer or the frame pointer, but not '${name}'`);
-  const isStack = name.endsWith('sp');
+  const { pointerType, translation } = context.subtarget;
+  const isStack = translation.pointerNames?.stack.includes(name);
+  if (!isStack && !translation.pointerNames?.frame.includes(name)) {
+    throw call.error(`can read the stack pointer or the frame pointer, but not '${name}'`);
+  }
   if (!isStack) builder.fn.frame.needsFramePointer = true;
   const address = builder.define(isStack ? Op.G_STACKSAVE : Op.G_FRAME_ADDRESS, pointerType);
   if (!isStack) builder.add(smallImm(0));

@@ -4,7 +4,7 @@ import { ReversePostOrder } from '../../analysis/order.ts';
 import type { MachineFunction } from '../../mir/function.ts';
 import { type Block, NO_EDGE } from '../../mir/operands.ts';
 
-export class BlockOrder {
+export class OrderRepair {
   private readonly cfg = new Graph();
   private readonly order = new ReversePostOrder();
 

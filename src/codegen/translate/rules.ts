@@ -71,6 +71,8 @@ export interface TranslationRules {
   /** The target's own synchronisation scopes. With this table, any other name is an error. */
   readonly syncScopes?: ReadonlyMap<string, MemoryFlag>;
   readonly lacksJumpTables?: boolean;
+  /** What `llvm.read_register` may call the stack pointer and the frame pointer. */
+  readonly pointerNames?: { readonly stack: readonly string[]; readonly frame: readonly string[] };
   /**
    * Translates a call to an intrinsic that generic code does not know, such as 'x86.sse2.pause', at the builder's insertion
    * point. An `immarg` arrives as a `G_CONSTANT`. Returns a register for each of `resultTypes`, or undefined if it cannot.

@@ -2,12 +2,12 @@
  * Inverts conditional branches, and sends those that cannot reach their targets by way of an unconditional one.
  * Distances are upper bounds that count every conditional branch as far, so one pass settles them all.
  */
-import { branchTarget } from '../../codegen/layout/branches.ts';
+import { branchTarget, flipCondition } from '../../codegen/layout/branches.ts';
 import type { BranchRules } from '../../codegen/layout/rules.ts';
 import { FIRST_TARGET_OPCODE, Trait } from '../../mc/instructions.ts';
 import type { MachineFunction } from '../../mir/function.ts';
 import { Op } from '../../mir/opcodes.ts';
-import { type Inst, NO_BLOCK, NO_INST, smallImm, smallImmValue } from '../../mir/operands.ts';
+import { type Inst, NO_BLOCK, NO_INST, smallImmValue } from '../../mir/operands.ts';
 import { A64 } from './generated/instructions.ts';
 import { MAX_PSEUDO_BYTES, pseudoBytes } from './pseudos.ts';
 
@@ -16,7 +16,7 @@ const CONDITIONAL_REACH = 2 ** 20;
 
 function invert(fn: MachineFunction, branch: Inst): void {
   const opcode = fn.opcode(branch);
-  if (opcode === A64.Bcc) fn.setOperand(branch, 0, smallImm(smallImmValue(fn.operand(branch, 0)) ^ 1));
+  if (opcode === A64.Bcc) flipCondition(fn, branch, 0);
   else fn.setOpcode(branch, A64.CBZW + ((opcode - A64.CBZW) ^ 1));
 }
 

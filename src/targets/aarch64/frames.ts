@@ -6,17 +6,16 @@
  * On Apple's systems frames keep to what compact unwind entries can say: a function that saves X30 has a frame record, registers
  * are saved in fixed pairs, and the unwinder is told of the body alone.
  */
+
 import type { Context } from '../../codegen/context.ts';
+import { FrameAnchors } from '../../codegen/frame/anchors.ts';
 import {
-  Anchors,
   callStackChange,
   emitCfi,
-  frameAnchors,
   makesCalls,
   outgoingArea,
   placeLocals,
   probeInterval,
-  realignment,
   registersToSave,
 } from '../../codegen/frame/plan.ts';
 import type { FrameRules } from '../../codegen/frame/rules.ts';
@@ -45,22 +44,17 @@ export class A64Frames implements FrameRules {
   readonly emitCopy = emitCopy;
   readonly emitSpill = emitSpill;
   readonly emitReload = emitReload;
-  /** Without a base pointer, and with one. */
-  private readonly reserved: readonly (readonly Reg[])[];
+  private readonly anchors: FrameAnchors;
   /** From the top. */
   private readonly saveable: readonly Reg[];
   private readonly marks: Uint8Array;
 
   // The current frame.
-  private hasFramePointer = false;
-  private hasBasePointer = false;
-  private realignTo = 0;
   private probeBytes = 0;
   /** Two for each row, from the top. The second of a row may be `NO_REG`. */
   private readonly saved: Reg[] = [];
   private stored: { reg: Reg; slot: FrameObject }[] = [];
-  /** Distances down from the first stack argument: to the frame pointer, to the last row, and to the stack pointer. */
-  private framePointerDepth = 0;
+  /** Distances down from the first stack argument: to the last row, and to the stack pointer. */
   private savedDepth = 0;
   private depth = 0;
 
@@ -70,26 +64,23 @@ export class A64Frames implements FrameRules {
     private readonly isApple: boolean,
   ) {
     const always = [SP, XZR, FP, SCRATCH, A64Reg.NZCV, ...(reservesX18 ? [A64Reg.X18] : [])] as Reg[];
-    this.reserved = [always, [...always, BASE]];
+    this.anchors = new FrameAnchors(SP, FP, BASE, always, this.stackAlignment);
     const generals = [LR, FP, ...registerRange(A64Reg.X19, A64Reg.X28), ...registerRange(A64Reg.X1, A64Reg.X15)];
     this.saveable = [...generals, ...registerRange(A64Reg.Q0, A64Reg.Q31)];
     this.marks = new Uint8Array(registers.unitCount);
   }
 
   reservedRegisters(context: Context): readonly Reg[] {
-    return this.reserved[Number(frameAnchors(context, this.stackAlignment) === Anchors.BasePointer)];
+    return this.anchors.reservedRegisters(context);
   }
 
   layOut(context: Context): void {
     const { fn } = context;
     const { frame } = fn;
-    const { stackAlignment } = this;
-    this.realignTo = realignment(context, stackAlignment);
-    const anchors = frameAnchors(context, stackAlignment);
-    this.hasBasePointer = anchors === Anchors.BasePointer;
-    this.hasFramePointer = anchors >= Anchors.FramePointer;
+    const { stackAlignment, anchors } = this;
+    anchors.choose(context);
     const keepsWholeVectors = fn.ownClobbers === A64Clobbers.PreserveAll;
-    if (this.hasBasePointer) this.markUsed(context, BASE);
+    if (anchors.hasBasePointer) this.markUsed(context, BASE);
     if (makesCalls(fn)) {
       this.markUsed(context, LR);
       if (keepsWholeVectors) for (const reg of registerRange(A64Reg.Q8, A64Reg.Q15)) this.markUsed(context, reg);
@@ -98,33 +89,33 @@ export class A64Frames implements FrameRules {
     let toSave = registersToSave(fn, this.saveable, this.marks);
     if (this.isApple) {
       toSave = this.withPartners(toSave);
-      this.hasFramePointer ||= toSave.includes(LR);
+      anchors.hasFramePointer ||= toSave.includes(LR);
     }
     const vectors = toSave.filter((reg) => !isGeneral(reg));
     this.stored = keepsWholeVectors ? vectors.map((reg) => ({ reg, slot: frame.add(FrameKind.Spill, 16, 16) })) : [];
     const start = outgoingArea(frame, stackAlignment);
-    const localBytes = alignTo(placeLocals(fn, start, frame.hasDynamicAllocation && !this.hasBasePointer), stackAlignment);
-    this.probeBytes = localBytes + this.realignTo > MAX_UNPROBED_BYTES ? probeInterval(context) : 0;
+    const localBytes = alignTo(placeLocals(fn, start, anchors.localsByFramePointer), stackAlignment);
+    this.probeBytes = localBytes + anchors.realignTo > MAX_UNPROBED_BYTES ? probeInterval(context) : 0;
     // The unwinder cannot follow the stack pointer through a loop of probes.
-    this.hasFramePointer ||= this.probeBytes > 0;
+    anchors.hasFramePointer ||= this.probeBytes > 0;
 
     const { saved } = this;
     saved.length = 0;
-    if (this.hasFramePointer) saved.push(LR, FP);
+    if (anchors.hasFramePointer) saved.push(LR, FP);
     for (const reg of toSave) if (isGeneral(reg) && !saved.includes(reg)) saved.push(reg);
     if (saved.length % 2 === 1) saved.push(NO_REG);
     if (!keepsWholeVectors) for (const reg of vectors) saved.push(floatView(reg, 3));
     // The lowest row moves the stack pointer, and only the store of a pair can move it far.
     if (saved.length % 2 === 1) saved.splice(saved.length < 32 ? saved.length : -2, 0, NO_REG);
-    this.framePointerDepth = frame.tailCallBytes + ROW_BYTES;
     this.savedDepth = frame.tailCallBytes + saved.length * 8;
     this.depth = this.savedDepth + localBytes;
+    anchors.settle(fn, frame.tailCallBytes + ROW_BYTES, this.depth);
   }
 
   emitPrologue(builder: Builder): void {
-    const { saved, savedDepth } = this;
+    const { anchors, saved, savedDepth } = this;
     const { tailCallBytes } = builder.fn.frame;
-    const sizeFollows = this.isApple && !this.hasFramePointer && this.depth > savedDepth && tailCallBytes === 0;
+    const sizeFollows = this.isApple && !anchors.hasFramePointer && this.depth > savedDepth && tailCallBytes === 0;
     if (tailCallBytes > 0) {
       addOffset(builder, SP, SP, -tailCallBytes);
       this.cfi(builder, Cfi.DefCfaOffset, SP, tailCallBytes);
@@ -133,29 +124,29 @@ export class A64Frames implements FrameRules {
       this.transferRow(builder, at, false);
       if (at === saved.length - 2 && !sizeFollows) this.cfi(builder, Cfi.DefCfaOffset, SP, savedDepth);
     }
-    if (this.hasFramePointer) {
-      addOffset(builder, FP, SP, savedDepth - this.framePointerDepth);
-      this.cfi(builder, Cfi.DefCfa, FP, this.framePointerDepth);
+    if (anchors.hasFramePointer) {
+      addOffset(builder, FP, SP, savedDepth - anchors.framePointerDepth);
+      this.cfi(builder, Cfi.DefCfa, FP, anchors.framePointerDepth);
     }
     for (let at = 0; at < saved.length; at++) {
       if (saved[at] !== NO_REG) this.cfi(builder, Cfi.Offset, saved[at], -tailCallBytes - 8 * (saved[at | 1] === NO_REG ? at + 2 : at + 1));
     }
     this.allocate(builder);
-    if (this.hasBasePointer) builder.copy(BASE, SP);
+    if (anchors.hasBasePointer) builder.copy(BASE, SP);
     for (const { reg, slot } of this.stored) emitSpill(builder, reg, slot, FPR128);
   }
 
   emitEpilogue(builder: Builder, exit: Inst): void {
     const { fn } = builder;
-    const { saved, savedDepth } = this;
+    const { anchors, saved, savedDepth } = this;
     const { tailCallBytes, hasDynamicAllocation } = fn.frame;
     const popped = fn.traits(exit) & Trait.Call ? callStackChange(fn, exit) : smallImmValue(fn.operand(exit, 0));
     for (const { reg, slot } of this.stored) emitReload(builder, reg, slot, FPR128);
     if (this.depth === 0 && popped === 0) return;
     this.epilogueCfi(builder, Cfi.RememberState, SP, 0);
-    if (this.realignTo > 0 || hasDynamicAllocation) addOffset(builder, SP, FP, this.framePointerDepth - savedDepth);
+    if (anchors.realignTo > 0 || hasDynamicAllocation) addOffset(builder, SP, FP, anchors.framePointerDepth - savedDepth);
     else if (this.depth > savedDepth) addOffset(builder, SP, SP, this.depth - savedDepth);
-    if (this.hasFramePointer || this.depth > savedDepth) this.epilogueCfi(builder, Cfi.DefCfa, SP, savedDepth);
+    if (anchors.hasFramePointer || this.depth > savedDepth) this.epilogueCfi(builder, Cfi.DefCfa, SP, savedDepth);
     for (let at = 0; at < saved.length; at += 2) this.transferRow(builder, at, true);
     if (saved.length > 0) this.epilogueCfi(builder, Cfi.DefCfaOffset, SP, tailCallBytes);
     // What lies below the stack pointer may be overwritten at any time.
@@ -172,17 +163,8 @@ export class A64Frames implements FrameRules {
   resolveFrameOperand(builder: Builder, inst: Inst, index: number): void {
     const { fn } = builder;
     const object = payloadOf(fn.operand(inst, index)) as FrameObject;
-    const kind = fn.frame.kind(object);
-    let base = SP;
-    let offset = fn.frame.offset(object) + fn.pool.immValue(fn.operand(inst, index + 1));
-    if (kind === FrameKind.Incoming) {
-      if (this.hasFramePointer) base = FP;
-      offset += this.hasFramePointer ? this.framePointerDepth : this.depth;
-    } else if (kind !== FrameKind.Outgoing && fn.frame.hasDynamicAllocation) {
-      base = this.hasBasePointer ? BASE : FP;
-      if (!this.hasBasePointer) offset += this.framePointerDepth - this.depth;
-    }
-
+    let base = this.anchors.baseOf(fn.frame, object);
+    let offset = this.anchors.offsetOf(fn.frame, object) + fn.pool.immValue(fn.operand(inst, index + 1));
     const opcode = fn.opcode(inst);
     if (opcode === A64.FRAME_ADDRESS) {
       addOffset(builder.before(inst), fn.reg(inst, 0), base, offset);
@@ -232,11 +214,12 @@ export class A64Frames implements FrameRules {
 
   /** Makes room for the locals. */
   private allocate(builder: Builder): void {
-    const { realignTo, probeBytes, savedDepth, depth } = this;
+    const { probeBytes, savedDepth, depth } = this;
+    const { realignTo } = this.anchors;
     if (realignTo === 0 && probeBytes === 0) {
       if (depth === savedDepth) return;
       addOffset(builder, SP, SP, savedDepth - depth);
-      if (!this.hasFramePointer) this.cfi(builder, Cfi.DefCfaOffset, SP, depth);
+      if (!this.anchors.hasFramePointer) this.cfi(builder, Cfi.DefCfaOffset, SP, depth);
       return;
     }
     addOffset(builder, SCRATCH, SP, savedDepth - depth);

@@ -1,5 +1,3 @@
-/** AArch64's copies, spills and reloads, and sums of a register and any constant. */
-import type { AllocationRules } from '../../codegen/allocate/rules.ts';
 import type { RegClass } from '../../mc/registers.ts';
 import type { Builder } from '../../mir/builder.ts';
 import { type FrameObject, frameOperand, type Reg, smallImm } from '../../mir/operands.ts';
@@ -8,7 +6,7 @@ import { FLOAT_LOADS, FLOAT_STORES, GENERAL_LOADS, GENERAL_STORES } from './acce
 import { A64 } from './generated/instructions.ts';
 import { A64Reg } from './generated/registers.ts';
 import { Extend, isArithmeticImmediate } from './mc/operands.ts';
-import { FPR128, floatView, GPR64, generalView, isGeneral, SCRATCH, SP } from './registers.ts';
+import { floatView, generalView, isGeneral, SCRATCH, SP } from './registers.ts';
 
 export function emitCopy(builder: Builder, to: Reg, from: Reg): void {
   if (to === SP || from === SP) addOffset(builder, generalView(to, true), generalView(from, true), 0);
@@ -59,7 +57,3 @@ export function addOffset(builder: Builder, to: Reg, base: Reg, offset: number):
     builder.emit(A64.ADDXrx64, to, base, SCRATCH, smallImm(Extend.Double));
   }
 }
-
-export const A64_ALLOCATION: AllocationRules = {
-  widestClass: (fn, regClass) => (isGeneral(fn.machine.registers.classTable(regClass).members[0]) ? GPR64 : FPR128),
-};

@@ -66,6 +66,7 @@ const SYNTAX: AsmSyntax = {
 
 export const ARM_TRANSLATION: TranslationRules = {
   intrinsic: armIntrinsic,
+  pointerNames: { stack: ['sp', 'r13'], frame: ['fp', 'r11'] },
   asmConstantLetters: 'IJKLMj',
   asmMemoryCodes: ['Q', '^Uv', '^Uq', '^Ut', '^Uy', '^Un', '^Um', '^Us'],
   asmSyntax: SYNTAX,

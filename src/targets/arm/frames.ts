@@ -6,16 +6,14 @@
  */
 
 import type { Context } from '../../codegen/context.ts';
+import { FrameAnchors } from '../../codegen/frame/anchors.ts';
 import {
-  Anchors,
   callStackChange,
   emitCfi,
-  frameAnchors,
   makesCalls,
   outgoingArea,
   placeLocals,
   probeInterval,
-  realignment,
   registersToSave,
 } from '../../codegen/frame/plan.ts';
 import type { FrameRules } from '../../codegen/frame/rules.ts';
@@ -41,6 +39,7 @@ const SAVED_SINGLES = Array.from({ length: 16 }, (_, i) => single(16 + i));
 /** A system may keep R9 for itself. */
 const FILLERS = [4, 5, 6, 7, 8, 10, 11].map(core);
 const FIRST_SAVED_DOUBLE = 8;
+const RECORD_BYTES = 8;
 
 export class ArmFrames implements FrameRules {
   readonly stackAlignment = 8;
@@ -48,21 +47,16 @@ export class ArmFrames implements FrameRules {
   readonly emitSpill = emitArmSpill;
   readonly emitReload = emitArmReload;
 
-  /** With no frame pointer, with one, and with a base pointer too. */
-  private readonly reserved: readonly (readonly Reg[])[];
+  private readonly anchors: FrameAnchors;
   private readonly marks: Uint8Array;
 
   // The current frame.
-  private hasFramePointer = false;
-  private hasBasePointer = false;
-  private realignTo = 0;
   private probeBytes = 0;
   /** A bit for each core register that is saved. */
   private pushed = 0;
   private doubleCount = 0;
-  /** Distances down from the first stack argument: to the first push, the frame record, the last push, and the locals. */
+  /** Distances down from the first stack argument: to the first push, the last push, and the locals. */
   private above = 0;
-  private recordDepth = 0;
   private pushDepth = 0;
   private localsDepth = 0;
 
@@ -73,38 +67,35 @@ export class ArmFrames implements FrameRules {
     const never = [SP, PC, CPSR, FPSCR];
     if (features.has(Feature.ReserveR9)) never.push(core(9));
     if (!features.has(Feature.D32)) for (let number = 16; number < 32; number++) never.push(double(number));
-    this.reserved = [never, [...never, FP], [...never, FP, BASE]];
+    this.anchors = new FrameAnchors(SP, FP, BASE, never, this.stackAlignment);
     this.marks = new Uint8Array(registers.unitCount);
   }
 
   reservedRegisters(context: Context): readonly Reg[] {
-    return this.reserved[frameAnchors(context, this.stackAlignment)];
+    return this.anchors.reservedRegisters(context);
   }
 
   layOut(context: Context): void {
     const { fn } = context;
     const { frame } = fn;
-    const { stackAlignment } = this;
-    const anchors = frameAnchors(context, stackAlignment);
-    this.hasFramePointer = anchors >= Anchors.FramePointer;
-    this.hasBasePointer = anchors === Anchors.BasePointer;
-    this.realignTo = realignment(context, stackAlignment);
+    const { stackAlignment, anchors } = this;
+    anchors.choose(context);
     const start = outgoingArea(frame, stackAlignment);
-    const size = placeLocals(fn, start, frame.hasDynamicAllocation && !this.hasBasePointer);
+    const size = placeLocals(fn, start, anchors.localsByFramePointer);
     const interval = probeInterval(context);
-    this.probeBytes = size + this.realignTo >= interval ? interval : 0;
+    this.probeBytes = size + anchors.realignTo >= interval ? interval : 0;
 
     this.above = alignTo(bytesBelowArguments(frame), stackAlignment);
     const singles = registersToSave(fn, SAVED_SINGLES, this.marks);
     this.doubleCount = singles.length === 0 ? 0 : ((singles[singles.length - 1] - SAVED_SINGLES[0]) >> 1) + 1;
     this.pushed = this.chooseCoreRegisters(fn);
-    this.recordDepth = this.above + 8;
     this.pushDepth = this.above + 4 * bitCount(this.pushed) + 8 * this.doubleCount;
     this.localsDepth = alignTo(this.pushDepth + size, stackAlignment);
+    anchors.settle(fn, this.above + RECORD_BYTES, this.localsDepth);
   }
 
   emitPrologue(builder: Builder): void {
-    const { pushed, doubleCount, above, pushDepth, localsDepth } = this;
+    const { anchors, pushed, doubleCount, above, pushDepth, localsDepth } = this;
     const coreDepth = pushDepth - 8 * doubleCount;
     const [dwarf] = this.registers.tables.dwarfNumbers;
     addOffset(builder, SP, SP, -above);
@@ -116,32 +107,32 @@ export class ArmFrames implements FrameRules {
         emitCfi(builder, Cfi.Offset, lowestBit(rest), offset);
       }
     }
-    if (this.hasFramePointer) {
-      addOffset(builder, FP, SP, coreDepth - this.recordDepth);
-      emitCfi(builder, Cfi.DefCfa, dwarf[FP], this.recordDepth);
+    if (anchors.hasFramePointer) {
+      addOffset(builder, FP, SP, coreDepth - anchors.framePointerDepth);
+      emitCfi(builder, Cfi.DefCfa, dwarf[FP], anchors.framePointerDepth);
     }
     if (doubleCount > 0) {
       always(builder.emit(Arm.VPUSH, NO_REG, double(FIRST_SAVED_DOUBLE), smallImm(doubleCount)));
-      if (!this.hasFramePointer) emitCfi(builder, Cfi.DefCfaOffset, 0, pushDepth);
+      if (!anchors.hasFramePointer) emitCfi(builder, Cfi.DefCfaOffset, 0, pushDepth);
       for (let i = 0; i < doubleCount; i++) emitCfi(builder, Cfi.Offset, dwarf[double(FIRST_SAVED_DOUBLE + i)], 8 * i - pushDepth);
     }
     if (this.probeBytes === 0) addOffset(builder, SP, SP, pushDepth - localsDepth);
     else {
-      addOffset(builder, core(4), SP, pushDepth - localsDepth - this.realignTo);
+      addOffset(builder, core(4), SP, pushDepth - localsDepth - anchors.realignTo);
       builder.emit(Arm.PROBE_STACK, LR, core(4), builder.fn.pool.imm(this.probeBytes));
-      addOffset(builder, SP, core(4), this.realignTo);
+      addOffset(builder, SP, core(4), anchors.realignTo);
     }
-    if (this.realignTo > 0) always(builder.emit(Arm.BFC, SP, SP, smallImm(0), smallImm(log2(this.realignTo))));
-    if (this.hasBasePointer) builder.copy(BASE, SP);
-    if (!this.hasFramePointer && localsDepth > pushDepth) emitCfi(builder, Cfi.DefCfaOffset, 0, localsDepth);
+    if (anchors.realignTo > 0) always(builder.emit(Arm.BFC, SP, SP, smallImm(0), smallImm(log2(anchors.realignTo))));
+    if (anchors.hasBasePointer) builder.copy(BASE, SP);
+    if (!anchors.hasFramePointer && localsDepth > pushDepth) emitCfi(builder, Cfi.DefCfaOffset, 0, localsDepth);
   }
 
   emitEpilogue(builder: Builder, exit: Inst): void {
     const { fn } = builder;
-    const { pushed, doubleCount, pushDepth } = this;
+    const { anchors, pushed, doubleCount, pushDepth } = this;
     const returns = fn.opcode(exit) === Arm.RET;
     const shift = this.above + (returns ? smallImmValue(fn.operand(exit, 0)) : callStackChange(fn, exit));
-    if (this.realignTo > 0 || fn.frame.hasDynamicAllocation) addOffset(builder, SP, FP, this.recordDepth - pushDepth);
+    if (anchors.realignTo > 0 || fn.frame.hasDynamicAllocation) addOffset(builder, SP, FP, anchors.framePointerDepth - pushDepth);
     else addOffset(builder, SP, SP, this.localsDepth - pushDepth);
     if (doubleCount > 0) always(builder.emit(Arm.VPOP, NO_REG, double(FIRST_SAVED_DOUBLE), smallImm(doubleCount)));
     if (pushed !== 0 && returns && shift === 0) {
@@ -161,17 +152,8 @@ export class ArmFrames implements FrameRules {
   resolveFrameOperand(builder: Builder, inst: Inst, index: number): void {
     const { fn } = builder;
     const object = payloadOf(fn.operand(inst, index)) as FrameObject;
-    const kind = fn.frame.kind(object);
-    const isFixed = !fn.frame.hasDynamicAllocation;
-    let base = SP;
-    let offset = fn.frame.offset(object) + fn.pool.immValue(fn.operand(inst, index + 1));
-    if (kind === FrameKind.Incoming) {
-      if (this.hasFramePointer) base = FP;
-      offset += this.hasFramePointer ? this.recordDepth : this.localsDepth;
-    } else if (kind !== FrameKind.Outgoing && !isFixed) {
-      base = this.hasBasePointer ? BASE : FP;
-      if (!this.hasBasePointer) offset += this.recordDepth - this.localsDepth;
-    }
+    const base = this.anchors.baseOf(fn.frame, object);
+    const offset = this.anchors.offsetOf(fn.frame, object) + fn.pool.immValue(fn.operand(inst, index + 1));
     const opcode = fn.opcode(inst);
     if (opcode === Arm.FRAME_ADDRESS && isModifiedImmediate(offset)) {
       fn.setOpcode(inst, Arm.ADDri);
@@ -184,10 +166,11 @@ export class ArmFrames implements FrameRules {
 
   /** LR and at least one other, so that one `pop` returns; and an even number if possible, which keeps the stack aligned. */
   private chooseCoreRegisters(fn: MachineFunction): number {
+    const { anchors } = this;
     let mask = 0;
     for (const reg of registersToSave(fn, SAVED_CORE, this.marks)) mask |= listBit(reg);
-    if (this.hasFramePointer) mask |= listBit(FP);
-    if (this.hasBasePointer) mask |= listBit(BASE);
+    if (anchors.hasFramePointer) mask |= listBit(FP);
+    if (anchors.hasBasePointer) mask |= listBit(BASE);
     if (this.probeBytes > 0) mask |= listBit(core(4));
     if (mask === 0 && this.above === 0 && this.doubleCount === 0 && !makesCalls(fn)) return 0;
     mask |= listBit(LR);

@@ -3,12 +3,13 @@
  * The run-time library's helpers take floats in core registers under either convention, so they are called with integers.
  */
 
+import { accessByExchange } from '../../codegen/legalize/atomics.ts';
 import type { Rewriter } from '../../codegen/legalize/rewriter.ts';
 import { Action, LegalityRules, replaced } from '../../codegen/legalize/rules.ts';
 import type { FeatureSet } from '../../mc/features.ts';
 import { isPlainAccess, memoryAlignment, memoryOrdering, Ordering } from '../../mir/memory.ts';
 import { AtomicOperation, isLeaf, Op, Predicate } from '../../mir/opcodes.ts';
-import { type Inst, smallImm } from '../../mir/operands.ts';
+import type { Inst } from '../../mir/operands.ts';
 import { asInteger, intType, sizeInBits, Type } from '../../mir/types.ts';
 import { FLOAT_PREDICATES } from '../common/arm-predicates.ts';
 import { Feature } from './generated/features.ts';
@@ -114,11 +115,7 @@ function accessPair(rw: Rewriter, inst: Inst): Action {
   const opcode = fn.opcode(inst);
   const access = fn.memory(inst);
   if (memoryOrdering(access) === Ordering.NotAtomic) return Action.Lower;
-  if (opcode === Op.G_STORE) {
-    rw.emit(Op.G_ATOMICRMW, Type.S64, [fn.reg(inst, 1), fn.reg(inst, 0)]);
-    fn.setMemory(builder.add(smallImm(AtomicOperation.Xchg)).last, access);
-    return Action.Replaced;
-  }
+  if (opcode === Op.G_STORE) return accessByExchange(rw, inst);
   if (opcode === Op.G_LOAD) builder.start(Arm.ATOMIC_LOAD_PAIR, 0).add(fn.reg(inst, 1));
   else {
     for (const [index, word] of rw.pieces(fn.reg(inst, 4)).entries()) builder.copy(core(2 + index), word);

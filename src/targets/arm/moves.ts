@@ -1,14 +1,10 @@
-/** Arm's copies, spills and reloads, and the reach of its loads and stores. */
-import type { AllocationRules } from '../../codegen/allocate/rules.ts';
-import type { BranchRules } from '../../codegen/layout/rules.ts';
 import type { Reg, RegClass } from '../../mc/registers.ts';
 import type { Builder } from '../../mir/builder.ts';
-import type { MachineFunction } from '../../mir/function.ts';
-import { type FrameObject, frameOperand, type Inst, smallImm, smallImmValue } from '../../mir/operands.ts';
+import { type FrameObject, frameOperand, smallImm } from '../../mir/operands.ts';
 import { Condition } from '../common/conditions.ts';
 import { Arm } from './generated/instructions.ts';
 import { ArmReg } from './generated/registers.ts';
-import { DPR, GPR, SPR } from './registers.ts';
+import { SPR } from './registers.ts';
 
 export function always(builder: Builder): Builder {
   return builder.add(smallImm(Condition.Always));
@@ -48,24 +44,3 @@ export function emitArmSpill(builder: Builder, reg: Reg, slot: FrameObject, regC
 export function emitArmReload(builder: Builder, reg: Reg, slot: FrameObject, regClass: RegClass): void {
   accessSlot(builder, true, reg, slot, regClass);
 }
-
-function invertCondition(fn: MachineFunction, inst: Inst): void {
-  const last = fn.operandCount(inst) - 1;
-  fn.setOperand(inst, last, smallImm(smallImmValue(fn.operand(inst, last)) ^ 1));
-}
-
-export const ARM_ALLOCATION: AllocationRules = {
-  widestClass(fn, regClass) {
-    const [first] = fn.machine.registers.classTable(regClass).members;
-    return first < ArmReg.S0 ? GPR : first < ArmReg.D0 ? SPR : DPR;
-  },
-  // Only conditional moves have a tied source that can change places.
-  commute(fn, inst) {
-    const first = fn.operand(inst, 1);
-    fn.setOperand(inst, 1, fn.operand(inst, 2));
-    fn.setOperand(inst, 2, first);
-    invertCondition(fn, inst);
-  },
-};
-
-export const ARM_BRANCHES: BranchRules = { jumpOpcode: Arm.B, loopAlignment: 1, maxLoopPadding: 0, invert: invertCondition };

@@ -4,7 +4,7 @@ import { NO_REG, type Reg, type RegClass, type RegisterInfo } from '../../mc/reg
 import { intType, sizeInBits, Type } from '../../mir/types.ts';
 import { log2, nextPowerOfTwo } from '../../support/math.ts';
 import { REGISTER_TABLES, X86Class, X86Reg } from './generated/registers.ts';
-import { sized } from './register-views.ts';
+import { physical, sized } from './registers.ts';
 
 const LETTER_REGISTERS: ReadonlyMap<string, string> = new Map(
   Object.entries({ a: 'ax', A: 'ax', b: 'bx', c: 'cx', d: 'dx', S: 'si', D: 'di' }),
@@ -56,6 +56,7 @@ const SYNTAX: AsmSyntax = {
 export function x86AsmConstraints(registers: RegisterInfo, is64Bit: boolean): Omit<TranslationRules, 'intrinsic'> {
   const wordBits = is64Bit ? 64 : 32;
   return {
+    pointerNames: { stack: ['rsp', 'esp'], frame: ['rbp', 'ebp'] },
     asmConstantLetters: 'IJKLMNOeZ',
     asmSyntax: SYNTAX,
 
@@ -74,7 +75,7 @@ export function x86AsmConstraints(registers: RegisterInfo, is64Bit: boolean): Om
 
     // Any other name is of state that we keep nothing in, such as the x87 stack, or that must be put back, such as the stack pointer.
     asmClobbers(name) {
-      const reg = FLAG_NAMES.includes(name) ? (X86Reg.EFLAGS as number as Reg) : namedRegister(name);
+      const reg = FLAG_NAMES.includes(name) ? physical(X86Reg.EFLAGS) : namedRegister(name);
       return reg === NO_REG || reg === X86Reg.RSP ? [] : [reg];
     },
   };

@@ -1,5 +1,5 @@
+import { flipCondition } from '../../codegen/layout/branches.ts';
 import type { BranchRules } from '../../codegen/layout/rules.ts';
-import { smallImm, smallImmValue } from '../../mir/operands.ts';
 import { X86 } from './generated/instructions.ts';
 
 export const X86_BRANCHES: BranchRules = {
@@ -7,6 +7,6 @@ export const X86_BRANCHES: BranchRules = {
   loopAlignment: 16,
   maxLoopPadding: 15,
   invert(fn, branch) {
-    fn.setOperand(branch, 1, smallImm(smallImmValue(fn.operand(branch, 1)) ^ 1));
+    flipCondition(fn, branch, 1);
   },
 };

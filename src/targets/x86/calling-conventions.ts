@@ -10,13 +10,13 @@ import { intType, isScalarInt, isVector, sizeInBits, sizeInBytes, Type } from '.
 import { alignTo, nextPowerOfTwo } from '../../support/math.ts';
 import { Feature } from './generated/features.ts';
 import { X86Reg } from './generated/registers.ts';
-import { sized } from './register-views.ts';
+import { physical, sized } from './registers.ts';
 import { splitValue } from './value-splits.ts';
 import { INTEGER_ARGUMENTS, SYSTEM_V_LISTS, VECTOR_ARGUMENTS } from './variadic.ts';
 
 const INTEGER_RESULTS = [X86Reg.RAX, X86Reg.RDX, X86Reg.RCX] as number[] as Reg[];
 export const X87_RESULTS = [X86Reg.ST0, X86Reg.ST1] as number[] as Reg[];
-const RAX = X86Reg.RAX as number as Reg;
+const RAX = physical(X86Reg.RAX);
 
 /** Indexes the result of `x86ClobberSets`. */
 export const enum X86Clobbers {
@@ -84,7 +84,7 @@ class SystemV implements Convention {
     }
     const split = splitValue(value, Type.S64, this.features);
     const isLoneI128 = value.type === Type.S128 && isWholeArgument(value);
-    let integers = value.flags & AbiFlag.Nest ? [X86Reg.R10 as number as Reg] : INTEGER_ARGUMENTS;
+    let integers = value.flags & AbiFlag.Nest ? [physical(X86Reg.R10)] : INTEGER_ARGUMENTS;
     if (isLoneI128 && args.free(integers).length < 2) {
       integers = [];
       args.stackBytes = alignTo(args.stackBytes, 16);
@@ -163,7 +163,7 @@ export function x86CallRules(features: FeatureSet): CallRules {
     stackAlignment: 16,
     returnAddressBytes: 8,
     exceptionPointer: { reg: RAX, type: Type.S64 },
-    exceptionSelector: { reg: X86Reg.EDX as number as Reg, type: Type.S32 },
+    exceptionSelector: { reg: physical(X86Reg.EDX), type: Type.S32 },
     resumeFunction: '_Unwind_Resume',
   };
 }

@@ -3,19 +3,17 @@
  * pointer, if there is one; other saved registers; padding; locals; outgoing arguments. After realignment the locals are
  * reached from the stack pointer, or from a base pointer if that moves too.
  */
+
 import type { Context } from '../../codegen/context.ts';
+import { FrameAnchors } from '../../codegen/frame/anchors.ts';
 import {
-  Anchors,
   callStackChange,
   emitCfi,
-  frameAnchors,
-  keepFromInlineAsm,
   localAlignment,
   makesCalls,
   outgoingArea,
   placeLocals,
   probeInterval,
-  realignment,
   registersToSave,
 } from '../../codegen/frame/plan.ts';
 import type { FrameRules } from '../../codegen/frame/rules.ts';
@@ -28,6 +26,7 @@ import { Op } from '../../mir/opcodes.ts';
 import { blockOperand, type FrameObject, type Inst, payloadOf, type Reg, smallImm } from '../../mir/operands.ts';
 import { Cfi } from '../../object/frames.ts';
 import { alignTo } from '../../support/math.ts';
+import { Condition } from './conditions.ts';
 import { X86 } from './generated/instructions.ts';
 import { X86Class, X86Reg } from './generated/registers.ts';
 import { AddressPart } from './mc/encoding.ts';
@@ -35,7 +34,6 @@ import { addAddress, emitCopy, emitReload, emitSpill } from './moves.ts';
 
 const RED_ZONE_BYTES = 128;
 const MAX_UNROLLED_PROBES = 8;
-const NOT_EQUAL = 5;
 
 // Register numbers, as the encoding has them.
 const SP = 4;
@@ -75,23 +73,17 @@ export class X86Frames implements FrameRules {
   private readonly sp: Reg;
   private readonly bp: Reg;
   private readonly base: Reg;
-  /** With no frame pointer, with one, and with a base pointer too. */
-  private readonly reserved: readonly (readonly Reg[])[];
+  readonly anchors: FrameAnchors;
   private readonly saveable: readonly Reg[];
   private readonly vectorClass: RegClass;
   private readonly marks: Uint8Array;
 
   // The current frame.
-  private hasFramePointer = false;
-  hasBasePointer = false;
-  private realignTo = 0;
   private probeBytes = 0;
   private pushed: Reg[] = [];
   private stored: { reg: Reg; slot: FrameObject }[] = [];
-  /** Distances down from the first stack argument: to the frame pointer, to the last push, and to offset 0 of the locals. */
-  private framePointerDepth = 0;
+  /** The distance down from the first stack argument to the last push. */
   private pushDepth = 0;
-  private localsDepth = 0;
   /** How far the stack pointer goes below the last push. What is left of the locals is in the red zone. */
   private allocated = 0;
 
@@ -117,56 +109,49 @@ export class X86Frames implements FrameRules {
       X86Reg.GS,
       ...registers.classTable(X86Class.RST as number as RegClass).members,
     ];
-    const never = always as Reg[];
-    this.reserved = [never, [...never, this.bp], [...never, this.bp, this.base]];
+    this.anchors = new FrameAnchors(this.sp, this.bp, this.base, always as Reg[], this.stackAlignment, true);
     this.saveable = [...generals, ...vectors].filter(exists);
     this.marks = new Uint8Array(registers.unitCount);
   }
 
   reservedRegisters(context: Context): readonly Reg[] {
-    return this.reserved[frameAnchors(context, this.stackAlignment)];
+    return this.anchors.reservedRegisters(context);
   }
 
   layOut(context: Context): void {
     const { fn } = context;
     const { frame } = fn;
-    const { word, stackAlignment } = this;
-    const anchors = frameAnchors(context, stackAlignment);
-    this.hasFramePointer = anchors >= Anchors.FramePointer;
-    this.hasBasePointer = anchors === Anchors.BasePointer;
-    this.realignTo = realignment(context, stackAlignment);
+    const { word, stackAlignment, anchors } = this;
+    anchors.choose(context);
     this.probeBytes = probeInterval(context);
-    if (this.hasFramePointer) keepFromInlineAsm(fn, this.bp);
-    if (this.hasBasePointer) {
-      keepFromInlineAsm(fn, this.base);
-      frame.usedUnits.push(this.registers.firstUnit(this.base));
-    }
+    if (anchors.hasBasePointer) frame.usedUnits.push(this.registers.firstUnit(this.base));
 
     const saved = registersToSave(fn, this.saveable, this.marks);
     const { spillBytes } = this.registers.classTable(this.vectorClass);
-    this.pushed = saved.filter((reg) => reg < X86Reg.XMM0 && !(reg === this.bp && this.hasFramePointer));
+    this.pushed = saved.filter((reg) => reg < X86Reg.XMM0 && !(reg === this.bp && anchors.hasFramePointer));
     this.stored = saved.filter((reg) => reg >= X86Reg.XMM0).map((reg) => ({ reg, slot: frame.add(FrameKind.Spill, spillBytes, 16) }));
-    this.framePointerDepth = word + frame.tailCallBytes + (this.hasFramePointer ? word : 0);
-    this.pushDepth = this.framePointerDepth + this.pushed.length * word;
+    const framePointerDepth = word + frame.tailCallBytes + (anchors.hasFramePointer ? word : 0);
+    this.pushDepth = framePointerDepth + this.pushed.length * word;
 
     const movesStack = makesCalls(fn) || frame.hasDynamicAllocation;
     const start = outgoingArea(frame, stackAlignment);
-    const size = placeLocals(fn, start, this.hasFramePointer && this.realignTo === 0);
+    const size = placeLocals(fn, start, anchors.localsByFramePointer);
     const alignment = movesStack ? stackAlignment : Math.max(word, Math.min(localAlignment(frame), stackAlignment));
-    this.localsDepth = alignTo(this.pushDepth + size, alignment);
-    const hasRedZone = this.is64Bit && !movesStack && this.realignTo === 0 && !context.attributes.has(Attr.NoRedZone);
-    this.allocated = Math.max(0, this.localsDepth - this.pushDepth - (hasRedZone ? RED_ZONE_BYTES : 0));
+    const localsDepth = alignTo(this.pushDepth + size, alignment);
+    const hasRedZone = this.is64Bit && !movesStack && anchors.realignTo === 0 && !context.attributes.has(Attr.NoRedZone);
+    this.allocated = Math.max(0, localsDepth - this.pushDepth - (hasRedZone ? RED_ZONE_BYTES : 0));
+    anchors.settle(fn, framePointerDepth, this.pushDepth + this.allocated, localsDepth);
   }
 
   emitPrologue(builder: Builder): void {
-    const { word, opcodes, sp, bp } = this;
+    const { anchors, word, opcodes, sp, bp } = this;
     const { tailCallBytes } = builder.fn.frame;
     let depth = word + tailCallBytes;
     if (tailCallBytes > 0) {
       this.adjustStack(builder, -tailCallBytes);
       this.cfi(builder, Cfi.DefCfaOffset, sp, depth);
     }
-    if (this.hasFramePointer) {
+    if (anchors.hasFramePointer) {
       builder.start(opcodes.push, 0).add(bp);
       depth += word;
       this.cfi(builder, Cfi.DefCfaOffset, sp, depth);
@@ -180,31 +165,32 @@ export class X86Frames implements FrameRules {
       this.noteDepth(builder, depth);
     }
     this.allocate(builder);
-    for (let i = 0; i < this.pushed.length; i++) this.cfi(builder, Cfi.Offset, this.pushed[i], -this.framePointerDepth - (i + 1) * word);
-    if (this.realignTo > 0) builder.start(opcodes.and, 1).add(sp).add(sp).add(builder.fn.pool.imm(-this.realignTo));
-    if (this.hasBasePointer) builder.copy(this.base, sp);
+    for (let i = 0; i < this.pushed.length; i++) this.cfi(builder, Cfi.Offset, this.pushed[i], -anchors.framePointerDepth - (i + 1) * word);
+    if (anchors.realignTo > 0) builder.start(opcodes.and, 1).add(sp).add(sp).add(builder.fn.pool.imm(-anchors.realignTo));
+    if (anchors.hasBasePointer) builder.copy(this.base, sp);
     for (const { reg, slot } of this.stored) emitSpill(builder, reg, slot, this.vectorClass);
   }
 
   emitEpilogue(builder: Builder, exit: Inst): void {
     const { fn } = builder;
-    const { word, opcodes, sp, bp } = this;
+    const { anchors, word, opcodes, sp, bp } = this;
     const shift = fn.frame.tailCallBytes + (fn.traits(exit) & Trait.Call ? callStackChange(fn, exit) : 0);
     for (const { reg, slot } of this.stored) emitReload(builder, reg, slot, this.vectorClass);
     if (this.pushDepth + this.allocated === word && shift === 0) return;
     this.cfi(builder, Cfi.RememberState, sp, 0);
-    if (this.realignTo > 0 || fn.frame.hasDynamicAllocation) this.loadAddress(builder, sp, bp, this.framePointerDepth - this.pushDepth);
+    if (anchors.realignTo > 0 || fn.frame.hasDynamicAllocation)
+      this.loadAddress(builder, sp, bp, anchors.framePointerDepth - this.pushDepth);
     else if (this.allocated > 0) {
       this.adjustStack(builder, this.allocated);
       this.noteDepth(builder, this.pushDepth);
     }
     for (let i = this.pushed.length - 1; i >= 0; i--) {
       builder.start(opcodes.pop, 1).add(this.pushed[i]);
-      this.noteDepth(builder, this.framePointerDepth + i * word);
+      this.noteDepth(builder, anchors.framePointerDepth + i * word);
     }
-    if (this.hasFramePointer) {
+    if (anchors.hasFramePointer) {
       builder.start(opcodes.pop, 1).add(bp);
-      this.cfi(builder, Cfi.DefCfa, sp, this.framePointerDepth - word);
+      this.cfi(builder, Cfi.DefCfa, sp, anchors.framePointerDepth - word);
     }
     if (shift === 0) return;
     this.adjustStack(builder, shift);
@@ -213,7 +199,7 @@ export class X86Frames implements FrameRules {
 
   /** How far the stack pointer is below the first stack argument in the body; undefined if the unwinder goes by the frame pointer. */
   get stackPointerDepth(): number | undefined {
-    return this.hasFramePointer ? undefined : this.pushDepth + this.allocated;
+    return this.anchors.hasFramePointer ? undefined : this.pushDepth + this.allocated;
   }
 
   emitStackRestore(builder: Builder, bytes: number): void {
@@ -224,26 +210,16 @@ export class X86Frames implements FrameRules {
 
   resolveFrameOperand({ fn }: Builder, inst: Inst, index: number): void {
     const object = payloadOf(fn.operand(inst, index)) as FrameObject;
-    const kind = fn.frame.kind(object);
-    let base = this.sp;
-    let offset = fn.frame.offset(object);
-    if (kind === FrameKind.Outgoing) base = this.sp;
-    else if (kind !== FrameKind.Incoming && this.realignTo > 0) base = this.hasBasePointer ? this.base : this.sp;
-    else {
-      if (this.hasFramePointer) base = this.bp;
-      offset += this.hasFramePointer ? this.framePointerDepth : this.pushDepth + this.allocated;
-      if (kind !== FrameKind.Incoming) offset -= this.localsDepth;
-    }
-    const displacement = offset + fn.pool.immValue(fn.operand(inst, index + AddressPart.Displacement));
+    const displacement = this.anchors.offsetOf(fn.frame, object) + fn.pool.immValue(fn.operand(inst, index + AddressPart.Displacement));
     if (displacement !== (displacement | 0)) throw fn.error('the address is more than 2 GiB from the stack pointer', inst);
-    fn.setOperand(inst, index, base);
+    fn.setOperand(inst, index, this.anchors.baseOf(fn.frame, object));
     fn.setOperand(inst, index + AddressPart.Displacement, fn.pool.imm(displacement));
   }
 
   /** Makes room for the locals. With probes, it touches each page on the way down, and those that realignment may skip. */
   private allocate(builder: Builder): void {
     const { probeBytes, allocated } = this;
-    const pages = probeBytes > 0 ? Math.floor((allocated + this.realignTo) / probeBytes) : 0;
+    const pages = probeBytes > 0 ? Math.floor((allocated + this.anchors.realignTo) / probeBytes) : 0;
     if (pages > MAX_UNROLLED_PROBES) this.probeInLoop(builder, pages * probeBytes);
     else {
       for (let page = 1; page <= pages; page++) {
@@ -261,6 +237,7 @@ export class X86Frames implements FrameRules {
   }
 
   private probeInLoop(builder: Builder, bytes: number): void {
+    const { anchors } = this;
     const { fn } = builder;
     const { graph } = fn;
     // No convention passes an argument in R11. In 32-bit mode every register may hold one, so EAX is saved and read back.
@@ -268,7 +245,7 @@ export class X86Frames implements FrameRules {
     const extra = this.is64Bit ? 0 : this.word;
     if (extra > 0) builder.start(this.opcodes.push, 0).add(limit);
     this.loadAddress(builder, limit, this.sp, -bytes);
-    if (!this.hasFramePointer) this.cfi(builder, Cfi.DefCfa, limit, this.pushDepth + extra + bytes);
+    if (!anchors.hasFramePointer) this.cfi(builder, Cfi.DefCfa, limit, this.pushDepth + extra + bytes);
     const head = builder.block;
     const rest = fn.splitBlockBefore(builder.next);
     const loop = fn.newBlock();
@@ -277,7 +254,7 @@ export class X86Frames implements FrameRules {
     this.adjustStack(builder.atEnd(loop), -this.probeBytes);
     this.touchStack(builder);
     builder.start(this.opcodes.compare, 0).add(this.sp).add(limit);
-    builder.start(X86.JCC, 0).add(blockOperand(loop)).add(smallImm(NOT_EQUAL));
+    builder.start(X86.JCC, 0).add(blockOperand(loop)).add(smallImm(Condition.NE));
     builder.start(Op.G_BR, 0).add(blockOperand(rest));
     graph.addEdge(loop, loop, 0.25);
     graph.addEdge(loop, rest, 0.75);
@@ -286,7 +263,7 @@ export class X86Frames implements FrameRules {
       addAddress(fn, builder.start(X86.MOV32rm, 1).add(limit).last, this.sp, bytes);
       this.adjustStack(builder, extra);
     }
-    if (!this.hasFramePointer) this.cfi(builder, Cfi.DefCfa, this.sp, this.pushDepth + bytes);
+    if (!anchors.hasFramePointer) this.cfi(builder, Cfi.DefCfa, this.sp, this.pushDepth + bytes);
   }
 
   private touchStack(builder: Builder): void {
@@ -305,7 +282,7 @@ export class X86Frames implements FrameRules {
 
   /** Tells the unwinder where the stack pointer is, if it needs that to find the frame. */
   private noteDepth(builder: Builder, depth: number): void {
-    if (!this.hasFramePointer) this.cfi(builder, Cfi.DefCfaOffset, this.sp, depth);
+    if (!this.anchors.hasFramePointer) this.cfi(builder, Cfi.DefCfaOffset, this.sp, depth);
   }
 
   private cfi(builder: Builder, operation: Cfi, reg: Reg, offset: number): void {

@@ -1,4 +1,5 @@
 /** Translates the `llvm.x86` intrinsics. Nearly all are one instruction, whose sources are the arguments in order. */
+
 import { buildIntrinsic } from '../../codegen/translate/intrinsic-instructions.ts';
 import type { TranslationRules } from '../../codegen/translate/rules.ts';
 import type { FeatureSet } from '../../mc/features.ts';
@@ -8,10 +9,11 @@ import { Op, Predicate } from '../../mir/opcodes.ts';
 import { NO_REG, type Operand, type Reg, smallImm } from '../../mir/operands.ts';
 import { elementType, Type } from '../../mir/types.ts';
 import { byHalves } from './avx-intrinsics.ts';
+import { Condition } from './conditions.ts';
 import { Feature } from './generated/features.ts';
 import { X86 } from './generated/instructions.ts';
 import { X86Reg } from './generated/registers.ts';
-import { physical } from './select/addresses.ts';
+import { physical } from './registers.ts';
 import { stateIntrinsic } from './state-intrinsics.ts';
 
 type Instructions = Readonly<Record<string, X86>>;
@@ -77,8 +79,7 @@ const COMPARISONS: Readonly<Record<string, Predicate>> = {
   neq: Predicate.UNE,
 };
 
-/** The hardware's numbers for the conditions equal, below and above. */
-const TEST_CONDITIONS: Readonly<Record<string, number>> = { ptestz: 4, ptestc: 2, ptestnzc: 7 };
+const TEST_CONDITIONS: Readonly<Record<string, Condition>> = { ptestz: Condition.E, ptestc: Condition.B, ptestnzc: Condition.A };
 
 export function x86Intrinsics(features: FeatureSet, pointerType: Type): TranslationRules['intrinsic'] {
   let table: ReturnType<typeof families> | undefined;

@@ -1,4 +1,5 @@
 /** The types that x86 keeps in registers, and the scalar operations that its selector takes. */
+
 import { accessByExchange } from '../../codegen/legalize/atomics.ts';
 import { LegalityRules } from '../../codegen/legalize/rules.ts';
 import type { FeatureSet } from '../../mc/features.ts';
@@ -8,7 +9,7 @@ import { Feature } from './generated/features.ts';
 import { addI386Rules } from './i386/legality.ts';
 import { addPairExchange, loadAsVector } from './pair-atomics.ts';
 import { addVectorRules, VECTORS } from './vector/legality.ts';
-import { addX87Rules } from './x87.ts';
+import { addX87Rules } from './x87/legality.ts';
 
 const SSE_FLOATS = [Type.F32, Type.F64];
 

@@ -1,16 +1,18 @@
 /** Atomic accesses to two words, which `cmpxchg8b` and `cmpxchg16b` exchange in fixed registers. */
+
 import { exchangeLoop } from '../../codegen/legalize/atomics.ts';
 import type { Rewriter } from '../../codegen/legalize/rewriter.ts';
 import { Action, type Hook, type LegalityRules, replaced } from '../../codegen/legalize/rules.ts';
 import { addressSpace, memoryOrdering, Ordering } from '../../mir/memory.ts';
 import { Op } from '../../mir/opcodes.ts';
-import { type Inst, NO_REG, type Reg, smallImm } from '../../mir/operands.ts';
+import { type Inst, type Reg, smallImm } from '../../mir/operands.ts';
 import { sizeInBits, Type } from '../../mir/types.ts';
+import { Condition } from './conditions.ts';
 import { X86 } from './generated/instructions.ts';
 import { X86Reg } from './generated/registers.ts';
-import { sized } from './register-views.ts';
-import { physical, segmentOf } from './select/addresses.ts';
-import { Condition } from './select/conditions.ts';
+import { addAddress } from './moves.ts';
+import { physical, sized } from './registers.ts';
+import { segmentOf } from './select/addresses.ts';
 
 export function addPairExchange(rules: LegalityRules, pair: Type): void {
   rules.maxAtomicBits = sizeInBits(pair);
@@ -20,8 +22,7 @@ export function addPairExchange(rules: LegalityRules, pair: Type): void {
 
 /** Gives the instruction last started the address and the memory of `access`. */
 export function addAccess({ fn, builder }: Rewriter, access: Inst, address: Reg): void {
-  const segment = segmentOf(addressSpace(fn.memory(access)));
-  builder.add(address).add(smallImm(1)).add(NO_REG).add(smallImm(0)).add(segment);
+  addAddress(fn, builder.last, address, 0, segmentOf(addressSpace(fn.memory(access))));
   fn.setMemory(builder.last, fn.memory(access));
 }
 

@@ -1,15 +1,14 @@
 /** Shorter and faster forms that depend on which registers were chosen, or on the flags being free. Flags never outlive a block. */
+
 import { FIRST_TARGET_OPCODE, Trait } from '../../mc/instructions.ts';
 import type { RegClass } from '../../mc/registers.ts';
 import type { MachineFunction } from '../../mir/function.ts';
 import { isPlainAccess } from '../../mir/memory.ts';
 import { type Block, type Inst, isImm, isPhysical, NO_BLOCK, NO_INST, NO_REG, type Reg, smallImm } from '../../mir/operands.ts';
 import { X86 } from './generated/instructions.ts';
-import { X86Class, X86Reg } from './generated/registers.ts';
+import { X86Reg } from './generated/registers.ts';
 import { AddressPart } from './mc/encoding.ts';
-
-const GR32 = X86Class.GR32 as number as RegClass;
-const GR64 = X86Class.GR64 as number as RegClass;
+import { GR32, GR64, physical } from './registers.ts';
 
 export function x86Peephole(fn: MachineFunction, is64Bit: boolean): void {
   for (let block = fn.graph.firstBlock(); block !== NO_BLOCK; block = fn.graph.blockAfter(block)) {
@@ -122,7 +121,7 @@ function mergeIntoLea(fn: MachineFunction, inst: Inst, lea: X86, addressClass: R
   let index = NO_REG;
   if (shifts) index = base;
   else if (isPhysical(other)) index = registers.overlaps(other as Reg, result) ? base : registers.view(other as Reg, addressClass);
-  if (index !== NO_REG && registers.overlaps(index, X86Reg.RSP as number as Reg)) return;
+  if (index !== NO_REG && registers.overlaps(index, physical(X86Reg.RSP))) return;
   fn.erase(copy);
   fn.recreate(inst, lea, 1);
   fn.addOperand(inst, result);

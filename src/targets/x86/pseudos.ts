@@ -1,15 +1,16 @@
 /** Expands the pseudo-instructions that must stay whole until emission. */
+
 import type { Expansion } from '../../codegen/emit/rules.ts';
 import type { McInst } from '../../mc/inst.ts';
 import type { SymbolId } from '../../mc/symbols.ts';
 import { type Inst, NO_REG, type Reg, smallImmValue } from '../../mir/operands.ts';
 import { Cfi } from '../../object/frames.ts';
+import { Condition } from './conditions.ts';
 import type { X86Frames } from './frames.ts';
 import { X86 } from './generated/instructions.ts';
 import { X86Reg } from './generated/registers.ts';
 import { X86Variant } from './mc/relocations.ts';
-import { physical } from './select/addresses.ts';
-import { Condition } from './select/conditions.ts';
+import { physical } from './registers.ts';
 
 const enum JumpBuffer {
   FramePointer = 0,
@@ -42,7 +43,7 @@ export function expandPseudo(out: Expansion, inst: Inst, frames: X86Frames): voi
       expandProbes(out, inst, fn.opcode(inst) === X86.PROBE_STACK64);
       break;
     case X86.SET_JUMP:
-      if (frames.hasBasePointer) throw fn.error("'__builtin_setjmp' is not supported in a function with over-aligned locals", inst);
+      if (frames.anchors.hasBasePointer) throw fn.error("'__builtin_setjmp' is not supported in a function with over-aligned locals", inst);
       expandSetJump(out);
       break;
     case X86.LONG_JUMP: {

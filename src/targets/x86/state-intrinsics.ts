@@ -1,13 +1,16 @@
 /** Intrinsics that read or set the processor's state. */
+
 import type { Builder } from '../../mir/builder.ts';
 import { FrameKind } from '../../mir/frame.ts';
 import { type Memory, MemoryFlag, memory, Ordering } from '../../mir/memory.ts';
 import { Op } from '../../mir/opcodes.ts';
-import { NO_REG, type Reg, smallImm } from '../../mir/operands.ts';
+import type { Reg } from '../../mir/operands.ts';
 import { sizeInBytes, Type } from '../../mir/types.ts';
 import { X86 } from './generated/instructions.ts';
 import { X86Reg } from './generated/registers.ts';
-import { physical, Segment } from './select/addresses.ts';
+import { addAddress } from './moves.ts';
+import { physical } from './registers.ts';
+import { Segment } from './select/addresses.ts';
 
 /** C's `FLT_ROUNDS` for each of the hardware's four modes, two bits each. */
 const ROUNDING_CODES = 0b00_10_11_01;
@@ -107,6 +110,6 @@ class ControlWord {
   }
 
   private transfer(opcode: X86): void {
-    this.builder.start(opcode, 0).add(this.slot).add(smallImm(1)).add(NO_REG).add(smallImm(0)).add(NO_REG);
+    addAddress(this.builder.fn, this.builder.start(opcode, 0).last, this.slot, 0);
   }
 }

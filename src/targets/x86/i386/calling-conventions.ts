@@ -12,7 +12,7 @@ import { CompileError } from '../../../support/diagnostics.ts';
 import { alignTo } from '../../../support/math.ts';
 import { assignResults, integerRegisterType, integerResult, X86Clobbers, X87_RESULTS } from '../calling-conventions.ts';
 import { X86Reg } from '../generated/registers.ts';
-import { sized } from '../register-views.ts';
+import { sized } from '../registers.ts';
 import { splitValue } from '../value-splits.ts';
 import { VECTOR_ARGUMENTS } from '../variadic.ts';
 

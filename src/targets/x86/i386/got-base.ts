@@ -2,15 +2,17 @@
  * The address of the GOT, from which 32-bit position-independent code reaches every symbol. It is an ordinary virtual register,
  * set once at the function's entry. An undefined value stands in for it, which the selector drops if nothing has come to use it.
  */
+
 import type { RegClass } from '../../../mc/registers.ts';
 import type { Builder } from '../../../mir/builder.ts';
 import { Op } from '../../../mir/opcodes.ts';
-import { type Inst, NO_BLOCK, NO_INST, NO_REG, type Reg } from '../../../mir/operands.ts';
+import { type Inst, NO_BLOCK, NO_INST, NO_REG } from '../../../mir/operands.ts';
 import { Type } from '../../../mir/types.ts';
 import { X86 } from '../generated/instructions.ts';
 import { X86Class, X86Reg } from '../generated/registers.ts';
+import { GR32, physical } from '../registers.ts';
 
-const EBX = X86Reg.EBX as number as Reg;
+const EBX = physical(X86Reg.EBX);
 
 export class GotBase {
   /** `NO_REG` in code that needs none. */
@@ -26,7 +28,7 @@ export class GotBase {
     fn.currentOrigin = -1;
     this.ownsEbx = undefined;
     this.reg = this.builder.undef(Type.S32);
-    fn.setRegClass(this.reg, X86Class.GR32 as number as RegClass);
+    fn.setRegClass(this.reg, GR32);
     fn.insert(entry, fn.firstInst(entry), fn.definition(this.reg));
   }
 

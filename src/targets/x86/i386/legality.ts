@@ -1,4 +1,5 @@
 /** What 32-bit mode does with 64-bit integers, which fit no general register: it takes them through XMM registers and the x87 stack. */
+
 import { powerOfTwo } from '../../../codegen/legalize/float-format.ts';
 import type { Rewriter } from '../../../codegen/legalize/rewriter.ts';
 import { Action, type Hook, type LegalityRules, replaced } from '../../../codegen/legalize/rules.ts';
@@ -10,7 +11,7 @@ import { Type } from '../../../mir/types.ts';
 import { Feature } from '../generated/features.ts';
 import { X86 } from '../generated/instructions.ts';
 import { addAccess, addPairExchange } from '../pair-atomics.ts';
-import { StackTemporary } from '../x87.ts';
+import { StackTemporary } from '../x87/temporary.ts';
 
 /** The high word of the double 2^52, whose low word then counts in ones. */
 const TWO_TO_52 = 0x43300000;

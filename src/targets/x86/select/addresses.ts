@@ -15,6 +15,7 @@ import { type Inst, NO_REG, type Operand, type Reg, smallImm } from '../../../mi
 import { X86Reg } from '../generated/registers.ts';
 import { GotBase } from '../i386/got-base.ts';
 import { X86Variant } from '../mc/relocations.ts';
+import { physical } from '../registers.ts';
 import type { X86Subtarget } from '../subtarget.ts';
 
 export const enum Segment {
@@ -30,10 +31,6 @@ const MAX_DISPLACEMENT = 2 ** 30;
 const MAX_SYMBOL_OFFSET = 2 ** 24;
 const NO_SYMBOL = NO_REG;
 const MAX_DEPTH = 6;
-
-export function physical(reg: X86Reg): Reg {
-  return reg as number as Reg;
-}
 
 /** The segment register that an address space asks for, or `NO_REG`. */
 export function segmentOf(space: number): Reg {

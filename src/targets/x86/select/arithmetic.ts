@@ -9,7 +9,7 @@ import { isPowerOfTwo, log2 } from '../../../support/math.ts';
 import { Feature } from '../generated/features.ts';
 import { X86 } from '../generated/instructions.ts';
 import { X86Reg } from '../generated/registers.ts';
-import { physical } from './addresses.ts';
+import { physical } from '../registers.ts';
 import { accumulator, type ByWidth, constantMemory, type Emitter, fitsImmediate, forType } from './emitter.ts';
 
 const LEA_FACTORS = [3, 5, 9];
@@ -92,7 +92,7 @@ export function selectFunnel(emitter: Emitter, inst: Inst, isLeft: boolean): voi
 }
 
 /** Selects a division, a remainder or the high half of a product. One instruction gives two results, in RAX and RDX. */
-export function selectWidening(emitter: Emitter, inst: Inst, opcode: Op): void {
+export function selectInAccumulator(emitter: Emitter, inst: Inst, opcode: Op): void {
   const { fn, builder } = emitter;
   const type = fn.type(fn.reg(inst, 0));
   const is64 = type === Type.S64;

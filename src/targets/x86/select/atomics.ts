@@ -1,10 +1,12 @@
 /** Selects atomic updates and fences. Locked instructions order everything, and only a store needs more than x86 gives anyway. */
+
 import { MemoryFlag, memoryBytes, memoryFlags, memoryOrdering, Ordering } from '../../../mir/memory.ts';
 import { AtomicOperation } from '../../../mir/opcodes.ts';
 import { type Inst, type Reg, smallImmValue } from '../../../mir/operands.ts';
 import { intType, isScalarInt, type Type } from '../../../mir/types.ts';
+import { Condition } from '../conditions.ts';
 import { X86 } from '../generated/instructions.ts';
-import { Condition, type Conditions } from './conditions.ts';
+import type { Conditions } from './conditions.ts';
 import { accumulator, type ByWidth, type Emitter, fitsImmediate, forType } from './emitter.ts';
 
 const EXCHANGE: ByWidth<X86> = [X86.XCHG8rm, X86.XCHG16rm, X86.XCHG32rm, X86.XCHG64rm];

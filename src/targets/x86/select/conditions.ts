@@ -2,6 +2,7 @@
  * Puts a boolean in the flags, for a branch, a conditional move or a `setcc` that follows at once.
  * Flags are never kept: each user computes the comparison again, whichever block it is in.
  */
+
 import { addsWithFlag, Booleans } from '../../../codegen/select/booleans.ts';
 import { isFloatZero, sameValue } from '../../../codegen/select/leaves.ts';
 import { accessBefore, canDelayLoad, canSink } from '../../../codegen/select/motion.ts';
@@ -14,32 +15,11 @@ import { InstFlag, isLeaf, isSignedPredicate, Op, Predicate, swappedPredicate } 
 import { type Inst, NO_INST, NO_REG, type Reg, smallImm, smallImmValue } from '../../../mir/operands.ts';
 import { sizeInBytes, Type } from '../../../mir/types.ts';
 import { lowestBit } from '../../../support/math.ts';
+import { Condition } from '../conditions.ts';
 import { findFold, foldedOpcode } from '../folds.ts';
 import { X86 } from '../generated/instructions.ts';
-import type { X87Selector } from '../x87.ts';
+import type { X87Selector } from '../x87/select.ts';
 import { accumulator, type ByWidth, type Emitter, fitsImmediate, forType } from './emitter.ts';
-
-/** The processor's own numbers, and two pairs of them. Flipping the lowest bit gives the opposite. */
-export const enum Condition {
-  O,
-  NO,
-  B,
-  AE,
-  E,
-  NE,
-  BE,
-  A,
-  S,
-  NS,
-  P,
-  NP,
-  L,
-  GE,
-  LE,
-  G,
-  EqualAndOrdered,
-  UnequalOrUnordered,
-}
 
 /** From `Predicate.EQ` on. */
 const INTEGER_CONDITIONS = [

@@ -1,11 +1,13 @@
 /** Selects branches, calls and returns. */
+
 import { JumpTableKind } from '../../../codegen/emit/output.ts';
 import { MemoryFlag } from '../../../mir/memory.ts';
 import { type Inst, isVirtual, NO_INST, NO_REG, type Reg, smallImm, smallImmValue } from '../../../mir/operands.ts';
 import { sizeInBytes } from '../../../mir/types.ts';
+import { Condition } from '../conditions.ts';
 import { X86 } from '../generated/instructions.ts';
 import { X86Variant } from '../mc/relocations.ts';
-import { Condition, type Conditions } from './conditions.ts';
+import type { Conditions } from './conditions.ts';
 import { constantMemory, type Emitter } from './emitter.ts';
 
 const MAX_POPPED_BYTES = 0xffff;

@@ -1,4 +1,5 @@
 /** Builds the forms of x86 instructions that several hooks need: with a register, an immediate or memory as the last source. */
+
 import type { Selector } from '../../../codegen/select/selector.ts';
 import type { Builder } from '../../../mir/builder.ts';
 import type { MachineFunction } from '../../../mir/function.ts';
@@ -8,8 +9,9 @@ import { type Inst, NO_INST, NO_REG, type Operand, type Reg } from '../../../mir
 import { sizeInBytes, Type } from '../../../mir/types.ts';
 import { X86 } from '../generated/instructions.ts';
 import { X86Reg } from '../generated/registers.ts';
+import { physical } from '../registers.ts';
 import type { X86Subtarget } from '../subtarget.ts';
-import { AddressMatcher, physical } from './addresses.ts';
+import { AddressMatcher } from './addresses.ts';
 
 /** One for each of the integer types from `s8` to `s64`. */
 export type ByWidth<T> = readonly [T, T, T, T];

@@ -1,4 +1,5 @@
 /** Sends each instruction that x86's patterns do not cover to its hook. */
+
 import { classTableByType } from '../../../codegen/select/banks.ts';
 import { ByteLoads } from '../../../codegen/select/byte-loads.ts';
 import type { PatternSet } from '../../../codegen/select/match-table.ts';
@@ -13,16 +14,16 @@ import { X86Class } from '../generated/registers.ts';
 import { Patterns } from '../generated/selection.ts';
 import type { X86Subtarget } from '../subtarget.ts';
 import { isSseOpcode, VectorSelector } from '../vector/select.ts';
-import { X87Selector } from '../x87.ts';
+import { X87Selector } from '../x87/select.ts';
 import type { AddressMatcher } from './addresses.ts';
 import {
   selectConstantProduct,
   selectFreeExtension,
   selectFunnel,
+  selectInAccumulator,
   selectSignChange,
   selectSum,
   selectVariableShift,
-  selectWidening,
 } from './arithmetic.ts';
 import { selectAtomicUpdate, selectCompareExchange, selectFence, selectOrderedStore } from './atomics.ts';
 import { Conditions } from './conditions.ts';
@@ -163,7 +164,7 @@ export class X86Hooks implements SelectionHooks {
       case Op.G_UREM:
       case Op.G_UMULH:
       case Op.G_SMULH:
-        selectWidening(emitter, inst, opcode);
+        selectInAccumulator(emitter, inst, opcode);
         return true;
       case Op.G_UADDO:
       case Op.G_SADDO:

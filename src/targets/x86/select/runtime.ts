@@ -13,7 +13,7 @@ import { Feature } from '../generated/features.ts';
 import { X86 } from '../generated/instructions.ts';
 import { X86Reg } from '../generated/registers.ts';
 import { X86Variant } from '../mc/relocations.ts';
-import { physical } from './addresses.ts';
+import { physical } from '../registers.ts';
 import { accumulator, constantMemory, type Emitter } from './emitter.ts';
 
 /** By locality. */

@@ -1,10 +1,12 @@
 /** Selects `G_SELECT`: a conditional move for integers; for floats a minimum, a mask, or a branch around a move. */
+
 import { sameValue } from '../../../codegen/select/leaves.ts';
 import { inversePredicate, Op, Predicate, swappedPredicate } from '../../../mir/opcodes.ts';
 import { type Inst, type Reg, smallImm, smallImmValue } from '../../../mir/operands.ts';
 import { isScalarInt, Type } from '../../../mir/types.ts';
+import { Condition } from '../conditions.ts';
 import { X86 } from '../generated/instructions.ts';
-import { Condition, type Conditions } from './conditions.ts';
+import type { Conditions } from './conditions.ts';
 import type { Emitter } from './emitter.ts';
 
 /** The predicates of `cmpss`, by its immediate. */

@@ -3,138 +3,23 @@
  * each pushes its operands through a stack temporary, computes, and pops its result. An operand that is loaded or computed
  * only for that operation goes to the stack directly, so that a whole expression stays there.
  */
-import { Action, type Hook, type LegalityRules, replaced } from '../../codegen/legalize/rules.ts';
-import { constantBytes } from '../../codegen/select/leaves.ts';
-import type { Builder } from '../../mir/builder.ts';
-import { FrameKind } from '../../mir/frame.ts';
-import { type Memory, memory, memoryPart } from '../../mir/memory.ts';
-import { Op } from '../../mir/opcodes.ts';
-import { type FrameObject, frameOperand, type Inst, isPhysical, NO_INST, type Reg, smallImm } from '../../mir/operands.ts';
-import { isScalarInt, sizeInBytes, Type } from '../../mir/types.ts';
-import { Feature } from './generated/features.ts';
-import { X86 } from './generated/instructions.ts';
-import { X86Reg } from './generated/registers.ts';
-import { addAddress } from './moves.ts';
-import { physical } from './select/addresses.ts';
-import { constantMemory, type Emitter } from './select/emitter.ts';
 
-const SLOT_BYTES = 16;
-/** The significand's bytes. Two of sign and exponent follow. */
-const LOW_BYTES = 8;
+import { constantBytes } from '../../../codegen/select/leaves.ts';
+import { memoryPart } from '../../../mir/memory.ts';
+import { Op } from '../../../mir/opcodes.ts';
+import { type Inst, NO_INST, type Reg, smallImm } from '../../../mir/operands.ts';
+import { isScalarInt, sizeInBytes, Type } from '../../../mir/types.ts';
+import { Feature } from '../generated/features.ts';
+import { X86 } from '../generated/instructions.ts';
+import { X86Reg } from '../generated/registers.ts';
+import { physical } from '../registers.ts';
+import { constantMemory, type Emitter } from '../select/emitter.ts';
+import { LOW_BYTES, SLOT_BYTES, StackTemporary, transferOf } from './temporary.ts';
+
 /** An operation needs at most two of the eight registers for itself. */
 const MAX_HELD = 5;
 /** Bounds the recursion along a chain. */
 const MAX_NESTING = 16;
-/** In the control word: round towards zero. */
-const TRUNCATE = 0xc00;
-
-/** `resultTypes` are those that a function may return on the x87 stack. */
-export function addX87Rules(rules: LegalityRules, words: readonly Type[], resultTypes: readonly Type[]): void {
-  rules.legal([Op.G_FADD, Op.G_FSUB, Op.G_FMUL, Op.G_FDIV, Op.G_FSQRT, Op.G_FNEG, Op.G_FABS, Op.G_FCMP, Op.G_SELECT], [Type.F80]);
-  rules.legal([Op.G_FPEXT], [Type.F80], [Type.F32, Type.F64]);
-  rules.legal([Op.G_FPTRUNC], [Type.F32, Type.F64], [Type.F80]);
-  rules.legal([Op.G_SITOFP], [Type.F80], words);
-  rules.legal([Op.G_FPTOSI], words, [Type.F80]);
-  rules.set(copyThroughMemory, [Op.COPY], resultTypes);
-  rules.set(copyThroughMemory, [Op.COPY], [Type.None], resultTypes);
-}
-
-/** Results travel on the x87 stack. Copies to it and from it both come in the order ST0, ST1. */
-const copyThroughMemory: Hook = (rewriter, inst) => {
-  const { fn, builder } = rewriter;
-  const [to, from] = [fn.reg(inst, 0), fn.reg(inst, 1)];
-  const reg: number = isPhysical(to) ? to : from;
-  if (reg !== X86Reg.ST0 && reg !== X86Reg.ST1) return Action.Legal;
-  const temporary = new StackTemporary(builder);
-  if (!isPhysical(to)) return replaced(rewriter, inst, temporary.pop(fn.type(to), rewriter.pointerType));
-  temporary.push(from, rewriter.pointerType);
-  if (reg === X86Reg.ST1) builder.start(X86.XCH_F, 0).add(to);
-  // The return lists the register, so something must define it.
-  builder.start(Op.IMPLICIT_DEF, 1).add(to);
-  return Action.Replaced;
-};
-
-interface Transfer {
-  /** Between a register and the temporary. */
-  readonly save: X86;
-  readonly restore: X86;
-  /** Between memory and the x87 stack. */
-  readonly push: X86;
-  readonly pop: X86;
-}
-
-function transferOf(type: Type): Transfer {
-  switch (type) {
-    case Type.F32:
-      return { save: X86.MOVSSmr, restore: X86.MOVSSrm, push: X86.LD_F32m, pop: X86.ST_FP32m };
-    case Type.F64:
-      return { save: X86.MOVSDmr, restore: X86.MOVSDrm, push: X86.LD_F64m, pop: X86.ST_FP64m };
-    case Type.S32:
-      return { save: X86.MOV32mr, restore: X86.MOV32rm, push: X86.ILD_F32m, pop: X86.IST_FP32m };
-    case Type.S64:
-      return { save: X86.MOV64mr, restore: X86.MOV64rm, push: X86.ILD_F64m, pop: X86.IST_FP64m };
-    default:
-      return { save: X86.MOVUPSmr, restore: X86.MOVQI2PQIrm, push: X86.LD_F80m, pop: X86.ST_FP80m };
-  }
-}
-
-/** The memory through which values enter and leave the x87 stack. Only the methods that take a pointer type build generic instructions. */
-export class StackTemporary {
-  private readonly object: FrameObject;
-
-  constructor(private readonly builder: Builder) {
-    this.object = builder.fn.frame.add(FrameKind.Local, SLOT_BYTES, LOW_BYTES);
-  }
-
-  /** Builds an instruction without results, as far as its address. */
-  access(opcode: X86, bytes: number, offset = 0): Builder {
-    this.builder.start(opcode, 0);
-    return this.addTo(offset, bytes);
-  }
-
-  /** Gives the instruction last started the address of some of the bytes. */
-  addTo(offset: number, bytes: number): Builder {
-    const { builder } = this;
-    addAddress(builder.fn, builder.last, frameOperand(this.object), offset);
-    builder.fn.setMemory(builder.last, temporaryPart(offset, bytes));
-    return builder;
-  }
-
-  push(value: Reg, pointerType: Type): void {
-    const { builder } = this;
-    const type = builder.fn.type(value);
-    builder.store(value, builder.frameIndex(pointerType, this.object), temporaryPart(0, sizeInBytes(type)));
-    this.access(transferOf(type).push, sizeInBytes(type));
-  }
-
-  pop(type: Type, pointerType: Type): Reg {
-    this.access(transferOf(type).pop, sizeInBytes(type));
-    return this.load(type, pointerType);
-  }
-
-  load(type: Type, pointerType: Type): Reg {
-    return this.builder.load(type, this.builder.frameIndex(pointerType, this.object), temporaryPart(0, sizeInBytes(type)));
-  }
-
-  /** Before SSE3, truncating takes a change of the rounding mode. The old and new control words go above the integer. */
-  popTruncated(type: Type, hasSse3: boolean): void {
-    if (hasSse3) {
-      this.access(type === Type.S64 ? X86.ISTT_FP64m : X86.ISTT_FP32m, sizeInBytes(type));
-      return;
-    }
-    this.access(X86.FNSTCW16m, 2, LOW_BYTES);
-    const old = this.builder.define(X86.MOVZX32rm16, Type.S32);
-    const truncating = this.addTo(LOW_BYTES, 2).binary(X86.OR32ri, old, smallImm(TRUNCATE));
-    this.access(X86.MOV16mr, 2, LOW_BYTES + 2).add(truncating);
-    this.access(X86.FLDCW16m, 2, LOW_BYTES + 2);
-    this.access(transferOf(type).pop, sizeInBytes(type));
-    this.access(X86.FLDCW16m, 2, LOW_BYTES);
-  }
-}
-
-function temporaryPart(offset: number, bytes: number): Memory {
-  return memoryPart(memory(SLOT_BYTES, LOW_BYTES), offset, bytes);
-}
 
 /** Those of two sources take ST(1) op ST(0). */
 const OPERATIONS: Partial<Record<Op, X86>> = {

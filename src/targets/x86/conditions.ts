@@ -1,0 +1,21 @@
+/** The conditions of the flags, by the processor's own numbers, and two pairs of them. Flipping the lowest bit gives the opposite. */
+export const enum Condition {
+  O,
+  NO,
+  B,
+  AE,
+  E,
+  NE,
+  BE,
+  A,
+  S,
+  NS,
+  P,
+  NP,
+  L,
+  GE,
+  LE,
+  G,
+  EqualAndOrdered,
+  UnequalOrUnordered,
+}

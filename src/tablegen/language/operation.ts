@@ -56,6 +56,8 @@ export class Operator {
   readonly absorbing: Traits['absorbing'];
   readonly chooses: boolean;
   readonly defers: boolean;
+  /** Has at most two operands, and treats them in no special way. Most operators are. */
+  readonly isPlain: boolean;
   /** Of an operator that binds variables, and so loops: successive records mostly ask it for the same list. */
   last: { readonly operation: Operation; readonly witness: Witness; readonly result: Value } | undefined = undefined;
 
@@ -71,6 +73,7 @@ export class Operator {
     this.absorbing = traits.absorbing;
     this.chooses = traits.chooses ?? false;
     this.defers = traits.defers ?? false;
+    this.isPlain = arity < 3 && !this.defers && this.absorbing === undefined;
   }
 
   apply(operands: readonly Value[], type: Type, record?: TableRecord): Value {
@@ -104,7 +107,18 @@ export class Operation extends Value {
     this.mask = UNFOLDED | operator.mask | (isDecided ? ALL_NAMES : this.maskA | this.maskB | this.maskC);
   }
 
-  override substitute(outer: Resolver): Value {
+  /** Kept short, so that V8 optimises it early, and again soon after each new kind of operand. */
+  override substitute(resolver: Resolver): Value {
+    const { operator, a: oldA, b: oldB } = this;
+    if (operator.isPlain === false) return this.substituteInAny(resolver);
+    const { mask } = resolver;
+    const a = this.maskA & mask ? oldA.substitute(resolver) : oldA;
+    const b = this.maskB & mask ? oldB.substitute(resolver) : oldB;
+    if (a === oldA && b === oldB) return (operator.mask & mask ? operator.fold(a, b, UNSET, this.type, resolver) : undefined) ?? this;
+    return operator.fold(a, b, UNSET, this.type, resolver) ?? new Operation(operator, a, b, UNSET, this.type);
+  }
+
+  private substituteInAny(outer: Resolver): Value {
     const { operator } = this;
     if (operator.binds && outer.record && !outer.final && !(outer instanceof Witness)) return this.substituteOrRecall(outer);
     const resolver = operator.defers && outer.final ? new Shadow(outer, [], false) : outer;
@@ -128,7 +142,7 @@ export class Operation extends Value {
     const { last } = this.operator;
     if (last?.operation === this && last.witness.agreesWith(resolver)) return last.result;
     const witness = new Witness(resolver);
-    const result = this.substitute(witness);
+    const result = this.substituteInAny(witness);
     if (result.concrete) this.operator.last = { operation: this, witness, result };
     return result;
   }

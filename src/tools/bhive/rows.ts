@@ -3,11 +3,16 @@ import { CompileError } from '../../support/diagnostics.ts';
 import { type Block, decodeBlock } from '../exegesis/block.ts';
 import { hexToBytes } from '../exegesis/snippet.ts';
 
+const DECIMAL = /^\d+(\.\d*(e[-+]?\d+)?)?$/;
+
 /** The first column, in lower case, without the quotes and spaces that a spreadsheet may add. */
 export function firstColumn(line: string): string {
-  const column = /^[\s"]*(?:0x)?([^,;\t"]*)/i.exec(line)?.[1].trimEnd().toLowerCase() ?? '';
-  // A space may part bytes. Any other starts a second column, whose digits are no code.
-  return column.split(/ +/).every((part) => part.length === 2) ? column.replaceAll(' ', '') : column.replace(/ .*/, '');
+  const [, text = '', delimiter] = /^[\s"]*(?:0x)?([^,;\t"]*)(.?)/i.exec(line) ?? [];
+  const parts = text.trimEnd().toLowerCase().split(/ +/);
+  // Spaces may part bytes or instructions. Where nothing else parts the columns, the numbers at the end are no code.
+  const isNumber = (part: string): boolean => DECIMAL.test(part) && !(part.length === 2 && parts[0].length === 2);
+  while (!delimiter && parts.length > 1 && isNumber(parts[parts.length - 1])) parts.pop();
+  return parts.join('');
 }
 
 export function isHex(column: string): boolean {

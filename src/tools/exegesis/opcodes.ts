@@ -94,6 +94,7 @@ class Operands {
   readonly results: number[] = [];
   readonly sources: number[] = [];
   readonly registers: Reg[] = [];
+  base = BASE;
   private readonly taken: Set<Reg>;
 
   constructor(
@@ -136,7 +137,7 @@ class Operands {
     const inst = new McInst().start(this.opcode);
     while (inst.count < classes.length) {
       const index = inst.count;
-      if (classes[index] === X86Class.GR64_BASE) inst.reg(BASE).imm(1).reg(NO_REG).imm(displacement).reg(NO_REG);
+      if (classes[index] === X86Class.GR64_BASE) inst.reg(this.base).imm(1).reg(NO_REG).imm(displacement).reg(NO_REG);
       else if (classes[index] < 0) inst.imm(IMMEDIATE);
       else inst.reg(this.registers[tiedUses.includes(index) ? tiedUses.indexOf(index) : index]);
     }
@@ -159,6 +160,11 @@ function chain(name: string, opcode: number): string[] {
   if (shape.tiedUses.some((use) => use >= 0) || implicitDefs.some((def) => implicitUses.map(storageOf).includes(storageOf(def))))
     return [operands.print()];
 
+  // An address that is only computed can be any number.
+  if (name.startsWith('LEA') && operands.results.length > 0) {
+    operands.base = storageOf(registers[0]);
+    return [operands.print(IMMEDIATE)];
+  }
   const results = [...operands.results.map((index) => registers[index]), ...implicitDefs];
   for (const result of results) {
     const source = operands.sources.find((index) => viewIn(shape.classes[index], result));

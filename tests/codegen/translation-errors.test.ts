@@ -13,6 +13,9 @@ test.each([
   ['call void asm "", "{rbp}"(ptr %p) %a = alloca i8, align 64 store volatile i8 0, ptr %a', "cannot use 'rbp'"],
   ['call void @f(ptr %p) "dontcall-error"="too long"', "'error' attribute: too long"],
   ['call void @llvm.va_start.p0(ptr %p)', 'only be used in a variadic function'],
+  ['load atomic i128, ptr addrspace(256) null seq_cst, align 16', 'cannot reach address space 256'],
+  ['call void @llvm.memmove.p0.p257.i64(ptr %p, ptr addrspace(257) null, i64 8, i1 false)', 'cannot move between address spaces'],
+  ['call void @llvm.memset.p270.i64(ptr addrspace(270) null, i8 0, i64 999, i1 false)', 'cannot access address space 270'],
   ['va_arg ptr %p, { i32, i32 }', "'va_arg' cannot read"],
   ['call i32 @llvm.read_register.i32(metadata !"nothing")', "but not 'nothing'"],
 ])('%s is refused where it stands', (instruction, message) => {
@@ -54,4 +57,10 @@ test.each([
   };
   expect(compile(own)).toBe('');
   expect(compile(foreign)).toContain(`but not '${foreign}'`);
+});
+
+test('AArch64 refuses an access through a 32-bit pointer', () => {
+  const input = 'define i32 @f(ptr addrspace(271) %p) { %v = load i32, ptr addrspace(271) %p ret i32 %v }';
+  const { stderr } = run([...TINSEL, 'llc', '-mtriple=aarch64-linux-gnu', '-filetype=null', '-'], { input });
+  expect(stderr).toContain('cannot access address space 271');
 });

@@ -29,8 +29,8 @@ export class ExceptionTables {
     private readonly symbols: SymbolTable,
     private readonly streamer: Streamer,
     private readonly pointerBytes: number,
-    /** Whether the target has its own unwinding, which places the tables and refers to types directly. */
-    private readonly isOwn: boolean,
+    /** Such a target places the tables and refers to types directly. */
+    private readonly hasOwnUnwinding: boolean,
   ) {}
 
   /** Whether any call of the current function has a landing pad. */
@@ -49,17 +49,17 @@ export class ExceptionTables {
 
   /** Ends the streamer's function, and writes its table. `section` gives the usual place for that. */
   endFunction(info: ExceptionInfo, section: () => Section): void {
-    const { streamer, sites, isOwn } = this;
+    const { streamer, sites, hasOwnUnwinding } = this;
     const handlers: Handlers = { personality: this.personalityPointer(info.personality), table: this.symbols.privateObject() };
     this.addSite(undefined, []);
     streamer.endFunction(handlers);
-    if (!isOwn) streamer.switchSection(section());
+    if (!hasOwnUnwinding) streamer.switchSection(section());
     streamer.define(handlers.table.id);
 
-    const actions = new Actions(info, isOwn);
+    const actions = new Actions(info, hasOwnUnwinding);
     const hasTypes = info.typeInfos.length + info.filters.length > 0;
     streamer.integer(1, PointerEncoding.Omitted);
-    streamer.integer(1, !hasTypes ? PointerEncoding.Omitted : isOwn ? PointerEncoding.Absolute : PointerEncoding.Indirect);
+    streamer.integer(1, !hasTypes ? PointerEncoding.Omitted : hasOwnUnwinding ? PointerEncoding.Absolute : PointerEncoding.Indirect);
     if (hasTypes) streamer.beginSized();
     streamer.integer(1, PointerEncoding.Uleb128);
     streamer.beginSized();
@@ -76,7 +76,7 @@ export class ExceptionTables {
     if (!hasTypes) return;
     for (const typeInfo of [...info.typeInfos].reverse()) this.writeType(typeInfo);
     streamer.endSized();
-    if (!isOwn) streamer.bytes(actions.filters.view(), 1);
+    if (!hasOwnUnwinding) streamer.bytes(actions.filters.view(), 1);
     else for (const typeIds of info.filters) for (const typeId of [...typeIds, 0]) this.writeType(info.typeInfos[typeId - 1]);
   }
 
@@ -90,7 +90,7 @@ export class ExceptionTables {
 
   private writeType(typeInfo: SymbolId | undefined): void {
     if (typeInfo === undefined) this.streamer.integer(4, 0);
-    else if (this.isOwn) this.streamer.typeReference(this.symbols.at(typeInfo));
+    else if (this.hasOwnUnwinding) this.streamer.typeReference(this.symbols.at(typeInfo));
     else this.streamer.relativeReference(4, this.localPointer(this.symbols.at(typeInfo)));
   }
 
@@ -103,7 +103,7 @@ export class ExceptionTables {
   /** Files share the pointer to a global routine, so that the linker can merge their common unwind records. */
   private personalityPointer(id: SymbolId): McSymbol {
     const routine = this.symbols.at(id);
-    if (this.symbols.isMachO || this.isOwn) return routine;
+    if (this.symbols.isMachO || this.hasOwnUnwinding) return routine;
     if (routine.binding === Binding.Local) return this.localPointer(routine);
     let pointer = this.sharedPointers.get(routine);
     if (!pointer) {

@@ -128,6 +128,9 @@ function applyUpdate(rw: Rewriter, operation: AtomicOperation, old: Reg, value: 
 export function callLibatomic(rw: Rewriter, inst: Inst): Reg {
   const { fn, builder } = rw;
   const opcode = fn.opcode(inst);
+  const space = addressSpace(fn.memory(inst));
+  if (rw.rules.segmentSpaces.includes(space))
+    throw fn.error(`this atomic access needs libatomic, which cannot reach address space ${space}`, inst);
   const type = rw.typeAt(inst, 0);
   const ordering = memoryOrdering(fn.memory(inst));
   const order = (of: Ordering): Reg => builder.constant(Type.S32, C_ORDERS[of]);

@@ -45,7 +45,7 @@ export function rewrite(rw: Rewriter, inst: Inst): Reg {
   }
   const result = lowerStructure(rw, inst, type);
   if (result !== undefined) return result;
-  if (!isVector(type)) return lowerScalar(rw, inst, type, action) ?? cannot(rw, inst, type);
+  if (!isVector(type)) return lowerScalar(rw, inst, type) ?? cannot(rw, inst, type);
   if (isConversion(opcode)) return convertVector(rw, inst, declared === Action.Custom);
   return lowerLanewise(rw, inst, declared === Action.Lower ? rules.action(opcode, rw.chunkType(type)) : action);
 }
@@ -154,7 +154,7 @@ function lowerStructure(rw: Rewriter, inst: Inst, type: Type): Reg | undefined {
   }
 }
 
-function lowerScalar(rw: Rewriter, inst: Inst, type: Type, action: Action): Reg | undefined {
+function lowerScalar(rw: Rewriter, inst: Inst, type: Type): Reg | undefined {
   const { fn, builder, rules } = rw;
   const opcode = fn.opcode(inst);
   const { form, piece } = rw.layout(type);
@@ -170,7 +170,7 @@ function lowerScalar(rw: Rewriter, inst: Inst, type: Type, action: Action): Reg 
   if (form === Form.Widened) return widenInteger(rw, inst, piece) ?? lowerInteger(rw, inst);
   if (sizeInBits(type) > sizeInBits(rules.wordType))
     return isDivision(opcode) ? lowerDivision(rw, inst) : (splitInteger(rw, inst) ?? lowerInteger(rw, inst));
-  const wide = opcode === Op.G_BSWAP && type === Type.S16 ? undefined : widerType(rw, opcode, type, action);
+  const wide = opcode === Op.G_BSWAP && type === Type.S16 ? undefined : widerType(rw, opcode, type);
   const widened = wide === undefined ? undefined : widenInteger(rw, inst, wide);
   if (widened !== undefined) return widened;
   if (isDivision(opcode)) return lowerDivision(rw, inst);
@@ -178,11 +178,8 @@ function lowerScalar(rw: Rewriter, inst: Inst, type: Type, action: Action): Reg 
 }
 
 /** Where to compute what a legal integer lacks. Below 32 bits a wider type is as quick, and has more. */
-function widerType(rw: Rewriter, opcode: Op, type: Type, action: Action): Type | undefined {
-  const wider = widerIntegers(rw.rules, type);
-  if (action === Action.Widen) return wider[0];
-  if (action === Action.Call) return undefined;
-  return wider.find((wide) => rw.rules.has(opcode, wide)) ?? (sizeInBits(type) < 32 ? Type.S32 : undefined);
+function widerType(rw: Rewriter, opcode: Op, type: Type): Type | undefined {
+  return widerIntegers(rw.rules, type).find((wide) => rw.rules.has(opcode, wide)) ?? (sizeInBits(type) < 32 ? Type.S32 : undefined);
 }
 
 /** Gives the boolean operands and results of an otherwise legal instruction the target's type. */

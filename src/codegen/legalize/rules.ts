@@ -19,9 +19,7 @@ export const enum Action {
   /** The default: the best that the other rules allow, be it simpler operations, a wider type, lanes or a helper. */
   Lower,
   Legal,
-  /** Compute in the next wider scalar type. */
-  Widen,
-  Call,
+
   Scalarize,
   Custom,
   /** Only as a hook's answer. */
@@ -75,6 +73,8 @@ export class LegalityRules {
   maxHelperBits: number;
   /** Whether there are a C library and a runtime library to call. */
   hasLibrary = true;
+  /** The address spaces that an ordinary pointer, and so the libraries, cannot reach. */
+  segmentSpaces: readonly number[] = [];
   /** Whether a word's product costs no more than the high half of a narrower one. */
   fastWordProducts = true;
   /** Whether a lane at a variable index is reached by selections among all lanes, and not through the stack. */

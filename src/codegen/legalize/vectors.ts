@@ -77,19 +77,19 @@ export function lowerLanewise(rw: Rewriter, inst: Inst, action: Action): Reg {
     if (trapsOnPadding) return scalarize(rw, inst);
     if (fn.defCount(inst) === 1 && opcode !== Op.G_FMATH) return splitVector(rw, inst);
   }
-  if (form === Form.Lanes || form === Form.Mask || action === Action.Scalarize || action === Action.Call) return scalarize(rw, inst);
+  if (form === Form.Lanes || form === Form.Mask || action === Action.Scalarize) return scalarize(rw, inst);
   if (opcode === Op.G_SELECT) return lowerSelect(rw, inst);
   if (opcode === Op.G_VSELECT) return blend(rw, fn.reg(inst, 1), fn.reg(inst, 2), fn.reg(inst, 3));
   if (isFloatOperation(opcode)) return lowerFloat(rw, inst) ?? scalarize(rw, inst);
-  return (action === Action.Widen ? undefined : lowerInteger(rw, inst)) ?? widenLanes(rw, inst, type, action) ?? scalarize(rw, inst);
+  return lowerInteger(rw, inst) ?? widenLanes(rw, inst, type) ?? scalarize(rw, inst);
 }
 
-function widenLanes(rw: Rewriter, inst: Inst, type: Type, action: Action): Reg | undefined {
+function widenLanes(rw: Rewriter, inst: Inst, type: Type): Reg | undefined {
   const lane = intType(2 * elementBits(type));
   if (isFloat(type) || vectorsOf(rw.rules, lane).length === 0) return undefined;
   const wide = withElement(type, lane);
   const opcode = rw.fn.opcode(inst);
-  // Only bytes gain by default: wider lanes are few enough to take one by one.
+  // Only bytes gain: wider lanes are few enough to take one by one.
   const gains = elementBits(type) === 8 && rw.has(opcode, wide);
-  return action === Action.Widen || gains ? widenInteger(rw, inst, wide) : undefined;
+  return gains ? widenInteger(rw, inst, wide) : undefined;
 }

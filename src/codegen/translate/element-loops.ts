@@ -94,7 +94,7 @@ export function copyElements(call: IntrinsicCall): readonly Reg[] {
 const MAX_STRAIGHT_BYTES = 256;
 const ROUND_BYTES = 16;
 
-/** `memcpy`, `memmove` or `memset` for a target with no library, between any address spaces: by words, and then by bytes. */
+/** `memcpy`, `memmove` or `memset` without a library, between any address spaces: by words, and then by bytes. */
 export function transferInLine(call: IntrinsicCall, opcode: Op): readonly Reg[] {
   const { builder, operations, accesses } = call;
   const { fn } = builder;

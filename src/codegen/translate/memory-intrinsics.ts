@@ -11,18 +11,29 @@ import { type Handler, type IntrinsicCall, NOTHING } from './intrinsic-call.ts';
 
 const MAX_FRAME_DEPTH = 65535;
 
+/** Whether the operation can be neither a call nor, in the legalizer, a few accesses to one kind of memory. */
+function needsLoop(call: IntrinsicCall, opcode: Op, flags: InstFlag): boolean {
+  const { hasLibrary, segmentSpaces } = call.context.subtarget.legality;
+  if (!hasLibrary) return true;
+  const to = call.accesses.addressSpace(call.value(0));
+  const from = opcode === Op.G_MEMSET ? to : call.accesses.addressSpace(call.value(1));
+  const hasSegment = segmentSpaces.includes(to) || segmentSpaces.includes(from);
+  // Nothing tells which way such blocks overlap.
+  if (hasSegment && to !== from && opcode === Op.G_MEMMOVE) throw call.error('cannot move between address spaces');
+  return hasSegment || (flags === InstFlag.AlwaysInline && Number.isNaN(call.values.integer(call.value(2))));
+}
+
 function blockOperation(opcode: Op, flags: InstFlag): Handler {
   return (call) => {
     const { builder, accesses } = call;
     const { fn } = builder;
-    if (!call.context.subtarget.legality.hasLibrary) return transferInLine(call, opcode);
+    if (needsLoop(call, opcode, flags)) return transferInLine(call, opcode);
     const destination = call.arg(0);
     const source = call.arg(1);
     const size = call.operations.resize(Op.G_ZEXT, fn.type(destination), call.arg(2));
     if (fn.constantValue(size) === 0) return NOTHING;
     const space = accesses.addressSpace(call.value(0));
     const sets = opcode === Op.G_MEMSET;
-    if (!sets && accesses.addressSpace(call.value(1)) !== space) throw call.error('cannot copy between address spaces');
     const alignment = sets ? call.alignment(0) : Math.min(call.alignment(0), call.alignment(1));
     const volatile = call.immediate(3) === 0 ? MemoryFlag.None : MemoryFlag.Volatile;
     builder.start(opcode, 0).add(destination).add(source).add(size);

@@ -122,8 +122,11 @@ export class MemoryAccesses {
     if (type === PTR) return 0;
     const space = types.addressSpace(types.scalar(type));
     if (space > MAX_ADDRESS_SPACE) throw this.builder.fn.error(`address spaces above ${MAX_ADDRESS_SPACE} are not supported`);
-    if (!this.context.subtarget.legality.isLegalType(this.values.types.lower(types.scalar(type))))
-      throw this.builder.fn.error(`cannot access address space ${space}`);
+    const { legality, pointerType } = this.context.subtarget;
+    const lowered = this.values.types.lower(types.scalar(type));
+    // Only a target with hooks has pointers of several sizes.
+    const isUsable = this.values.hooks ? legality.isLegalType(lowered) : lowered === pointerType;
+    if (!isUsable) throw this.builder.fn.error(`cannot access address space ${space}`);
     return space;
   }
 

@@ -8,6 +8,7 @@ import { Type } from '../../mir/types.ts';
 import { Feature } from './generated/features.ts';
 import { addI386Rules } from './i386/legality.ts';
 import { addPairExchange, loadAsVector } from './pair-atomics.ts';
+import { Segment } from './registers.ts';
 import { addVectorRules, VECTORS } from './vector/legality.ts';
 import { addX87Rules } from './x87/legality.ts';
 
@@ -25,6 +26,7 @@ export function x86Legality(is64Bit: boolean, features: FeatureSet): LegalityRul
     longDouble: Type.F80,
   });
 
+  rules.segmentSpaces = [Segment.GS, Segment.FS, Segment.SS];
   rules.legal([Op.G_ADD, Op.G_SUB, Op.G_AND, Op.G_OR, Op.G_XOR, Op.G_SHL, Op.G_LSHR, Op.G_ASHR, Op.G_ROTL, Op.G_ROTR], integers);
   rules.legal([Op.G_ICMP, Op.G_UADDO, Op.G_SADDO, Op.G_USUBO, Op.G_SSUBO], integers);
   rules.legal([Op.G_MUL, Op.G_UMULH, Op.G_SMULH, Op.G_UMULO, Op.G_SMULO, Op.G_SDIV, Op.G_UDIV, Op.G_SREM, Op.G_UREM], words);

@@ -11,8 +11,7 @@ import { Condition } from './conditions.ts';
 import { X86 } from './generated/instructions.ts';
 import { X86Reg } from './generated/registers.ts';
 import { addAddress } from './moves.ts';
-import { physical, sized } from './registers.ts';
-import { segmentOf } from './select/addresses.ts';
+import { physical, segmentOf, sized } from './registers.ts';
 
 export function addPairExchange(rules: LegalityRules, pair: Type): void {
   rules.maxAtomicBits = sizeInBits(pair);

@@ -1,5 +1,5 @@
 /** Registers and classes by the types that shared code gives them, and the views of a register. */
-import type { Reg, RegClass } from '../../mc/registers.ts';
+import { NO_REG, type Reg, type RegClass } from '../../mc/registers.ts';
 import { sizeInBits, type Type } from '../../mir/types.ts';
 import { X86Class, X86Reg } from './generated/registers.ts';
 
@@ -21,4 +21,17 @@ export function sized(reg: Reg, type: Type): Reg {
 
 export function isVectorRegister(reg: number): boolean {
   return reg >= X86Reg.XMM0;
+}
+
+/** The address spaces by which IR asks for a segment. */
+export const enum Segment {
+  GS = 256,
+  FS,
+  SS,
+}
+
+/** The segment register that an address space asks for, or `NO_REG`. */
+export function segmentOf(space: number): Reg {
+  if (space === Segment.GS) return physical(X86Reg.GS);
+  return space === Segment.FS ? physical(X86Reg.FS) : space === Segment.SS ? physical(X86Reg.SS) : NO_REG;
 }

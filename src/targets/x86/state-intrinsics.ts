@@ -9,8 +9,7 @@ import { sizeInBytes, Type } from '../../mir/types.ts';
 import { X86 } from './generated/instructions.ts';
 import { X86Reg } from './generated/registers.ts';
 import { addAddress } from './moves.ts';
-import { physical } from './registers.ts';
-import { Segment } from './select/addresses.ts';
+import { physical, Segment } from './registers.ts';
 
 /** C's `FLT_ROUNDS` for each of the hardware's four modes, two bits each. */
 const ROUNDING_CODES = 0b00_10_11_01;

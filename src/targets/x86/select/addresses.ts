@@ -15,15 +15,8 @@ import { type Inst, NO_REG, type Operand, type Reg, smallImm } from '../../../mi
 import { X86Reg } from '../generated/registers.ts';
 import { GotBase } from '../i386/got-base.ts';
 import { X86Variant } from '../mc/relocations.ts';
-import { physical } from '../registers.ts';
+import { physical, segmentOf } from '../registers.ts';
 import type { X86Subtarget } from '../subtarget.ts';
-
-export const enum Segment {
-  /** The address spaces by which IR asks for a segment. */
-  GS = 256,
-  FS,
-  SS,
-}
 
 /** Leaves room for the offset of a frame object. */
 const MAX_DISPLACEMENT = 2 ** 30;
@@ -31,12 +24,6 @@ const MAX_DISPLACEMENT = 2 ** 30;
 const MAX_SYMBOL_OFFSET = 2 ** 24;
 const NO_SYMBOL = NO_REG;
 const MAX_DEPTH = 6;
-
-/** The segment register that an address space asks for, or `NO_REG`. */
-export function segmentOf(space: number): Reg {
-  if (space === Segment.GS) return physical(X86Reg.GS);
-  return space === Segment.FS ? physical(X86Reg.FS) : space === Segment.SS ? physical(X86Reg.SS) : NO_REG;
-}
 
 export class AddressMatcher {
   readonly got: GotBase;
@@ -59,7 +46,7 @@ export class AddressMatcher {
 
   constructor(
     private readonly selector: Selector,
-    private readonly subtarget: X86Subtarget,
+    subtarget: X86Subtarget,
   ) {
     this.fn = selector.fn;
     this.got = new GotBase(selector.builder);
@@ -93,7 +80,7 @@ export class AddressMatcher {
     this.at(NO_REG, 0);
     this.forAccess = true;
     const space = addressSpace(fn.memory(access));
-    if (space !== 0) this.chooseSegment(space, access, address);
+    if (space !== 0) this.segment = segmentOf(space);
     this.match(address, fn.definition(address));
     return this;
   }
@@ -193,11 +180,6 @@ export class AddressMatcher {
   private displacementOperand(): Operand {
     const { pool } = this.fn;
     return this.symbol === NO_SYMBOL ? pool.imm(this.displacement) : pool.readdress(this.symbol, this.displacement, this.variant);
-  }
-
-  private chooseSegment(space: number, access: Inst, address: Reg): void {
-    if (this.fn.type(address) !== this.subtarget.pointerType) throw this.fn.error(`cannot access address space ${space}`, access);
-    this.segment = segmentOf(space);
   }
 
   private match(value: Reg, definition: Inst): void {

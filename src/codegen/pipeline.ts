@@ -47,6 +47,7 @@ export const PASSES: readonly PassRow[] = [
   { name: 'prologepilog', leaves: Stage.Framed, create: (context) => new FrameLowering(context) },
   { name: 'peephole', optional: true, leaves: Stage.Framed, create: (context) => ({ run: () => context.subtarget.peephole(context.fn) }) },
   { name: 'block-placement', leaves: Stage.LaidOut, create: (context) => new BlockPlacement(context) },
+  ownPass('write-through', Stage.LaidOut),
   ownPass('waits', Stage.LaidOut),
   ownPass('hazards', Stage.LaidOut),
   ownPass('far-branches', Stage.LaidOut),

@@ -17,7 +17,15 @@ import type { SelectionRules } from './select/rules.ts';
 import type { TranslationRules } from './translate/rules.ts';
 
 export type OwnPassName =
-  'target-combiner' | 'merge-accesses' | 'simplify-tuples' | 'schedule' | 'expand-pseudos' | 'waits' | 'hazards' | 'far-branches';
+  | 'target-combiner'
+  | 'merge-accesses'
+  | 'simplify-tuples'
+  | 'schedule'
+  | 'expand-pseudos'
+  | 'write-through'
+  | 'waits'
+  | 'hazards'
+  | 'far-branches';
 
 /**
  * A processor with a set of features, as each stage sees it. Functions with the same attributes share one.

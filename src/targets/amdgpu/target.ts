@@ -35,6 +35,7 @@ import { TupleSimplifier } from './tuples.ts';
 import { WaitInsertion } from './waits/counters.ts';
 import { WaitStateInsertion } from './waits/states.ts';
 import { Linearizer } from './waves/linearizer.ts';
+import { writeThrough } from './write-through.ts';
 
 const DATA_LAYOUT =
   'e-p:64:64-p1:64:64-p2:32:32-p3:32:32-p4:64:64-p5:32:32-p6:32:32-p7:160:256:256:32-p8:128:128-p9:192:256:256:32-i64:64-' +
@@ -87,6 +88,7 @@ export function createAmdgpuTarget(triple: string): Target {
       'simplify-tuples': (context) => new TupleSimplifier(context),
       schedule: (context) => new Scheduler(context),
       'expand-pseudos': earlyExpansion,
+      'write-through': (context) => ({ run: () => writeThrough(context) }),
       waits: (context) => new WaitInsertion(context),
       'far-branches': ({ builder }) => ({ run: () => reachFarTargets(builder) }),
       hazards: (context) => new WaitStateInsertion(context),

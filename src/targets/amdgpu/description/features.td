@@ -34,6 +34,7 @@ def ScratchNeither : SubtargetFeature<"scratch-st-mode", "Scratch addresses that
 def Matrix : SubtargetFeature<"mai-insts", "Matrix instructions and accumulation registers">;
 def GFX90A : SubtargetFeature<"gfx90a-insts", "CDNA 2", [Matrix, FloatAdd]>;
 def GFX940 : SubtargetFeature<"gfx940-insts", "CDNA 3", [GFX90A, FmaConstant, FlatFloatAdd, ScratchBoth, ScratchNeither]>;
+def WriteThrough : SubtargetFeature<"force-store-sc0-sc1", "Every store must have system scope">;
 def GFX1030 : SubtargetFeature<"gfx10-3-insts", "RDNA 2", [ScratchNeither]>;
 
 // `machine` is its number in an ELF header's flags. Of a processor that is not `complete`, only s_getreg and s_setreg are described.
@@ -64,8 +65,8 @@ def : Processor<"gfx908", 0x30, Vega # [SupportsSramEcc], false>;
 def : Processor<"gfx909", 0x31, Vega # [MadMix]>;
 def : Processor<"gfx90a", 0x3F, Compute # [GFX90A, MadMacF32, Images]>;
 def : Processor<"gfx90c", 0x32, Vega # [MadMix]>;
-def : Processor<"gfx940", 0x40, Compute # [GFX940]>;
-def : Processor<"gfx941", 0x4B, Compute # [GFX940]>;
+def : Processor<"gfx940", 0x40, Compute # [GFX940, WriteThrough]>;
+def : Processor<"gfx941", 0x4B, Compute # [GFX940, WriteThrough]>;
 def : Processor<"gfx942", 0x4C, Compute # [GFX940]>;
 foreach n = 0...2 in def : Processor<"gfx101" # n, !add(0x33, n), [GFX10, Wave32, SupportsXnack], false>;
 def : Processor<"gfx1013", 0x42, [GFX10, Wave32, SupportsXnack], false>;

@@ -253,6 +253,22 @@ const GENERAL: Readonly<Record<string, Handler>> = {
   read_register: readExec,
 };
 
+const LATER_INTRINSICS = /^(permlane(x?16|64)|mov\.dpp8|sudot[48]|s\.sendmsg\.rtn)(\.|$)/;
+const LATER_FEATURES = /\+(gfx1[0-2]|dot8)-insts(,|$)/;
+
+/**
+ * ROCm's libraries hold local functions that say they are for later processors, and call them only after a test of the processor.
+ * Without optimisation they stay in the module. If one did run, it would trap.
+ */
+const forLaterProcessors: Handler = (call) => {
+  const caller = call.values.body.function;
+  if (!caller.isLocal || !LATER_FEATURES.test(caller.attributes.string('target-features') ?? '')) {
+    throw call.error("has no instruction on this function's processor");
+  }
+  call.builder.start(Op.G_TRAP, 0);
+  return call.resultTypes.map((type) => call.builder.undef(type));
+};
+
 /** `name` is without `llvm.`, and may end with the types of an overloaded intrinsic. */
 export function gpuIntrinsic(name: string): Handler | undefined {
   if (!name.startsWith('amdgcn.')) return Object.hasOwn(GENERAL, name) ? GENERAL[name] : undefined;
@@ -262,6 +278,7 @@ export function gpuIntrinsic(name: string): Handler | undefined {
       throw call.error("needs image instructions, which this function's processor lacks");
     };
   }
+  if (LATER_INTRINSICS.test(own)) return forLaterProcessors;
   if (/^s?mfmac?\./.test(own)) return matrixProduct;
   if (/^cvt\.pk(norm)?(\.u16)?$/.test(own)) return packPair;
   const stem = own.replace(/(\.(v\d+)?(i|b?f|p)\d+)+$/, '');

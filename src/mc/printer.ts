@@ -41,6 +41,20 @@ export class TablePrinter implements InstructionPrinter {
     return text;
   }
 
+  /** The same text, in the pieces that it is made of. Joining them costs more than writing each. */
+  pieces(inst: McInst, names: Names): string[] {
+    const row = inst.opcode - FIRST_TARGET_OPCODE;
+    const { start, slots } = this.templates[row] ?? this.parse(row);
+    const pieces = new Array<string>(2 * slots.length + 1);
+    pieces[0] = start;
+    for (let index = 0; index < slots.length; index++) {
+      const slot = slots[index];
+      pieces[2 * index + 1] = slot.printer(inst, slot.operand, names);
+      pieces[2 * index + 2] = slot.after;
+    }
+    return pieces;
+  }
+
   private parse(row: number): Template {
     if (!this.lines[row]) throw new Error(`opcode ${row + FIRST_TARGET_OPCODE} has no syntax`);
     const [start, ...pieces] = this.lines[row].split(OPERAND_MARK);
@@ -73,13 +87,17 @@ export function referenceName(inst: McInst, index: number, names: Names): string
   return inst.kinds[index] === McOperandKind.Label ? names.label(target as Label) : names.symbol(target as SymbolId);
 }
 
+const SHORT_HEX = Array.from({ length: 256 }, (_, byte) => byte.toString(16));
+const HEX_PAIRS = SHORT_HEX.map((digits) => digits.padStart(2, '0'));
+
 /** A signed address as 64 bits, without `0x`. */
 export function hexAddress(address: number): string {
   if (address !== address >>> 0) return BigInt.asUintN(64, BigInt(address)).toString(16);
   // `toString` with a radix leaves optimised code for V8's runtime.
-  let text = '0123456789abcdef'[address & 15];
-  for (let rest = address >>> 4; rest !== 0; rest >>>= 4) text = '0123456789abcdef'[rest & 15] + text;
-  return text;
+  let text = '';
+  let rest = address;
+  for (; rest > 0xff; rest >>>= 8) text = HEX_PAIRS[rest & 0xff] + text;
+  return SHORT_HEX[rest] + text;
 }
 
 export function withAddend(text: string, addend: number): string {

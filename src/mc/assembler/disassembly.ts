@@ -7,14 +7,22 @@ import { integerValue } from './parser.ts';
 import { RecentLines } from './recent-lines.ts';
 import { TextWriter } from './text-writer.ts';
 
-export interface Decoded {
-  readonly size: number;
-  /** As a printer gives it. */
-  readonly text: string;
-  /** The address that it branches to, or that it reaches relative to itself. Needed only if `decode` was given an address. */
-  readonly target?: number;
-  /** Follows the comment marker. Lines are separated by newlines. */
-  readonly comment?: string;
+export class Decoded {
+  constructor(
+    readonly size: number,
+    /** The text as a printer gives it. */
+    readonly pieces: readonly string[],
+    /** The address that it branches to, or that it reaches relative to itself. Needed only if `decode` was given an address. */
+    readonly target: number | undefined = undefined,
+    /** The text ends with that address. */
+    readonly showsTarget = false,
+    /** Follows the comment marker. Lines are separated by newlines. */
+    readonly comment = '',
+  ) {}
+
+  get text(): string {
+    return this.pieces.join('');
+  }
 }
 
 export interface Disassembler {
@@ -102,7 +110,7 @@ class ByteScanner {
 
 export function disassembleFile(source: Source, disassembler: Disassembler, showEncoding: boolean): DisassemblyResult {
   const text = source.bytes;
-  const writer = new TextWriter(2 * text.length);
+  const writer = new TextWriter(text.length + (text.length >> 2) + 64);
   const recent = new RecentLines(writer.out);
   const errors: CompileError[] = [];
   const warnings: Note[] = [];
@@ -131,7 +139,7 @@ export function disassembleFile(source: Source, disassembler: Disassembler, show
         ? encodingComments(disassembler.encoding?.() ?? bytes.subarray(at, at + decoded.size), disassembler.fixups ?? [])
         : '';
       writer.tab();
-      writer.text(decoded.text);
+      writer.pieces(decoded.pieces);
       writer.endWithComments(disassembler.commentMarker, joinComments(encoding, decoded.comment));
       recent.keep(bytes, at, decoded.size, start);
       at += decoded.size;

@@ -38,6 +38,10 @@ export class TextWriter {
     this.column = column;
   }
 
+  pieces(pieces: readonly string[]): void {
+    for (let index = 0; index < pieces.length; index++) if (pieces[index].length > 0) this.text(pieces[index]);
+  }
+
   /** The low `count` digits of up to 32 bits. */
   hex(value: number, count: number, digits: Uint8Array = LOWER_DIGITS): void {
     const { out } = this;

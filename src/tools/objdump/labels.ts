@@ -1,5 +1,4 @@
 /** Gives names to addresses, from a file's symbols and the stubs of its procedure linkage table. The choice is llvm-objdump's. */
-import { hexAddress } from '../../mc/printer.ts';
 import { ElfSymbolType, FileType } from '../../object/elf/constants.ts';
 import type { ElfFile, ElfSection, ElfSymbol } from '../../object/elf/reader.ts';
 import type { Machine } from './machines.ts';
@@ -69,12 +68,10 @@ export class Labels {
     return labels;
   }
 
-  /** Such as `<main+0x10>`, or '' if no label comes before the address. In an object, an address counts from `from`'s start. */
-  describe(address: number, from: ElfSection): string {
+  /** The last label up to the address. In an object, an address counts from `from`'s start. */
+  nearest(address: number, from: ElfSection): Label | undefined {
     const label = this.file.type === FileType.Relocatable ? this.before(address, from.index) : this.beforeAnywhere(address);
-    const found = label ?? this.before(address, 0);
-    if (!found) return '';
-    return found.address === address ? `<${found.name}>` : `<${found.name}+0x${hexAddress(address - found.address)}>`;
+    return label ?? this.before(address, 0);
   }
 
   private before(address: number, section: number): Label | undefined {

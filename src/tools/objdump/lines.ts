@@ -1,9 +1,9 @@
 /** Writes the lines of a listing, in llvm-objdump's columns. */
 import type { Decoded } from '../../mc/assembler/disassembly.ts';
-import { joinComments } from '../../mc/assembler/listing.ts';
 import { RecentLines } from '../../mc/assembler/recent-lines.ts';
 import { LOWER_DIGITS, TextWriter, UPPER_DIGITS } from '../../mc/assembler/text-writer.ts';
 import { hexAddress } from '../../mc/printer.ts';
+import type { Label } from './labels.ts';
 import { Columns } from './machines.ts';
 import type { ShownRelocation } from './relocations.ts';
 
@@ -15,6 +15,8 @@ export interface LineStyle {
   readonly showsAddresses: boolean;
 }
 
+const SPACE = 32;
+const COLON = 58;
 const ADDRESS_DIGITS = 8;
 /** From the start of an instruction's text. */
 const COMMENT_OFFSET = 32;
@@ -65,33 +67,58 @@ export class LineWriter extends TextWriter {
     return this.style.columns !== Columns.Comment && address === address >>> 0;
   }
 
-  /** `place` names the instruction's target. `unit` is how many bytes make a word. */
-  instruction(address: number, bytes: Uint8Array, at: number, decoded: Decoded, place: string, unit: number): void {
-    const { size, text, target } = decoded;
+  /** `label` is the nearest to the instruction's target. `unit` is how many bytes make a word. */
+  instruction(address: number, bytes: Uint8Array, at: number, decoded: Decoded, label: Label | undefined, unit: number): void {
+    const { size, pieces, target, comment } = decoded;
     const { columns, commentMarker } = this.style;
     if (columns === Columns.Comment) {
       this.tab();
-      this.text(text);
-      this.spaces(Math.max(GPU_TEXT_WIDTH - 1 - text.length, 0));
+      const start = this.out.length;
+      this.pieces(pieces);
+      this.spaces(Math.max(GPU_TEXT_WIDTH - 1 - (this.out.length - start), 0));
       this.text('// ');
       this.hex(address / 2 ** 32, 4, UPPER_DIGITS);
       this.hex(address, 8, UPPER_DIGITS);
       this.text(':');
       this.words(bytes, at, size, size % unit === 0 ? unit : 1, UPPER_DIGITS);
-      this.line((decoded.comment ? ` ; ${decoded.comment}` : '') + (place && ` ${place}`));
+      if (comment !== '') this.text(` ; ${comment}`);
+      this.place(target, label);
+      this.endLine();
       return;
     }
     this.start(address, bytes, at, size, size % unit === 0 ? unit : 1);
-    this.text(text);
-    let comments = decoded.comment ?? '';
-    if (target !== undefined) {
-      // A branch shows its target among its operands. Any other instruction shows it in a comment.
-      const written = `0x${hexAddress(target)}`;
-      if (!text.endsWith(written) || text[text.length - written.length - 1] > ' ')
-        comments = joinComments(comments, place ? `${written} ${place}` : written);
-      else if (place) this.text(` ${place}`);
+    this.pieces(pieces);
+    const commentColumn = this.textColumn + COMMENT_OFFSET;
+    // A branch shows its target among its operands. Any other instruction shows it in a comment.
+    if (target === undefined || decoded.showsTarget) {
+      this.place(target, label);
+      this.endWithComments(commentMarker, comment, commentColumn);
+      return;
     }
-    this.endWithComments(commentMarker, comments, this.textColumn + COMMENT_OFFSET);
+    if (comment !== '') this.endWithComments(commentMarker, comment, commentColumn);
+    this.padTo(commentColumn);
+    this.text(commentMarker);
+    this.text(' 0x');
+    this.number(target);
+    this.place(target, label);
+    this.endLine();
+  }
+
+  /** Such as ` <main+0x10>`. */
+  private place(target: number | undefined, label: Label | undefined): void {
+    if (target === undefined || !label) return;
+    this.text(' <');
+    this.text(label.name);
+    if (target !== label.address) {
+      this.text('+0x');
+      this.number(target - label.address);
+    }
+    this.text('>');
+  }
+
+  private number(value: number): void {
+    if (value === value >>> 0) this.hex(value, Math.max(ADDRESS_DIGITS - (Math.clz32(value) >> 2), 1));
+    else this.text(hexAddress(value));
   }
 
   /** One directive, for data among code. Gives its size. */
@@ -124,12 +151,19 @@ export class LineWriter extends TextWriter {
   }
 
   private address(address: number): void {
-    if (address === address >>> 0) {
-      const digits = Math.max(ADDRESS_DIGITS - (Math.clz32(address) >> 2), 1);
-      this.spaces(ADDRESS_DIGITS - digits);
-      this.hex(address, digits);
-    } else this.text(hexAddress(address));
-    this.text(':');
+    if (address !== address >>> 0) {
+      this.text(`${hexAddress(address)}:`);
+      return;
+    }
+    const { out } = this;
+    out.reserve(ADDRESS_DIGITS + 1);
+    const { buffer, length } = out;
+    let rest = address | 0;
+    for (let at = ADDRESS_DIGITS - 1; at >= 0; at--, rest >>>= 4)
+      buffer[length + at] = rest === 0 && at < ADDRESS_DIGITS - 1 ? SPACE : LOWER_DIGITS[rest & 15];
+    buffer[length + ADDRESS_DIGITS] = COLON;
+    out.length += ADDRESS_DIGITS + 1;
+    this.column += ADDRESS_DIGITS + 1;
   }
 
   private words(bytes: Uint8Array, at: number, size: number, unit: number, digits = LOWER_DIGITS): void {
@@ -138,7 +172,7 @@ export class LineWriter extends TextWriter {
     const { buffer } = out;
     let end = out.length;
     for (let word = at; word < at + size; word += unit) {
-      buffer[end++] = 32;
+      buffer[end++] = SPACE;
       for (let byte = word + unit - 1; byte >= word; byte--) {
         buffer[end++] = digits[bytes[byte] >> 4];
         buffer[end++] = digits[bytes[byte] & 15];

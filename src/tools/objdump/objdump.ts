@@ -2,7 +2,7 @@
  * Lists the code and the relocations of ELF files, as llvm-objdump does. Labels cut a section into runs, and each run is decoded from
  * its own start, so that data in one cannot put the next out of step.
  */
-import type { Decoded, Disassembler } from '../../mc/assembler/disassembly.ts';
+import { Decoded, type Disassembler } from '../../mc/assembler/disassembly.ts';
 import { ElfSymbolType, SectionFlag } from '../../object/elf/constants.ts';
 import { ElfFile, type ElfSection } from '../../object/elf/reader.ts';
 import { archiveMembers, isArchive } from '../../object/link/libraries.ts';
@@ -177,7 +177,7 @@ class Lister {
         at += lines.datum(address, bytes, at, Math.min(end, (mappings[nextMapping]?.address ?? Number.POSITIVE_INFINITY) - base));
       else if (letter === 't') {
         const decoded = thumb(bytes, at);
-        lines.instruction(address, bytes, at, decoded, '', 2);
+        lines.instruction(address, bytes, at, decoded, undefined, 2);
         at += decoded.size;
       } else at += lines.repeat(address, bytes, at) || this.instruction(section, at, disassembler);
       while (this.nextRelocation < relocations.length && relocations[this.nextRelocation].address < base + at)
@@ -195,7 +195,7 @@ class Lister {
     const known = disassembler.decode(bytes, at, address);
     const decoded = known ?? this.unknown(bytes, at, disassembler);
     const { size, target } = decoded;
-    const place = target === undefined ? '' : this.labels.describe(target, section);
+    const place = target === undefined ? undefined : this.labels.nearest(target, section);
     lines.instruction(address, bytes, at, decoded, place, this.machine.columns === Columns.Bytes ? 1 : 4);
     if (known && target === undefined) lines.remember(address, bytes, at, size, start);
     return size;
@@ -211,13 +211,13 @@ class Lister {
 
   private unknown(bytes: Uint8Array, at: number, { unitBytes = 1 }: Disassembler): Decoded {
     const size = Math.min(unitBytes, bytes.length - at);
-    if (this.machine.columns !== Columns.Comment) return { size, text: '<unknown>' };
+    if (this.machine.columns !== Columns.Comment) return new Decoded(size, ['<unknown>']);
     const digits = Array.from(bytes.subarray(at, at + size), (byte) => byte.toString(16).padStart(2, '0'));
-    return { size, text: size === 4 ? `.long 0x${digits.reverse().join('')}` : `.byte 0x${digits.join(', 0x')}` };
+    return new Decoded(size, size === 4 ? ['.long 0x', ...digits.reverse()] : ['.byte 0x', digits.join(', 0x')]);
   }
 }
 
 /** Thumb is not described, but the top five bits give an instruction's length. */
 function thumb(bytes: Uint8Array, at: number): Decoded {
-  return { size: Math.min(bytes[at + 1] >= 0xe8 ? 4 : 2, bytes.length - at), text: '<unknown>' };
+  return new Decoded(Math.min(bytes[at + 1] >= 0xe8 ? 4 : 2, bytes.length - at), ['<unknown>']);
 }

@@ -1,5 +1,5 @@
 /** AMDGPU's part of `tinsel mc -disassemble` and `tinsel objdump`. */
-import type { Decoded, Disassembler } from '../../../mc/assembler/disassembly.ts';
+import { Decoded, type Disassembler } from '../../../mc/assembler/disassembly.ts';
 import { usesLiteral } from './bits.ts';
 import { Code, inlineConstant } from './codes.ts';
 import { Decoder } from './decoder.ts';
@@ -30,7 +30,7 @@ export class AmdgpuDisassembler implements Disassembler {
     const last = operands.length > 0 ? operands[operands.length - 1].kind : OperandKind.Off;
     const constant = inst.fields[Field.Simm16];
     const text = last === OperandKind.Version ? `${mnemonic} ${versionText(constant)}` : decoder.printer.print(inst);
-    return { size, text, target: last === OperandKind.Label ? (address ?? 0) + size + ((constant << 16) >> 14) : undefined };
+    return new Decoded(size, [text], last === OperandKind.Label ? (address ?? 0) + size + ((constant << 16) >> 14) : undefined);
   }
 
   /** LLVM shows a float in a 16-bit integer operand as a literal of half precision. So do we, where a literal could be written. */

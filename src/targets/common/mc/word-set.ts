@@ -1,5 +1,5 @@
 /** An instruction set of 32-bit words, put together from its generated tables and its methods; and its disassembler. */
-import type { Decoded, Disassembler } from '../../../mc/assembler/disassembly.ts';
+import { Decoded, type Disassembler } from '../../../mc/assembler/disassembly.ts';
 import { NO_FIXUPS, wordAt } from '../../../mc/assembler/form-matcher.ts';
 import type { Names } from '../../../mc/backend.ts';
 import type { TableDecoder } from '../../../mc/decoder.ts';
@@ -15,6 +15,7 @@ export interface Remarks {
   /** Only for a dump, which is printed as llvm-objdump does it. */
   address: number;
   target: number | undefined;
+  showsTarget: boolean;
   comment: string | undefined;
 }
 
@@ -34,6 +35,7 @@ export function inOrder<Name extends string, Method>(names: readonly Name[], met
 
 export function leadsTo(remarks: Remarks, address: number): string {
   remarks.target = address;
+  remarks.showsTarget = true;
   return `0x${hexAddress(address)}`;
 }
 
@@ -47,7 +49,7 @@ export class WordDisassembler implements Disassembler {
   readonly commentMarker: string;
   readonly unitBytes = 4;
   private readonly inst = new McInst();
-  private readonly remarks: Remarks = { address: 0, target: undefined, comment: undefined };
+  private readonly remarks: Remarks = { address: 0, target: undefined, showsTarget: false, comment: undefined };
   private readonly out = new ByteWriter(8);
   private readonly printers: TablePrinter[] = [];
 
@@ -76,8 +78,9 @@ export class WordDisassembler implements Disassembler {
     const { set, remarks } = this;
     this.printers[Number(isDump)] ??= new TablePrinter(set.syntax, set.printers(remarks, isDump));
     remarks.target = remarks.comment = undefined;
-    const text = this.printers[Number(isDump)].print(this.inst, NO_NAMES);
-    return { size: 4, text, target: remarks.target, comment: remarks.comment };
+    remarks.showsTarget = false;
+    const pieces = this.printers[Number(isDump)].pieces(this.inst, NO_NAMES);
+    return new Decoded(4, pieces, remarks.target, remarks.showsTarget, remarks.comment);
   }
 
   encoding(): Uint8Array {

@@ -92,17 +92,25 @@ export class AssemblyPrinter implements InstructionPrinter {
   }
 
   print(inst: McInst, names: Names): string {
+    return this.pieces(inst, names).join('');
+  }
+
+  pieces(inst: McInst, names: Names): string[] {
     this.comment = '';
     this.target = undefined;
-    let text = this.table.print(inst, names);
+    let pieces = this.table.pieces(inst, names);
     let commenter = this.commenters[inst.opcode];
     if (commenter === undefined) {
-      commenter = commenterFor(inst.opcode, text.split('\t', 1)[0]) ?? null;
+      commenter = commenterFor(inst.opcode, pieces.join('').split('\t', 1)[0]) ?? null;
       this.commenters[inst.opcode] = commenter;
     }
     if (commenter) this.comment = commenter(inst);
-    if (assemblyBits(inst.opcode) & AssemblyBits.Comparison) text = this.withRelation(text, inst);
-    return inst.flags === 0 ? text : this.flagWords.filter((_, bit) => inst.flags & (1 << bit)).join('') + text;
+    if (assemblyBits(inst.opcode) & AssemblyBits.Comparison) pieces = [this.withRelation(pieces.join(''), inst)];
+    return inst.flags === 0 ? pieces : this.flagsOf(inst).concat(pieces);
+  }
+
+  private flagsOf({ flags }: McInst): string[] {
+    return this.flagWords.filter((_, bit) => flags & (1 << bit));
   }
 
   private reach(distance: number, is64Bit: boolean): string {
@@ -119,7 +127,7 @@ export class AssemblyPrinter implements InstructionPrinter {
           : isNarrow && low === (low << 16) >> 16
             ? low & 0xffff
             : low >>> 0;
-      this.comment += `${this.comment && '\n'}imm = 0x${bits.toString(16).toUpperCase()}`;
+      this.comment += `${this.comment && '\n'}imm = 0x${(typeof bits === 'bigint' ? bits.toString(16) : hexAddress(bits)).toUpperCase()}`;
     }
     return format(low, high);
   }

@@ -1,5 +1,5 @@
 /** Joins the decoder to the printer. */
-import type { Decoded, Disassembler } from '../../../mc/assembler/disassembly.ts';
+import { Decoded, type Disassembler } from '../../../mc/assembler/disassembly.ts';
 import type { ShownFixup } from '../../../mc/assembler/listing.ts';
 import type { Names } from '../../../mc/backend.ts';
 import type { McInst } from '../../../mc/inst.ts';
@@ -41,14 +41,14 @@ export class X86Disassembler implements Disassembler {
     this.printers[style] ??= new AssemblyPrinter(this.is64Bit, this.isIntel, address !== undefined);
     const printer = this.printers[style] as AssemblyPrinter;
     printer.origin = (address ?? 0) + size;
-    const text = printer.print(inst, NO_NAMES);
+    const pieces = printer.pieces(inst, NO_NAMES);
     let { target } = printer;
     if (form.bits & OpcodeBits.Memory) {
       const first = form.operand(OperandBits.Rm);
       if (inst.values[first + AddressPart.Base] === X86Reg.RIP && inst.values[first + AddressPart.Segment] === 0)
         target = printer.origin + inst.values[first + AddressPart.Displacement];
     }
-    return { size, text, target, comment: printer.comment };
+    return new Decoded(size, pieces, target, printer.target !== undefined, printer.comment);
   }
 
   encoding(): Uint8Array {

@@ -44,6 +44,22 @@ function compileTime() {
   console.log(
     `| ${kernels.length} | ${[statSync(whole).size / 1e6, ours, theirs, theirs / ours].map((value) => value.toFixed(2)).join(' | ')} |\n`,
   );
+  const [ourCode, theirCode] = [[...TINSEL, 'llc'], LLC].map((compiler) => measureCode(compiler, whole));
+  console.log(`| Total | Tinsel | llc ${flags.llvm} | Ratio |\n| --- | ---: | ---: | ---: |`);
+  for (const [name, total] of Object.entries(ourCode))
+    console.log(`| ${name} | ${total} | ${theirCode[name]} | ${(total / theirCode[name]).toFixed(2)} |`);
+  console.log();
+}
+
+/** Counts in the assembly, where padding is a directive. */
+function measureCode(compiler, ir) {
+  const assembly = run([...compiler, '-O2', '-mcpu=gfx942', ir, '-o', '-']).stdout;
+  const sum = (pattern, extra) => [...assembly.matchAll(pattern)].reduce((total, [, count]) => total + Number(count) + extra, 0);
+  return {
+    Instructions: assembly.match(/^\t(?!s_nop)[a-z]+_/gm).length,
+    'Vector registers': sum(/\.vgpr_count: +(\d+)/g, 0),
+    'Wait states': sum(/^\ts_nop\s+(\d+)/gm, 1),
+  };
 }
 
 function emulatorSpeed() {

@@ -53,12 +53,13 @@ export class GreedyAllocator {
     flow.update();
     this.positions.number(fn, flow);
     this.occupancy.reset(orders.registers, this.positions.count * 2);
-    liveness.compute(orders);
+    // A GPU has hundreds of units, and its frames survey the code themselves.
+    const listsUnits = !subtarget.allocation.waves;
+    liveness.compute(orders, listsUnits);
     this.webs.build(flow);
     pieces.build();
     this.assigner.run(orders, subtarget.allocation);
-    // A GPU has hundreds of units, and its frames survey the code themselves.
-    if (!subtarget.allocation.waves) this.occupancy.listUsedUnits(fn.frame.usedUnits);
+    if (listsUnits) this.occupancy.listUsedUnits(fn.frame.usedUnits);
 
     if (!fn.frame.callsReturnsTwice) this.shareSlots();
     this.schedule.reset(orders, subtarget.allocation);

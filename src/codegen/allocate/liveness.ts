@@ -56,6 +56,7 @@ export class Liveness {
   private reaches = newTable(Int32Array);
   private readonly pending = new IntList();
   private orders!: AllocationOrders;
+  private marksReserved = true;
 
   constructor(
     private readonly fn: MachineFunction,
@@ -63,9 +64,11 @@ export class Liveness {
     private readonly occupancy: Occupancy,
   ) {}
 
-  compute(orders: AllocationOrders): void {
+  /** Reserved registers need marks only if the caller will ask which units are used. */
+  compute(orders: AllocationOrders, marksReserved: boolean): void {
     const { fn, positions, defined } = this;
     this.orders = orders;
+    this.marksReserved = marksReserved;
     this.reset();
     for (let rank = 0; rank < positions.rankCount; rank++) {
       const start = positions.startSlot(rank);
@@ -204,6 +207,7 @@ export class Liveness {
   }
 
   private writePhysical(reg: Reg, start: number, position: number): void {
+    if (!this.marksReserved && this.orders.isWhollyReserved(reg)) return;
     const { unitStart, unitList } = this.orders.registers;
     for (let i = unitStart[reg]; i < unitStart[reg + 1]; i++) {
       this.unitDefinitions[unitList[i]] = start;

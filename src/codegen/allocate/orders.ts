@@ -23,6 +23,13 @@ export class AllocationOrders {
     return false;
   }
 
+  /** A tuple may be reserved in part. */
+  isWhollyReserved(reg: Reg): boolean {
+    const { unitStart, unitList } = this.registers;
+    for (let i = unitStart[reg]; i < unitStart[reg + 1]; i++) if (!this.reservedUnits[unitList[i]]) return false;
+    return true;
+  }
+
   private build(regClass: RegClass): Int32Array {
     const { registers } = this;
     const members = registers.classTable(regClass).members as readonly Reg[];

@@ -29,6 +29,7 @@ type Entry = Record<string, string | number | boolean>;
 const HIDDEN_ALIGNMENT = 8;
 const HIDDEN_BYTES = 256;
 const SPACE_NAMES = ['generic', 'global', 'region', 'local', 'constant', 'private'];
+const COLUMNS = ['name', 'type', 'base_type', 'access_qual', 'type_qual'].map((name) => `kernel_arg_${name}`);
 const ACCESSES = ['read_only', 'write_only', 'read_write'];
 const QUALIFIERS = ['const', 'restrict', 'volatile', 'pipe'];
 const OPAQUE_TYPES = /^(image(?=[123]d)|sampler(?=_t$)|queue(?=_t$))\w*_t$/;
@@ -56,8 +57,8 @@ export function layOutArguments(module: Module, fn: IrFunction): ArgumentLayout 
 export function describeArguments(body: Body, inputs: number): ArgumentSegment {
   const { module, function: fn } = body;
   const { offsets, end, hiddenOffset, alignment } = layOutArguments(module, fn);
-  const column = (name: string): readonly string[] => module.metadata.strings(fn.attachments?.get(`kernel_arg_${name}`));
-  const [names, types, baseTypes, accesses, qualifiers] = ['name', 'type', 'base_type', 'access_qual', 'type_qual'].map(column);
+  const column = (name: string): readonly string[] => module.metadata.strings(fn.attachments?.get(name));
+  const [names, types, baseTypes, accesses, qualifiers] = COLUMNS.map(column);
   const entries = offsets.map((offset, index) => {
     const entry: Entry = { '.offset': offset };
     const name = names[index] ?? body.names.valueName(index as Argument);

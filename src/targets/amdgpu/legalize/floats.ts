@@ -18,12 +18,13 @@ import { halves } from './halves.ts';
 const ZERO_OR_INFINITY = 0x260;
 const FINITE = 0x1f8;
 
+const bits = new DataView(new ArrayBuffer(8));
+
 /** An `f32` or `f64` constant. */
 export function number(builder: Builder, type: Type, value: number): Reg {
-  const view = new DataView(new ArrayBuffer(8));
-  if (type === Type.F32) view.setFloat32(4, value);
-  else view.setFloat64(0, value);
-  return builder.bigConstant(type, view.getBigUint64(0));
+  if (type === Type.F32) bits.setFloat32(0, value);
+  else bits.setFloat64(0, value);
+  return builder.bigConstant(type, type === Type.F32 ? BigInt(bits.getUint32(0)) : bits.getBigUint64(0));
 }
 
 export function fused(rw: Rewriter, a: Reg, b: Reg, c: Reg): Reg {

@@ -52,7 +52,6 @@ export class Linearizer implements Pass {
     values.takePhisApart(blocks);
     const exit = this.joinExits(blocks);
     this.end = gpuFunction(fn).isKernel && exit !== NO_BLOCK && fn.firstInst(exit) === fn.lastInst(exit) ? exit : NO_BLOCK;
-    flow.invalidate();
     flow.update();
     this.path = new WavePath(graph, flow, exit, isDivergent);
     for (const map of [this.gates, this.latches, this.masks, this.copies]) map.clear();

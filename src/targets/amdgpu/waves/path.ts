@@ -71,7 +71,7 @@ export class WavePath {
 
   /** `exit` is the one block that leaves the function, if there is any. */
   constructor(graph: FlowGraph, flow: FlowAnalysis, exit: Block, isDivergent: (block: Block) => boolean) {
-    const { byBlock, latches } = this.lineUp(flow, exit);
+    const { byBlock, latches } = this.lineUp(flow, exit, graph.blockCount);
     const { loops } = flow;
     for (const node of this.nodes) {
       if (node.block === NO_BLOCK) continue;
@@ -119,11 +119,16 @@ export class WavePath {
   }
 
   /** Reverse post-order, with each loop drawn together at its header. */
-  private lineUp({ loops, dominators: { order } }: FlowAnalysis, exit: Block): { byBlock: PathNode[]; latches: PathNode[] } {
-    const byBlock: PathNode[] = [];
+  private lineUp(
+    { loops, dominators: { order } }: FlowAnalysis,
+    exit: Block,
+    blockCount: number,
+  ): { byBlock: PathNode[]; latches: PathNode[] } {
+    const byBlock = new Array<PathNode>(blockCount);
     const latches: PathNode[] = [];
     // By loop, from `NO_LOOP`: its own blocks, and the headers of the loops right inside it.
-    const members: Block[][] = Array.from({ length: loops.loopCount + 1 }, () => []);
+    const members: Block[][] = [];
+    while (members.length <= loops.loopCount) members.push([]);
     const gateLoop = (block: Block): number => (loops.isHeader(block) ? loops.parent(loops.loopOf(block)) : loops.loopOf(block));
     for (let i = order.length - 1; i >= 0; i--)
       if (order.at(i) !== exit) members[gateLoop(order.at(i) as Block) + 1].push(order.at(i) as Block);
@@ -192,7 +197,7 @@ export class WavePath {
     let firstSource = node.firstSource;
     for (let position = node.position - 1; position >= 0; position--) {
       const other = this.nodes[position];
-      if (other.successors.some((successor) => successor.position > node.position)) return undefined;
+      for (let i = 0; i < other.successors.length; i++) if (other.successors[i].position > node.position) return undefined;
       if (position <= firstSource && other.block !== NO_BLOCK && loops.loopOf(other.block) === node.loop) return other;
       firstSource = Math.min(firstSource, other.firstSource);
     }

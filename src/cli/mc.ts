@@ -5,7 +5,15 @@ import { assembleAll, type McFinder } from '../api/assemble.ts';
 import { featureList } from '../api/machine.ts';
 import { disassembleFile } from '../mc/assembler/disassembly.ts';
 import type { AsmTarget } from '../mc/assembler/target.ts';
-import { readFileIfPresent, readSource, refuseToOverwrite, STANDARD_STREAM, writeOutput, writeStandardError } from '../node/files.ts';
+import {
+  readFileIfPresent,
+  readSource,
+  refuseToOverwrite,
+  STANDARD_STREAM,
+  writeOutput,
+  writeStandardError,
+  writeStandardOutput,
+} from '../node/files.ts';
 import { tuneForAssembly } from '../node/tuning.ts';
 import { CompileError, formatDiagnostic, type Source } from '../support/diagnostics.ts';
 import { findAssembler, findDisassembler } from '../targets/assemblers.ts';
@@ -69,8 +77,14 @@ export function main(args: string[]): void {
     tuneForAssembly(source.bytes.length);
     return target;
   };
+  const isStreamed = flags.o === STANDARD_STREAM && flags.filetype === 'asm';
   const result = flags.disassemble
-    ? disassembleFile(source, findDisassembler(options.triple, options.cpu, featureList(options), variant), showEncoding)
+    ? disassembleFile(
+        source,
+        findDisassembler(options.triple, options.cpu, featureList(options), variant),
+        showEncoding,
+        isStreamed ? writeStandardOutput : undefined,
+      )
     : assembleAll(findTuned, source, options, { fileType, showEncoding }, text());
   const { output, errors, warnings = [] } = result;
   const messages = warnings.map(({ message, location }) => formatDiagnostic('warning', message, location));

@@ -5,7 +5,7 @@ import type { AssemblyResult } from './file.ts';
 import { encodingComments, joinComments, type ShownFixup } from './listing.ts';
 import { integerValue } from './parser.ts';
 import { RecentLines } from './recent-lines.ts';
-import { TextWriter } from './text-writer.ts';
+import { CHUNK_BYTES, TextWriter } from './text-writer.ts';
 
 export class Decoded {
   constructor(
@@ -108,9 +108,15 @@ class ByteScanner {
   }
 }
 
-export function disassembleFile(source: Source, disassembler: Disassembler, showEncoding: boolean): DisassemblyResult {
+/** With `write`, the output is only the end of the text. The rest is handed over in pieces, each valid only during the call. */
+export function disassembleFile(
+  source: Source,
+  disassembler: Disassembler,
+  showEncoding: boolean,
+  write?: (bytes: Uint8Array) => void,
+): DisassemblyResult {
   const text = source.bytes;
-  const writer = new TextWriter(text.length + (text.length >> 2) + 64);
+  const writer = new TextWriter(write ? 2 * CHUNK_BYTES : 2 * text.length);
   const recent = new RecentLines(writer.out);
   const errors: CompileError[] = [];
   const warnings: Note[] = [];
@@ -121,6 +127,7 @@ export function disassembleFile(source: Source, disassembler: Disassembler, show
     const finder = new ByteScanner(text, from);
     let found = 0;
     for (let at = 0; at < bytes.length; ) {
+      if (write && writer.out.length > CHUNK_BYTES) writer.flush(write);
       const known = recent.replay(bytes, at);
       if (known > 0) {
         at += known;

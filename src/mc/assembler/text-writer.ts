@@ -2,6 +2,8 @@
 import { ByteWriter } from '../../support/byte-writer.ts';
 
 export const COMMENT_COLUMN = 40;
+/** Text that is flushed at this size stays in the processor's cache. */
+export const CHUNK_BYTES = 1 << 16;
 const TAB = 9;
 const NEWLINE = 10;
 const SPACE = 32;
@@ -14,6 +16,11 @@ export class TextWriter {
 
   constructor(capacity = 1 << 12) {
     this.out = new ByteWriter(capacity);
+  }
+
+  flush(write: (bytes: Uint8Array) => void): void {
+    write(this.out.view());
+    this.out.length = 0;
   }
 
   tab(): void {

@@ -3,6 +3,7 @@
  * its own start, so that data in one cannot put the next out of step.
  */
 import { Decoded, type Disassembler } from '../../mc/assembler/disassembly.ts';
+import { CHUNK_BYTES } from '../../mc/assembler/text-writer.ts';
 import { ElfSymbolType, SectionFlag } from '../../object/elf/constants.ts';
 import { ElfFile, type ElfSection } from '../../object/elf/reader.ts';
 import { archiveMembers, isArchive } from '../../object/link/libraries.ts';
@@ -34,7 +35,6 @@ export interface ObjdumpOptions {
   readonly features?: string;
 }
 
-const CHUNK_BYTES = 1 << 16;
 const FEWEST_SKIPPED_ZEROS = 8;
 
 /** Hands the text to `write` in pieces, each valid only during the call. Gives warnings. */
@@ -111,12 +111,7 @@ class Lister {
         this.section(section, disassembler);
       }
     }
-    this.flush();
-  }
-
-  private flush(): void {
-    this.write(this.lines.out.view());
-    this.lines.out.length = 0;
+    lines.flush(this.write);
   }
 
   private relocationTable(section: ElfSection, relocations: readonly ShownRelocation[]): void {
@@ -182,7 +177,7 @@ class Lister {
       } else at += lines.repeat(address, bytes, at) || this.instruction(section, at, disassembler);
       while (this.nextRelocation < relocations.length && relocations[this.nextRelocation].address < base + at)
         lines.relocation(relocations[this.nextRelocation++]);
-      if (lines.out.length > CHUNK_BYTES) this.flush();
+      if (lines.out.length > CHUNK_BYTES) lines.flush(this.write);
     }
   }
 

@@ -4,7 +4,7 @@ import type { AssemblyHost } from '../../../codegen/emit/assembly.ts';
 import type { LaunchedOutput, LaunchRecords } from '../../../codegen/emit/launches.ts';
 import type { Body } from '../../../ir/body.ts';
 import { CallingConvention } from '../../../ir/calling-conventions.ts';
-import type { GlobalVariable, IrFunction } from '../../../ir/globals.ts';
+import { GlobalKind, type GlobalVariable, type IrFunction } from '../../../ir/globals.ts';
 import type { Module } from '../../../ir/module.ts';
 import { type McSymbol, SymbolKind, Visibility } from '../../../mc/symbols.ts';
 import { TextStreamer } from '../../../mc/text-streamer.ts';
@@ -36,8 +36,18 @@ export function codeObjectOutput(module: Module, cpu: string, features: string):
   if (version !== 500 && version !== 600) {
     throw module.error(0, `code object version ${Number(version) / 100} is not supported; compile with -mcode-object-version=5 or 6`);
   }
+  refuseIdleList(module, 'llvm.global_ctors', 'init');
+  refuseIdleList(module, 'llvm.global_dtors', 'fini');
   const gpu = moduleGpu(module, cpu, features);
   return { backend: new AmdgpuBackend(gpu, version / 100), createRecords: (host) => new CodeObject(gpu, host) };
+}
+
+/** A runtime does not run constructors or destructors itself. It launches a kernel that does. */
+function refuseIdleList(module: Module, name: string, kind: string): void {
+  const list = module.global(name);
+  if (list?.kind !== GlobalKind.Variable || module.layout.allocSize(list.valueType) === 0) return;
+  if (module.functions.some(({ attributes }) => attributes.string(`device-${kind}`) !== undefined)) return;
+  throw module.error(list.offset, `no kernel would run '${name}'; 'opt -passes=amdgpu-lower-ctor-dtor' adds one`);
 }
 
 /** What the command line leaves open, the first function to state it decides. */

@@ -16,6 +16,10 @@ test.each([
   ['load atomic i128, ptr addrspace(256) null seq_cst, align 16', 'cannot reach address space 256'],
   ['call void @llvm.memmove.p0.p257.i64(ptr %p, ptr addrspace(257) null, i64 8, i1 false)', 'cannot move between address spaces'],
   ['call void @llvm.memset.p270.i64(ptr addrspace(270) null, i8 0, i64 999, i1 false)', 'cannot access address space 270'],
+  ['call void %p(ptr addrspace(256) byval(i64) null)', "'byval' cannot reach address space 256"],
+  ['va_arg ptr addrspace(257) null, i32', "'va_arg' cannot reach address space 257"],
+  ['call void @llvm.va_copy.p256(ptr addrspace(256) null, ptr addrspace(256) null)', 'cannot reach address space 256'],
+  ['call void asm "incl $0", "*m"(ptr addrspace(256) elementtype(i32) null)', 'cannot reach address space 256'],
   ['va_arg ptr %p, { i32, i32 }', "'va_arg' cannot read"],
   ['call i32 @llvm.read_register.i32(metadata !"nothing")', "but not 'nothing'"],
 ])('%s is refused where it stands', (instruction, message) => {

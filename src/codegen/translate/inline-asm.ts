@@ -15,6 +15,7 @@ import { narrow, widen } from '../calls/parts.ts';
 import { naturalAlignment } from '../calls/signature.ts';
 import { temporary, wholeAccess } from '../calls/transfer.ts';
 import type { Context } from '../context.ts';
+import { requirePlainPointer } from './addresses.ts';
 import { exitStubs, operandText, rewriteTemplate, type Slot } from './asm-template.ts';
 import type { Blocks } from './blocks.ts';
 import type { AsmRegister } from './rules.ts';
@@ -179,11 +180,12 @@ class AsmCall {
     return this.context.fn.error(`the inline assembly constraint '${text}' cannot be met`);
   }
 
-  private takeArgument(): Value {
+  private takeArgument({ indirect }: Constraint): Value {
     const { body } = this.values;
     if (this.argumentsTaken === body.argumentCount(this.call)) throw this.mismatch();
     const value = body.operand(this.call, this.argumentsTaken++);
     if (this.values.typeOf(value) === Type.None) throw this.mismatch();
+    if (indirect) requirePlainPointer(this.context, body.module, body.type(value), 'an operand of inline assembly');
     return value;
   }
 
@@ -219,7 +221,7 @@ class AsmCall {
   }
 
   private addOutput(constraint: Constraint, index: number, isTied: boolean): void {
-    const address = constraint.indirect ? this.values.use(this.takeArgument()) : NO_REG;
+    const address = constraint.indirect ? this.values.use(this.takeArgument(constraint)) : NO_REG;
     if (constraint.indirect && !isTied && this.allowsMemory(constraint)) {
       this.addAddress(constraint, address);
       return;
@@ -245,7 +247,7 @@ class AsmCall {
 
   private addInput(constraint: Constraint): void {
     const { builder, fn } = this.context;
-    let value = this.values.use(this.takeArgument());
+    let value = this.values.use(this.takeArgument(constraint));
     if (constraint.indirect ? this.allowsMemory(constraint) : constraint.codes.includes('p')) {
       this.addAddress(constraint, value);
       return;

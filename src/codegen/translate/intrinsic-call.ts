@@ -11,6 +11,7 @@ import type { HelperCalls } from '../calls/helpers.ts';
 import { naturalAlignment } from '../calls/signature.ts';
 import { temporary } from '../calls/transfer.ts';
 import type { Context } from '../context.ts';
+import { requirePlainPointer } from './addresses.ts';
 import type { Blocks } from './blocks.ts';
 import type { Exceptions } from './exceptions.ts';
 import type { MemoryAccesses } from './memory.ts';
@@ -61,6 +62,12 @@ export class IntrinsicCall {
   arg(index: number): Reg {
     const reg = this.values.use(this.value(index));
     return this.pinsArguments ? this.pin(reg) : reg;
+  }
+
+  /** An argument that must be an ordinary pointer. */
+  plainPointer(index: number): Reg {
+    requirePlainPointer(this.context, this.values.module, this.values.body.type(this.value(index)), 'this intrinsic');
+    return this.arg(index);
   }
 
   /** Passes a value through volatile memory. It is then needed here, and what uses the result can neither be folded nor run earlier. */

@@ -137,12 +137,12 @@ export const MEMORY_INTRINSICS: Readonly<Record<string, Handler>> = {
 
   va_start: (call) => {
     if (!call.callee.startList) throw call.error('can only be used in a variadic function');
-    call.callee.startList(call.arg(0));
+    call.callee.startList(call.plainPointer(0));
     return NOTHING;
   },
   va_copy: (call) => {
     const { calls, pointerType } = call.context.subtarget;
-    copyBytes(call.builder, call.arg(0), call.arg(1), calls.variadic.listBytes, sizeInBytes(pointerType));
+    copyBytes(call.builder, call.plainPointer(0), call.plainPointer(1), calls.variadic.listBytes, sizeInBytes(pointerType));
     return NOTHING;
   },
 

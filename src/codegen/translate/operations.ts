@@ -116,8 +116,9 @@ export class Operations {
 
   private castAddress(user: User, type: Type, address: Reg): Reg {
     const { hooks, body, module } = this.values;
-    if (!hooks) return this.resize(Op.G_ZEXT, type, address);
     const [from, to] = [this.operand(user, 0), user].map((value) => module.types.addressSpace(module.types.scalar(body.type(value))));
+    const { signedSpaces } = this.context.subtarget.translation;
+    if (!hooks) return this.resize(signedSpaces?.includes(from) ? Op.G_SEXT : Op.G_ZEXT, type, address);
     const lanes = lanesOf(this.builder, address).map((lane) => hooks.castAddress(lane, elementType(type), from, to));
     return vectorOf(this.builder, lanes);
   }

@@ -71,6 +71,8 @@ export interface TranslationRules {
   /** The target's own synchronisation scopes. With this table, any other name is an error. */
   readonly syncScopes?: ReadonlyMap<string, MemoryFlag>;
   readonly lacksJumpTables?: boolean;
+  /** Without hooks: the address spaces whose pointers `addrspacecast` extends with their sign. */
+  readonly signedSpaces?: readonly number[];
   /** What `llvm.read_register` may call the stack pointer and the frame pointer. */
   readonly pointerNames?: { readonly stack: readonly string[]; readonly frame: readonly string[] };
   /**

@@ -11,6 +11,7 @@ import { type CallPlan, planCall } from '../calls/plan.ts';
 import { AbiFlag, type AbiValue, type Signature } from '../calls/signature.ts';
 import type { Context } from '../context.ts';
 import type { Subtarget } from '../target.ts';
+import { requirePlainPointer } from './addresses.ts';
 import type { TypeLowering } from './types.ts';
 
 /** A trie over the numbers that tell signatures apart. */
@@ -175,6 +176,7 @@ export class Signatures {
       this.flags(attributes) | extra | (kind === TypeKind.Array ? AbiFlag.InArray : kind === TypeKind.Struct ? AbiFlag.InStruct : 0);
     if (kind === TypeKind.Array && types.kind(types.element(type)) === TypeKind.Integer) flags |= AbiFlag.InIntegerArray;
     const block = flags & AbiFlag.ByVal ? attributes.type : undefined;
+    if (block !== undefined) requirePlainPointer(this.context, this.module, type, "'byval'");
     if (block === NO_TYPE) throw this.context.fn.error("'byval' needs a type");
     if (block !== undefined && attributes.alignment === 0) flags |= AbiFlag.DefaultAlignment;
     for (const leaf of this.types.leaves(type)) {

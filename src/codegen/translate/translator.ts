@@ -16,6 +16,7 @@ import { IntList } from '../../support/arrays.ts';
 import { HelperCalls } from '../calls/helpers.ts';
 import type { Context } from '../context.ts';
 import type { GlobalSymbols } from '../emit/symbols.ts';
+import { requirePlainPointer } from './addresses.ts';
 import { Blocks } from './blocks.ts';
 import { Branches } from './branches.ts';
 import { Calls } from './calls.ts';
@@ -229,6 +230,7 @@ export class Translator {
 
   private readVariadicArgument(body: Body, inst: Instruction): void {
     const { builder, fn, subtarget } = this.context;
+    requirePlainPointer(this.context, body.module, body.type(body.operand(inst, 0)), "'va_arg'");
     const type = this.values.typeOf(inst);
     const value = type === Type.None ? undefined : subtarget.calls.variadic.next(builder, this.values.operand(inst, 0), type);
     if (value === undefined) throw fn.error(`'va_arg' cannot read a value of type '${body.module.types.format(body.type(inst))}'`);

@@ -59,7 +59,6 @@ const SYNTAX: AsmSyntax = {
 };
 
 export const A64_ASM_CONSTRAINTS: Omit<TranslationRules, 'intrinsic'> = {
-  pointerNames: { stack: ['sp'], frame: ['fp', 'x29'] },
   asmConstantLetters: 'IJKLMNZSz',
   asmMemoryCodes: ['Q'],
   asmSyntax: SYNTAX,

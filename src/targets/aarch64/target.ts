@@ -7,6 +7,7 @@ import { InstructionInfo } from '../../mc/instructions.ts';
 import { RegisterInfo } from '../../mc/registers.ts';
 import { Type } from '../../mir/types.ts';
 import { type BuildVersion, buildVersionOf } from '../../object/macho/platforms.ts';
+import { SIGNED_32_BIT_SPACE } from '../common/address-spaces.ts';
 import { isElfSystem } from '../triples.ts';
 import { A64_ALLOCATION } from './allocation.ts';
 import { a64MachO, fillLastBlock } from './apple/macho.ts';
@@ -46,7 +47,12 @@ export function createA64Target(triple: string, apple?: BuildVersion): Target {
       instructions,
       pointerType: Type.S64,
       clobberSets,
-      translation: { ...A64_ASM_CONSTRAINTS, intrinsic: a64Intrinsics() },
+      translation: {
+        ...A64_ASM_CONSTRAINTS,
+        intrinsic: a64Intrinsics(),
+        pointerNames: { stack: ['sp'], frame: ['fp', 'x29'] },
+        signedSpaces: [SIGNED_32_BIT_SPACE],
+      },
       calls: a64CallRules(isApple),
       legality: a64Legality(isApple),
       selection: a64Selection(),

@@ -56,7 +56,6 @@ const SYNTAX: AsmSyntax = {
 export function x86AsmConstraints(registers: RegisterInfo, is64Bit: boolean): Omit<TranslationRules, 'intrinsic'> {
   const wordBits = is64Bit ? 64 : 32;
   return {
-    pointerNames: { stack: ['rsp', 'esp'], frame: ['rbp', 'ebp'] },
     asmConstantLetters: 'IJKLMNOeZ',
     asmSyntax: SYNTAX,
 

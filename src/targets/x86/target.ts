@@ -6,6 +6,7 @@ import type { Target } from '../../codegen/target.ts';
 import { InstructionInfo } from '../../mc/instructions.ts';
 import { RegisterInfo } from '../../mc/registers.ts';
 import { Type } from '../../mir/types.ts';
+import { SIGNED_32_BIT_SPACE } from '../common/address-spaces.ts';
 import { isElfSystem } from '../triples.ts';
 import { X86AllocationRules } from './allocation.ts';
 import { x86AsmConstraints } from './asm-constraints.ts';
@@ -49,7 +50,12 @@ export function createX86Target(triple: string, is64Bit: boolean): Target {
       instructions,
       pointerType: is64Bit ? Type.S64 : Type.S32,
       clobberSets,
-      translation: { ...x86AsmConstraints(registers, is64Bit), intrinsic: x86Intrinsics(features, is64Bit ? Type.S64 : Type.S32) },
+      translation: {
+        ...x86AsmConstraints(registers, is64Bit),
+        intrinsic: x86Intrinsics(features, is64Bit ? Type.S64 : Type.S32),
+        pointerNames: { stack: ['rsp', 'esp'], frame: ['rbp', 'ebp'] },
+        signedSpaces: [0, SIGNED_32_BIT_SPACE],
+      },
       calls: is64Bit ? x86CallRules(features) : i386CallRules(features, isPic),
       legality: x86Legality(is64Bit, features),
       selection: x86Selection(),

@@ -73,7 +73,7 @@ export class ConstantPool {
   size = 0;
   private kinds = newTable(Uint8Array);
   private constantTypes = newTable(Int32Array);
-  /** A small integer's value, or NaN for a wide one; the one operand of a splat or of a wrapped global. */
+  /** A small integer's value, or NaN for a wide one; the one operand of a splat or of a wrapped global; an expression's hash. */
   private numbers = newTable(Float64Array);
   private readonly payloads: Payload[] = [];
   /** Open addressing over (kind, type, number); 0 marks a free slot. */
@@ -234,8 +234,16 @@ export class ConstantPool {
     elementType = NO_TYPE,
   ): Constant {
     if (opcode === Opcode.BitCast && this.type(operands[0]) === type) return operands[0];
-    const key = `${opcode},${flags},${predicate},${elementType},${operands.join()}`;
-    return this.internKey(key, ConstantKind.Expression, type, { opcode, operands, flags, predicate, elementType });
+    const expression = { opcode, operands, flags, predicate, elementType };
+    let hash = elementType * 256 + opcode;
+    for (let i = 0; i < operands.length; i++) hash = Math.imul(hash + operands[i], 0x2c1b3c6d) ^ (hash >>> 15);
+    // The hash serves as the number, and another expression with the same hash takes the next one.
+    for (let number = hash >> 2; ; number++) {
+      const constant = this.internNumber(ConstantKind.Expression, type, number);
+      const known = this.payloads[~constant] as ConstantExpression | undefined;
+      if (known === undefined) this.payloads[~constant] = expression;
+      if (known === undefined || isSameExpression(known, expression)) return constant;
+    }
   }
 
   /** The address of the block that a reader knows as `label`. The function may come later, so `bindBlockAddress` completes it. */
@@ -308,4 +316,9 @@ export class ConstantPool {
     this.payloads.push(payload);
     return ~index as Constant;
   }
+}
+
+function isSameExpression(a: ConstantExpression, b: ConstantExpression): boolean {
+  if (a.opcode !== b.opcode || a.flags !== b.flags || a.predicate !== b.predicate || a.elementType !== b.elementType) return false;
+  return a.operands.length === b.operands.length && a.operands.every((operand, index) => operand === b.operands[index]);
 }

@@ -49,7 +49,9 @@ export class RegisterInfo {
   /** The units of `reg` are `unitList[unitStart[reg]]` up to `unitList[unitStart[reg + 1]]`. */
   readonly unitStart: Int32Array;
   readonly unitList: Int32Array;
-  private readonly classes: RegisterClassTable[];
+  /** By class: its bank. */
+  readonly classBanks = new Uint8Array(MAX_CLASSES);
+  private readonly classes: RegisterClassTable[] = [];
   private readonly viewsByClass: (Int32Array | undefined)[] = new Array(MAX_CLASSES).fill(undefined);
   private readonly membersByUnit: Int32Array[] = [];
   /** Holds each answer plus two, so that zero means unknown. */
@@ -61,7 +63,7 @@ export class RegisterInfo {
     this.unitStart = new Int32Array(this.count + 1);
     for (let reg = 0; reg < this.count; reg++) this.unitStart[reg + 1] = this.unitStart[reg] + tables.units[reg].length;
     this.unitCount = this.unitList.reduce((highest, unit) => Math.max(highest, unit), -1) + 1;
-    this.classes = [...tables.classes];
+    for (const table of tables.classes) this.addClass(table);
   }
 
   name(reg: Reg): string {
@@ -142,6 +144,11 @@ export class RegisterInfo {
     );
     if (known >= 0) return known as RegClass;
     if (this.classes.length === MAX_CLASSES) throw new Error('too many register classes');
-    return (this.classes.push({ ...base, name: `${base.name}_in_${this.classes[other].name}`, members }) - 1) as RegClass;
+    return this.addClass({ ...base, name: `${base.name}_in_${this.classes[other].name}`, members });
+  }
+
+  private addClass(table: RegisterClassTable): RegClass {
+    this.classBanks[this.classes.length] = table.bank;
+    return (this.classes.push(table) - 1) as RegClass;
   }
 }

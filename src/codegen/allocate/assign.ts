@@ -127,7 +127,10 @@ export class Assigner {
       if (hint !== NO_REG && this.fitsAt(tuples, leader, unit)) found = unit;
     }
     const order = this.orderOf(leader);
-    for (let i = 0; i < order.length && found < 0; i++) {
+    const start = this.pieces.start(leader);
+    for (let i = 0; found < 0; i++) {
+      i = this.occupancy.firstFreeAt(order, i, start);
+      if (i === order.length) break;
       if (this.fitsAt(tuples, leader, registers.firstUnit(order[i] as Reg))) found = registers.firstUnit(order[i] as Reg);
     }
     for (let member = leader; member !== NO_MEMBER; member = tuples.next(member)) {
@@ -205,7 +208,11 @@ export class Assigner {
     const hint = this.bestHint(piece, true);
     if (hint !== NO_REG) return hint;
     const order = this.orderOf(piece);
-    for (let i = 0; i < order.length; i++) if (this.isFree(piece, order[i] as Reg)) return order[i] as Reg;
+    const { occupancy } = this;
+    const start = this.pieces.start(piece);
+    for (let i = occupancy.firstFreeAt(order, 0, start); i < order.length; i = occupancy.firstFreeAt(order, i + 1, start)) {
+      if (this.isFree(piece, order[i] as Reg)) return order[i] as Reg;
+    }
     return NO_REG;
   }
 

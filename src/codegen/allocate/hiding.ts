@@ -1,7 +1,7 @@
 /** Takes the wave's values out of the allocator's sight while it works on the lanes', and puts them back. */
 import type { MachineFunction } from '../../mir/function.ts';
 import { Op } from '../../mir/opcodes.ts';
-import { type Block, type Inst, isVirtual, NO_BLOCK, NO_INST, type Operand, wholeReg } from '../../mir/operands.ts';
+import { type Block, type Inst, isVirtual, NO_BLOCK, NO_INST, type Operand, type Reg, wholeReg } from '../../mir/operands.ts';
 import { IntList } from '../../support/arrays.ts';
 import type { WaveRules } from './rules.ts';
 
@@ -19,7 +19,7 @@ export class HiddenValues {
     for (let block = fn.graph.firstBlock(); block !== NO_BLOCK; block = fn.graph.blockAfter(block)) {
       for (let inst = fn.firstInst(block); inst !== NO_INST; inst = fn.instAfter(inst)) {
         if (fn.opcode(inst) !== Op.PHI) this.hideOperands(inst, rules);
-        else if (rules.belongsToWave(fn, fn.regClass(fn.reg(inst, 0)))) {
+        else if (belongsToWave(fn, rules, fn.reg(inst, 0))) {
           phis.push(inst);
           phis.push(block);
           fn.erase(inst);
@@ -40,7 +40,7 @@ export class HiddenValues {
     const { fn, operands } = this;
     for (let i = fn.operandCount(inst) - 1; i >= 0; i--) {
       const operand = fn.operand(inst, i);
-      if (!isVirtual(operand) || !rules.belongsToWave(fn, fn.regClass(wholeReg(operand)))) continue;
+      if (!isVirtual(operand) || !belongsToWave(fn, rules, wholeReg(operand))) continue;
       operands.push(inst);
       operands.push(i);
       operands.push(operand);
@@ -48,4 +48,8 @@ export class HiddenValues {
       fn.setOperand(inst, i, rules.standIns[isResult ? 0 : 1]);
     }
   }
+}
+
+function belongsToWave(fn: MachineFunction, rules: WaveRules, reg: Reg): boolean {
+  return ((rules.laneBanks >> fn.machine.registers.classBanks[fn.regClass(reg)]) & 1) === 0;
 }

@@ -88,6 +88,14 @@ export class Occupancy {
     return first;
   }
 
+  /** The first index from `from` on whose register has its first unit free at `slot`, or the length of `order`. */
+  firstFreeAt(order: Int32Array, from: number, slot: number): number {
+    const { taken, unitStart, unitList, wordsPerUnit } = this;
+    let i = from;
+    while (i < order.length && (taken[unitList[unitStart[order[i]]] * wordsPerUnit + (slot >> 5)] >> slot) & 1) i++;
+    return i;
+  }
+
   lastTaken(reg: Reg, start: number, end: number): number {
     let last = NO_SLOT;
     for (let i = this.unitStart[reg]; i < this.unitStart[reg + 1]; i++) {

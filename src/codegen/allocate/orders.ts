@@ -1,14 +1,23 @@
 /** The registers that the current function may use, by class. */
 import type { Reg, RegClass, RegisterInfo } from '../../mc/registers.ts';
 
+/** The kinds of unit that a register has. */
+const enum Share {
+  Free = 1,
+  Reserved = 2,
+}
+
 export class AllocationOrders {
   private readonly orders: (Int32Array | undefined)[] = new Array(256).fill(undefined);
   private readonly reservedUnits: Uint8Array;
+  /** By register; 0 until it is asked for. */
+  private readonly shares: Uint8Array;
 
   constructor(
     readonly registers: RegisterInfo,
     reserved: readonly Reg[],
   ) {
+    this.shares = new Uint8Array(registers.unitStart.length);
     this.reservedUnits = new Uint8Array(registers.unitCount);
     for (const reg of reserved) for (const unit of registers.tables.units[reg]) this.reservedUnits[unit] = 1;
   }
@@ -18,16 +27,19 @@ export class AllocationOrders {
   }
 
   isReserved(reg: Reg): boolean {
-    const { unitStart, unitList } = this.registers;
-    for (let i = unitStart[reg]; i < unitStart[reg + 1]; i++) if (this.reservedUnits[unitList[i]]) return true;
-    return false;
+    return ((this.shares[reg] || this.findShare(reg)) & Share.Reserved) !== 0;
   }
 
   /** A tuple may be reserved in part. */
   isWhollyReserved(reg: Reg): boolean {
+    return ((this.shares[reg] || this.findShare(reg)) & Share.Free) === 0;
+  }
+
+  private findShare(reg: Reg): Share {
     const { unitStart, unitList } = this.registers;
-    for (let i = unitStart[reg]; i < unitStart[reg + 1]; i++) if (!this.reservedUnits[unitList[i]]) return false;
-    return true;
+    for (let i = unitStart[reg]; i < unitStart[reg + 1]; i++)
+      this.shares[reg] |= this.reservedUnits[unitList[i]] ? Share.Reserved : Share.Free;
+    return this.shares[reg];
   }
 
   private build(regClass: RegClass): Int32Array {

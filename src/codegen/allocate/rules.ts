@@ -8,7 +8,8 @@ import type { Context } from '../context.ts';
  * and are allocated first. The wave's registers live along the path that the wave takes to serve all its lanes.
  */
 export interface WaveRules {
-  belongsToWave(fn: MachineFunction, regClass: RegClass): boolean;
+  /** A bit for each bank whose registers are the lanes'. */
+  readonly laneBanks: number;
   /** Two reserved registers that do not overlap. In the first round they stand for the wave's results and sources. */
   readonly standIns: readonly [Reg, Reg];
   /** What the second round must leave alone. */

@@ -4,7 +4,7 @@ import { FLOAT_PREDICATE_NAMES } from '../../ir/opcodes.ts';
 import type { Constant } from '../../ir/values.ts';
 import { Trait } from '../../mc/instructions.ts';
 import { isLeaf, MATH_FUNCTIONS, Op, Predicate } from '../../mir/opcodes.ts';
-import { type Reg, smallImm } from '../../mir/operands.ts';
+import { NO_REG, type Reg, smallImm } from '../../mir/operands.ts';
 import { elementBits, intType, Type, withElement } from '../../mir/types.ts';
 import type { Handler, IntrinsicCall } from './intrinsic-call.ts';
 
@@ -13,14 +13,19 @@ const MAX_CARRYLESS_BITS = 256;
 /** One instruction, whose sources are the first `count` arguments. */
 function direct(opcode: Op, count: number): Handler {
   return (call) => {
-    const { fn } = call.builder;
-    const args: Reg[] = [];
-    for (let i = 0; i < count; i++) args.push(call.arg(i));
-    const results = call.emit(opcode, args);
-    if (fn.traits(call.builder.last) & Trait.Commutable && isLeaf(fn.definingOpcode(args[0]))) {
-      fn.swapOperands(call.builder.last, results.length, results.length + 1);
-    }
-    return results;
+    const { builder, type } = call;
+    const { fn } = builder;
+    const first = call.arg(0);
+    const second = count > 1 ? call.arg(1) : NO_REG;
+    const third = count > 2 ? call.arg(2) : NO_REG;
+    const result = type === Type.None ? call.emit(opcode, []) : call.emitOne(opcode);
+    builder.add(first);
+    if (count > 1) builder.add(second);
+    if (count > 2) builder.add(third);
+    const inst = builder.last;
+    if (fn.traits(inst) & Trait.Commutable && isLeaf(fn.definingOpcode(first)))
+      fn.swapOperands(inst, fn.defCount(inst), fn.defCount(inst) + 1);
+    return result;
   };
 }
 

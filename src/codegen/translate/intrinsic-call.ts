@@ -113,6 +113,14 @@ export class IntrinsicCall {
     return results;
   }
 
+  /** Likewise for a call with one result. The caller adds the sources. */
+  emitOne(opcode: Op): Reg {
+    const { builder } = this;
+    const result = builder.define(opcode, this.type);
+    builder.fn.setFlags(builder.last, machineFlags(this.values.body.flags(this.inst)));
+    return result;
+  }
+
   error(problem: string): CompileError {
     return this.builder.fn.error(`the intrinsic '${this.values.body.calledFunction(this.inst)?.name}' ${problem}`);
   }

@@ -2,6 +2,7 @@
 import type { IrFunction } from '../../ir/globals.ts';
 import { intrinsicPattern } from '../../ir/intrinsics.ts';
 import type { Instruction } from '../../ir/values.ts';
+import type { Reg } from '../../mir/operands.ts';
 import { arithmeticHandler } from './arithmetic-intrinsics.ts';
 import { describedHandler } from './described-intrinsics.ts';
 import { type Handler, type IntrinsicCall, NOTHING } from './intrinsic-call.ts';
@@ -59,7 +60,12 @@ export class Intrinsics {
     call.inst = inst;
     const result = handler(call);
     if (result === NOTHING && call.values.body.useCount(inst) === 0) return;
-    const results = typeof result === 'number' ? [result] : result;
+    if (typeof result === 'number' && call.builder.fn.type(result) === call.type) call.values.define(inst, result);
+    else this.defineAll(inst, typeof result === 'number' ? [result] : result);
+  }
+
+  private defineAll(inst: Instruction, results: readonly Reg[]): void {
+    const { call } = this;
     const types = call.resultTypes;
     if (results.length !== types.length || results.some((reg, i) => call.builder.fn.type(reg) !== types[i])) {
       throw call.error('has the wrong result type');

@@ -108,7 +108,7 @@ export class ConstantParser {
     const at = lexer.start;
     const opcode: Opcode = lexer.expect(Token.Opcode);
     const flags = parseFlags(lexer);
-    if (lexer.acceptWord('inrange')) lexer.skipGroup();
+    if (lexer.token === Token.Word && lexer.acceptWord('inrange')) lexer.skipGroup();
     const predicate = opcode === Opcode.ICmp || opcode === Opcode.FCmp ? parsePredicate(lexer, opcode) : Predicate.FALSE;
     lexer.expect(Token.LeftParen);
     let second = NO_TYPE;
@@ -118,7 +118,7 @@ export class ConstantParser {
     }
     const operands: Constant[] = [];
     do {
-      lexer.acceptWord('inrange');
+      if (lexer.token === Token.Word) lexer.acceptWord('inrange');
       operands.push(this.parseTyped(depth));
     } while (lexer.accept(Token.Comma));
     if (isCast(opcode)) {

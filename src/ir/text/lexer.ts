@@ -1,6 +1,6 @@
 /**
  * Turns the bytes of IR text into tokens, one at a time, allocating nothing. The text always ends in a newline, so only the loop over
- * white space has to test for the end. Comments, debug records and `, !tbaa !0` count as white space.
+ * white space has to test for the end. Comments, debug records and the commonest hints, such as `, !tbaa !0`, count as white space.
  */
 
 import { grown } from '../../support/arrays.ts';
@@ -35,6 +35,13 @@ const enum Spelling {
   IgnSpace = 0x206e6769,
   SpaceBangTb = 0x62742120,
   AaSpaceBang = 0x21206161,
+  SpaceBangNo = 0x6f6e2120,
+  Alia = 0x61696c61,
+  AsSpaceBang = 0x21207361,
+  SpaceBangAl = 0x6c612120,
+  IasDot = 0x2e736169,
+  Scop = 0x706f6373,
+  PeSpaceBang = 0x21206570,
 }
 
 function makeStarts(): Uint8Array {
@@ -130,7 +137,7 @@ export class Lexer {
         return;
       }
       if (start === Start.Comma) {
-        const ahead = at + 12 < length ? this.view.getInt32(at + 1, true) : 0;
+        const ahead = at + 20 < length ? this.view.getInt32(at + 1, true) : 0;
         if (ahead === Spelling.SpaceAli && this.view.getInt32(at + 4, true) === Spelling.IgnSpace) {
           byte = bytes[at + 8];
           if (STARTS[byte] === Start.Digit && STARTS[bytes[at + 9]] > Start.Minus) {
@@ -139,9 +146,10 @@ export class Lexer {
             this.end = at + 9;
             return;
           }
-        } else if (ahead === Spelling.SpaceBangTb && this.view.getInt32(at + 5, true) === Spelling.AaSpaceBang) {
-          if (STARTS[bytes[at + 9]] === Start.Digit) {
-            for (at += 10; STARTS[bytes[at]] === Start.Digit; ) at++;
+        } else if (ahead === Spelling.SpaceBangTb || ahead === Spelling.SpaceBangNo || ahead === Spelling.SpaceBangAl) {
+          const number = this.hintNumber(at, ahead);
+          if (STARTS[bytes[number]] === Start.Digit) {
+            for (at = number + 1; STARTS[bytes[at]] === Start.Digit; ) at++;
             continue;
           }
         }
@@ -176,6 +184,14 @@ export class Lexer {
     this.next();
   }
 
+  /** Moves past this token and a `(3)` that follows it at once, and gives the digit. -1 if there is none. */
+  nextPastDigit(): number {
+    const { bytes, end } = this;
+    if (bytes[end] !== Char.LeftParen || STARTS[bytes[end + 1]] !== Start.Digit || bytes[end + 2] !== Char.RightParen) return -1;
+    this.seek(end + 3);
+    return bytes[end + 1] - Char.Zero;
+  }
+
   seek(offset: number): void {
     this.end = offset;
     this.next();
@@ -203,9 +219,7 @@ export class Lexer {
   /** The text of the current token if it is a word, else ''. */
   word(): string {
     if (this.token < Token.Word) return '';
-    const text = this.texts.get(this.name) ?? this.names.text(this.name);
-    this.texts.set(this.name, text);
-    return text;
+    return this.texts.get(this.name) ?? this.remember(this.name);
   }
 
   acceptWord(word: string): boolean {
@@ -232,7 +246,7 @@ export class Lexer {
     return value;
   }
 
-  /** The bytes that a string stands for. */
+  /** The bytes that a string stands for, which may be the text's own. */
   expectBytes(): Uint8Array {
     if (this.token !== Token.String) throw this.error('expected a string');
     const bytes = this.unescaped(this.start + 1, this.end - 1);
@@ -271,6 +285,25 @@ export class Lexer {
 
   error(message: string, offset = this.start): CompileError {
     return new CompileError(fromByteString(message), { source: this.source, offset });
+  }
+
+  private remember(name: number): string {
+    const text = this.names.text(name);
+    this.texts.set(name, text);
+    return text;
+  }
+
+  /** Where the node's number starts, if `!tbaa !`, `!noalias !` or `!alias.scope !` follows the comma; else the comma's own offset. */
+  private hintNumber(comma: number, ahead: Spelling): number {
+    const { view } = this;
+    const second = view.getInt32(comma + 5, true);
+    const third = view.getInt32(comma + 9, true);
+    if (ahead === Spelling.SpaceBangTb) return second === Spelling.AaSpaceBang ? comma + 9 : comma;
+    if (ahead === Spelling.SpaceBangNo)
+      return second === Spelling.Alia && view.getInt32(comma + 8, true) === Spelling.AsSpaceBang ? comma + 12 : comma;
+    return second === Spelling.IasDot && third === Spelling.Scop && view.getInt32(comma + 12, true) === Spelling.PeSpaceBang
+      ? comma + 16
+      : comma;
   }
 
   private nameKey(bytes: Uint8Array, start: number, end: number): number {
@@ -411,6 +444,9 @@ export class Lexer {
   /** A backslash goes before another, or before two hexadecimal digits; anywhere else it stands for itself. */
   private unescaped(start: number, end: number): Uint8Array {
     const bytes = this.bytes;
+    let plain = start;
+    while (plain < end && bytes[plain] !== Char.Backslash) plain++;
+    if (plain === end) return bytes.subarray(start, end);
     const result = new Uint8Array(end - start);
     let length = 0;
     for (let at = start; at < end; at++) {

@@ -55,7 +55,14 @@ export class TypeParser {
   /** `addrspace(N)` if it is there, else `otherwise`. */
   parseAddressSpace(otherwise: number): number {
     const lexer = this.lexer;
-    if (!lexer.accept(Token.AddressSpace)) return otherwise;
+    if (lexer.token !== Token.AddressSpace) return otherwise;
+    const digit = lexer.nextPastDigit();
+    return digit >= 0 ? digit : this.parseAnyAddressSpace();
+  }
+
+  private parseAnyAddressSpace(): number {
+    const lexer = this.lexer;
+    lexer.next();
     lexer.expect(Token.LeftParen);
     const at = lexer.start;
     const { allocaAddressSpace: A, globalsAddressSpace: G, programAddressSpace: P } = this.module.layout;
@@ -89,7 +96,7 @@ export class TypeParser {
     let type: Type;
     if (token === Token.Less && lexer.token === Token.LeftBrace) type = this.types.struct(this.parseFields(depth), true);
     else {
-      if (lexer.word() === 'vscale') throw lexer.error('scalable vectors are not supported');
+      if (lexer.token === Token.Word && lexer.word() === 'vscale') throw lexer.error('scalable vectors are not supported');
       const count = lexer.expectUnsigned();
       lexer.expect(Token.Times);
       const element = this.parseNested(depth);

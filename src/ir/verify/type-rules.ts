@@ -239,10 +239,11 @@ export class TypeRules {
 
   /** The type of a constant expression. `second` is the target of a cast, or the element type of `getelementptr`. */
   expressionType(opcode: Opcode, operands: readonly Constant[], predicate: Predicate, second: Type, at: number): Type {
+    if (opcode === Opcode.GetElementPtr && operands.length > 0) return this.constantAddressType(operands, second, at);
     const given = operands.map((operand) => this.constants.type(operand));
     const [first, other = NO_TYPE, third = NO_TYPE] = given;
     const ternary = opcode === Opcode.Select || opcode === Opcode.InsertElement || opcode === Opcode.ShuffleVector;
-    const count = opcode === Opcode.GetElementPtr ? given.length || 1 : ternary ? 3 : isCast(opcode) || opcode === Opcode.FNeg ? 1 : 2;
+    const count = ternary ? 3 : isCast(opcode) || opcode === Opcode.FNeg || opcode === Opcode.GetElementPtr ? 1 : 2;
     if (given.length !== count) throw this.error(at, `${OPCODE_NAMES[opcode]} takes ${count} operands`);
     if (isCast(opcode)) {
       this.cast(opcode, first, second, at);
@@ -253,10 +254,6 @@ export class TypeRules {
       return first;
     }
     switch (opcode) {
-      case Opcode.GetElementPtr:
-        this.sized(second, at);
-        operands.slice(2).reduce((container, index) => this.indexedType(container, index, at), second);
-        return given.slice(1).reduce((address, index) => this.addressType(address, index, at), this.addressType(first, I32, at));
       case Opcode.ICmp:
       case Opcode.FCmp:
         this.compare(opcode, predicate, first, other, at);
@@ -277,6 +274,16 @@ export class TypeRules {
       default:
         throw this.error(at, `${OPCODE_NAMES[opcode]} is not supported in a constant expression`);
     }
+  }
+
+  private constantAddressType(operands: readonly Constant[], element: Type, at: number): Type {
+    this.sized(element, at);
+    let type = this.addressType(this.constants.type(operands[0]), I32, at);
+    for (let i = 1, container = element; i < operands.length; i++) {
+      if (i > 1) container = this.indexedType(container, operands[i], at);
+      type = this.addressType(type, this.constants.type(operands[i]), at);
+    }
+    return type;
   }
 
   private isValidCast(opcode: Opcode, fromType: Type, toType: Type): boolean {

@@ -60,10 +60,11 @@ export function classFor(type: Type, inLanes: boolean): RegClass {
   return inLanes ? VECTOR : SCALAR;
 }
 
+export const LANE_BANKS = (1 << AmdgpuBank.VectorBank) | (1 << AmdgpuBank.AccumulatorBank);
+
 /** Whether each lane has its own copy of the class's registers. */
 export function isLaneClass(fn: MachineFunction, regClass: RegClass): boolean {
-  const { bank } = fn.machine.registers.classTable(regClass);
-  return bank === AmdgpuBank.VectorBank || bank === AmdgpuBank.AccumulatorBank;
+  return ((LANE_BANKS >> fn.machine.registers.classBanks[regClass]) & 1) !== 0;
 }
 
 /** Whether an operand is a vector or accumulator register, virtual or physical. */

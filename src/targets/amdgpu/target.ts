@@ -26,7 +26,7 @@ import { operandAt } from './mc/units.ts';
 import { AccessMerger } from './merge.ts';
 import { gpuPeephole } from './peephole.ts';
 import { earlyExpansion, expandPseudo } from './pseudos.ts';
-import { isAccumulator, isLaneClass } from './registers.ts';
+import { isAccumulator, LANE_BANKS } from './registers.ts';
 import { Scheduler } from './schedule.ts';
 import { gpuSelection } from './select/hooks.ts';
 import type { GpuSubtarget } from './subtarget.ts';
@@ -45,7 +45,7 @@ function gpuAllocation(): AllocationRules {
   return {
     hasTuples: true,
     waves: {
-      belongsToWave: (fn, regClass) => !isLaneClass(fn, regClass),
+      laneBanks: LANE_BANKS,
       standIns: [AmdgpuReg.EXEC_LO, AmdgpuReg.EXEC_HI] as number[] as [Reg, Reg],
       reserved: reservedForScalars(),
       createLinearizer: (context) => new Linearizer(context),

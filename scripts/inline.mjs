@@ -7,7 +7,7 @@ import { SyntaxKind as Kind } from 'typescript/ast';
 import { API } from 'typescript/sync';
 
 /** A body with more syntax nodes than this, counting those of the calls that it inlines in its turn, stays a call. */
-const MAX_NODES = 80;
+const MAX_NODES = 34;
 /** Only these folders are hot. */
 const HOT = /\/src\/(?!cli|node|api|playground|ir\/builder)(?!.*\/(generated|generators)\/)/;
 

@@ -99,6 +99,7 @@ export class Metadata {
   private readonly scopeFiles = new Map<MetadataId, DebugFile>();
   private readonly units = new Map<MetadataId, CompileUnit>();
   private readonly subprograms = new Map<MetadataId, Subprogram>();
+  private readonly stringLists = new Map<MetadataId, readonly string[]>();
   private readonly weights = new Map<MetadataId, readonly number[]>();
 
   constructor(
@@ -159,8 +160,10 @@ export class Metadata {
   }
 
   /** Likewise the strings. */
-  strings(id: MetadataId | undefined): string[] {
-    return id === undefined ? [] : this.node(id).operands.filter((operand) => typeof operand === 'string');
+  strings(id: MetadataId | undefined): readonly string[] {
+    return id === undefined
+      ? []
+      : cached(this.stringLists, id, () => this.node(id).operands.filter((operand) => typeof operand === 'string'));
   }
 
   /** The constant that stands for a metadata argument of an intrinsic. */

@@ -66,28 +66,32 @@ export class IntList<T extends number = number> {
 
 /** A map from small integers to integers that empties in constant time, by moving to a new epoch. */
 export class EpochMap<T extends number = number> {
-  private stamps = newTable(Int32Array, 4);
-  private values = newTable(Int32Array, 4);
+  /** For each key, the epoch in which it was set and then its value. */
+  private entries = newTable(Int32Array, 8);
+  private limit = this.entries.length >> 1;
   private epoch = 1;
 
   constructor(private readonly absent: T) {}
 
   get(key: number): T {
-    return key < this.stamps.length && this.stamps[key] === this.epoch ? (this.values[key] as T) : this.absent;
+    return key < this.limit && this.entries[key << 1] === this.epoch ? (this.entries[(key << 1) + 1] as T) : this.absent;
   }
 
   set(key: number, value: T): void {
-    if (key >= this.stamps.length) {
-      // The first virtual register is far past a small table's end, and its neighbours come next.
-      this.stamps = grown(this.stamps, key + 256);
-      this.values = grown(this.values, key + 256);
-    }
-    this.stamps[key] = this.epoch;
-    this.values[key] = value;
+    if (key >= this.limit) this.grow(key);
+    const { entries } = this;
+    entries[key << 1] = this.epoch;
+    entries[(key << 1) + 1] = value;
   }
 
   clear(): void {
     this.epoch++;
+  }
+
+  /** The first virtual register is far past a small table's end, and its neighbours come next. */
+  private grow(key: number): void {
+    this.entries = grown(this.entries, 2 * (key + 256));
+    this.limit = this.entries.length >> 1;
   }
 }
 

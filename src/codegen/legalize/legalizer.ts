@@ -33,6 +33,8 @@ const enum Key {
   Legal,
   /** More than types matters. */
   Inspect,
+  /** Becomes `G_FMA` where that is legal. */
+  Fusible,
   Compare,
   /** Its condition is all that may need a change. */
   Condition,
@@ -45,6 +47,8 @@ function keyOf(opcode: Op): Key {
       return Key.Compare;
     case Op.G_BRCOND:
       return Key.Condition;
+    case Op.G_FMULADD:
+      return Key.Fusible;
     case Op.COPY:
     case Op.G_SELECT:
     case Op.G_VSELECT:
@@ -101,7 +105,7 @@ export class Legalizer implements Pass {
     }
   }
 
-  /** Booleans are so common that their instructions are changed here, in place. */
+  /** Booleans and multiply-adds are so common that their instructions are changed here, in place. */
   private isLegal(inst: Inst): boolean {
     const { rewriter } = this;
     const { fn, rules } = rewriter;
@@ -113,6 +117,12 @@ export class Legalizer implements Pass {
       return rules.isLegal(opcode, fn.type(fn.reg(inst, 0)), key === Key.Pair ? fn.type(fn.reg(inst, 1)) : Type.None);
     }
     if (key <= Key.Inspect) return key === Key.Legal;
+    if (key === Key.Fusible) {
+      const type = fn.type(fn.reg(inst, 0));
+      if (!rules.isLegal(Op.G_FMA, type)) return rules.isLegal(opcode, type);
+      fn.setOpcode(inst, Op.G_FMA);
+      return true;
+    }
     if (key === Key.Compare) {
       const type = fn.type(fn.reg(inst, 2));
       const predicate: Predicate = rewriter.immAt(inst, 1);

@@ -6,7 +6,7 @@ import type { Constant, Instruction, Value } from '../../ir/values.ts';
 import type { Builder } from '../../mir/builder.ts';
 import type { MachineFunction } from '../../mir/function.ts';
 import { InstFlag, Op, Predicate, swappedPredicate } from '../../mir/opcodes.ts';
-import { NO_REG, type Reg, smallImm } from '../../mir/operands.ts';
+import { NO_INST, NO_REG, type Reg, smallImm } from '../../mir/operands.ts';
 import { elementBits, elementType, isVector, laneCount, Type } from '../../mir/types.ts';
 import { EpochMap } from '../../support/arrays.ts';
 import { isPowerOfTwo, log2 } from '../../support/math.ts';
@@ -226,6 +226,7 @@ export class Operations {
   private movedSymbol(address: Reg, bytes: number): Reg {
     const { fn } = this;
     const leaf = fn.definition(address);
+    if (leaf === NO_INST) return this.values.hooks?.moveAddress(address, bytes) ?? NO_REG;
     if (fn.opcode(leaf) !== Op.G_GLOBAL_VALUE) return NO_REG;
     const symbol = fn.operand(leaf, 1);
     const offset = fn.pool.addressOffset(symbol) + bytes;

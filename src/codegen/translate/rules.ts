@@ -59,6 +59,8 @@ export interface TranslationHooks {
   prepareCall(caller: Caller, callee: IrFunction | undefined): void;
   /** `NO_REG` if the address is that of the global's symbol. */
   globalAddress(global: Global, type: Type): Reg;
+  /** `address` plus `bytes`, if that is one of the addresses that `finish` will define; else `NO_REG`. */
+  moveAddress(address: Reg, bytes: number): Reg;
   /** `addrspacecast` of one pointer. */
   castAddress(address: Reg, type: Type, from: number, to: number): Reg;
   /** Has the first say on each intrinsic that the description does not declare. `name` is without `llvm.` and types. */

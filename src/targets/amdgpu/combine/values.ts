@@ -169,9 +169,6 @@ export class Values {
     if (opcode === Op.G_MUL && Math.max(widths.unsigned(a), widths.unsigned(b)) <= 24) fn.setFlags(inst, fn.flags(inst) | InstFlag.Narrow);
     if (Number.isNaN(constant)) return NO_REG;
     const source = fn.definition(a);
-    // Each constant address in local memory is such a sum.
-    if (opcode === Op.G_ADD && type === Type.S32 && fn.opcode(source) === Op.G_CONSTANT)
-      return builder.constant(type, fn.constantValue(a) + constant);
     if (fn.opcode(source) === Op.G_CONSTANT)
       return builder.bigConstant(type, fold(opcode, sizeInBits(type), fn.bigConstantValue(a), fn.bigConstantValue(b)));
     if (constant === 0) return opcode === Op.G_MUL || opcode === Op.G_AND ? b : a;

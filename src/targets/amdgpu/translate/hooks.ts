@@ -87,6 +87,10 @@ export class GpuTranslation implements TranslationHooks {
     return NO_REG;
   }
 
+  moveAddress(address: Reg, bytes: number): Reg {
+    return this.locals.moved(address, bytes);
+  }
+
   /** Local and private memory each appear in a window of flat addresses. Their null pointer is -1. */
   castAddress(address: Reg, type: Type, from: number, to: number): Reg {
     const { builder } = this;

@@ -6,8 +6,9 @@ import type { GlobalVariable } from '../../../ir/globals.ts';
 import type { Module } from '../../../ir/module.ts';
 import type { Builder } from '../../../mir/builder.ts';
 import { Op } from '../../../mir/opcodes.ts';
-import { type Reg, smallImm } from '../../../mir/operands.ts';
+import { NO_REG, type Reg } from '../../../mir/operands.ts';
 import { Type } from '../../../mir/types.ts';
+import { EpochMap, IntList } from '../../../support/arrays.ts';
 import { alignTo } from '../../../support/math.ts';
 import { gpuFunction } from '../function-info.ts';
 
@@ -20,6 +21,10 @@ export class LocalMemory {
   private sharedBytes = 0;
   /** The current function's variables, with the constants that will be their addresses. */
   private readonly named = new Map<GlobalVariable, Reg>();
+  /** Triples of a further constant, the one that it is an offset from, and the offset. */
+  private readonly moves = new IntList();
+  /** By constant: 1 until it is placed. */
+  private readonly awaited = new EpochMap<number>(0);
 
   constructor(
     private readonly builder: Builder,
@@ -32,8 +37,19 @@ export class LocalMemory {
     if (!variable.isDeclaration && !module.constants.isUndefined(variable.initializer)) {
       throw builder.fn.error(`'${variable.name}' is in local memory, and so cannot have an initial value`);
     }
-    if (!named.has(variable)) named.set(variable, builder.fn.newReg(Type.S32));
+    if (!named.has(variable)) named.set(variable, this.newAddress());
     return named.get(variable) as Reg;
+  }
+
+  /** `NO_REG` unless `address` is one of ours. Unrolled loops name thousands of places in a variable. */
+  moved(address: Reg, bytes: number): Reg {
+    if (this.awaited.get(address) === 0 || !(Math.abs(bytes) <= MAX_LOCAL_BYTES)) return NO_REG;
+    const { moves } = this;
+    const moved = this.newAddress();
+    moves.push(moved);
+    moves.push(address);
+    moves.push(bytes);
+    return moved;
   }
 
   /** Comes at the end of each function. */
@@ -57,13 +73,29 @@ export class LocalMemory {
       }
       if (end > MAX_LOCAL_BYTES)
         throw fn.error(`local memory holds at most ${MAX_LOCAL_BYTES} bytes, and '${variable.name}' ends at ${end}`);
-      const leaf = fn.create(Op.G_CONSTANT, 1);
-      fn.addOperand(leaf, named.get(variable) as Reg);
-      fn.addOperand(leaf, smallImm(offset));
+      this.define(named.get(variable) as Reg, offset);
     }
+    const { moves } = this;
+    for (let at = 0; at < moves.length; at += 3)
+      this.define(moves.get(at) as Reg, fn.constantValue(moves.get(at + 1) as Reg) + moves.get(at + 2));
     if (info.isKernel) info.localBytes = end;
     else this.sharedBytes = end;
     named.clear();
+    moves.clear();
+    this.awaited.clear();
+  }
+
+  private newAddress(): Reg {
+    const address = this.builder.fn.newReg(Type.S32);
+    this.awaited.set(address, 1);
+    return address;
+  }
+
+  private define(address: Reg, value: number): void {
+    const { fn } = this.builder;
+    const leaf = fn.create(Op.G_CONSTANT, 1);
+    fn.addOperand(leaf, address);
+    fn.addOperand(leaf, fn.pool.imm(value | 0));
   }
 
   private size(variable: GlobalVariable): number {

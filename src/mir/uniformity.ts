@@ -215,11 +215,13 @@ export class MachineUniformity implements Phis {
 
   private isScalarClass(regClass: RegClass): boolean {
     if (regClass === NO_CLASS) return false;
-    if (this.byClass.get(regClass) === UNKNOWN) {
-      const { members } = this.fn.machine.registers.classTable(regClass);
-      this.byClass.set(regClass, Number(!this.isMaskClass(regClass) && !members.some((member) => this.isPerLane(member as Reg))));
-    }
+    if (this.byClass.get(regClass) === UNKNOWN) this.byClass.set(regClass, Number(this.holdsOnlyScalars(regClass)));
     return this.byClass.get(regClass) === 1;
+  }
+
+  private holdsOnlyScalars(regClass: RegClass): boolean {
+    const { members } = this.fn.machine.registers.classTable(regClass);
+    return !this.isMaskClass(regClass) && !members.some((member) => this.isPerLane(member as Reg));
   }
 
   private isPerLane(reg: Reg): boolean {

@@ -14,8 +14,8 @@ interface ArrayKind<T> {
 const MIN_ENTRIES = 1 << 6;
 const MAX_ENTRIES = 1 << 15;
 const INPUT_BYTES_PER_ENTRY = 256;
-/** A block holds about as many tables as one compilation needs. */
-const BLOCK_BYTES_PER_ENTRY = 4096;
+/** A block holds a few dozen tables. V8 collects garbage for each 64 MB of them, touched or not. */
+const BLOCK_BYTES_PER_ENTRY = 512;
 /** Keeps the same entry of neighbouring tables out of one cache set. */
 const GAP_BYTES = 192;
 

@@ -156,7 +156,7 @@ export class AccessMerger implements Pass {
   private mergeGroup({ family, accesses }: Group): void {
     const { widths } = family;
     const left: Access[] = [];
-    accesses.sort(byOffset);
+    putInOrder(accesses, byOffset);
     for (let first = 0; first < accesses.length; first++) {
       if (this.isMerged(accesses[first])) continue;
       let width = 0;
@@ -197,7 +197,7 @@ export class AccessMerger implements Pass {
   }
 
   private pairUp(family: Family, accesses: Access[]): void {
-    accesses.sort(byPosition);
+    putInOrder(accesses, byPosition);
     for (let at = 0; at < accesses.length - 1; at++) {
       const first = accesses[at];
       const { bytes } = first;
@@ -275,6 +275,13 @@ export class AccessMerger implements Pass {
     for (let i = 0; i < parts.length; i++) builder.add(parts.get(i));
     builder.add(tuple);
   }
+}
+
+/** Most are in order already, and `sort` would copy them. */
+function putInOrder(accesses: Access[], compare: (a: Access, b: Access) => number): void {
+  let at = 1;
+  while (at < accesses.length && compare(accesses[at - 1], accesses[at]) <= 0) at++;
+  if (at < accesses.length) accesses.sort(compare);
 }
 
 function byOffset(a: Access, b: Access): number {

@@ -31,9 +31,11 @@ export class AmdgpuBackend extends CodeObjectBackend {
 
   /** With what its operands accept on this processor. */
   formOf(opcode: number): Form {
+    return this.forms[opcode - FIRST_TARGET_OPCODE] ?? this.describe(opcode);
+  }
+
+  private describe(opcode: number): Form {
     const row = opcode - FIRST_TARGET_OPCODE;
-    const known = this.forms[row];
-    if (known) return known;
     const signature = signatureOf(opcode);
     if (signature.encoding === Encoding.None) throw new Error(`opcode ${opcode} has no encoding`);
     const shape = shapeOf(signature, signature.units & Unit.Dpp ? Extension.Dpp : Extension.None, this.gpu);

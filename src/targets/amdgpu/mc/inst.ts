@@ -113,7 +113,8 @@ export class GpuInst {
     const { initial } = form;
     this.form = form;
     this.symbolic = '';
-    fields.fill(0);
+    // A call of `fill` takes longer than this.
+    for (let field = 0; field < Field.Count; field++) fields[field] = 0;
     for (let at = 0; at < initial.length; at += 2) fields[initial[at]] = initial[at + 1];
   }
 }

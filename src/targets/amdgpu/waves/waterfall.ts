@@ -6,7 +6,7 @@
 import type { Builder } from '../../../mir/builder.ts';
 import type { MachineFunction } from '../../../mir/function.ts';
 import { Op, Predicate } from '../../../mir/opcodes.ts';
-import { type Inst, isPhysical, isVirtual, NO_BLOCK, NO_INST, type Reg } from '../../../mir/operands.ts';
+import { type Block, type Inst, isPhysical, isVirtual, NO_BLOCK, NO_INST, type Reg } from '../../../mir/operands.ts';
 import type { MachineUniformity } from '../../../mir/uniformity.ts';
 import { Field } from '../mc/inst.ts';
 import { operandIndex, Unit, unitsOf } from '../mc/units.ts';
@@ -27,15 +27,17 @@ export function serveEachValue(builder: Builder, uniformity: MachineUniformity):
     for (let inst = fn.firstInst(block); inst !== NO_INST; inst = fn.instAfter(inst)) {
       const opcode = fn.opcode(inst);
       if (opcode !== Op.G_CALL && !readsDescriptor(opcode)) continue;
-      const site = opcode === Op.G_CALL ? callSite(fn, inst) : descriptorSite(fn, inst);
-      const operands = site.operands.filter(
-        ([user, i]) => isVirtual(fn.operand(user, i)) && uniformity.isDivergentIn(fn.reg(user, i), block),
-      );
-      if (operands.length > 0) sites.push({ ...site, operands });
+      const site = divergentPart(fn, uniformity, block, opcode === Op.G_CALL ? callSite(fn, inst) : descriptorSite(fn, inst));
+      if (site.operands.length > 0) sites.push(site);
     }
   }
   for (const site of sites) buildLoop(builder, site);
   return sites.length > 0;
+}
+
+function divergentPart(fn: MachineFunction, uniformity: MachineUniformity, block: Block, site: Site): Site {
+  const operands = site.operands.filter(([user, i]) => isVirtual(fn.operand(user, i)) && uniformity.isDivergentIn(fn.reg(user, i), block));
+  return { ...site, operands };
 }
 
 /** With the copies of its arguments and results. */

@@ -17,6 +17,7 @@ export class FlowAnalysis {
   private probabilities = newTable(Float64Array);
   /** Passes that change the graph add to it, so its size tells whether the results are current. */
   private analysedSize = -1;
+  private hasFrequencies = false;
 
   constructor(private readonly graph: FlowGraph) {}
 
@@ -27,8 +28,16 @@ export class FlowAnalysis {
 
   /** A pass calls this before it reads any result. */
   update(): void {
+    this.updateStructure();
+    if (!this.hasFrequencies) this.frequencies.compute(this.rows, this.tree.order, this.loops, this.probabilities);
+    this.hasFrequencies = true;
+  }
+
+  /** Enough for a pass that reads only dominators and loops. */
+  updateStructure(): void {
     const { graph, rows } = this;
     if (this.analysedSize === graph.blockCount + graph.edgeCount) return;
+    this.hasFrequencies = false;
     this.analysedSize = graph.blockCount + graph.edgeCount;
     this.probabilities = withRoom(this.probabilities, graph.edgeCount);
     rows.clear();
@@ -42,7 +51,6 @@ export class FlowAnalysis {
     rows.finish();
     this.tree.compute(rows);
     this.loops.compute(rows, this.tree.order);
-    this.frequencies.compute(rows, this.tree.order, this.loops, this.probabilities);
   }
 
   get dominators(): DominatorTree {

@@ -35,6 +35,8 @@ function tune(inputBytes: number, flags: string): void {
   const v8: typeof import('node:v8') = require('node:v8');
   v8.setFlagsFromString(flags);
   if (existsSync(THREADS)) favourMainThread();
+  // Left to itself, Node would take the heap apart first.
+  process.once('beforeExit', () => process.exit());
 }
 
 /** For work that keeps much of what it allocates: a larger young generation would only add to the peak. */

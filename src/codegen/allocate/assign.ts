@@ -8,7 +8,7 @@
 import type { RegClass } from '../../mc/registers.ts';
 import type { MachineFunction } from '../../mir/function.ts';
 import { type Inst, isPhysical, isVirtual, NO_REG, type Reg, wholeReg } from '../../mir/operands.ts';
-import { EpochMap, IntList, withRoom } from '../../support/arrays.ts';
+import { EpochMap, grown, IntList } from '../../support/arrays.ts';
 import { Heap } from '../../support/heap.ts';
 import { newTable } from '../../support/tables.ts';
 import { FIXED, NO_SLOT, type Occupancy } from './occupancy.ts';
@@ -26,6 +26,7 @@ import type { Webs } from './webs.ts';
 const LENGTH_BIAS = 50;
 /** Above the weight of any piece that can be split. */
 const UNSPLITTABLE = 2 ** 100;
+const UNWEIGHED = -1;
 const MAX_REGION_DEPTH = 3;
 /** Region splitting may look at this many slots for each position in the function. */
 const REGION_SLOTS_PER_POSITION = 1000;
@@ -41,6 +42,7 @@ export class Assigner {
   private readonly locals = new IntList<Piece>();
   private readonly failed = new Heap<Piece>();
   private readonly regions: RegionSplitter;
+  /** By piece; `UNWEIGHED` until an eviction asks, which in most functions none does. */
   private weights = newTable(Float32Array);
   /** By web: the register that it got last. */
   private readonly latest = new EpochMap(NO_REG);
@@ -96,10 +98,10 @@ export class Assigner {
   private enqueue(piece: Piece): void {
     const { pieces } = this;
     const { uses } = pieces;
-    const length = this.weigh(piece);
+    this.forgetWeight(piece);
     let hinted = false;
     for (let use = pieces.firstUse(piece); use < pieces.useLimit(piece) && !hinted; use++) hinted = isPhysical(uses.partner(use));
-    if (!this.isLocal(piece)) this.globals.push(piece, length + (hinted ? HINTED : 0));
+    if (!this.isLocal(piece)) this.globals.push(piece, this.lengthOf(piece) + (hinted ? HINTED : 0));
     else if (hinted) this.globals.push(piece, this.rules.waves ? HINTED : 0);
     else this.locals.push(piece);
   }
@@ -110,7 +112,8 @@ export class Assigner {
     let length = 0;
     let isLocal = true;
     for (let member = leader; member !== NO_MEMBER; member = tuples.next(member)) {
-      length += this.weigh(member);
+      this.forgetWeight(member);
+      length += this.lengthOf(member);
       isLocal &&= this.isLocal(member);
     }
     if (isLocal) this.locals.push(piece);
@@ -148,20 +151,34 @@ export class Assigner {
     return true;
   }
 
-  /** Sets the weight of a new piece, and returns its length. */
-  private weigh(piece: Piece): number {
+  private lengthOf(piece: Piece): number {
     const { pieces } = this;
-    const { segments, uses } = pieces;
+    const { segments } = pieces;
     let length = 0;
     for (let segment = pieces.firstSegment(piece); segment < pieces.segmentLimit(piece); segment++) {
       length += segments.end(segment) - segments.start(segment);
     }
+    return length;
+  }
+
+  private forgetWeight(piece: Piece): void {
+    if (piece >= this.weights.length) this.weights = grown(this.weights, piece + 1);
+    this.weights[piece] = UNWEIGHED;
+  }
+
+  private weightOf(piece: Piece): number {
+    if (this.weights[piece] === UNWEIGHED) this.weights[piece] = this.weigh(piece);
+    return this.weights[piece];
+  }
+
+  private weigh(piece: Piece): number {
+    const { pieces } = this;
+    const { uses } = pieces;
+    const length = this.lengthOf(piece);
     const use = pieces.firstUse(piece);
     const single = pieces.useLimit(piece) === use + 1 && length === uses.end(use) - uses.start(use) && pieces.depth(piece) > 0;
-    this.weights = withRoom(this.weights, piece + 1);
     // Of two single uses, the one with fewer registers to choose from wins.
-    this.weights[piece] = single ? UNSPLITTABLE / this.orderOf(piece).length : this.spillCost(piece) / (length + LENGTH_BIAS);
-    return length;
+    return single ? UNSPLITTABLE / this.orderOf(piece).length : this.spillCost(piece) / (length + LENGTH_BIAS);
   }
 
   private spillCost(piece: Piece): number {
@@ -198,7 +215,7 @@ export class Assigner {
     }
     const reg = this.freeRegister(piece) || this.evictFor(piece);
     if (reg !== NO_REG) this.assign(piece, reg);
-    else if (this.weights[piece] > UNSPLITTABLE / 2 ** 20) {
+    else if (this.weightOf(piece) > UNSPLITTABLE / 2 ** 20) {
       const inst = this.positions.inst(this.pieces.start(piece) >> 1);
       throw this.fn.error('the instruction needs more registers than there are', inst);
     } else this.failed.push(piece, this.spillCost(piece));
@@ -268,7 +285,7 @@ export class Assigner {
     const { segments } = pieces;
     const order = this.orderOf(piece);
     let best = NO_REG;
-    let limit = this.weights[piece];
+    let limit = this.weightOf(piece);
     for (let i = 0; i < order.length; i++) {
       const heaviest = this.findVictims(piece, order[i] as Reg, limit);
       if (heaviest >= limit) continue;
@@ -300,7 +317,7 @@ export class Assigner {
         const end = segments.end(segment);
         for (let slot = occupancy.firstTakenOfUnit(unitList[i], segments.start(segment), end); slot !== NO_SLOT; ) {
           const owner = occupancy.owner(unitList[i], slot) as Piece;
-          if (owner === FIXED || this.weights[owner] >= limit) return limit;
+          if (owner === FIXED || this.weightOf(owner) >= limit) return limit;
           let known = 0;
           while (known < victims.length && victims.get(known) !== owner) known++;
           if (known === MAX_EVICTIONS * (1 + ((unitStart[reg + 1] - unitStart[reg]) >> 3))) return limit;
@@ -335,7 +352,7 @@ export class Assigner {
       const reg = regions.choose(rest, this.orderOf(rest), this.bestHint(rest, false));
       if (reg === NO_REG) break;
       const region = pieces.part(rest, regions.bounds, true);
-      this.weigh(region);
+      this.forgetWeight(region);
       this.assign(region, reg);
       rest = pieces.part(rest, regions.bounds, false);
     }
@@ -373,7 +390,7 @@ export class Assigner {
       if (best === NO_REG) this.isolate(piece, use);
       else {
         const run = pieces.between(piece, use, next);
-        this.weigh(run);
+        this.forgetWeight(run);
         this.assign(run, best);
       }
       use = next;

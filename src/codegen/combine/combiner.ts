@@ -29,7 +29,7 @@ export class Combiner implements Pass {
 
   run(): void {
     const { fn } = this;
-    this.context.flow.update();
+    this.context.flow.updateStructure();
     this.widths.reset();
     this.expressions.clear();
     for (let block = fn.graph.firstBlock(); block !== NO_BLOCK; block = fn.graph.blockAfter(block)) {

@@ -40,7 +40,7 @@ export class SlotPromotion implements Pass {
       nextAccesses.set(access, firstAccesses.get(variable));
       firstAccesses.set(variable, access);
     }
-    this.context.flow.update();
+    this.context.flow.updateStructure();
     for (let variable = 0; variable < firstAccesses.length; variable++)
       if (firstAccesses.get(variable) !== NO_ACCESS) this.promote(variable);
     variables.discardObjects();

@@ -52,7 +52,7 @@ export function mergeIndirectBranches(context: Context, order: OrderRepair): voi
   graph.setFlag(dispatch, BlockFlag.BranchesIndirectly);
   for (const target of targets) graph.addEdge(dispatch, target, 1 / targets.size);
   order.restore(fn);
-  context.flow.update();
+  context.flow.updateStructure();
   demoteStrayValues(context, context.flow.dominators);
 }
 

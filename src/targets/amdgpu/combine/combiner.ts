@@ -33,7 +33,7 @@ export class GpuCombiner implements Pass {
 
   run(): void {
     const { fn, values } = this;
-    this.context.flow.update();
+    this.context.flow.updateStructure();
     values.reset();
     this.offsets.clear();
     this.bases.clear();

@@ -75,7 +75,7 @@ export class GpuHooks implements SelectionHooks {
 
   startFunction(): void {
     if (this.subtarget.refusal) throw this.fn.error(this.subtarget.refusal);
-    this.selector.context.flow.update();
+    this.selector.context.flow.updateStructure();
     this.operands.startFunction();
   }
 

@@ -52,7 +52,7 @@ export class Linearizer implements Pass {
     values.takePhisApart(blocks);
     const exit = this.joinExits(blocks);
     this.end = gpuFunction(fn).isKernel && exit !== NO_BLOCK && fn.firstInst(exit) === fn.lastInst(exit) ? exit : NO_BLOCK;
-    flow.update();
+    flow.updateStructure();
     this.path = new WavePath(graph, flow, exit, isDivergent);
     for (const map of [this.gates, this.latches, this.masks, this.copies]) map.clear();
     for (const { opener, block } of this.path.nodes) {
@@ -61,7 +61,7 @@ export class Linearizer implements Pass {
     graph.clearOrder();
     for (const node of this.path.nodes) this.emitNode(node);
     flow.invalidate();
-    flow.update();
+    flow.updateStructure();
     values.restoreSsa();
   }
 

@@ -36,7 +36,9 @@ function probe(name: string, type: string, bits: number): string[] {
 }
 
 /** `ir` is as `opt -passes=instnamer` prints it. `alsoUniform` names values to probe whatever the analysis says. */
-export function withUniformProbes(ir: string, alsoUniform: readonly string[] = []): { ir: string; probes: number } {
+export function withUniformProbes(source: string, alsoUniform: readonly string[] = []): { ir: string; probes: number } {
+  // An element that the program leaves undefined may hold anything in any lane, so it gets a value first.
+  const ir = source.replace(/= (insertelement|shufflevector) .*/g, (line) => line.replace(/ (poison|undef)\b/g, ' zeroinitializer'));
   const module = readModule({ name: 'kernels.ll', bytes: new TextEncoder().encode(ir) });
   const { types } = module;
   const body = new Body(module);

@@ -1,8 +1,9 @@
-// Replaces calls of tiny methods and functions with their bodies, before bundling.
+// Before bundling, replaces calls of tiny methods and functions with their bodies, and other calls of methods with calls of functions.
 //
 // The source reads its typed arrays through accessors. V8 inlines those only in its top tier, which a run of under a second
 // reaches late and pays dearly for; below that tier an accessor costs several times the load that it wraps. The type checker
 // says what each call refers to. The receiver and the arguments go into temporaries first, so the order of evaluation is kept.
+// Finding a method is the slowest kind of load there, so a method that no subclass redefines gets a twin: a function with its body.
 import { SyntaxKind as Kind } from 'typescript/ast';
 import { API } from 'typescript/sync';
 
@@ -10,6 +11,8 @@ import { API } from 'typescript/sync';
 const MAX_NODES = 34;
 /** Only these folders are hot. */
 const HOT = /\/src\/(?!cli|node|api|playground|ir\/builder)(?!.*\/(generated|generators)\/)/;
+/** Calling one of its methods directly would make every run load it. */
+const LOADED_LATE = /\/assembly\.ts$/;
 
 const FUNCTIONS = new Set([
   Kind.FunctionDeclaration,
@@ -70,6 +73,16 @@ function isResult(statement) {
   return statement.kind === Kind.ReturnStatement && statement.expression !== undefined;
 }
 
+function canHaveTwin(node) {
+  if (node.kind !== Kind.MethodDeclaration || node.parent.parent?.kind !== Kind.SourceFile || node.parent.kind !== Kind.ClassDeclaration)
+    return false;
+  if (!node.body || node.asteriskToken || node.name.kind !== Kind.Identifier || node.parameters.some((each) => each.dotDotDotToken))
+    return false;
+  if (node.modifiers?.some(({ kind }) => kind === Kind.AsyncKeyword || kind === Kind.StaticKeyword)) return false;
+  const hasOwnThis = ({ kind }) => kind === Kind.SuperKeyword || (FUNCTIONS.has(kind) && kind !== Kind.ArrowFunction);
+  return ![...descendants(node)].some(hasOwnThis);
+}
+
 function isNumericConstant(node) {
   if (node.kind !== Kind.VariableDeclaration || node.parent.parent.parent?.kind !== Kind.SourceFile || !node.initializer) return false;
   return /^const\b/.test(node.parent.getText()) && /^-?[\d.][\da-fx.]*$/.test(withoutCast(node.initializer).getText());
@@ -95,6 +108,12 @@ function declarationsOf(project, names) {
 class Inliner {
   numbers = new Map();
   callees = new Map();
+  /** By call of a method: the one body that it can reach. */
+  methods = new Map();
+  /** By method: the name of its twin, whose first parameter stands for `this`. */
+  twins = new Map();
+  twinTexts = [];
+  isInTwin = false;
   exactTests = new Set();
   sizes = new Map();
   /** By file: the names that inlined bodies need from it, and the imports that it needs for the bodies inlined there. */
@@ -119,6 +138,18 @@ class Inliner {
     const calls = nodes.filter((node) => node.kind === Kind.CallExpression && names.has(nameOf(node).text) && this.isPlainCall(node));
     declarationsOf(project, calls.map(nameOf)).forEach((callee, index) => {
       if (candidates.has(callee) && callee.parameters.length === calls[index].arguments.length) this.callees.set(calls[index], callee);
+    });
+    const plain = new Set(
+      nodes.filter((node) => canHaveTwin(node) && !redefined.has(node.name.text) && !LOADED_LATE.test(node.getSourceFile().fileName)),
+    );
+    const plainNames = new Set([...plain].map((node) => node.name.text));
+    const sends = nodes.filter(
+      (node) => node.kind === Kind.CallExpression && plainNames.has(node.expression.name?.text) && this.isPlainCall(node),
+    );
+    declarationsOf(project, sends.map(nameOf)).forEach((method, index) => {
+      if (!plain.has(method) || this.inlines(sends[index])) return;
+      this.methods.set(sends[index], method);
+      this.twins.set(method, `${method.name.text}$${method.parent.name.text}`);
     });
     // Below the top tier, `instanceof` searches for Symbol.hasInstance each time. For a class without subclasses one load will do.
     const extended = new Set(
@@ -191,6 +222,13 @@ class Inliner {
   print(node, scope, bindings) {
     const file = node.getSourceFile();
     if (scope && this.inlines(node)) return this.printCall(node, scope, bindings);
+    if (this.methods.has(node)) {
+      const method = this.methods.get(node);
+      const values = [node.expression.expression, ...node.arguments].map((value) => this.print(value, scope, bindings));
+      return `${this.reach(this.twins.get(method), method.getSourceFile(), scope?.file ?? file)}(${values})`;
+    }
+    if (this.twins.has(node)) return this.printWithTwin(node);
+    if (node.kind === Kind.ThisKeyword && !bindings && this.isInTwin) return '$this';
     if (this.numbers.has(node)) return this.numbers.get(node);
     if (this.exactTests.has(node))
       return `((${this.print(node.left, scope, bindings)})?.constructor === ${this.print(node.right, scope, bindings)})`;
@@ -210,6 +248,26 @@ class Inliner {
     text += file.text.slice(at, node.end);
     if (!isBody || own.count === 0) return text;
     return `${text.slice(0, -1)};var ${Array.from({ length: own.count }, (_, index) => `$${index}`)};}`;
+  }
+
+  /** Whether anything is left that could reach the method by its name. */
+  isStillNamed(method) {
+    if (!method.modifiers?.some(({ kind }) => kind === Kind.PrivateKeyword)) return true;
+    const isReplaced = (use) => use.parent.expression === use && (this.methods.has(use.parent) || this.inlines(use.parent));
+    return [...descendants(method.parent)].some(
+      (use) => use.kind === Kind.PropertyAccessExpression && use.name.text === method.name.text && !isReplaced(use),
+    );
+  }
+
+  printWithTwin(method) {
+    const twin = this.twins.get(method);
+    this.isInTwin = true;
+    const parameters = method.parameters.map((parameter) => this.print(parameter));
+    this.twinTexts.push(`function ${twin}(${['$this', ...parameters]}) ${this.print(method.body)}`);
+    this.isInTwin = false;
+    if (!this.isStillNamed(method)) return '';
+    const names = parameters.map((_, index) => `$${index}`);
+    return `${method.name.text}(${names}) { return ${twin}(${['this', ...names]}); }`;
   }
 
   printCall(call, scope, outer) {
@@ -267,7 +325,7 @@ class Inliner {
   }
 
   run() {
-    const texts = this.files.map((file) => this.print(file, undefined, undefined));
+    const texts = this.files.map((file) => [this.print(file), ...this.twinTexts.splice(0)].join('\n'));
     const links = (file) => [...(this.imports.get(file) ?? []), ...(this.exports.get(file) ?? [])].join('\n');
     return new Map(this.files.map((file, index) => [file.fileName, `${texts[index]}\n${links(file)}`]));
   }

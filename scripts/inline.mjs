@@ -128,9 +128,7 @@ class Inliner {
     const nodes = this.files.flatMap((file) => [...descendants(file)]);
     // A method that a subclass redefines has more than one body.
     const redefined = new Set(
-      nodes
-        .filter((node) => node.kind === Kind.MethodDeclaration && node.modifiers?.some(({ kind }) => kind === Kind.OverrideKeyword))
-        .map((node) => node.name.text),
+      nodes.filter((node) => node.modifiers?.some(({ kind }) => kind === Kind.OverrideKeyword)).map((node) => node.name.text),
     );
     const candidates = new Set(nodes.filter((node) => this.isCandidate(node) && !redefined.has(node.name.text)));
     const names = new Set([...candidates].map((node) => node.name.text));

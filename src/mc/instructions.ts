@@ -53,10 +53,15 @@ export interface InstructionTables {
 export class InstructionInfo {
   /** One past the last opcode. */
   readonly opcodeLimit: number;
+  /** By opcode; undefined for a generic one. */
+  readonly shapes: (Shape | undefined)[];
   private names: string[] | undefined = undefined;
 
   constructor(readonly tables: InstructionTables) {
     this.opcodeLimit = FIRST_TARGET_OPCODE + tables.traits.length;
+    this.shapes = new Array(this.opcodeLimit).fill(undefined);
+    const { shapes, shapeIndexes } = tables;
+    for (let row = 0; row < shapeIndexes.length; row++) this.shapes[FIRST_TARGET_OPCODE + row] = shapes[shapeIndexes[row]];
   }
 
   name(opcode: number): string {
@@ -69,7 +74,7 @@ export class InstructionInfo {
   }
 
   shape(opcode: number): Shape {
-    return this.tables.shapes[this.tables.shapeIndexes[opcode - FIRST_TARGET_OPCODE]];
+    return this.shapes[opcode] as Shape;
   }
 
   operandClass(opcode: number, index: number): RegClass {

@@ -100,6 +100,7 @@ export class MachineFunction extends Code {
   /** The clobber set of the function's own convention: it must preserve every other register. */
   ownClobbers = 0;
   private opcodeTraits: Int32Array;
+  private opcodeShapes: readonly (Shape | undefined)[];
 
   constructor(
     readonly symbols: SymbolTable,
@@ -109,11 +110,15 @@ export class MachineFunction extends Code {
   ) {
     super();
     this.opcodeTraits = allTraits(machine.instructions);
+    this.opcodeShapes = machine.instructions.shapes;
   }
 
   /** Empties the function, to hold another. */
   reset(symbol: McSymbol, machine: Machine): void {
-    if (machine.instructions !== this.machine.instructions) this.opcodeTraits = allTraits(machine.instructions);
+    if (machine.instructions !== this.machine.instructions) {
+      this.opcodeTraits = allTraits(machine.instructions);
+      this.opcodeShapes = machine.instructions.shapes;
+    }
     this.symbol = symbol;
     this.machine = machine;
     this.stage = Stage.Generic;
@@ -144,8 +149,11 @@ export class MachineFunction extends Code {
 
   /** The operand constraints of a target instruction or inline assembly; undefined for a generic instruction. */
   shape(inst: Inst): Shape | undefined {
+    return this.opcodeShapes[this.opcode(inst)] ?? this.ownShape(inst);
+  }
+
+  private ownShape(inst: Inst): Shape | undefined {
     const opcode = this.opcode(inst);
-    if (opcode >= FIRST_TARGET_OPCODE) return this.machine.instructions.shape(opcode);
     if (opcode === Op.REG_SEQUENCE || opcode === Op.REG_SPLIT) return freeShape(this.defCount(inst));
     return opcode === Op.INLINE_ASM ? this.inlineAsms[smallImmValue(this.operand(inst, this.defCount(inst)))].shape : undefined;
   }

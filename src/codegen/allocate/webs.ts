@@ -60,18 +60,16 @@ export class Webs {
     if (!fn.frame.callsReturnsTwice) {
       for (let i = 0; i < keys.length; i++) this.tryToMerge(results.get(keys[i] % INDEX_LIMIT), sources.get(keys[i] % INDEX_LIMIT));
     }
+    for (let i = 0; i < results.length; i++) {
+      this.leaders[results.get(i)] = this.find(results.get(i));
+      this.leaders[sources.get(i)] = this.find(sources.get(i));
+    }
     for (let i = keys.length - 1; i >= 0; i--) if (keys[i] % INDEX_LIMIT < phiCopies) this.noteRemainingCopy(keys[i] % INDEX_LIMIT);
   }
 
   /** The register that stands for the web of `reg`, and has its class and its range. */
   of(reg: Reg): Reg {
-    const { leaders } = this;
-    let at: number = reg;
-    while (leaders[at] !== at) {
-      leaders[at] = leaders[leaders[at]];
-      at = leaders[at];
-    }
-    return at as Reg;
+    return this.leaders[reg] as Reg;
   }
 
   edgeWeight(web: Reg): number {
@@ -80,6 +78,17 @@ export class Webs {
 
   edgePartner(web: Reg): Reg {
     return this.edgePartners[web] as Reg;
+  }
+
+  /** Like `of`, while webs are still being merged. */
+  private find(reg: Reg): Reg {
+    const { leaders } = this;
+    let at: number = reg;
+    while (leaders[at] !== at) {
+      leaders[at] = leaders[leaders[at]];
+      at = leaders[at];
+    }
+    return at as Reg;
   }
 
   private addPhiCopies(flow: FlowAnalysis): void {
@@ -137,8 +146,8 @@ export class Webs {
     const { fn } = this;
     const { segments, firstSegments, segmentLimits } = this.liveness;
     const { registers } = fn.machine;
-    let wide = this.of(one);
-    let narrow = this.of(other);
+    let wide = this.find(one);
+    let narrow = this.find(other);
     if (wide === narrow) return;
     if (registers.classTable(fn.regClass(wide)).spillBytes < registers.classTable(fn.regClass(narrow)).spillBytes) {
       const wider = narrow;

@@ -189,13 +189,16 @@ export class IntValue extends Value {
 // After this, V8 keeps any number in `value` as it is. Otherwise the first large one would make it box all the small ones too.
 new IntValue(undefined as never, undefined);
 
-const smallInts = new Array<IntValue | undefined>(1024);
+const SMALL_INTS = 1024;
+const smallInts = Array.from({ length: SMALL_INTS }, (_, value) => newIntValue(value));
 
 /** `value` must be a safe integer. */
 export function intValue(value: number): IntValue {
-  if (value < 0 || value >= smallInts.length) return new IntValue(value, undefined);
-  smallInts[value] ??= new IntValue(value | 0, undefined);
-  return smallInts[value];
+  return value >= 0 && value < SMALL_INTS ? smallInts[value | 0] : newIntValue(value);
+}
+
+function newIntValue(value: number): IntValue {
+  return new IntValue(value, undefined);
 }
 
 /** Wraps to 64 bits. */
@@ -335,7 +338,7 @@ export class DefValue extends Value {
   }
 
   toString(): string {
-    return this.record.name;
+    return unquoted(this.record.nameValue);
   }
 }
 
@@ -439,8 +442,11 @@ export function unquoted(value: Value): string {
 
 /** An `int`, a `bit` or fully known `bits`, as an integer. */
 export function asInt(value: Value): IntValue | undefined {
+  return value instanceof IntValue ? value : convertToInt(value);
+}
+
+function convertToInt(value: Value): IntValue | undefined {
   if (value === TRUE || value === FALSE) return intValue(value === TRUE ? 1 : 0);
-  if (value instanceof IntValue) return value;
   if (value.mask !== 0) return undefined;
   const converted = value.convertTo(INT);
   return converted instanceof IntValue ? converted : undefined;

@@ -3,9 +3,13 @@ import { fail, Operator } from '../operation.ts';
 import type { Type } from '../types.ts';
 import { DagValue, DefValue, IntValue, ListValue, StringValue, UNSET, type Value } from '../values.ts';
 
+function hasKnownOperator(dag: DagValue): boolean {
+  return dag.operator === UNSET || dag.operator instanceof DefValue;
+}
+
 export const DAG_CONCAT = new Operator('con', 2, (a, b) => {
   if (!(a instanceof DagValue && b instanceof DagValue)) return undefined;
-  if (![a, b].every(({ operator }) => operator === UNSET || operator instanceof DefValue)) return undefined;
+  if (!hasKnownOperator(a) || !hasKnownOperator(b)) return undefined;
   if (a.operator !== b.operator && a.operator !== UNSET && b.operator !== UNSET) fail(`${a} and ${b} have different operators`);
   const operator = a.operator === UNSET ? b.operator : a.operator;
   return new DagValue(operator, a.operatorName ?? b.operatorName, a.args.concat(b.args), a.names.concat(b.names));

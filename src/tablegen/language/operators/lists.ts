@@ -3,7 +3,7 @@ import { toByteString } from '../../../support/byte-strings.ts';
 import { type Context, type Fold, fail, Operator } from '../operation.ts';
 import { Substitution, Variables } from '../resolvers.ts';
 import { INT } from '../types.ts';
-import { asInt, DagValue, IntValue, intValue, ListValue, StringValue, UNSET, type Value, wideIntValue } from '../values.ts';
+import { asInt, DagValue, DefValue, IntValue, intValue, ListValue, StringValue, UNSET, type Value, wideIntValue } from '../values.ts';
 import { compare, difference, truth } from './integers.ts';
 
 const MAX_LIST_LENGTH = 1 << 22;
@@ -52,9 +52,13 @@ export const LIST_SPLAT = new Operator('listsplat', 2, (value, count) => {
 export const LIST_REMOVE = new Operator('listremove', 2, (list, unwanted) => {
   if (!(list instanceof ListValue && unwanted instanceof ListValue)) return undefined;
   if (list.elements.length === 0) return list;
-  const kept = list.elements.filter((element) => !unwanted.elements.some((other) => compare(element, other) === 0));
+  const kept = list.elements.filter((element) => !contains(unwanted.elements, element));
   return new ListValue(kept, list.elementType);
 });
+
+function contains(values: readonly Value[], wanted: Value): boolean {
+  return wanted instanceof DefValue ? values.includes(wanted) : values.some((value) => compare(wanted, value) === 0);
+}
 
 export const LIST_FLATTEN = new Operator('listflatten', 1, (list) => {
   if (!(list instanceof ListValue)) return undefined;

@@ -12,7 +12,9 @@ export const STRING_CONCAT = new Operator('strconcat', 2, (a, b) => {
 /** Only the letters of ASCII change. */
 function changeCase(name: string, change: (text: string) => string): Operator {
   return new Operator(name, 1, (text) =>
-    text instanceof StringValue ? new StringValue(text.value.replace(/[ -~]+/g, change)) : undefined,
+    text instanceof StringValue
+      ? new StringValue(/[^ -~]/.test(text.value) ? text.value.replace(/[ -~]+/g, change) : change(text.value))
+      : undefined,
   );
 }
 

@@ -102,6 +102,8 @@ export const enum Field {
   Count = SecondAddress + 12,
 }
 
+const ZEROS = new Int32Array(Field.Count);
+
 export class GpuInst {
   form!: Form;
   readonly fields = new Int32Array(Field.Count);
@@ -113,8 +115,8 @@ export class GpuInst {
     const { initial } = form;
     this.form = form;
     this.symbolic = '';
-    // A call of `fill` takes longer than this.
-    for (let field = 0; field < Field.Count; field++) fields[field] = 0;
+    // This is quicker than `fill`, which leaves JavaScript.
+    fields.set(ZEROS);
     for (let at = 0; at < initial.length; at += 2) fields[initial[at]] = initial[at + 1];
   }
 }

@@ -34,8 +34,12 @@ export const TRANSLATOR = 'irtranslator';
 export const PASSES: readonly PassRow[] = [
   { name: 'mem2reg', optional: true, leaves: Stage.Generic, create: (context) => new SlotPromotion(context) },
   { name: 'legalizer', leaves: Stage.Legal, create: (context) => new Legalizer(context) },
-  { name: 'combiner', optional: true, leaves: Stage.Legal, create: (context) => new Combiner(context) },
-  ownPass('target-combiner', Stage.Legal, true),
+  {
+    name: 'combiner',
+    optional: true,
+    leaves: Stage.Legal,
+    create: (context) => context.subtarget.passes?.combiner?.(context) ?? new Combiner(context),
+  },
   { name: 'regbankselect', leaves: Stage.Legal, create: (context) => new BankSelector(context) },
   { name: 'instruction-select', leaves: Stage.Selected, create: (context) => new InstructionSelector(context) },
   ownPass('merge-accesses', Stage.Selected, true),

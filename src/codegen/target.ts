@@ -17,7 +17,7 @@ import type { SelectionRules } from './select/rules.ts';
 import type { TranslationRules } from './translate/rules.ts';
 
 export type OwnPassName =
-  | 'target-combiner'
+  | 'combiner'
   | 'merge-accesses'
   | 'simplify-tuples'
   | 'schedule'
@@ -47,7 +47,7 @@ export interface Subtarget extends Machine {
   readonly emission: EmissionRules;
   /** Improves short runs of instructions once their registers are known. */
   peephole(fn: MachineFunction): void;
-  /** The target's own passes. `pipeline.ts` gives each name its place. */
+  /** The target's own passes. `pipeline.ts` gives each name its place. Its combiner runs instead of the common one. */
   readonly passes?: Partial<Record<OwnPassName, (context: Context) => Pass>>;
 }
 

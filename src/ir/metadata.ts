@@ -99,6 +99,7 @@ export class Metadata {
   private readonly scopeFiles = new Map<MetadataId, DebugFile>();
   private readonly units = new Map<MetadataId, CompileUnit>();
   private readonly subprograms = new Map<MetadataId, Subprogram>();
+  private readonly integerLists = new Map<MetadataId, readonly number[]>();
   private readonly stringLists = new Map<MetadataId, readonly string[]>();
   private readonly weights = new Map<MetadataId, readonly number[]>();
 
@@ -155,8 +156,10 @@ export class Metadata {
   }
 
   /** The operands of a tuple that are integers; none if there is no tuple. */
-  integers(id: MetadataId | undefined): number[] {
-    return id === undefined ? [] : this.node(id).operands.flatMap((operand) => this.integer(operand) ?? []);
+  integers(id: MetadataId | undefined): readonly number[] {
+    return id === undefined
+      ? []
+      : cached(this.integerLists, id, () => this.node(id).operands.flatMap((operand) => this.integer(operand) ?? []));
   }
 
   /** Likewise the strings. */

@@ -57,12 +57,14 @@ export class Scheduler implements Pass {
     for (let block = fn.graph.firstBlock(); block !== NO_BLOCK; block = fn.graph.blockAfter(block)) {
       this.classify(block);
       for (let inst = fn.firstInst(block); inst !== NO_INST; inst = fn.instAfter(inst)) {
+        const before = fn.instBefore(inst);
+        const awaited = this.awaitedBy(inst);
         // What moves up may change SCC, and so cannot come between the instructions that share it.
         if (this.kinds.get(inst) < Kind.Fixed) {
-          if (this.loadCount > 0 && this.awaitedBy(inst) >= 0) this.loadAhead(inst);
+          if (this.loadCount > 0 && awaited >= 0) this.loadAhead(inst);
           while (this.gapBefore(inst) > 0 && this.fillGap(inst));
         }
-        this.issue(inst);
+        this.issue(inst, fn.instBefore(inst) === before ? awaited : this.awaitedBy(inst));
       }
     }
   }
@@ -121,9 +123,9 @@ export class Scheduler implements Pass {
     return latest;
   }
 
-  private issue(inst: Inst): void {
+  private issue(inst: Inst, awaited: number): void {
     const { fn, pending, loads } = this;
-    const done = pending.length === 0 ? 0 : this.awaitedBy(inst) + 1;
+    const done = awaited + 1;
     for (let at = done; done > 0 && at < pending.length; at++) pending.set(at - done, pending.get(at));
     pending.length -= done;
     if (!this.makesNoCode(inst)) this.clock += done > 0 ? 2 : 1;
@@ -147,14 +149,14 @@ export class Scheduler implements Pass {
     let after = fn.instAfter(inst);
     fn.erase(inst);
     fn.insertBefore(place, inst);
-    this.issue(inst);
+    this.issue(inst, this.awaitedBy(inst));
     // A tuple is taken apart as soon as it is made.
     while (fn.opcode(after) === Op.REG_SPLIT && this.producer(after, fn.defCount(after)) === inst) {
       const split = after;
       after = fn.instAfter(split);
       fn.erase(split);
       fn.insertBefore(place, split);
-      this.issue(split);
+      this.issue(split, -1);
     }
   }
 

@@ -83,7 +83,7 @@ export function createAmdgpuTarget(triple: string): Target {
     emission: { jumpTableKind: JumpTableKind.Relative, expandPseudo },
     peephole: gpuPeephole,
     passes: {
-      'target-combiner': (context) => new GpuCombiner(context),
+      combiner: (context) => new GpuCombiner(context),
       'merge-accesses': (context) => new AccessMerger(context),
       'simplify-tuples': (context) => new TupleSimplifier(context),
       schedule: (context) => new Scheduler(context),

@@ -2,6 +2,7 @@
  * Simplifies legal code in one forward walk: folds constants, looks through halves and casts, and gives equal values one register.
  * The expansions of the legalizer leave much of all three. It runs before banks are chosen, so it need not know about lanes.
  */
+import { Extensions } from '../../../codegen/combine/extensions.ts';
 import { Widths } from '../../../codegen/combine/widths.ts';
 import type { Context } from '../../../codegen/context.ts';
 import { sameValue } from '../../../codegen/select/leaves.ts';
@@ -28,6 +29,7 @@ export class Values {
   readonly widths: Widths;
   private readonly fn: MachineFunction;
   private readonly builder: Builder;
+  private readonly extensions: Extensions;
   private readonly latest = new EpochMap(NO_INST);
   private readonly earlier = new EpochMap(NO_INST);
   private readonly zeros = new EpochMap<number>(0);
@@ -36,6 +38,7 @@ export class Values {
     this.fn = context.fn;
     this.builder = context.builder;
     this.widths = new Widths(context.fn);
+    this.extensions = new Extensions(context.builder, this.widths);
   }
 
   reset(): void {
@@ -57,7 +60,7 @@ export class Values {
     const result = fn.reg(inst, 0);
     if (!isVirtual(result) || fn.defCount(inst) === 0) return;
     if (isPure(fn.opcode(inst))) {
-      const simpler = this.simplify(inst);
+      const simpler = (isScalarInt(fn.type(result)) ? this.extensions.simplify(inst) : NO_REG) || this.simplify(inst);
       if (simpler !== NO_REG) fn.forward(result, simpler);
       if (simpler !== NO_REG || this.reuse(inst)) {
         fn.erase(inst);

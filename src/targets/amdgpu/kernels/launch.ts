@@ -103,7 +103,7 @@ function forRuntime(fields: Readonly<Record<string, Metadata | undefined>>): Met
 /** What the program said about the kernel, which the runtime reports or enforces. */
 function sourceAttributes(module: Module, { attributes, attachments }: IrFunction): Record<string, Metadata | undefined> {
   const { metadata } = module;
-  const sizes = (name: string): number[] | undefined => {
+  const sizes = (name: string): readonly number[] | undefined => {
     const numbers = metadata.integers(attachments?.get(name));
     return numbers.length === 3 ? numbers : undefined;
   };

@@ -305,6 +305,8 @@ export const enum InstFlag {
   Recomputable = 1 << 9,
   /** Both operands of a `G_MUL` are unsigned numbers of 24 bits. */
   Narrow = 1 << 10,
+  /** An access through a flat address that is not of a lane's private memory. */
+  NotPrivate = 1 << 11,
 }
 
 export function isLeaf(opcode: number): boolean {

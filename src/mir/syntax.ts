@@ -13,7 +13,20 @@ export const ORDERINGS = ['', 'unordered', 'monotonic', 'acquire', 'release', 'a
 export const POOL_PREFIXES = ['', '%const.', '%jump-table.'];
 
 // By bit.
-export const INST_FLAGS = ['nsw', 'nuw', 'exact', 'disjoint', 'nneg', 'nnan', 'nsz', 'nounwind', 'always-inline', '', 'narrow'];
+export const INST_FLAGS = [
+  'nsw',
+  'nuw',
+  'exact',
+  'disjoint',
+  'nneg',
+  'nnan',
+  'nsz',
+  'nounwind',
+  'always-inline',
+  '',
+  'narrow',
+  'not-private',
+];
 export const MEMORY_FLAGS = ['', 'volatile', 'invariant', 'singlethread', ...new Array<string>(26).fill(''), 'group', 'device'];
 export const BLOCK_FLAGS = ['landing-pad', 'aligned', 'branches-indirectly'];
 

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { compileToAssembly } from '../../src/api/index.ts';
 import { emulate } from '../../src/tools/emulator/emulate.ts';
 import { fromHalf, toHalf } from '../../src/tools/emulator/floats.ts';
 import { mustRun, requireTool, TINSEL } from '../support/tools.ts';
@@ -45,7 +46,7 @@ const OPERATIONS = {
   fmin: (a, b) => Math.min(a, b),
 };
 /** Where the cells are, and the address space of the pointer that reaches them. */
-const SPACES = { global: [1, 1], local: [3, 3], 'flat.global': [1, 0], 'flat.local': [3, 0] };
+const SPACES = { global: [1, 1], local: [3, 3], 'flat.global': [1, 0], 'flat.local': [3, 0], 'flat.private': [5, 0] };
 
 /** Each lane updates a cell of its own, so narrow neighbours contend for a word. */
 function kernel(name, type, operation, [home, through], scope) {
@@ -59,7 +60,7 @@ function kernel(name, type, operation, [home, through], scope) {
 %id = call i32 @llvm.amdgcn.workitem.id.x()
 ${at('cell', '%cells', 1)}
 ${at('datum', '%data', 1)}
-${at('home', home === 3 ? '@shared' : '%cells', home)}
+${home === 5 ? `%home = alloca ${type}, addrspace(5)` : at('home', home === 3 ? '@shared' : '%cells', home)}
 %a = load ${type}, ptr addrspace(1) %cell
 %b = load ${type}, ptr addrspace(1) %datum
 store ${type} %a, ptr addrspace(${home}) %home
@@ -98,6 +99,15 @@ for (const compiler of COMPILERS) {
     }
   });
 }
+
+test.for([
+  ['atomicrmw add ptr %p, i64 1 monotonic', 'flat_atomic_add_x2'],
+  ['atomicrmw fadd ptr %p, double 1.0 monotonic', 'flat_atomic_cmpswap_x2'],
+  ['cmpxchg ptr %p, i64 1, i64 2 monotonic monotonic', 'flat_atomic_cmpswap_x2'],
+])('%s keeps private addresses from the instruction, which would drop them', ([statement, instruction]) => {
+  const assembly = compileToAssembly(`define void @f(ptr %p) { ${statement}\nret void }`, { triple: 'amdgcn-amd-amdhsa', verify: true });
+  for (const part of ['src_private_base', 'scratch_store_dwordx2', instruction]) expect(assembly).toContain(part);
+});
 
 /** By function: its accesses with their cache bits, its cache operations, and the counters that it drains between them. */
 function orderings(assembly) {

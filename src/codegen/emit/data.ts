@@ -1,9 +1,11 @@
 /** Writes constants as data, and says what they need from the linker. Errors have no location, as the `Evaluator`'s. */
 import { ConstantKind, type ConstantPool } from '../../ir/constants.ts';
+import type { Global } from '../../ir/globals.ts';
 import type { Module } from '../../ir/module.ts';
 import { TypeKind } from '../../ir/types.ts';
 import type { Constant } from '../../ir/values.ts';
 import type { Streamer } from '../../mc/streamer.ts';
+import { CompileError } from '../../support/diagnostics.ts';
 import { type Evaluator, relocatedSymbol } from './expressions.ts';
 import type { GlobalSymbols } from './symbols.ts';
 
@@ -24,8 +26,14 @@ export class DataWriter {
     private readonly symbols: GlobalSymbols,
     private readonly evaluator: Evaluator,
     private readonly streamer: Streamer,
+    private readonly isProvided: (global: Global) => boolean,
   ) {
     this.constants = module.constants;
+  }
+
+  requireAddress(global: Global): void {
+    if (this.isProvided(global))
+      throw new CompileError(`'${global.name}' has no address until a kernel is launched, so only code can name it`);
   }
 
   classify(constant: Constant): Contents {
@@ -142,6 +150,7 @@ export class DataWriter {
 
   private writeEvaluated(constant: Constant): number {
     const value = this.evaluator.evaluate(constant);
+    if (value.global) this.requireAddress(value.global);
     if (value.symbol || value.base) {
       this.streamer.reference(value.bits >> 3, relocatedSymbol(value), BigInt.asIntN(value.bits, value.addend), value.base);
       return value.bits >> 3;

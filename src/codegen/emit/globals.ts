@@ -13,7 +13,6 @@ import { CompileError } from '../../support/diagnostics.ts';
 import type { CodegenOptions } from '../options.ts';
 import { Contents, DataWriter } from './data.ts';
 import { Evaluator } from './expressions.ts';
-import type { LaunchRecords } from './launches.ts';
 import { Placement } from './placement.ts';
 import type { GlobalSymbols } from './symbols.ts';
 
@@ -40,9 +39,10 @@ export class GlobalWriter {
     private readonly format: ObjectFormat,
     options: CodegenOptions,
     private readonly pointerBytes: number,
+    private readonly isProvided: (global: Global) => boolean = () => false,
   ) {
     this.evaluator = new Evaluator(module, symbols);
-    this.data = new DataWriter(module, symbols, this.evaluator, streamer);
+    this.data = new DataWriter(module, symbols, this.evaluator, streamer, isProvided);
     this.placement = new Placement(module, symbols, this.data, format, options);
     const used = module.global('llvm.used');
     if (used?.kind !== GlobalKind.Variable || used.isDeclaration) return;
@@ -59,9 +59,9 @@ export class GlobalWriter {
   }
 
   /** Writes everything but the functions. */
-  writeAll(launches: LaunchRecords | undefined): void {
+  writeAll(): void {
     const { variables, ifuncs, aliases } = this.module;
-    for (const global of [...variables.filter((variable) => !launches?.provides(variable)), ...ifuncs, ...aliases]) {
+    for (const global of [...variables.filter((variable) => !this.isProvided(variable)), ...ifuncs, ...aliases]) {
       try {
         if (global.kind === GlobalKind.Variable) this.writeVariable(global);
         else this.writeAlias(global);
@@ -207,6 +207,7 @@ export class GlobalWriter {
       const { global, base, addend, bits } = this.evaluator.evaluate(link.kind === GlobalKind.Alias ? link.aliasee : link.resolver);
       offset += Number(BigInt.asIntN(bits, addend));
       if (!global || base || Math.abs(offset) >= MAX_ZERO_FILL_BYTES) break;
+      this.data.requireAddress(global);
       if (global.kind !== GlobalKind.Alias) return { global, offset };
       link = global;
     }

@@ -67,7 +67,7 @@ export class ModuleEmitter implements FunctionOutput {
       ? new MachOFormat(table, backend, backend.machO)
       : new ElfFormat(table, backend, module.sourceFileName.replace(/^.*\/|\0/gs, ''));
     this.code = fileType === 'asm' ? new TextStreamer(table, backend, this.format) : new ObjectStreamer(table, backend, this.format);
-    this.globals = new GlobalWriter(module, symbols, this.code, this.format, options, backend.pointerBytes);
+    this.globals = new GlobalWriter(module, symbols, this.code, this.format, options, backend.pointerBytes, launched?.provides);
     this.exceptions = new ExceptionTables(table, this.code, backend.pointerBytes, backend.ownUnwinding !== undefined);
     this.debug = new DebugWriter(module, table, this.code, this.format, backend.pointerBytes);
     this.launches = launched?.createRecords({ module, symbols, backend, format: this.format, code: this.code });
@@ -156,7 +156,7 @@ export class ModuleEmitter implements FunctionOutput {
       code.define(symbol.id);
       code.bytes(bytes, Math.min(bytes.length & -bytes.length, 8));
     }
-    this.globals.writeAll(this.launches);
+    this.globals.writeAll();
     for (const global of this.module.globals) {
       const twin = symbols.localTwin(global);
       if (twin) code.alias(twin, symbols.definition(global), 0);

@@ -32,6 +32,24 @@ export function buildLoop(
   return next;
 }
 
+/** Runs one of two pieces of code, and gives its result. `likelihood` is that of the first. */
+export function buildEither(rw: Rewriter, inst: Inst, condition: Reg, likelihood: number, ifTrue: () => Reg, ifFalse: () => Reg): Reg {
+  const { fn, builder } = rw;
+  const head = fn.blockOf(inst);
+  const tail = fn.splitBlockBefore(inst);
+  const [first, second] = [fn.newBlock(), fn.newBlock()];
+  fn.graph.placeAfter(head, first);
+  fn.graph.placeAfter(first, second);
+  builder.atEnd(head).branchIf(condition, first, second, likelihood);
+  const [one, other] = [ifTrue, ifFalse].map((build, index) => {
+    builder.atEnd(index === 0 ? first : second);
+    const result = build();
+    builder.branch(tail);
+    return result;
+  });
+  return builder.before(inst).binary(Op.PHI, one, other);
+}
+
 export function selectByBranch(rw: Rewriter, inst: Inst, condition: Reg, ifTrue: Reg, ifFalse: Reg): Reg {
   const { fn, builder } = rw;
   const head = fn.blockOf(inst);

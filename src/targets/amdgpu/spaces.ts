@@ -1,9 +1,11 @@
-/** The address spaces, and the offsets that an access to each can hold. */
+/** The address spaces: the offsets that an access to each can hold, and their places among flat addresses. */
+import type { Builder } from '../../mir/builder.ts';
 import type { MachineFunction } from '../../mir/function.ts';
 import { addressSpace } from '../../mir/memory.ts';
-import { Op } from '../../mir/opcodes.ts';
-import type { Inst } from '../../mir/operands.ts';
+import { Op, Predicate } from '../../mir/opcodes.ts';
+import type { Inst, Reg } from '../../mir/operands.ts';
 import { Type } from '../../mir/types.ts';
+import { AmdgpuReg } from './generated/registers.ts';
 
 export const enum Space {
   Flat = 0,
@@ -36,4 +38,18 @@ export function fitsOffset(space: Space, offset: number): boolean {
   if (space === Space.Local) return offset >= 0 && offset < 2 ** 16;
   if (space === Space.Private) return offset >= 0 && offset < 2 ** 12;
   return space === Space.Flat ? offset === 0 : offset >= -(2 ** 12) && offset < 2 ** 12;
+}
+
+/** The high half of the flat addresses of local or private memory. */
+export function windowOf(builder: Builder, space: Space): Reg {
+  const base = space === Space.Local ? AmdgpuReg.SRC_SHARED_BASE : AmdgpuReg.SRC_PRIVATE_BASE;
+  return highHalf(builder, builder.cast(Op.COPY, Type.S64, base as number as Reg));
+}
+
+export function isInWindow(builder: Builder, address: Reg, space: Space): Reg {
+  return builder.compare(Predicate.EQ, highHalf(builder, address), windowOf(builder, space));
+}
+
+function highHalf(builder: Builder, value: Reg): Reg {
+  return builder.cast(Op.G_TRUNC, Type.S32, builder.binaryConstant(Op.G_LSHR, value, 32));
 }

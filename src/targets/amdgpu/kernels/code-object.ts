@@ -4,7 +4,7 @@ import type { AssemblyHost } from '../../../codegen/emit/assembly.ts';
 import type { LaunchedOutput, LaunchRecords } from '../../../codegen/emit/launches.ts';
 import type { Body } from '../../../ir/body.ts';
 import { CallingConvention } from '../../../ir/calling-conventions.ts';
-import { GlobalKind, type GlobalVariable, type IrFunction } from '../../../ir/globals.ts';
+import { GlobalKind, type IrFunction } from '../../../ir/globals.ts';
 import type { Module } from '../../../ir/module.ts';
 import { type McSymbol, SymbolKind, Visibility } from '../../../mc/symbols.ts';
 import { TextStreamer } from '../../../mc/text-streamer.ts';
@@ -39,7 +39,11 @@ export function codeObjectOutput(module: Module, cpu: string, features: string):
   refuseIdleList(module, 'llvm.global_ctors', 'init');
   refuseIdleList(module, 'llvm.global_dtors', 'fini');
   const gpu = moduleGpu(module, cpu, features);
-  return { backend: new AmdgpuBackend(gpu, version / 100), createRecords: (host) => new CodeObject(gpu, host) };
+  return {
+    backend: new AmdgpuBackend(gpu, version / 100),
+    provides: ({ kind, addressSpace }) => kind === GlobalKind.Variable && addressSpace === Space.Local,
+    createRecords: (host) => new CodeObject(gpu, host),
+  };
 }
 
 /** A runtime does not run constructors or destructors itself. It launches a kernel that does. */
@@ -70,10 +74,6 @@ class CodeObject implements LaunchRecords {
 
   alignmentOf(fn: IrFunction): number {
     return fn.callingConvention === CallingConvention.AmdgpuKernel ? KERNEL_ALIGNMENT : 1;
-  }
-
-  provides(variable: GlobalVariable): boolean {
-    return variable.addressSpace === Space.Local;
   }
 
   /** Kernels come after all other functions. */

@@ -1,13 +1,14 @@
 /** Atomic operations that are not one instruction: on less than a word, on private memory, and some on floating-point numbers. */
 import { exchangeLoop } from '../../../codegen/legalize/atomics.ts';
-import { buildLoop } from '../../../codegen/legalize/control.ts';
+import { buildEither, buildLoop } from '../../../codegen/legalize/control.ts';
 import type { Rewriter } from '../../../codegen/legalize/rewriter.ts';
 import { Action, type Hook, replaced } from '../../../codegen/legalize/rules.ts';
+import type { MachineFunction } from '../../../mir/function.ts';
 import { addressSpace, MemoryFlag, memory, memoryBytes, memoryFlags, memoryOrdering, Ordering } from '../../../mir/memory.ts';
-import { Op, Predicate } from '../../../mir/opcodes.ts';
+import { InstFlag, Op, Predicate } from '../../../mir/opcodes.ts';
 import type { Inst, Reg } from '../../../mir/operands.ts';
 import { intType, isFloat, Type } from '../../../mir/types.ts';
-import { Space, spaceOf } from '../spaces.ts';
+import { addressIndex, isInWindow, Space, spaceOf } from '../spaces.ts';
 
 export const readModifyWrite: Hook = (rw, inst) => {
   const { fn, builder } = rw;
@@ -20,7 +21,8 @@ export const readModifyWrite: Hook = (rw, inst) => {
   }
   // The host's memory need not support floating-point atomics.
   const reachesHost = space !== Space.Local && !(memoryFlags(access) & (MemoryFlag.Device | MemoryFlag.Group | MemoryFlag.SingleThread));
-  return space === Space.Private || (isFloat(rw.typeAt(inst, 0)) && reachesHost) ? Action.Lower : Action.Legal;
+  if (space === Space.Private || (isFloat(rw.typeAt(inst, 0)) && reachesHost)) return Action.Lower;
+  return mayBeDropped(fn, inst) ? replaced(rw, inst, apartFromPrivate(rw, inst)) : Action.Legal;
 };
 
 export const compareAndExchange: Hook = (rw, inst) => {
@@ -33,10 +35,43 @@ export const compareAndExchange: Hook = (rw, inst) => {
     old = builder.load(fn.type(value), address, plain, memoryBytes(access) < 4 ? Op.G_ZEXTLOAD : Op.G_LOAD);
     builder.store(builder.select(builder.compare(Predicate.EQ, old, expected), value, old), address, plain);
   } else if (memoryBytes(access) < 4) old = exchangeWithinWord(rw, inst, address, expected, value);
+  else if (mayBeDropped(fn, inst)) old = apartFromPrivate(rw, inst);
   else return Action.Legal;
   rw.replace(fn.reg(inst, 1), builder.compare(Predicate.EQ, old, expected));
   return replaced(rw, inst, old);
 };
+
+/** The hardware does not carry out a 64-bit atomic operation whose flat address is of private memory. */
+function mayBeDropped(fn: MachineFunction, inst: Inst): boolean {
+  return spaceOf(fn, inst) === Space.Flat && memoryBytes(fn.memory(inst)) === 8 && !(fn.flags(inst) & InstFlag.NotPrivate);
+}
+
+/** Repeats `inst` once for the lanes that address private memory and once for the others. Gives the old value. */
+function apartFromPrivate(rw: Rewriter, inst: Inst): Reg {
+  const { fn, builder } = rw;
+  const access = fn.memory(inst);
+  const index = addressIndex(fn.opcode(inst));
+  const address = fn.reg(inst, index);
+  const repeat = (space: Space): Reg => {
+    const place = space === Space.Flat ? address : builder.cast(Op.G_TRUNC, Type.S32, address);
+    const results = Array.from({ length: index }, (_, result) => fn.newReg(rw.typeAt(inst, result)));
+    builder.start(fn.opcode(inst), index);
+    for (const operand of [...results, place]) builder.add(operand);
+    for (let source = index + 1; source < fn.operandCount(inst); source++) builder.add(fn.operand(inst, source));
+    fn.setMemory(builder.last, memory(8, 8, memoryFlags(access), memoryOrdering(access), space));
+    if (space === Space.Flat) fn.setFlags(builder.last, InstFlag.NotPrivate);
+    return results[0];
+  };
+  const isPrivate = isInWindow(builder, address, Space.Private);
+  return buildEither(
+    rw,
+    inst,
+    isPrivate,
+    0.01,
+    () => repeat(Space.Private),
+    () => repeat(Space.Flat),
+  );
+}
 
 /** Tries again while it is only the rest of the word that differs. `expected` is zero-extended, and so is the answer. */
 function exchangeWithinWord(rw: Rewriter, inst: Inst, address: Reg, expected: Reg, value: Reg): Reg {

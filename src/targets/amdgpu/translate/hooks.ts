@@ -16,9 +16,8 @@ import { NO_REG, type Reg } from '../../../mir/operands.ts';
 import { sizeInBytes, Type } from '../../../mir/types.ts';
 import { IntList } from '../../../support/arrays.ts';
 import { gpuFunction, Input } from '../function-info.ts';
-import { AmdgpuReg } from '../generated/registers.ts';
 import { layOutArguments } from '../kernels/arguments.ts';
-import { Space } from '../spaces.ts';
+import { isInWindow, Space, windowOf } from '../spaces.ts';
 import { INPUTS, Inputs } from './inputs.ts';
 import { gpuIntrinsic } from './intrinsics.ts';
 import { LocalMemory } from './local-memory.ts';
@@ -103,7 +102,7 @@ export class GpuTranslation implements TranslationHooks {
       return builder.select(isNull, builder.constant(type, -1), builder.cast(Op.G_TRUNC, type, address));
     }
     if (to !== Space.Flat || !hasWindow(from)) throw fn.error(`cannot cast a pointer from address space ${from} to ${to}`);
-    const window = this.window(from);
+    const window = windowOf(builder, from);
     const flat = builder.define(Op.G_MERGE_VALUES, type);
     builder.add(address).add(window);
     if (fn.definingOpcode(address) === Op.G_FRAME_INDEX) return flat;
@@ -117,18 +116,8 @@ export class GpuTranslation implements TranslationHooks {
     if (name !== 'amdgcn.is.shared' && name !== 'amdgcn.is.private') return gpuIntrinsic(name);
     return (call) => {
       if (call.count !== 1 || builder.fn.type(call.arg(0)) !== Type.S64) throw call.error('is declared with the wrong type');
-      return builder.compare(Predicate.EQ, this.highHalf(call.arg(0)), this.window(name.endsWith('shared') ? Space.Local : Space.Private));
+      return isInWindow(builder, call.arg(0), name.endsWith('shared') ? Space.Local : Space.Private);
     };
-  }
-
-  /** The high half of the flat addresses of a space. */
-  private window(space: Space): Reg {
-    const base = space === Space.Local ? AmdgpuReg.SRC_SHARED_BASE : AmdgpuReg.SRC_PRIVATE_BASE;
-    return this.highHalf(this.builder.cast(Op.COPY, Type.S64, base as number as Reg));
-  }
-
-  private highHalf(value: Reg): Reg {
-    return this.builder.cast(Op.G_TRUNC, Type.S32, this.builder.binaryConstant(Op.G_LSHR, value, 32));
   }
 
   private loadArguments(source: IrFunction): void {

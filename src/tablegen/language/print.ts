@@ -1,8 +1,8 @@
 /** Records as text, in the format of `llvm-tblgen -print-records`. */
 import type { RecordKeeper, TableRecord } from './record.ts';
-import type { Layout } from './shapes.ts';
+import type { Ancestry, Layout } from './shapes.ts';
 import { STRING, type Type } from './types.ts';
-import { StringValue, type Value } from './values.ts';
+import { StringValue, UNSET, type Value } from './values.ts';
 
 function isCode(value: Value): boolean {
   return value instanceof StringValue && value.isCode;
@@ -14,41 +14,43 @@ function typeOf(type: Type, value: Value): string {
 
 /** Prints records of one layout. Each mostly has the same values as the one before, and reuses their text. */
 class Form {
-  /** The name, the superclasses, and for each field its declaration and its value. */
+  /** The name, the superclasses, a line for each field, and the end. */
   private readonly parts = ['', ''];
-  /** Where each field's two parts are. Those declared with `field` come first. */
+  /** By field: where its line is. Those declared with `field` come first. */
   private readonly places: number[] = [];
+  /** By field: its line up to the value, unless that is code. */
+  private readonly declarations: string[] = [];
   private values: readonly Value[] = [];
-  private superclasses: readonly TableRecord[] | undefined = undefined;
+  private ancestry: Ancestry | undefined = undefined;
 
   constructor(private readonly layout: Layout) {
     for (const first of [true, false]) {
       for (let index = 0; index < layout.size; index++) {
-        if (layout.field(index).mayBeUnresolved === first) this.places[index] = this.parts.push('', '') - 2;
+        if (layout.field(index).mayBeUnresolved === first) this.places[index] = this.parts.push('') - 1;
       }
     }
+    for (let index = 0; index < layout.size; index++) this.declarations.push(this.declaration(index, UNSET));
     this.parts.push(layout.size > 0 ? ';\n}\n' : '\n}\n');
   }
 
-  print(heading: string, { superclasses, values }: TableRecord): string {
-    const { parts, places, values: earlier } = this;
+  print(heading: string, { ancestry, values }: TableRecord): string {
+    const { parts, places, declarations, values: earlier } = this;
     parts[0] = heading;
-    if (superclasses !== this.superclasses) {
-      this.superclasses = superclasses;
-      parts[1] = superclasses.length > 0 ? ` {\t// ${superclasses.map((each) => each.name).join(' ')}` : ' {';
+    if (ancestry !== this.ancestry) {
+      this.ancestry = ancestry;
+      parts[1] = ancestry.all.length > 0 ? ` {\t// ${ancestry.all.map((each) => each.name).join(' ')}` : ' {';
     }
     for (let index = 0; index < values.length; index++) {
       const value = values[index];
-      if (value === earlier[index]) continue;
-      const place = places[index];
-      if (parts[place] === '' || isCode(value) !== isCode(earlier[index])) {
-        const { type, name, mayBeUnresolved } = this.layout.field(index);
-        parts[place] = [place > 2 ? ';\n  ' : '\n  ', mayBeUnresolved ? 'field ' : '', typeOf(type, value), ' ', name, ' = '].join('');
-      }
-      parts[place + 1] = value.toString();
+      if (value !== earlier[index]) parts[places[index]] = (isCode(value) ? this.declaration(index, value) : declarations[index]) + value.toString();
     }
     this.values = values;
     return parts.join('');
+  }
+
+  private declaration(index: number, value: Value): string {
+    const { type, name, mayBeUnresolved } = this.layout.field(index);
+    return [this.places[index] > 2 ? ';\n  ' : '\n  ', mayBeUnresolved ? 'field ' : '', typeOf(type, value), ' ', name, ' = '].join('');
   }
 }
 

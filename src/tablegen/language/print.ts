@@ -42,7 +42,8 @@ class Form {
     }
     for (let index = 0; index < values.length; index++) {
       const value = values[index];
-      if (value !== earlier[index]) parts[places[index]] = (isCode(value) ? this.declaration(index, value) : declarations[index]) + value.toString();
+      if (value !== earlier[index])
+        parts[places[index]] = (isCode(value) ? this.declaration(index, value) : declarations[index]) + value.toString();
     }
     this.values = values;
     return parts.join('');

@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { DominatorTree } from '../../src/analysis/dominators.ts';
 import { BlockFrequency } from '../../src/analysis/frequency.ts';
 import { Graph } from '../../src/analysis/graph.ts';
-import { LoopForest } from '../../src/analysis/loops.ts';
+import { LoopForest, NO_LOOP } from '../../src/analysis/loops.ts';
 
 const [graph, dominators, loops, frequency] = [new Graph(), new DominatorTree(), new LoopForest(), new BlockFrequency()];
 const GRAPHS = fc

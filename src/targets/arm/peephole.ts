@@ -114,7 +114,8 @@ function pairWithPrevious(fn: MachineFunction, second: Inst): void {
   const even = fn.reg(low, 0);
   const offset = smallImmValue(fn.operand(low, 2));
   if ((even - ArmReg.R0) % 2 !== 0 || even >= core(12) || fn.reg(high, 0) !== even + 1 || (isLoad && fn.reg(first, 0) === base)) return;
-  if (fn.operand(high, 2) !== smallImm(offset + 4) || !reaches(Arm.LDRDi, offset)) return;
+  // At an offset within a word, the alignment is likelier to be C's mistake about a packed member, which single accesses survive.
+  if (fn.operand(high, 2) !== smallImm(offset + 4) || offset % 4 !== 0 || !reaches(Arm.LDRDi, offset)) return;
   fn.erase(first);
   fn.recreate(second, isLoad ? Arm.LDRDi : Arm.STRDi, isLoad ? 2 : 0);
   for (const operand of [even, (even + 1) as Reg, base, smallImm(offset), smallImm(Condition.Always)]) fn.addOperand(second, operand);

@@ -4,13 +4,14 @@
 // reaches late and pays dearly for; below that tier an accessor costs several times the load that it wraps. The type checker
 // says what each call refers to. The receiver and the arguments go into temporaries first, so the order of evaluation is kept.
 // Finding a method is the slowest kind of load there, so a method that no subclass redefines gets a twin: a function with its body.
+import { relative, sep } from 'node:path';
 import { SyntaxKind as Kind } from 'typescript/ast';
 import { API } from 'typescript/sync';
 
 /** A body with more syntax nodes than this, counting those of the calls that it inlines in its turn, stays a call. */
 const MAX_NODES = 34;
-/** Only these folders are hot. */
-const HOT = /\/src\/(?!cli|node|api|playground|ir\/builder)(?!.*\/(generated|generators)\/)/;
+/** Only these folders are hot. Paths start from the project's root. */
+const HOT = /^src\/(?!cli|node|api|playground|ir\/builder)(?!.*\/(generated|generators)\/)/;
 /** Calling one of its methods directly would make every run load it. */
 const LOADED_LATE = /\/assembly\.ts$/;
 
@@ -120,10 +121,10 @@ class Inliner {
   exports = new Map();
   imports = new Map();
 
-  constructor(project) {
+  constructor(project, root) {
     this.files = project.program
       .getSourceFileNames()
-      .filter((name) => HOT.test(name) && !name.includes('node_modules'))
+      .filter((name) => HOT.test(relative(root, name).replaceAll(sep, '/')))
       .map((name) => project.program.getSourceFile(name));
     const nodes = this.files.flatMap((file) => [...descendants(file)]);
     // A method that a subclass redefines has more than one body.
@@ -340,7 +341,7 @@ export function inlining(root) {
   const api = new API({ cwd: root });
   try {
     const [project] = api.createSnapshot({ openProjects: [`${root}tsconfig.json`] }).getProjects();
-    const sources = new Inliner(project).run();
+    const sources = new Inliner(project, root).run();
     return {
       name: 'inline',
       setup: (build) =>

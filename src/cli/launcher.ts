@@ -12,7 +12,7 @@ interface Subcommand {
 }
 
 function usage(): string {
-  const rows = Object.entries(subcommands).map(([name, summary]) => `  ${name.padEnd(10)}${summary}\n`);
+  const rows = Object.entries(subcommands).map(([name, summary]) => `  ${name.padEnd(12)}${summary}\n`);
   return `Usage: tinsel <command> [options]\n\nCommands:\n${rows.join('')}\nRun 'tinsel <command> --help' for a command's options.\n`;
 }
 

@@ -4,7 +4,7 @@ import { createInterface } from 'node:readline';
 import type { Readable } from 'node:stream';
 import { isatty } from 'node:tty';
 import { CompileError } from '../support/diagnostics.ts';
-import { firstColumn, isHex } from '../tools/bhive/rows.ts';
+import { firstColumn, isHex, namesLaterColumn } from '../tools/bhive/rows.ts';
 import { MAX_BLOCK_BYTES } from '../tools/exegesis/block.ts';
 import type { Work } from '../tools/exegesis/protocol.ts';
 import { explainingFailure, STANDARD_STREAM, writeStandardError } from './files.ts';
@@ -101,6 +101,8 @@ export class RowReader {
         if (/^[\s,;"]*$/.test(line)) continue;
         const hex = firstColumn(line);
         if (!mayBeHeader || isHex(hex) || /^(\d|$)/.test(hex)) yield [number, hex];
+        else if (namesLaterColumn(line))
+          throw new CompileError(`the header of '${this.name}' puts the blocks in a later column; they must be first`);
         mayBeHeader = false;
       }
     } finally {

@@ -15,6 +15,12 @@ export function firstColumn(line: string): string {
   return parts.join('');
 }
 
+/** Whether a header says that the blocks are not in the first column, whose numbers could then pass for code. */
+export function namesLaterColumn(header: string): boolean {
+  const [first, ...others] = header.split(/[,;\t]/);
+  return !/hex|block|code/i.test(first) && others.some((title) => /^\W*(hex|block|code)\W*$/i.test(title));
+}
+
 export function isHex(column: string): boolean {
   return /^[\da-f]+$/.test(column);
 }

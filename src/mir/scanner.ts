@@ -3,8 +3,8 @@ import { CompileError, type Source } from '../support/diagnostics.ts';
 
 const BYTE_ORDER_MARK = /\xef\xbb\xbf/y;
 /** `#` starts a comment too, since LLVM's users write RUN lines with it. */
-const BLANKS = /[ \t\r]*(?:[;#][^\n]*)?/y;
-const NEWLINE = /\n/y;
+const BLANKS = /[ \t]*(?:[;#].*)?/y;
+const NEWLINE = /\r\n?|\n/y;
 const WORD = /[A-Za-z_][\w-]*/y;
 const INTEGER = /0x[\da-f]+|-?\d+/iy;
 const STRING = /"[^"\n]*"/y;
@@ -28,7 +28,7 @@ export class Scanner {
   }
 
   get atLineEnd(): boolean {
-    return this.atEnd || this.text[this.at] === '\n';
+    return this.atEnd || this.sees(NEWLINE);
   }
 
   /** An error at the last token, or at `offset`. */

@@ -40,8 +40,8 @@ test("each pass run on the text of the one before gives the whole pipeline's res
   expect(text).toBe(printAfter(PASSES[PASSES.length - 1].name, EXAMPLE));
 });
 
-test('a byte order mark and CRLF change nothing', () => {
-  expect(runPasses(`\ufeff${SAMPLE.replaceAll('\n', '\r\n')}`)).toBe(runPasses(SAMPLE));
+test.for(['\r\n', '\r'])('a byte order mark and lines that end in %j change nothing', (end) => {
+  expect(runPasses(`\ufeff; A comment\n${SAMPLE}`.replaceAll('\n', end))).toBe(runPasses(SAMPLE));
 });
 
 test('damaged text is read or gets a located error', () => {

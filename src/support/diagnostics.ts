@@ -25,7 +25,7 @@ export class CompileError extends Error {
     readonly location?: Location,
     readonly notes: readonly Note[] = [],
   ) {
-    super(message);
+    super(location && failsAsNoText(location) ? 'this file is binary or UTF-16, and not text in UTF-8' : message);
     // An error that nobody catches should show its place, and not the bytes of the whole file.
     Object.defineProperties(this, { location: { enumerable: false }, notes: { enumerable: false } });
   }
@@ -49,6 +49,13 @@ export class CompileError extends Error {
     const notes = this.notes.map((note) => formatDiagnostic('note', note.message, note.location));
     return formatDiagnostic('error', this.message, this.location) + notes.join('');
   }
+}
+
+const START_BYTES = 16;
+
+/** Every reader of text fails at the start of such a file, and would blame what it found there. */
+function failsAsNoText({ source, offset }: Location): boolean {
+  return offset < START_BYTES && !source.binary && source.bytes.subarray(0, START_BYTES).includes(0);
 }
 
 const NEWLINE = 10;

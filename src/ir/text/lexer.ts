@@ -428,10 +428,7 @@ export class Lexer {
         this.value = this.readQuotedName(at);
         this.end++;
       }
-    } else
-      throw this.error(
-        at === 0 && byte >= 0xfe ? 'this file is in UTF-16; save it as UTF-8' : `unexpected character ${codePointAt(bytes, at)}`,
-      );
+    } else throw this.error(`unexpected character ${codePointAt(bytes, at)}`);
     return true;
   }
 

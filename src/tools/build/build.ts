@@ -40,8 +40,6 @@ interface Platform {
   readonly runtime: Archive;
 }
 
-const OTHER_LANGUAGES = /\.(c|cc|cpp|cxx|rs|s)$/i;
-
 /** Keeps the system libraries that it has read, so later builds are quicker and do not see changes to those files. */
 export class Toolchain {
   private readonly platforms = new Map<number, Platform>();
@@ -79,7 +77,6 @@ export class Toolchain {
   }
 
   read(source: Source): Module {
-    if (OTHER_LANGUAGES.test(source.name)) throw new CompileError(`'${source.name}' is not LLVM IR; compile or assemble it first`);
     return readModule(source, (triple) => this.targetFor(triple).dataLayout);
   }
 

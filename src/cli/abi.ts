@@ -3,7 +3,7 @@ import { describeAbi } from '../api/compile.ts';
 import { readSource, STANDARD_STREAM, writeStandardOutput } from '../node/files.ts';
 import { CompileError } from '../support/diagnostics.ts';
 import { ABI_HEADINGS, type SignatureTable, signatureTable } from '../tools/abi-tables.ts';
-import { choice, collect, newCommand, parseArguments } from './command.ts';
+import { choice, collectFunction, newCommand, parseArguments } from './command.ts';
 import { processorOptions, type TargetFlags, targetFinder, withTargetFlags } from './target-flags.ts';
 
 interface Flags extends TargetFlags {
@@ -15,7 +15,7 @@ export function main(args: string[]): void {
   const command = withTargetFlags(newCommand('abi'))
     .argument('[input]', "LLVM IR; '-' is standard input", STANDARD_STREAM)
     .addOption(choice('--format <format>', 'what to print', ['table', 'json'], 'table'))
-    .option('--function <name>', 'print only this function, and the variadic calls to it; may be repeated', collect);
+    .option('--function <name>', 'print only this function, and the variadic calls to it; may be repeated', collectFunction);
   if (!parseArguments(command, args)) return;
   const flags = command.opts<Flags>();
   const { triple, signatures: all } = describeAbi(targetFinder(flags), readSource(command.processedArgs[0]), processorOptions(flags));

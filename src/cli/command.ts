@@ -31,13 +31,19 @@ export function parseArguments(command: Command, args: readonly string[]): boole
 export function withArgumentFiles(args: readonly string[]): string[] {
   return args.flatMap((arg) => {
     const bytes = /^@./.test(arg) ? readFileIfPresent(arg.slice(1)) : undefined;
-    return bytes ? new TextDecoder().decode(bytes).split(/\r?\n/).filter(Boolean) : arg;
+    // Each line without the blanks at its end, if it has anything else.
+    return bytes ? (new TextDecoder().decode(bytes).match(/.*\S/g) ?? []) : arg;
   });
 }
 
 /** For a flag that may be repeated. */
 export function collect(value: string, earlier: readonly string[] = []): string[] {
   return [...earlier, value];
+}
+
+/** For a repeated flag that names a function, with or without the `@` that IR gives it. */
+export function collectFunction(name: string, earlier?: readonly string[]): string[] {
+  return collect(name.replace(/^@/, ''), earlier);
 }
 
 /** For a flag that takes a count. */
@@ -56,17 +62,25 @@ export function commaSeparated(values: readonly string[]): string[] {
   return values.flatMap((value) => value.split(',')).filter(Boolean);
 }
 
+const FLAG = /^--?([^=]+)(?:=(.*))?$/s;
+
 function withDoubleDashes(command: Command, args: readonly string[]): string[] {
+  const spelled = (name: string): string => (name.length === 1 ? `-${name}` : `--${name}`);
+  const optionNamed = (name: string) => command.options.find(({ short, long }) => spelled(name) === short || spelled(name) === long);
   const rewritten: string[] = [];
   for (let i = 0; i < args.length; i++) {
     if (args[i] === '--') return [...rewritten, ...args.slice(i)];
-    const [, name, value] = /^--?([^=]+)(?:=(.*))?$/s.exec(args[i]) ?? [];
+    const [, name, value] = FLAG.exec(args[i]) ?? [];
     if (name === undefined) {
       rewritten.push(args[i]);
       continue;
     }
-    const flag = name.length === 1 ? `-${name}` : `--${name}`;
-    const option = command.options.find(({ short, long }) => flag === short || flag === long);
+    const flag = spelled(name);
+    const option = optionNamed(name);
+    // Otherwise `-o $EMPTY -filetype=obj` would write assembly to a file of that name.
+    if (option?.required && value === undefined && optionNamed(FLAG.exec(args[i + 1] ?? '')?.[1] ?? '')) {
+      throw new CompileError(`'${args[i]}' needs a value, but the flag '${args[i + 1]}' follows it`);
+    }
     if (!option) rewritten.push(/^-[A-Z]/.test(args[i]) ? args[i] : flag);
     else if (option.required) rewritten.push(flag, ...(value === undefined ? args.slice(++i, i + 1) : [value]));
     else if (value === undefined || /^(true|1)$/i.test(value)) rewritten.push(flag);

@@ -29,7 +29,8 @@ function load(path: string): unknown {
   return pieces.get(path);
 }
 
-const [name = '', ...args] = process.argv.slice(2);
+const given = process.argv.slice(2);
+const [name = '', ...args] = given[0] === 'help' && given.length === 2 ? [given[1], '--help'] : given;
 if (Object.hasOwn(subcommands, name)) (load(`./${name}.js`) as Subcommand).run(args);
 else if (/^(--?help|-h|help)$/.test(name)) process.stdout.write(usage());
 else if (/^--?version$/.test(name)) process.stdout.write(`tinsel ${version}\n`);

@@ -29,7 +29,9 @@ function address(text: string): number {
 }
 
 function describeCommand(): Command {
+  // To other objdumps, -h means the sections' headers.
   return newCommand('objdump')
+    .helpOption('--help', 'print this help')
     .argument('[inputs...]', "ELF files, or archives of them; '-' is standard input", ['a.out'])
     .option('-d, --disassemble', 'disassemble the sections that hold code')
     .option('-D, --disassemble-all', 'disassemble all sections')

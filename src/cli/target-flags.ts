@@ -23,8 +23,8 @@ export function withTargetFlags(command: Command, defaultTriple = DEFAULT_TRIPLE
 /** Finds the target from a module's own triple, which the flags override. */
 export function targetFinder(flags: TargetFlags, defaultTriple = DEFAULT_TRIPLE): TargetFinder {
   return (ownTriple) => {
-    const triple = flags.mtriple || ownTriple || defaultTriple;
-    return findTarget(flags.march ? withArchitecture(triple, flags.march) : triple);
+    const triple = flags.mtriple || ownTriple;
+    return findTarget(flags.march ? withArchitecture(triple, flags.march) : triple || defaultTriple);
   };
 }
 

@@ -3,7 +3,7 @@ import { printUniformity, type UniformityFormat } from '../api/uniformity.ts';
 import { readSource, STANDARD_STREAM, writeStandardOutput } from '../node/files.ts';
 import { tuneForShortRun } from '../node/tuning.ts';
 import { DEFAULT_GPU_TRIPLE } from '../targets/divergence.ts';
-import { choice, collect, newCommand, parseArguments } from './command.ts';
+import { choice, collectFunction, newCommand, parseArguments } from './command.ts';
 import { processorOptions, type TargetFlags, targetFinder, withTargetFlags } from './target-flags.ts';
 
 interface Flags extends TargetFlags {
@@ -18,7 +18,7 @@ export function main(args: string[]): void {
     .argument('[input]', "LLVM IR, or machine IR if its name ends in .mir; '-' is standard input", STANDARD_STREAM)
     .addOption(choice('-x <language>', 'what the input holds, whatever its name', ['ir', 'mir']))
     .addOption(choice('--format <format>', 'what to print', ['listing', 'dot', 'json'], 'listing'))
-    .option('--function <name>', 'analyse only this function; may be repeated', collect)
+    .option('--function <name>', 'analyse only this function; may be repeated', collectFunction)
     .option('--why <value>', 'print the way from a value, such as %x, back to the source of its divergence');
   if (!parseArguments(command, args)) return;
   const flags = command.opts<Flags>();

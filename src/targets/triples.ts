@@ -28,12 +28,13 @@ export function familyOf(triple: string): Family | undefined {
   return (Object.keys(FAMILIES) as Family[]).find((name) => FAMILIES[name].architecture.test(triple.split('-')[0]));
 }
 
-/** `triple` with the architecture that `-march` names. */
+/** `triple` with the architecture that `-march` names. For '', the rest is that of the architecture's usual triple. */
 export function withArchitecture(triple: string, march: string): string {
   if (!Object.hasOwn(ARCHITECTURES, march)) {
     throw new CompileError(`unknown architecture '${march}'; the choices are ${Object.keys(ARCHITECTURES).join(', ')}`);
   }
-  return triple.replace(/^[^-]*/, ARCHITECTURES[march]);
+  const architecture = ARCHITECTURES[march];
+  return (triple || defaultTriple(familyOf(architecture) as Family)).replace(/^[^-]*/, architecture);
 }
 
 /** Whether what follows the architecture names Linux, a system with the same ABI, or none. */

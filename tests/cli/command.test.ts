@@ -25,6 +25,7 @@ test.each([
   [['-optimize'], "unknown option '--optimize'"],
   [['-on=maybe'], 'either true or false'],
   [['-name'], 'argument missing'],
+  [['-o', '-name=x'], "'-o' needs a value"],
   [['a', 'b'], 'too many arguments'],
 ])('refuses %j', (args, message) => {
   expect(() => parse(...args)).toThrow(message);

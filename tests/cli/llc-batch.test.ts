@@ -29,7 +29,7 @@ test.each([1, 3])('with %d threads, each output is what the input gives alone, a
 
 test('arguments can come from a file', () => {
   const { folder, llc } = workshop();
-  writeFileSync(join(folder, 'flags'), '\ufeff-filetype=obj\r\n\r\na.ll\r\nb.ll');
+  writeFileSync(join(folder, 'flags'), '\ufeff-filetype=obj \r\n\r\n  \r\na.ll\r\nb.ll');
   expect(llc(['@flags']).status).toBe(0);
   expect(readdirSync(folder).filter((name) => name.endsWith('.o'))).toEqual(['a.o', 'b.o']);
 });

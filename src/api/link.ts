@@ -1,5 +1,7 @@
 /** IR and objects to an executable or a shared library. */
+
 import type { LinkRulesFinder } from '../object/link/rules.ts';
+import { CompileError } from '../support/diagnostics.ts';
 import { Toolchain } from '../tools/build/build.ts';
 import type { Files } from '../tools/build/system.ts';
 import { chosen, type IRInput, OPT_LEVELS, sourceOf } from './input.ts';
@@ -34,6 +36,9 @@ export interface LinkOptions extends MachineOptions {
 
 /** @internal */
 export function linkInputs(find: TargetFinder, findRules: LinkRulesFinder, inputs: readonly IRInput[], options: LinkOptions): Uint8Array {
+  if (options.files !== undefined && (typeof options.files?.read !== 'function' || typeof options.files.list !== 'function')) {
+    throw new CompileError('files must have the methods read and list, as what localFiles() gives does');
+  }
   const toolchain = new Toolchain((own) => find(options.triple || own), findRules, options.files, options.sysroot);
   const sources = inputs.map((input, index) => sourceOf(input, `<input ${index + 1}>`));
   return toolchain.build(sources, {

@@ -8,6 +8,8 @@ const KINDS = {
   'a boolean': (value) => typeof value === 'boolean',
   'a function': (value) => typeof value === 'function',
   'an object': (value) => typeof value === 'object' && value !== null,
+  'a plain object': (value) => Object.prototype.toString.call(value) === '[object Object]',
+  'a Map': (value) => value instanceof Map,
   'an array': Array.isArray,
   'an array of strings': (value) => Array.isArray(value) && value.every((each) => typeof each === 'string'),
   'checked later': () => true,

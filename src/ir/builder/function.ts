@@ -34,7 +34,7 @@ const FUNCTION_KINDS: OptionKinds<FunctionOptions> = {
   ...CONVENTION_KINDS,
   parameterNames: 'an array',
   attributes: 'an array',
-  stringAttributes: 'an object',
+  stringAttributes: 'a plain object',
   personality: 'an object',
 };
 

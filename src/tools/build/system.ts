@@ -70,6 +70,7 @@ export class System {
   interpreter(): string {
     const path = this.rules.system?.interpreters.find((other) => this.standard(baseName(other)));
     if (path) return path;
+    if (this.files === NO_FILES) throw new CompileError("an executable needs a C library; in Node, give the option 'files: localFiles()'");
     const where = this.sysroot ? `in '${this.sysroot}'` : 'on this machine; give a copy of a Linux system as the sysroot';
     throw new CompileError(`cannot find a C library for ${this.rules.name} ${where}`);
   }

@@ -19,10 +19,6 @@ const DEFAULTS = 'p:64:64-i1:8-i8:8-i16:16-i32:32-i64:32:64-f16:16-f32:32-f64:64
 
 export class DataLayout {
   bigEndian = false;
-  /** The letter after `m:`, or ''. */
-  mangling = '';
-  /** 0 if unspecified. */
-  stackAlignment = 0;
   programAddressSpace = 0;
   allocaAddressSpace = 0;
   globalsAddressSpace = 0;
@@ -156,15 +152,13 @@ export class DataLayout {
   /** Whether `part` is well formed. */
   private apply(part: string): boolean {
     if (part === 'e' || part === 'E') this.bigEndian = part === 'E';
-    else if (/^m:[a-z]$/.test(part)) this.mangling = part[2];
     else if (/^[SPAG]\d{1,7}$/.test(part)) {
       const value = Number(part.slice(1));
-      if (part[0] === 'S') this.stackAlignment = value / 8;
-      else if (part[0] === 'P') this.programAddressSpace = value;
+      if (part[0] === 'P') this.programAddressSpace = value;
       else if (part[0] === 'A') this.allocaAddressSpace = value;
-      else this.globalsAddressSpace = value;
+      else if (part[0] === 'G') this.globalsAddressSpace = value;
       return part[0] !== 'S' || value === 0 || isAlignment(value);
-    } else return this.applyAlignment(part) || /^(n\d+(:\d+)*|ni(:\d+)+|F[in]\d+)$/.test(part);
+    } else return this.applyAlignment(part) || /^(m:[a-z]|n\d+(:\d+)*|ni(:\d+)+|F[in]\d+)$/.test(part);
     return true;
   }
 

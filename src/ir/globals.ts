@@ -60,7 +60,7 @@ export interface Comdat {
   selection: ComdatSelection;
 }
 
-export abstract class GlobalBase {
+abstract class GlobalBase {
   /** The position in `module.globals`. */
   index = -1;
   linkage = Linkage.External;

@@ -5,7 +5,7 @@
 import { FIRST_TARGET_OPCODE } from '../../mc/instructions.ts';
 import type { MachineFunction } from '../../mir/function.ts';
 import { isLeaf, Op } from '../../mir/opcodes.ts';
-import { type Inst, isVirtual, NO_BLOCK, NO_REG, type Operand, OperandKind, operandKind, type Reg, smallImm } from '../../mir/operands.ts';
+import { type Inst, isVirtual, NO_BLOCK, NO_REG, type Operand, type Reg, smallImm } from '../../mir/operands.ts';
 import { elementBits, laneCount, sizeInBytes } from '../../mir/types.ts';
 import { IntList } from '../../support/arrays.ts';
 
@@ -63,7 +63,7 @@ export function standsAlone(fn: MachineFunction, inst: Inst): boolean {
 /** Whether two operands surely hold the same value. Equal leaves need not be the same register. */
 export function sameValue(fn: MachineFunction, a: Operand, b: Operand): boolean {
   if (a === b) return true;
-  if (a < NO_REG || b < NO_REG) return sameConstant(fn, a, b);
+  if (a < NO_REG || b < NO_REG) return fn.pool.isSame(a, b);
   const leaf = fn.definition(a as Reg);
   return isLeaf(fn.opcode(leaf)) && sameLeaf(fn, leaf, fn.definition(b as Reg));
 }
@@ -71,22 +71,8 @@ export function sameValue(fn: MachineFunction, a: Operand, b: Operand): boolean 
 function sameLeaf(fn: MachineFunction, a: Inst, b: Inst): boolean {
   if (a === b) return true;
   if (fn.opcode(a) !== fn.opcode(b) || fn.type(fn.reg(a, 0)) !== fn.type(fn.reg(b, 0))) return false;
-  for (let i = fn.operandCount(a) - 1; i > 0; i--) if (!sameConstant(fn, fn.operand(a, i), fn.operand(b, i))) return false;
+  for (let i = fn.operandCount(a) - 1; i > 0; i--) if (!fn.pool.isSame(fn.operand(a, i), fn.operand(b, i))) return false;
   return true;
-}
-
-function sameConstant({ pool }: MachineFunction, a: Operand, b: Operand): boolean {
-  if (a === b) return true;
-  const kind = operandKind(a);
-  if (kind !== operandKind(b)) return false;
-  if (kind === OperandKind.WideImm) return pool.bigImmValue(a) === pool.bigImmValue(b);
-  return (
-    kind === OperandKind.Address &&
-    pool.addressKind(a) === pool.addressKind(b) &&
-    pool.addressTarget(a) === pool.addressTarget(b) &&
-    pool.addressOffset(a) === pool.addressOffset(b) &&
-    pool.addressVariant(a) === pool.addressVariant(b)
-  );
 }
 
 /** Whether every lane of a constant is `value`. A floating-point lane counts as its bits. */

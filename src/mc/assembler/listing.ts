@@ -103,10 +103,10 @@ export function joinComments(first: string, second: string | undefined): string 
 }
 
 /** A target's own kinds fill a word. */
-export function fixupBytes(kind: FixupKind): number {
+function fixupBytes(kind: FixupKind): number {
   return kind < FixupKind.FirstTarget ? 1 << (kind & 3) : 4;
 }
 
-export function sharedFixupName(kind: FixupKind): string {
+function sharedFixupName(kind: FixupKind): string {
   return `FK_${kind < FixupKind.Relative8 ? 'Data' : 'PCRel'}_${fixupBytes(kind)}`;
 }

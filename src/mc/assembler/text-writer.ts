@@ -1,7 +1,7 @@
 /** Writes lines of assembly, and keeps count of the column so that comments line up. Text has a character for each byte. */
 import { ByteWriter } from '../../support/byte-writer.ts';
 
-export const COMMENT_COLUMN = 40;
+const COMMENT_COLUMN = 40;
 /** Text that is flushed at this size stays in the processor's cache. */
 export const CHUNK_BYTES = 1 << 16;
 const TAB = 9;

@@ -54,7 +54,7 @@ function gpuAllocation(): AllocationRules {
   };
 }
 
-export function createAmdgpuTarget(triple: string): Target {
+function createAmdgpuTarget(triple: string): Target {
   const registers = new RegisterInfo(REGISTER_TABLES);
   const instructions = new InstructionInfo(INSTRUCTION_TABLES);
   const shared = {

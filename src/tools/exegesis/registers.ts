@@ -3,7 +3,7 @@ import { type Reg, type RegClass, RegisterInfo } from '../../mc/registers.ts';
 import { REGISTER_TABLES } from '../../targets/x86/generated/all-registers.ts';
 import { X86Class } from '../../targets/x86/generated/registers.ts';
 
-export const REGISTERS = new RegisterInfo(REGISTER_TABLES);
+const REGISTERS = new RegisterInfo(REGISTER_TABLES);
 const NAMES = REGISTER_TABLES.names.map((name) => name.toUpperCase());
 const BY_NAME = new Map(NAMES.map((name, reg) => [name, reg as Reg]));
 

@@ -25,7 +25,7 @@ export interface Annotations {
 }
 
 const MARK = 'LLVM-EXEGESIS-';
-export const MAX_MEMORY_BYTES = 64 << 20;
+const MAX_MEMORY_BYTES = 64 << 20;
 const MAX_VALUE_DIGITS = 8192;
 const SPECIAL_REGISTERS = [X86Reg.EFLAGS, X86Reg.FS, X86Reg.GS, X86Reg.DF, X86Reg.MXCSR, X86Reg.FPCW, X86Reg.FPSW] as readonly number[];
 

@@ -1,5 +1,4 @@
 /** The emulator of AMD GPUs. It has an entry point of its own, so that a program that only compiles does not load it. */
-
 import { CompileError } from '../support/diagnostics.ts';
 import { checkArray, checkOptions, type OptionKinds } from '../support/options.ts';
 import { type Launch, emulate as run, type Statistics } from '../tools/emulator/emulate.ts';

@@ -1,5 +1,4 @@
 /** IR and objects to an executable or a shared library. */
-
 import type { LinkRulesFinder } from '../object/link/rules.ts';
 import { CompileError } from '../support/diagnostics.ts';
 import { Toolchain } from '../tools/build/build.ts';

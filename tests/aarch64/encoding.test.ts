@@ -17,7 +17,7 @@ import {
   NO_ENCODING,
 } from '../../src/targets/aarch64/mc/operands.ts';
 import { createA64Target } from '../../src/targets/aarch64/target.ts';
-import { decodeFloat } from '../../src/targets/common/floats.ts';
+import { decodeFloat } from '../../src/targets/common/arm/operands.ts';
 import { mustRun, requireTool, run, scratchFolder } from '../support/tools.ts';
 
 const instructions = new InstructionInfo(INSTRUCTION_TABLES);

@@ -8,7 +8,7 @@ import { ArmReg, REGISTER_TABLES } from '../../src/targets/arm/generated/registe
 import { PRINT_METHODS, UNIFIED_SYNTAX } from '../../src/targets/arm/generated/syntax.ts';
 import { encodeFloat } from '../../src/targets/arm/mc/immediates.ts';
 import { createArmTarget } from '../../src/targets/arm/target.ts';
-import { decodeFloat } from '../../src/targets/common/floats.ts';
+import { decodeFloat } from '../../src/targets/common/arm/operands.ts';
 import { mustRun, requireTool } from '../support/tools.ts';
 
 const instructions = new InstructionInfo(INSTRUCTION_TABLES);

@@ -2,7 +2,6 @@
  * Turns the bytes of IR text into tokens, one at a time, allocating nothing. The text always ends in a newline, so only the loop over
  * white space has to test for the end. Comments, debug records and the commonest hints, such as `, !tbaa !0`, count as white space.
  */
-
 import { grown } from '../../support/arrays.ts';
 import { byteString, bytesOf, fromByteString } from '../../support/byte-strings.ts';
 import { CompileError, type Source } from '../../support/diagnostics.ts';

@@ -1,9 +1,8 @@
 /** AArch64's assembler and disassembler, by triple. */
-
 import type { Disassembler } from '../../mc/assembler/disassembly.ts';
 import type { AsmTarget } from '../../mc/assembler/target.ts';
 import { CompileError } from '../../support/diagnostics.ts';
-import { WordDisassembler } from '../common/mc/word-set.ts';
+import { WordDisassembler } from '../common/arm/word-set.ts';
 import { isElfSystem } from '../triples.ts';
 import { a64WordSet } from './mc/disassembly.ts';
 import { A64AsmTarget } from './mc/parser.ts';

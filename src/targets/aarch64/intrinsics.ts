@@ -6,7 +6,7 @@ import type { Builder } from '../../mir/builder.ts';
 import { Op } from '../../mir/opcodes.ts';
 import { type Reg, smallImm } from '../../mir/operands.ts';
 import { elementBits, intType, isFloat, isVector, laneCount, Type } from '../../mir/types.ts';
-import { type ArmState, armStateIntrinsic } from '../common/arm-state.ts';
+import { type ArmState, armStateIntrinsic } from '../common/arm/state.ts';
 import { A64, INSTRUCTION_TABLES } from './generated/instructions.ts';
 
 export const enum SystemRegister {

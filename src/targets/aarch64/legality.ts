@@ -1,11 +1,10 @@
 /** The types that AArch64 keeps in registers, and the operations that its selector takes. */
-
 import { accessByExchange } from '../../codegen/legalize/atomics.ts';
 import { Action, type Hook, LegalityRules, replaced } from '../../codegen/legalize/rules.ts';
 import { AtomicOperation, Op, Predicate } from '../../mir/opcodes.ts';
 import { asInteger, elementBits, sizeInBits, Type } from '../../mir/types.ts';
 import { log2 } from '../../support/math.ts';
-import { FLOAT_PREDICATES } from '../common/arm-predicates.ts';
+import { FLOAT_PREDICATES } from '../common/arm/predicates.ts';
 import { A64 } from './generated/instructions.ts';
 
 const INTEGERS = [Type.S32, Type.S64];

@@ -5,7 +5,7 @@ import { acquires, memoryBytes, releases } from '../../mir/memory.ts';
 import { AtomicOperation } from '../../mir/opcodes.ts';
 import { type Inst, type Operand, type Reg, smallImmValue } from '../../mir/operands.ts';
 import { log2 } from '../../support/math.ts';
-import { Condition } from '../common/conditions.ts';
+import { Condition } from '../common/arm/conditions.ts';
 import { FLOAT_LOADS } from './accesses.ts';
 import { A64 } from './generated/instructions.ts';
 import { A64Reg } from './generated/registers.ts';

@@ -1,5 +1,4 @@
 /** Puts together AMDGPU's rules for each stage. */
-
 import type { AllocationRules } from '../../codegen/allocate/rules.ts';
 import { JumpTableKind } from '../../codegen/emit/output.ts';
 import type { CodegenOptions } from '../../codegen/options.ts';

@@ -1,7 +1,7 @@
 /** Arm's assembler and disassembler, by triple. */
 import type { Disassembler } from '../../mc/assembler/disassembly.ts';
 import type { AsmTarget } from '../../mc/assembler/target.ts';
-import { WordDisassembler } from '../common/mc/word-set.ts';
+import { WordDisassembler } from '../common/arm/word-set.ts';
 import { isElfSystem } from '../triples.ts';
 import { armWordSet } from './mc/disassembly.ts';
 import { ArmAsmTarget } from './mc/parser.ts';

@@ -4,7 +4,6 @@
  * the stack pointer. If that moves, they are reached from R11, or after realignment from R6.
  * The CFI follows each step of the prologue. The unwind tables take the state after its last, so epilogues have none.
  */
-
 import type { Context } from '../../codegen/context.ts';
 import { FrameAnchors } from '../../codegen/frame/anchors.ts';
 import {
@@ -25,7 +24,7 @@ import type { MachineFunction } from '../../mir/function.ts';
 import { type FrameObject, type Inst, payloadOf, smallImm, smallImmValue } from '../../mir/operands.ts';
 import { Cfi } from '../../object/frames.ts';
 import { alignTo, bitCount, log2, lowestBit } from '../../support/math.ts';
-import { Condition } from '../common/conditions.ts';
+import { Condition } from '../common/arm/conditions.ts';
 import { Feature } from './generated/features.ts';
 import { Arm } from './generated/instructions.ts';
 import { ArmReg } from './generated/registers.ts';

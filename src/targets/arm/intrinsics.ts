@@ -3,7 +3,7 @@ import type { TranslationRules } from '../../codegen/translate/rules.ts';
 import type { Builder } from '../../mir/builder.ts';
 import type { Reg } from '../../mir/operands.ts';
 import { Type } from '../../mir/types.ts';
-import { type ArmState, armStateIntrinsic } from '../common/arm-state.ts';
+import { type ArmState, armStateIntrinsic } from '../common/arm/state.ts';
 import { Arm } from './generated/instructions.ts';
 import { always } from './moves.ts';
 

@@ -2,7 +2,6 @@
  * The types that Arm keeps in registers, and the operations that its selector takes. Vectors are computed lane by lane.
  * The run-time library's helpers take floats in core registers under either convention, so they are called with integers.
  */
-
 import { accessByExchange } from '../../codegen/legalize/atomics.ts';
 import type { Rewriter } from '../../codegen/legalize/rewriter.ts';
 import { Action, LegalityRules, replaced } from '../../codegen/legalize/rules.ts';
@@ -11,7 +10,7 @@ import { isPlainAccess, memoryAlignment, memoryOrdering, Ordering } from '../../
 import { AtomicOperation, isLeaf, Op, Predicate } from '../../mir/opcodes.ts';
 import type { Inst } from '../../mir/operands.ts';
 import { asInteger, intType, sizeInBits, Type } from '../../mir/types.ts';
-import { FLOAT_PREDICATES } from '../common/arm-predicates.ts';
+import { FLOAT_PREDICATES } from '../common/arm/predicates.ts';
 import { Feature } from './generated/features.ts';
 import { Arm } from './generated/instructions.ts';
 import { core } from './registers.ts';

@@ -1,7 +1,7 @@
 import type { Reg, RegClass } from '../../mc/registers.ts';
 import type { Builder } from '../../mir/builder.ts';
 import { type FrameObject, frameOperand, smallImm } from '../../mir/operands.ts';
-import { Condition } from '../common/conditions.ts';
+import { Condition } from '../common/arm/conditions.ts';
 import { Arm } from './generated/instructions.ts';
 import { ArmReg } from './generated/registers.ts';
 import { SPR } from './registers.ts';

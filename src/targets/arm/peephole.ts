@@ -2,7 +2,6 @@
  * Improves allocated code: drops a comparison that the flags already answer, and runs short blocks under their branch's condition.
  * Flags never live from one block into another, and each block's are dealt with before anything in it becomes conditional.
  */
-
 import { branchTarget, isReplaceable } from '../../codegen/layout/branches.ts';
 import { FIRST_TARGET_OPCODE, Trait } from '../../mc/instructions.ts';
 import type { Reg } from '../../mc/registers.ts';
@@ -10,7 +9,7 @@ import type { MachineFunction } from '../../mir/function.ts';
 import { isPlainAccess, memoryAlignment, NO_MEMORY } from '../../mir/memory.ts';
 import { Op } from '../../mir/opcodes.ts';
 import { type Block, type Inst, NO_BLOCK, NO_INST, smallImm, smallImmValue } from '../../mir/operands.ts';
-import { Condition } from '../common/conditions.ts';
+import { Condition } from '../common/arm/conditions.ts';
 import { HAS_CONDITION } from './generated/conditions.ts';
 import { Arm } from './generated/instructions.ts';
 import { ArmReg } from './generated/registers.ts';

@@ -2,7 +2,6 @@
  * Expands the pseudo-instructions that must stay whole until emission. Data lies right beside the instruction that loads it,
  * with a branch around it, so that no function is too large to reach its literals.
  */
-
 import type { Expansion } from '../../codegen/emit/rules.ts';
 import type { Label, McInst } from '../../mc/inst.ts';
 import type { Reg } from '../../mc/registers.ts';
@@ -10,7 +9,7 @@ import { acquires, memoryBytes, releases } from '../../mir/memory.ts';
 import { AtomicOperation } from '../../mir/opcodes.ts';
 import { type Inst, type Operand, smallImmValue } from '../../mir/operands.ts';
 import { log2 } from '../../support/math.ts';
-import { Condition } from '../common/conditions.ts';
+import { Condition } from '../common/arm/conditions.ts';
 import { Arm } from './generated/instructions.ts';
 import { lowestChunk } from './mc/immediates.ts';
 import { PC_AHEAD } from './mc/operands.ts';

@@ -1,13 +1,12 @@
 /** All of AArch64's instructions as words and text: the decoders of their operands, and the printers that the compiler lacks. */
-
 import { decodingIf, decodingNumber, type OperandDecoder, TableDecoder } from '../../../mc/decoder.ts';
 import { TableEncoder } from '../../../mc/encoder.ts';
 import { Forms } from '../../../mc/forms.ts';
 import type { McInst } from '../../../mc/inst.ts';
 import { type OperandPrinter, printingNumber } from '../../../mc/printer.ts';
 import { hex } from '../../../support/hex.ts';
-import { Condition } from '../../common/conditions.ts';
-import { inOrder, leadsTo, type Remarks, type WordSet } from '../../common/mc/word-set.ts';
+import { Condition } from '../../common/arm/conditions.ts';
+import { inOrder, leadsTo, type Remarks, type WordSet } from '../../common/arm/word-set.ts';
 import { ENCODER_METHODS, ENCODING_TABLES } from '../generated/all-encodings.ts';
 import { DECODER_METHODS, type DecoderMethod, formTables } from '../generated/all-forms.ts';
 import { A64_SYNTAX, PRINT_METHODS, type PrintMethod } from '../generated/all-syntax.ts';

@@ -2,14 +2,13 @@
 import type { InstructionPrinter, Names } from '../../../mc/backend.ts';
 import { type McInst, McOperandKind } from '../../../mc/inst.ts';
 import { type OperandPrinter, printingNumber, referenceName, remembering, TablePrinter, withAddend } from '../../../mc/printer.ts';
-import { BARRIER_NAMES, CONDITION_NAMES } from '../../common/conditions.ts';
-import { decodeFloat } from '../../common/floats.ts';
+import { CONDITION_NAMES } from '../../common/arm/conditions.ts';
+import { BARRIER_NAMES, decodeFloat, SHIFTS } from '../../common/arm/operands.ts';
 import { A64Reg, REGISTER_TABLES } from '../generated/registers.ts';
 import { A64_SYNTAX, PRINT_METHODS, type PrintMethod, REGISTER_SPELLINGS } from '../generated/syntax.ts';
 import { decodeLogicalImmediate, Extend, Index } from './operands.ts';
 import { A64Variant } from './relocations.ts';
 
-export const SHIFTS = ['lsl', 'lsr', 'asr', 'ror'];
 const SYSTEM_REGISTERS: Readonly<Record<number, string>> = { 55824: 'NZCV', 55840: 'FPCR', 55841: 'FPSR', 56962: 'TPIDR_EL0' };
 /** By variant. */
 const PAGE_PREFIXES = ['', ':got:', ':gottprel:', ':tlsdesc:'];

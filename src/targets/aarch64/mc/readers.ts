@@ -2,16 +2,15 @@
 import type { OperandReader, Restriction } from '../../../mc/assembler/form-matcher.ts';
 import { Char, NO_WORD, type Scanner, Words } from '../../../mc/assembler/scanner.ts';
 import { NO_REG, type Reg } from '../../../mc/registers.ts';
-import { BARRIER_NAMES } from '../../common/conditions.ts';
-import { decodeFloat } from '../../common/floats.ts';
-import type { CodeWriter } from '../../common/mc/code-writer.ts';
-import { CONDITION_SPELLINGS, readImmediate, readingFloat, readingName, readingNumber, readingRegister } from '../../common/mc/readers.ts';
+import type { CodeWriter } from '../../common/arm/code-writer.ts';
+import { BARRIER_NAMES, decodeFloat, SHIFTS } from '../../common/arm/operands.ts';
+import { CONDITION_SPELLINGS, readImmediate, readingFloat, readingName, readingNumber, readingRegister } from '../../common/arm/readers.ts';
 import type { ReaderMethod, RestrictionName } from '../generated/all-forms.ts';
 import { A64Reg, REGISTER_TABLES } from '../generated/registers.ts';
 import { REGISTER_SPELLINGS } from '../generated/syntax.ts';
 import { ARRANGEMENTS } from './disassembly.ts';
 import { Extend, encodeLogicalImmediate, encodeWide, Index, NO_ENCODING } from './operands.ts';
-import { neutralExtension, prefetchName, SHIFTS } from './printer.ts';
+import { neutralExtension, prefetchName } from './printer.ts';
 import { referenceReaders } from './references.ts';
 import { systemFields, systemRegisters } from './system-registers.ts';
 

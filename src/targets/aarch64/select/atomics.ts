@@ -3,7 +3,7 @@ import { acquires, type Memory, MemoryFlag, memoryBytes, memoryFlags, memoryOrde
 import { AtomicOperation, Op } from '../../../mir/opcodes.ts';
 import { type Inst, NO_REG, type Reg, smallImm, smallImmValue } from '../../../mir/operands.ts';
 import { log2 } from '../../../support/math.ts';
-import { Condition } from '../../common/conditions.ts';
+import { Condition } from '../../common/arm/conditions.ts';
 import { Feature } from '../generated/features.ts';
 import { A64 } from '../generated/instructions.ts';
 import type { Conditions } from './conditions.ts';

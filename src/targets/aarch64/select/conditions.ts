@@ -2,7 +2,6 @@
  * Puts a boolean in the flags, for a branch or a conditional select that follows at once. Flags are never kept: each user
  * computes the comparison again, whichever block it is in. Conjunctions and disjunctions become conditional comparisons.
  */
-
 import { addsWithFlag, Booleans } from '../../../codegen/select/booleans.ts';
 import { isFloatZero } from '../../../codegen/select/leaves.ts';
 import type { MachineFunction } from '../../../mir/function.ts';
@@ -10,8 +9,8 @@ import { isSignedPredicate, Op, Predicate, swappedPredicate } from '../../../mir
 import { type Inst, NO_INST, NO_REG, type Reg, smallImm, smallImmValue } from '../../../mir/operands.ts';
 import { Type } from '../../../mir/types.ts';
 import { bitCount, lowestBit } from '../../../support/math.ts';
-import { conditionFor, leavesCarryFor, overflowCondition } from '../../common/arm-predicates.ts';
-import { Condition } from '../../common/conditions.ts';
+import { Condition } from '../../common/arm/conditions.ts';
+import { conditionFor, leavesCarryFor, overflowCondition } from '../../common/arm/predicates.ts';
 import { A64 } from '../generated/instructions.ts';
 import { WZR } from '../registers.ts';
 import type { Emitter } from './emitter.ts';

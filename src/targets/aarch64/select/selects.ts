@@ -2,7 +2,7 @@
 import { Op, Predicate } from '../../../mir/opcodes.ts';
 import { type Inst, NO_INST, NO_REG, type Reg, smallImm, smallImmValue } from '../../../mir/operands.ts';
 import { isFloat, Type } from '../../../mir/types.ts';
-import type { Condition } from '../../common/conditions.ts';
+import type { Condition } from '../../common/arm/conditions.ts';
 import { A64 } from '../generated/instructions.ts';
 import { Shift } from '../mc/operands.ts';
 import { generalView, XZR } from '../registers.ts';

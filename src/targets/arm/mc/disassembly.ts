@@ -1,5 +1,4 @@
 /** All of Arm's instructions as words and text: the decoders of their operands, and the printers that the compiler lacks. */
-
 import { decodingIf, decodingNumber, type OperandDecoder, TableDecoder } from '../../../mc/decoder.ts';
 import { type OperandEncoder, TableEncoder } from '../../../mc/encoder.ts';
 import { Forms } from '../../../mc/forms.ts';
@@ -7,8 +6,8 @@ import { FIRST_TARGET_OPCODE } from '../../../mc/instructions.ts';
 import { type OperandPrinter, printingNumber } from '../../../mc/printer.ts';
 import { NO_REG, type Reg } from '../../../mc/registers.ts';
 import { hex } from '../../../support/hex.ts';
-import { BARRIER_NAMES } from '../../common/conditions.ts';
-import { inOrder, leadsTo, type Remarks, type WordSet } from '../../common/mc/word-set.ts';
+import { BARRIER_NAMES } from '../../common/arm/operands.ts';
+import { inOrder, leadsTo, type Remarks, type WordSet } from '../../common/arm/word-set.ts';
 import { ENCODER_METHODS, ENCODING_TABLES, type EncoderMethod } from '../generated/all-encodings.ts';
 import { DECODER_METHODS, type DecoderMethod, formTables } from '../generated/all-forms.ts';
 import { PRINT_METHODS, type PrintMethod, UNIFIED_SYNTAX } from '../generated/all-syntax.ts';

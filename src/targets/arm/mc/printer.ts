@@ -1,17 +1,15 @@
 /** Prints operands in the unified syntax. */
-
 import type { InstructionPrinter, Names } from '../../../mc/backend.ts';
 import { type McInst, McOperandKind } from '../../../mc/inst.ts';
 import { type OperandPrinter, printingNumber, referenceName, remembering, TablePrinter, withAddend } from '../../../mc/printer.ts';
-import { CONDITION_NAMES } from '../../common/conditions.ts';
-import { decodeFloat } from '../../common/floats.ts';
+import { CONDITION_NAMES } from '../../common/arm/conditions.ts';
+import { decodeFloat, SHIFTS } from '../../common/arm/operands.ts';
 import { Arm } from '../generated/instructions.ts';
 import { ArmReg } from '../generated/registers.ts';
 import { PRINT_METHODS, type PrintMethod, REGISTER_SPELLINGS, UNIFIED_SYNTAX } from '../generated/syntax.ts';
 import { MINUS_ZERO, Shift, SUBTRACTS } from './immediates.ts';
 import { ArmVariant } from './relocations.ts';
 
-export const SHIFTS = ['lsl', 'lsr', 'asr', 'ror'];
 const LAST_NAMES = ['sp', 'lr', 'pc'];
 
 export const VARIANT_SUFFIXES: Readonly<Record<number, string>> = {

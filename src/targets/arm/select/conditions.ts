@@ -2,7 +2,6 @@
  * Puts a boolean in the flags, for a branch or a conditional move that follows at once.
  * Flags are never kept: each user computes the comparison again, whichever block it is in. Making a constant leaves them alone.
  */
-
 import { addsWithFlag, Booleans } from '../../../codegen/select/booleans.ts';
 import { isFloatZero } from '../../../codegen/select/leaves.ts';
 import type { Selector } from '../../../codegen/select/selector.ts';
@@ -12,8 +11,8 @@ import type { MachineFunction } from '../../../mir/function.ts';
 import { Op, Predicate, swappedPredicate } from '../../../mir/opcodes.ts';
 import { type Inst, smallImm, smallImmValue } from '../../../mir/operands.ts';
 import { Type } from '../../../mir/types.ts';
-import { conditionFor, leavesCarryFor, overflowCondition } from '../../common/arm-predicates.ts';
-import { Condition } from '../../common/conditions.ts';
+import { Condition } from '../../common/arm/conditions.ts';
+import { conditionFor, leavesCarryFor, overflowCondition } from '../../common/arm/predicates.ts';
 import { Arm } from '../generated/instructions.ts';
 import { isModifiedImmediate } from '../mc/immediates.ts';
 import { always } from '../moves.ts';

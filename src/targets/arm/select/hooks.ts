@@ -1,5 +1,4 @@
 /** Sends each instruction that Arm's patterns do not cover to its hook. */
-
 import { probeInterval } from '../../../codegen/frame/plan.ts';
 import { classTableByType } from '../../../codegen/select/banks.ts';
 import { ByteLoads } from '../../../codegen/select/byte-loads.ts';
@@ -11,7 +10,7 @@ import { NO_CLASS, type RegClass } from '../../../mc/registers.ts';
 import { Op } from '../../../mir/opcodes.ts';
 import { type Inst, smallImm, smallImmValue } from '../../../mir/operands.ts';
 import { Type } from '../../../mir/types.ts';
-import { Condition } from '../../common/conditions.ts';
+import { Condition } from '../../common/arm/conditions.ts';
 import { Arm } from '../generated/instructions.ts';
 import { Patterns } from '../generated/selection.ts';
 import { encodeFloat } from '../mc/immediates.ts';

@@ -1,12 +1,11 @@
 /** Fits a value into the last source of a data-processing instruction: an immediate, a register, or a shifted register. */
-
 import type { Selector } from '../../../codegen/select/selector.ts';
 import type { Reg } from '../../../mc/registers.ts';
 import type { Builder } from '../../../mir/builder.ts';
 import type { MachineFunction } from '../../../mir/function.ts';
 import { isLeaf, Op } from '../../../mir/opcodes.ts';
 import { smallImm } from '../../../mir/operands.ts';
-import { Condition } from '../../common/conditions.ts';
+import { Condition } from '../../common/arm/conditions.ts';
 import { Arm } from '../generated/instructions.ts';
 import { isModifiedImmediate, Shift, shiftBy } from '../mc/immediates.ts';
 

@@ -19,6 +19,3 @@ export const enum Condition {
 
 /** By number. */
 export const CONDITION_NAMES = 'eq ne hs lo mi pl vs vc hi ls ge lt gt le al nv';
-
-/** What a barrier orders, by number. */
-export const BARRIER_NAMES = '#0 oshld oshst osh #4 nshld nshst nsh #8 ishld ishst ish #12 ld st sy';

@@ -1,7 +1,7 @@
 /** The intrinsics for the processor's state that both of Arm's architectures have, with the rounding mode in the same two bits. */
-import type { Builder } from '../../mir/builder.ts';
-import { Op } from '../../mir/opcodes.ts';
-import type { Reg } from '../../mir/operands.ts';
+import type { Builder } from '../../../mir/builder.ts';
+import { Op } from '../../../mir/opcodes.ts';
+import type { Reg } from '../../../mir/operands.ts';
 
 const ROUNDING_BIT = 22;
 

@@ -2,7 +2,7 @@
 import type { OperandReader } from '../../../mc/assembler/form-matcher.ts';
 import { NO_WORD, type Scanner, Words } from '../../../mc/assembler/scanner.ts';
 import type { Reg } from '../../../mc/registers.ts';
-import { CONDITION_NAMES } from '../conditions.ts';
+import { CONDITION_NAMES } from './conditions.ts';
 
 /** By number, with every spelling. */
 export const CONDITION_SPELLINGS = CONDITION_NAMES.replace('hs lo', 'hs/cs lo/cc').split(' ');

@@ -1,7 +1,7 @@
 /** The conditions under which predicates hold after a comparison, on both of Arm's architectures. */
-import { addsWithFlag } from '../../codegen/select/booleans.ts';
-import { Predicate } from '../../ir/opcodes.ts';
-import { Op } from '../../mir/opcodes.ts';
+import { addsWithFlag } from '../../../codegen/select/booleans.ts';
+import { Predicate } from '../../../ir/opcodes.ts';
+import { Op } from '../../../mir/opcodes.ts';
 import { Condition } from './conditions.ts';
 
 /** The integer ones, and all floating-point ones but the two that would take two conditions. */

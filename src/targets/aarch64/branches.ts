@@ -24,9 +24,14 @@ function isConditional(opcode: number): boolean {
   return opcode >= A64.Bcc && opcode <= A64.TBNZX;
 }
 
+/** Text with a directive that repeats or reserves may have any size, so no conditional branch crosses it. */
+function assemblyBytes(template: string): number {
+  return /\.(space|skip|zero|fill|org|rept|irpc?)\b/.test(template) ? CONDITIONAL_REACH : 4 * template.split(/[\n;]/).length;
+}
+
 function mostBytes(fn: MachineFunction, inst: Inst): number {
   const opcode = fn.opcode(inst);
-  if (opcode === Op.INLINE_ASM) return 4 * fn.inlineAsms[smallImmValue(fn.operand(inst, fn.defCount(inst)))].template.split(/[\n;]/).length;
+  if (opcode === Op.INLINE_ASM) return assemblyBytes(fn.inlineAsms[smallImmValue(fn.operand(inst, fn.defCount(inst)))].template);
   if (opcode < FIRST_TARGET_OPCODE) return 0;
   return fn.traits(inst) & Trait.Pseudo ? pseudoBytes(opcode) : isConditional(opcode) ? 8 : 4;
 }

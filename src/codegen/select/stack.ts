@@ -32,9 +32,21 @@ export function walkFrames({ fn, builder, subtarget }: Context, inst: Inst, fram
   builder.copy(fn.reg(inst, 0), fn.opcode(inst) === Op.G_FRAME_ADDRESS ? frame : loadFrom(builder.offset(frame, bytes)));
 }
 
-/** Selects `G_STACK_GUARD` where the C library keeps the canary in a variable. */
-export function loadGlobalGuard({ fn, builder, subtarget: { pointerType } }: Context, inst: Inst): void {
+/** Selects `G_STACK_GUARD`. */
+function loadGlobalGuard({ fn, builder, subtarget: { pointerType } }: Context, inst: Inst): void {
   const bytes = sizeInBytes(pointerType);
   const address = builder.globalValue(pointerType, fn.symbols.external('__stack_chk_guard').id);
   builder.copy(fn.reg(inst, 0), builder.load(pointerType, address, memory(bytes, bytes, MemoryFlag.Volatile)));
+}
+
+/** Takes what only reads or sets the two pointers, on a system whose C library keeps the canary in a variable. */
+export function selectStackOperation(context: Context, inst: Inst, stackPointer: Reg, framePointer: Reg): boolean {
+  const { fn, builder } = context;
+  const opcode = fn.opcode(inst);
+  if (opcode === Op.G_STACKSAVE) builder.copy(fn.reg(inst, 0), stackPointer);
+  else if (opcode === Op.G_STACKRESTORE) builder.copy(stackPointer, fn.reg(inst, 0));
+  else if (opcode === Op.G_FRAME_ADDRESS || opcode === Op.G_RETURN_ADDRESS) walkFrames(context, inst, framePointer);
+  else if (opcode === Op.G_STACK_GUARD) loadGlobalGuard(context, inst);
+  else return false;
+  return true;
 }

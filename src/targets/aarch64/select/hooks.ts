@@ -1,11 +1,10 @@
 /** Sends each instruction that AArch64's patterns do not cover to its hook, and serves the patterns' complex operands. */
-
 import { classTableByType } from '../../../codegen/select/banks.ts';
 import { splatConstant } from '../../../codegen/select/leaves.ts';
 import type { PatternSet } from '../../../codegen/select/match-table.ts';
 import type { SelectionHooks, SelectionRules } from '../../../codegen/select/rules.ts';
 import type { Selector } from '../../../codegen/select/selector.ts';
-import { loadGlobalGuard, walkFrames } from '../../../codegen/select/stack.ts';
+import { selectStackOperation } from '../../../codegen/select/stack.ts';
 import { NO_CLASS } from '../../../mc/registers.ts';
 import type { MachineFunction } from '../../../mir/function.ts';
 import { memoryOrdering, Ordering } from '../../../mir/memory.ts';
@@ -258,24 +257,11 @@ export class A64Hooks implements SelectionHooks {
       case Op.G_DYN_STACKALLOC:
         selectStackAllocation(emitter, inst);
         break;
-      case Op.G_STACKSAVE:
-        emitter.builder.copy(fn.reg(inst, 0), SP);
-        break;
-      case Op.G_STACKRESTORE:
-        emitter.builder.copy(SP, fn.reg(inst, 0));
-        break;
-      case Op.G_FRAME_ADDRESS:
-      case Op.G_RETURN_ADDRESS:
-        walkFrames(this.selector.context, inst, FP);
-        break;
-      case Op.G_STACK_GUARD:
-        loadGlobalGuard(emitter.selector.context, inst);
-        break;
       case Op.G_UBSANTRAP:
         emitter.start(A64.BRK).add(smallImm(UBSAN_TRAPS | (smallImmValue(fn.operand(inst, 0)) & 0xff)));
         break;
       default:
-        return false;
+        return selectStackOperation(this.selector.context, inst, SP, FP);
     }
     return true;
   }

@@ -5,7 +5,7 @@ import { ByteLoads } from '../../../codegen/select/byte-loads.ts';
 import type { PatternSet } from '../../../codegen/select/match-table.ts';
 import type { SelectionHooks, SelectionRules } from '../../../codegen/select/rules.ts';
 import type { Selector } from '../../../codegen/select/selector.ts';
-import { allocateOnStack, loadGlobalGuard, walkFrames } from '../../../codegen/select/stack.ts';
+import { allocateOnStack, selectStackOperation } from '../../../codegen/select/stack.ts';
 import { NO_CLASS, type RegClass } from '../../../mc/registers.ts';
 import { Op } from '../../../mir/opcodes.ts';
 import { type Inst, smallImm, smallImmValue } from '../../../mir/operands.ts';
@@ -166,24 +166,11 @@ export class ArmHooks implements SelectionHooks {
         builder.copy(SP, bottom);
         return true;
       }
-      case Op.G_STACKSAVE:
-        builder.copy(first, SP);
-        return true;
-      case Op.G_STACKRESTORE:
-        builder.copy(SP, first);
-        return true;
-      case Op.G_FRAME_ADDRESS:
-      case Op.G_RETURN_ADDRESS:
-        walkFrames(context, inst, FP);
-        return true;
-      case Op.G_STACK_GUARD:
-        loadGlobalGuard(context, inst);
-        return true;
       case Op.G_UBSANTRAP:
         builder.start(Arm.UDF, 0).add(smallImm(TRAP));
         return true;
       default:
-        return false;
+        return selectStackOperation(context, inst, SP, FP);
     }
   }
 

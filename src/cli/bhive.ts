@@ -2,9 +2,9 @@
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Command } from 'commander';
+import { type Row, RowReader } from '../node/bhive-rows.ts';
 import { explainingFailure, refuseToOverwrite, writeStandardError } from '../node/files.ts';
 import { OutputFile } from '../node/output-file.ts';
-import { type Row, RowReader } from '../node/rows.ts';
 import { canRunBlocks } from '../node/sandbox.ts';
 import { tuneForShortRun } from '../node/tuning.ts';
 import { CompileError } from '../support/diagnostics.ts';

@@ -1,8 +1,8 @@
 /** `tinsel exegesis`: llvm-exegesis's flags, and BHive's files. */
 import { type Command, Option } from 'commander';
+import { RowReader } from '../node/bhive-rows.ts';
 import { readSource, refuseToOverwrite, STANDARD_STREAM, writeOutput, writeStandardError } from '../node/files.ts';
 import { OutputFile } from '../node/output-file.ts';
-import { RowReader } from '../node/rows.ts';
 import { canRunBlocks, Sandbox, SandboxError } from '../node/sandbox.ts';
 import { CompileError, type Source } from '../support/diagnostics.ts';
 import { measureBlock } from '../tools/bhive/measure.ts';

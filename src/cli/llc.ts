@@ -1,6 +1,6 @@
 /** `tinsel llc`: llc's flags and defaults, except that code is position-independent unless asked otherwise. */
 import { basename, join } from 'node:path';
-import { type Command, InvalidArgumentError, Option } from 'commander';
+import { type Command, Option } from 'commander';
 import { type CompileOptions, compileThrough, compileTo, runPasses } from '../api/compile.ts';
 import type { FileType } from '../codegen/emit/output.ts';
 import type { FramePointerPolicy, RelocationModel } from '../codegen/options.ts';
@@ -9,7 +9,7 @@ import { readSource, refuseToOverwrite, STANDARD_STREAM, writeOutput, writeStand
 import { helpWithJobs, THREAD_FLAG } from '../node/threads.ts';
 import { tunedOnceFound } from '../node/tuning.ts';
 import { CompileError, type Source } from '../support/diagnostics.ts';
-import { choice, collect, commaSeparated, newCommand, parseArguments, withArgumentFiles } from './command.ts';
+import { choice, collect, commaSeparated, integerBetween, newCommand, parseArguments, withArgumentFiles } from './command.ts';
 import { compileBatch } from './llc-batch.ts';
 import { processorOptions, type TargetFlags, targetFinder, withTargetFlags } from './target-flags.ts';
 
@@ -44,7 +44,7 @@ function describeCommand(): Command {
     .argument('[inputs...]', "LLVM IR, or machine IR for --run-pass; '-' or none is standard input; @FILE has an argument on each line")
     .option('-o <file>', "the output; '-' is standard output (default: the input's name with .s or .o)")
     .addOption(new Option('--output-dir <folder>', 'where the outputs go (default: beside the inputs)').conflicts('o'))
-    .option('--threads <count>', 'how many inputs to compile at once (default: by the cores and the work)', threadCount)
+    .option('--threads <count>', 'how many inputs to compile at once (default: by the cores and the work)', integerBetween(1, 999))
     .addOption(choice('-O <level>', 'how much to optimise', ['0', '1', '2', '3'], '2'))
     .addOption(choice('--filetype <type>', 'what to write', ['asm', 'obj', 'null'], 'asm'))
     .addOption(choice('--relocation-model <model>', 'how code addresses symbols', ['pic', 'static'], 'pic'))
@@ -97,11 +97,6 @@ function outputOf(input: string, { o, filetype, outputDir }: Flags): string | un
   if (o !== undefined || input === STANDARD_STREAM) return o ?? input;
   const beside = `${input.replace(/\.(ll|bc|mir)$/, '')}.${filetype === 'obj' ? 'o' : 's'}`;
   return outputDir === undefined ? beside : join(outputDir, basename(beside));
-}
-
-function threadCount(text: string): number {
-  if (!/^[1-9]\d{0,2}$/.test(text)) throw new InvalidArgumentError('It must be a number from 1 to 999.');
-  return Number(text);
 }
 
 function compile(source: Source, flags: Flags, times: Times | undefined, role: Role): Uint8Array | string {

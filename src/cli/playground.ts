@@ -3,15 +3,18 @@ import { realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import { writeStandardOutput } from '../node/files.ts';
 import { serveFolder } from '../node/static-server.ts';
-import { CompileError } from '../support/diagnostics.ts';
-import { newCommand, parseArguments } from './command.ts';
+import { integerBetween, newCommand, parseArguments } from './command.ts';
 
 export async function main(args: string[]): Promise<void> {
   // Links hold the port, so the default is a fixed one.
-  const command = newCommand('playground').option('--port <number>', 'the port on 127.0.0.1; 0 takes any free one', '8465');
+  const command = newCommand('playground').option(
+    '--port <number>',
+    'the port on 127.0.0.1; 0 takes any free one',
+    integerBetween(0, 65535),
+    8465,
+  );
   if (!parseArguments(command, args)) return;
-  const { port } = command.opts<{ port: string }>();
-  if (!/^\d{1,5}$/.test(port) || Number(port) > 65535) throw new CompileError(`a port is a number up to 65535, not '${port}'`);
-  const address = await serveFolder(join(realpathSync(process.argv[1]), '../playground'), Number(port));
+  const { port } = command.opts<{ port: number }>();
+  const address = await serveFolder(join(realpathSync(process.argv[1]), '../playground'), port);
   writeStandardOutput(`The playground is at ${address}\nPress Ctrl+C to stop.\n`);
 }

@@ -2,12 +2,12 @@
 import { createReadStream, openSync, statSync } from 'node:fs';
 import { createInterface } from 'node:readline';
 import type { Readable } from 'node:stream';
-import { isatty } from 'node:tty';
 import { CompileError } from '../support/diagnostics.ts';
 import { firstColumn, isHex, namesLaterColumn } from '../tools/bhive/rows.ts';
 import { MAX_BLOCK_BYTES } from '../tools/exegesis/block.ts';
 import type { Work } from '../tools/exegesis/protocol.ts';
-import { explainingFailure, STANDARD_STREAM, writeStandardError } from './files.ts';
+import { explainingFailure, STANDARD_STREAM } from './files.ts';
+import { Progress } from './progress.ts';
 import { Sandbox, SandboxError } from './sandbox.ts';
 
 export interface Row<Result> {
@@ -33,7 +33,6 @@ export interface RowJob<Result> {
 /** Enough that a block with many attempts does not leave the cores idle. */
 const ROWS_UNDER_WAY = 1024;
 const MAX_LINE_BYTES = 16 * MAX_BLOCK_BYTES;
-const STANDARD_ERROR = 2;
 const INTERRUPTED = 130;
 
 export class RowReader {
@@ -47,8 +46,8 @@ export class RowReader {
     if (path !== STANDARD_STREAM && statSync(path).isDirectory()) throw new CompileError(`cannot read '${path}': it is a folder`);
   }
 
-  /** After Ctrl-C it returns early, so that the caller can close its files with all that is done. Gives the number of results. */
-  async process<Result>(job: RowJob<Result>): Promise<number> {
+  /** After Ctrl-C it returns early, so that the caller can close its files with all that is done. */
+  async process<Result>(job: RowJob<Result>): Promise<void> {
     const sandbox = new Sandbox(job.processes);
     const progress = new Progress(job.verb, job.progressEvery);
     const underWay: Promise<Row<Result> | Error>[] = [];
@@ -81,8 +80,7 @@ export class RowReader {
       sandbox.close();
       progress.clear();
     }
-    progress.finish();
-    return progress.kept;
+    progress.finish(process.exitCode === INTERRUPTED);
   }
 
   /** Leaves out blank lines, and a first line that is no block. */
@@ -108,39 +106,5 @@ export class RowReader {
     } finally {
       input.destroy();
     }
-  }
-}
-
-/** On a terminal it is one line that changes. In a log it is a line now and then. */
-class Progress {
-  kept = 0;
-  private skipped = 0;
-  private readonly isTerminal = isatty(STANDARD_ERROR);
-  private readonly interval = this.isTerminal ? 250 : 10_000;
-  private due = performance.now() + Math.max(this.interval, 1000);
-
-  constructor(
-    private readonly verb: string,
-    private readonly every: number | undefined,
-  ) {}
-
-  add(isKept: boolean): void {
-    if (isKept) this.kept++;
-    else this.skipped++;
-    if (this.every === undefined ? performance.now() < this.due : !isKept || this.kept % this.every !== 0) return;
-    this.due = performance.now() + this.interval;
-    writeStandardError(this.isTerminal && this.every === undefined ? `\r${this.counts()}` : `${this.counts()} so far\n`);
-  }
-
-  clear(): void {
-    if (this.isTerminal) writeStandardError('\r\x1b[K');
-  }
-
-  finish(): void {
-    writeStandardError(`${this.counts()}${process.exitCode === INTERRUPTED ? ' before the interruption' : ''}\n`);
-  }
-
-  private counts(): string {
-    return `${this.verb} ${this.kept} ${this.kept === 1 ? 'block' : 'blocks'}, skipped ${this.skipped}`;
   }
 }

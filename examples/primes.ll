@@ -1,9 +1,8 @@
 ; Counts the primes below a million with the sieve of Eratosthenes.
 ;
-;   npx tinsel llc -filetype=obj examples/primes.ll -o primes.o
-;   cc primes.o -o primes && ./primes
-
-target triple = "x86_64-unknown-linux-gnu"
+;   npx tinsel run examples/primes.ll
+;
+; It states no triple, so it is built for the machine that runs it.
 
 @composite = internal global [1000000 x i8] zeroinitializer
 @format = private unnamed_addr constant [21 x i8] c"%d primes below %ld\0A\00"

@@ -210,6 +210,10 @@ class Compiler {
 }
 
 const [input, output] = process.argv.slice(2);
+if (!input) {
+  console.error('Usage: node compiler.mjs SOURCE [EXECUTABLE]');
+  process.exit(1);
+}
 try {
   const module = new Compiler(readFileSync(input, 'utf8')).program();
   if (output) writeFileSync(output, link([module], { triple: hostTriple(), files: localFiles() }), { mode: 0o755 });

@@ -45,7 +45,19 @@ async function buildSubcommands(names, plugins) {
     import { main } from './src/cli/${name}.ts';
     import { reportFailure } from './src/node/failure.ts';
     export const run = (args) => reportFailure('tinsel ${name}', () => main(args));`;
-  for (const [file, text] of await bundleInPieces(new Map(names.map((name) => [name, entryOf(name)])), plugins)) {
+  writePieces(await bundleInPieces(new Map(names.map((name) => [name, entryOf(name)])), plugins));
+}
+
+/** `tinsel llc` for one input. That is the run that must start quickest, and it may keep its state in `globals`. */
+async function buildSingleCompile(plugins, globals = []) {
+  const entry = "export { compileIfSingle } from './src/cli/llc-single.ts';";
+  const pieces = await bundleInPieces(new Map([['single', entry]]), plugins);
+  pieces.set('single.js', (globals.length > 0 ? `var ${globals};` : '') + pieces.get('single.js'));
+  writePieces(pieces);
+}
+
+function writePieces(pieces) {
+  for (const [file, text] of pieces) {
     const code = asAscii(text);
     writeFileSync(`dist/${file}`, code);
     writeFileSync(`dist/${file}.cache`, codeCache(code, `dist/${file}`));
@@ -89,13 +101,13 @@ try {
   rmSync('dist', { recursive: true, force: true });
   mkdirSync('dist');
   const subcommands = Object.keys(JSON.parse(readFileSync('src/cli/subcommands.json', 'utf8')));
-  const inliners = flags['no-inline'] ? [] : [inlining(root)];
-  const plugins = [withoutChildProcess, ...inliners];
+  const { general = [], forOneModule = [], globals } = flags['no-inline'] ? {} : inlining(root);
   await Promise.all([
     buildLauncher(),
-    buildLibrary(inliners),
+    buildLibrary([general].flat()),
+    buildSingleCompile([withoutChildProcess, forOneModule].flat(), globals),
     buildPlayground(),
-    ...groupsOf(subcommands).map((names) => buildSubcommands(names, plugins)),
+    ...groupsOf(subcommands).map((names) => buildSubcommands(names, [withoutChildProcess, general].flat())),
   ]);
   writeFileSync('dist/LICENSES.txt', licenceNotices());
 } catch (error) {

@@ -7,6 +7,8 @@
 import { relative, sep } from 'node:path';
 import { SyntaxKind as Kind } from 'typescript/ast';
 import { API } from 'typescript/sync';
+import { Singles } from './singles.mjs';
+import { assigned, declarationsOf, descendants, FUNCTIONS, hasModifier, isVariable, running, withoutCast } from './syntax.mjs';
 
 /** A body with more syntax nodes than this, counting those of the calls that it inlines in its turn, stays a call. */
 const MAX_NODES = 34;
@@ -15,46 +17,8 @@ const HOT = /^src\/(?!cli|node|api|playground|ir\/builder)(?!.*\/(generated|gene
 /** Calling one of its methods directly would make every run load it. */
 const LOADED_LATE = /\/assembly\.ts$/;
 
-const FUNCTIONS = new Set([
-  Kind.FunctionDeclaration,
-  Kind.FunctionExpression,
-  Kind.ArrowFunction,
-  Kind.MethodDeclaration,
-  Kind.Constructor,
-  Kind.GetAccessor,
-  Kind.SetAccessor,
-]);
 const SIMPLE = new Set([Kind.Identifier, Kind.ThisKeyword, Kind.NumericLiteral, Kind.TrueKeyword, Kind.FalseKeyword]);
 const GLOBALS = new Set(['Array', 'BigInt', 'Boolean', 'JSON', 'Math', 'Number', 'Object', 'Reflect', 'String', 'undefined']);
-
-function* descendants(node) {
-  for (const child of node.childrenIter()) {
-    yield child;
-    yield* descendants(child);
-  }
-}
-
-function withoutCast(node) {
-  return node.kind === Kind.AsExpression || node.kind === Kind.ParenthesizedExpression ? withoutCast(node.expression) : node;
-}
-
-/** What `node` assigns to or steps, if anything. */
-function assigned(node) {
-  if (node.kind === Kind.BinaryExpression) {
-    return node.operatorToken.kind >= Kind.FirstAssignment && node.operatorToken.kind <= Kind.LastAssignment ? node.left : undefined;
-  }
-  return node.operator === Kind.PlusPlusToken || node.operator === Kind.MinusMinusToken ? node.operand : undefined;
-}
-
-function isVariable(node) {
-  return node.kind === Kind.Identifier && !(node.parent.kind === Kind.PropertyAccessExpression && node.parent.name === node);
-}
-
-/** The syntax nodes of `node` that run: those of types do not. */
-function* running(node) {
-  yield node;
-  for (const child of node.kind === Kind.AsExpression ? [node.expression] : node.childrenIter()) yield* running(child);
-}
 
 /** Whether the statements fit in one expression: constants, effects, conditions on those, and results. */
 function isStraight(statement) {
@@ -79,7 +43,7 @@ function canHaveTwin(node) {
     return false;
   if (!node.body || node.asteriskToken || node.name.kind !== Kind.Identifier || node.parameters.some((each) => each.dotDotDotToken))
     return false;
-  if (node.modifiers?.some(({ kind }) => kind === Kind.AsyncKeyword || kind === Kind.StaticKeyword)) return false;
+  if (hasModifier(node, Kind.AsyncKeyword, Kind.StaticKeyword)) return false;
   const hasOwnThis = ({ kind }) => kind === Kind.SuperKeyword || (FUNCTIONS.has(kind) && kind !== Kind.ArrowFunction);
   return ![...descendants(node)].some(hasOwnThis);
 }
@@ -93,19 +57,6 @@ function isInType({ parent }) {
   return parent.kind === Kind.TypeQuery || parent.kind === Kind.ImportSpecifier || parent.kind === Kind.ExportSpecifier;
 }
 
-/** For each name, its one declaration, through any import. */
-function declarationsOf(project, names) {
-  const known = new Map([[undefined, undefined]]);
-  return project.checker.getSymbolAtLocation(names).map((symbol) => {
-    if (!known.has(symbol)) {
-      const imported = symbol.declarations[0]?.kind === Kind.ImportSpecifier;
-      const { declarations } = imported ? project.checker.getAliasedSymbol(symbol) : symbol;
-      known.set(symbol, declarations.length === 1 ? declarations[0].resolve(project) : undefined);
-    }
-    return known.get(symbol);
-  });
-}
-
 class Inliner {
   numbers = new Map();
   callees = new Map();
@@ -114,12 +65,15 @@ class Inliner {
   /** By method: the name of its twin, whose first parameter stands for `this`. */
   twins = new Map();
   twinTexts = [];
-  isInTwin = false;
+  /** In a twin: what stands for `this`. */
+  self = undefined;
+  /** The classes that have one instance, if the bundle being written may assume any. */
+  singles = undefined;
   exactTests = new Set();
   sizes = new Map();
   /** By file: the names that inlined bodies need from it, and the imports that it needs for the bodies inlined there. */
-  exports = new Map();
-  imports = new Map();
+  exports = undefined;
+  imports = undefined;
 
   constructor(project, root) {
     this.files = project.program
@@ -127,10 +81,9 @@ class Inliner {
       .filter((name) => HOT.test(relative(root, name).replaceAll(sep, '/')))
       .map((name) => project.program.getSourceFile(name));
     const nodes = this.files.flatMap((file) => [...descendants(file)]);
+    this.nodes = nodes;
     // A method that a subclass redefines has more than one body.
-    const redefined = new Set(
-      nodes.filter((node) => node.modifiers?.some(({ kind }) => kind === Kind.OverrideKeyword)).map((node) => node.name.text),
-    );
+    const redefined = new Set(nodes.filter((node) => hasModifier(node, Kind.OverrideKeyword)).map((node) => node.name.text));
     const candidates = new Set(nodes.filter((node) => this.isCandidate(node) && !redefined.has(node.name.text)));
     const names = new Set([...candidates].map((node) => node.name.text));
     const nameOf = ({ expression }) => (expression.kind === Kind.PropertyAccessExpression ? expression.name : expression);
@@ -175,7 +128,7 @@ class Inliner {
     const isMethod = node.kind === Kind.MethodDeclaration && node.parent.kind === Kind.ClassDeclaration;
     const isFunction = node.kind === Kind.FunctionDeclaration && node.parent.kind === Kind.SourceFile;
     if ((!isMethod && !isFunction) || !node.body || node.asteriskToken || node.body.statements.length === 0) return false;
-    if (node.modifiers?.some(({ kind }) => kind === Kind.AsyncKeyword || kind === Kind.StaticKeyword)) return false;
+    if (hasModifier(node, Kind.AsyncKeyword, Kind.StaticKeyword)) return false;
     if (node.parameters.some(({ name, dotDotDotToken, initializer }) => name.kind !== Kind.Identifier || dotDotDotToken || initializer))
       return false;
     // Another piece of the bundle would keep the value that such a variable had when that piece was loaded.
@@ -223,11 +176,16 @@ class Inliner {
     if (scope && this.inlines(node)) return this.printCall(node, scope, bindings);
     if (this.methods.has(node)) {
       const method = this.methods.get(node);
-      const values = [node.expression.expression, ...node.arguments].map((value) => this.print(value, scope, bindings));
-      return `${this.reach(this.twins.get(method), method.getSourceFile(), scope?.file ?? file)}(${values})`;
+      const twin = this.reach(this.twins.get(method), method.getSourceFile(), scope?.file ?? file);
+      const receiver = node.expression.expression;
+      const print = (value) => this.print(value, scope, bindings);
+      if (!this.singles?.instances.has(method.parent)) return `${twin}(${[receiver, ...node.arguments].map(print)})`;
+      return `(${this.singles.isPure(receiver) ? '' : `${print(receiver)}, `}${twin}(${node.arguments.map(print)}))`;
     }
+    const flattened = this.singles?.print(node, (part) => this.print(part, scope, bindings));
+    if (flattened) return flattened;
     if (this.twins.has(node)) return this.printWithTwin(node);
-    if (node.kind === Kind.ThisKeyword && !bindings && this.isInTwin) return '$this';
+    if (node.kind === Kind.ThisKeyword && !bindings && this.self) return this.self;
     if (this.numbers.has(node)) return this.numbers.get(node);
     if (this.exactTests.has(node))
       return `((${this.print(node.left, scope, bindings)})?.constructor === ${this.print(node.right, scope, bindings)})`;
@@ -241,17 +199,18 @@ class Inliner {
     let text = '';
     let at = node.kind === Kind.SourceFile ? 0 : node.getStart();
     node.forEachChild((child) => {
-      text += file.text.slice(at, child.getStart()) + this.print(child, own, bindings);
+      text += file.text.slice(at, child.getStart()) + (this.singles?.before(child) ?? '') + this.print(child, own, bindings);
       at = child.end;
     });
     text += file.text.slice(at, node.end);
+    if (isBody && this.singles) text = this.singles.withoutIdleLocals(text);
     if (!isBody || own.count === 0) return text;
     return `${text.slice(0, -1)};var ${Array.from({ length: own.count }, (_, index) => `$${index}`)};}`;
   }
 
   /** Whether anything is left that could reach the method by its name. */
   isStillNamed(method) {
-    if (!method.modifiers?.some(({ kind }) => kind === Kind.PrivateKeyword)) return true;
+    if (!hasModifier(method, Kind.PrivateKeyword)) return true;
     const isReplaced = (use) => use.parent.expression === use && (this.methods.has(use.parent) || this.inlines(use.parent));
     return [...descendants(method.parent)].some(
       (use) => use.kind === Kind.PropertyAccessExpression && use.name.text === method.name.text && !isReplaced(use),
@@ -260,13 +219,15 @@ class Inliner {
 
   printWithTwin(method) {
     const twin = this.twins.get(method);
-    this.isInTwin = true;
+    const instance = this.singles?.instances.get(method.parent);
+    const receiver = (name) => (instance ? [] : [name]);
+    this.self = instance ?? '$this';
     const parameters = method.parameters.map((parameter) => this.print(parameter));
-    this.twinTexts.push(`function ${twin}(${['$this', ...parameters]}) ${this.print(method.body)}`);
-    this.isInTwin = false;
+    this.twinTexts.push(`function ${twin}(${[...receiver('$this'), ...parameters]}) ${this.print(method.body)}`);
+    this.self = undefined;
     if (!this.isStillNamed(method)) return '';
     const names = parameters.map((_, index) => `$${index}`);
-    return `${method.name.text}(${names}) { return ${twin}(${['this', ...names]}); }`;
+    return `${method.name.text}(${names}) { return ${twin}(${[...receiver('this'), ...names]}); }`;
   }
 
   printCall(call, scope, outer) {
@@ -278,10 +239,12 @@ class Inliner {
     const used = scope.used;
     const bindings = new Map();
     const steps = [];
+    const instance = isMethod && this.singles?.isPure(values[0]) && this.singles.instances.get(callee.parent);
     values.forEach((value, index) => {
-      const text = this.print(value, scope, outer);
+      const isInstance = instance && index === 0;
+      const text = isInstance ? instance : this.print(value, scope, outer);
       const isSimple = SIMPLE.has(withoutCast(value).kind) || isEnumMember(value);
-      bindings.set(names[index], isSimple && !assigns ? `(${text})` : this.keep(text, scope, steps));
+      bindings.set(names[index], isInstance || (isSimple && !assigns) ? `(${text})` : this.keep(text, scope, steps));
     });
     const text = this.printStatements([...callee.body.statements], scope, bindings, steps);
     scope.used = used;
@@ -323,7 +286,10 @@ class Inliner {
     return alias;
   }
 
-  run() {
+  run(singles) {
+    this.singles = singles;
+    this.exports = new Map();
+    this.imports = new Map();
     const texts = this.files.map((file) => [this.print(file), ...this.twinTexts.splice(0)].join('\n'));
     const links = (file) => [...(this.imports.get(file) ?? []), ...(this.exports.get(file) ?? [])].join('\n');
     return new Map(this.files.map((file, index) => [file.fileName, `${texts[index]}\n${links(file)}`]));
@@ -336,17 +302,22 @@ function isEnumMember(node) {
   return value.kind === Kind.PropertyAccessExpression && /^[A-Z]\w*\.[A-Z]\w*$/.test(value.getText());
 }
 
-/** An esbuild plugin that serves the hot sources with their calls inlined. */
+function serving(sources) {
+  return {
+    name: 'inline',
+    setup: (build) =>
+      build.onLoad({ filter: /\.ts$/ }, ({ path }) => (sources.has(path) ? { contents: sources.get(path), loader: 'ts' } : undefined)),
+  };
+}
+
+/** esbuild plugins that serve the rewritten sources: for any bundle, and for one that compiles a single module and declares `globals`. */
 export function inlining(root) {
   const api = new API({ cwd: root });
   try {
     const [project] = api.createSnapshot({ openProjects: [`${root}tsconfig.json`] }).getProjects();
-    const sources = new Inliner(project, root).run();
-    return {
-      name: 'inline',
-      setup: (build) =>
-        build.onLoad({ filter: /\.ts$/ }, ({ path }) => (sources.has(path) ? { contents: sources.get(path), loader: 'ts' } : undefined)),
-    };
+    const inliner = new Inliner(project, root);
+    const singles = new Singles(project, inliner.nodes);
+    return { general: serving(inliner.run()), forOneModule: serving(inliner.run(singles)), globals: singles.globals() };
   } finally {
     api.close();
   }

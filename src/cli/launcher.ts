@@ -29,9 +29,14 @@ function load(path: string): unknown {
   return pieces.get(path);
 }
 
+function run(name: string, args: string[]): void {
+  if (name === 'llc' && (load('./single.js') as typeof import('./llc-single.ts')).compileIfSingle(args)) return;
+  (load(`./${name}.js`) as Subcommand).run(args);
+}
+
 const given = process.argv.slice(2);
 const [name = '', ...args] = given[0] === 'help' && given.length === 2 ? [given[1], '--help'] : given;
-if (Object.hasOwn(subcommands, name)) (load(`./${name}.js`) as Subcommand).run(args);
+if (Object.hasOwn(subcommands, name)) run(name, args);
 else if (/^(--?help|-h|help)$/.test(name)) process.stdout.write(usage());
 else if (/^--?version$/.test(name)) process.stdout.write(`tinsel ${version}\n`);
 else {

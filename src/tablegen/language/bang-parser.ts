@@ -1,11 +1,9 @@
 /** The syntax and typing of the bang operators: one rule for each, which reads the operands and gives the folded result. */
-import type { Location } from '../../support/diagnostics.ts';
 import { castOperator, type Operator } from './operation.ts';
 import * as op from './operators/index.ts';
-import { errorAt } from './record.ts';
+import { ABSENT, blanks, nameOf, newList, newVariable, type Term, typeOf, UNSET, type Variable } from './terms.ts';
 import { ANY_RECORD, BIT, commonType, DAG, INT, STRING, type Type, UNTYPED } from './types.ts';
 import type { ValueParser } from './value-parser.ts';
-import { intValue, ListValue, StringValue, UNSET, type Value, VarValue, wideIntValue } from './values.ts';
 
 /** One use of an operator, while its operands are read. */
 class Call {
@@ -14,7 +12,7 @@ class Call {
   constructor(
     readonly parser: ValueParser,
     private readonly name: string,
-    private readonly location: Location,
+    private readonly position: number,
     /** The type that the context wants. */
     readonly expected: Type | undefined,
   ) {}
@@ -23,91 +21,91 @@ class Call {
     return this.parser.lexer.is(',');
   }
 
-  fail(problem: string, location = this.location): never {
-    throw errorAt(location, `!${this.name} ${problem}`);
+  fail(problem: string, position = this.position): never {
+    throw this.parser.errorAt(position, `!${this.name} ${problem}`);
   }
 
   private separator(): void {
     const { lexer } = this.parser;
     if (!lexer.accept(this.count++ === 0 ? '(' : ',')) {
-      this.fail(this.count === 1 ? "needs '(' and its operands" : "needs ',' and another operand", lexer.location);
+      this.fail(this.count === 1 ? "needs '(' and its operands" : "needs ',' and another operand", lexer.position);
     }
   }
 
-  any(hint?: Type): Value {
+  any(hint?: Type): Term {
     this.separator();
     return this.parser.value(hint);
   }
 
   /** An operand whose type passes a test. */
-  where(wanted: string | Type, accepts: (type: Type) => boolean, hint?: Type): Value {
+  where(wanted: string | Type, accepts: (type: Type) => boolean, hint?: Type): Term {
     this.separator();
-    const { location } = this.parser.lexer;
+    const { position } = this.parser.lexer;
     const value = this.parser.value(hint);
-    return accepts(value.type) ? value : this.fail(`needs ${wanted} here, not ${value === UNSET ? '?' : value.type}`, location);
+    return accepts(typeOf(value)) ? value : this.fail(`needs ${wanted} here, not ${value === UNSET ? '?' : typeOf(value)}`, position);
   }
 
-  of(wanted: Type): Value {
+  of(wanted: Type): Term {
     return this.where(wanted, (type) => commonType(wanted, type) !== undefined, wanted);
   }
 
-  list(hint?: Type): Value {
+  list(hint?: Type): Term {
     return this.where('a list', (type) => type.kind === 'list', hint);
   }
 
   /** For an operator that may have no operands. */
-  optionalFirst(wanted: Type): Value | undefined {
+  optionalFirst(wanted: Type): Term | undefined {
     this.separator();
     return this.parser.lexer.is(')') ? undefined : this.checked(this.parser.value(), wanted);
   }
 
-  checked(value: Value, wanted: Type): Value {
-    return value.type === wanted ? value : this.fail(`needs ${wanted}, not ${value.type}`);
+  checked(value: Term, wanted: Type): Term {
+    return typeOf(value) === wanted ? value : this.fail(`needs ${wanted}, not ${typeOf(value)}`);
   }
 
   variable(): string {
     this.separator();
-    const { lexer, record, boundNames } = this.parser;
-    if (lexer.is('name') && (record?.has(lexer.word) || boundNames.has(lexer.word))) {
-      this.fail(`cannot bind '${lexer.word}', which a field or an enclosing operator already uses`, lexer.location);
+    const { lexer, context, boundNames } = this.parser;
+    if (lexer.is('name') && (context.record?.has(lexer.word) || boundNames.has(lexer.word))) {
+      this.fail(`cannot bind '${lexer.word}', which a field or an enclosing operator already uses`, lexer.position);
     }
     return lexer.expectName('a variable');
   }
 
   /** An operand in which the variables are visible. */
-  body(variables: readonly VarValue[], hint?: Type): Value {
-    return this.parser.inScope(undefined, () => {
-      const { scope, boundNames } = this.parser;
-      for (const variable of variables) {
-        scope.declare(variable.name, variable);
-        boundNames.add(variable.name);
-      }
-      const body = this.where('a typed value', (type) => type !== UNTYPED, hint);
-      for (const { name } of variables) boundNames.delete(name);
-      return body;
-    });
+  body(variables: readonly Variable[], hint?: Type): Term {
+    const { parser } = this;
+    parser.enterScope(undefined);
+    for (const variable of variables) {
+      parser.scope.declare(nameOf(variable), variable);
+      parser.boundNames.add(nameOf(variable));
+    }
+    const body = this.where('a typed value', (type) => type !== UNTYPED, hint);
+    for (const variable of variables) parser.boundNames.delete(nameOf(variable));
+    parser.leaveScope();
+    return body;
   }
 
-  common(values: readonly Value[]): Type {
+  common(values: readonly Term[]): Type {
     let shared = UNTYPED;
-    for (const { type } of values) {
+    for (const type of values.map(typeOf)) {
       if (type === UNTYPED) continue;
       shared = shared === UNTYPED ? type : (commonType(shared, type) ?? this.fail(`mixes the types ${shared} and ${type}`));
     }
     return shared === UNTYPED ? this.fail('has no operand with a type') : shared;
   }
 
-  apply(operator: Operator, operands: readonly Value[], type: Type): Value {
-    return operator.apply(operands, type, this.parser.record);
+  apply(operator: Operator, operands: readonly Term[], type: Type): Term {
+    return operator.apply(type, operands[0], operands[1], operands[2], this.parser.context);
   }
 
   /** `!op(a, b, c)` is `!op(a, !op(b, c))`. */
-  chain(operator: Operator, operands: readonly Value[], type: Type): Value {
+  chain(operator: Operator, operands: readonly Term[], type: Type): Term {
     return operands.reduceRight((right, left) => this.apply(operator, [left, right], type));
   }
 }
 
-type Rule = (call: Call) => Value;
+type Rule = (call: Call) => Term;
 
 function fixed(operator: Operator, result: Type, ...operands: (Type | undefined)[]): Rule {
   return (call) => {
@@ -126,13 +124,13 @@ function variadic(operator: Operator, type: Type): Rule {
 
 const isScalar = (type: Type): boolean => type === STRING || type.convertsTo(INT);
 const hasSize = (type: Type): boolean => type === STRING || type === DAG || type.kind === 'list';
-const elementOf = (list: Value): Type => list.type.element ?? list.type;
+const elementOf = (list: Term): Type => typeOf(list).element ?? typeOf(list);
 
 function comparison(operator: Operator, takesRecords: boolean): Rule {
   const wanted = takesRecords ? 'an integer, a string or a record' : 'an integer or a string';
   return (call) => {
     const left = call.where(wanted, (type) => isScalar(type) || (takesRecords && type.kind === 'record'));
-    return call.apply(operator, [left, call.of(left.type)], BIT);
+    return call.apply(operator, [left, call.of(typeOf(left))], BIT);
   };
 }
 
@@ -141,11 +139,11 @@ function lists(operator: Operator, limit: number): Rule {
   return (call) => {
     const hint = call.expected?.element && call.expected;
     const operands = [hint ? call.of(hint) : call.list()];
-    let type = (hint && commonType(hint, operands[0].type)) ?? operands[0].type;
+    let type = (hint && commonType(hint, typeOf(operands[0]))) ?? typeOf(operands[0]);
     do {
       const operand = call.of(type);
       operands.push(operand);
-      type = commonType(type, operand.type) ?? type;
+      type = commonType(type, typeOf(operand)) ?? type;
     } while (call.hasMore && operands.length < limit);
     return call.chain(operator, operands, type);
   };
@@ -156,25 +154,24 @@ function classArgument(call: Call): Type {
   return type.kind === 'record' ? type : call.fail(`needs a class, not ${type}`);
 }
 
-function range(call: Call): Value {
-  const [zero, one] = [intValue(0), intValue(1)];
+function range(call: Call): Term {
   const first = call.where('an int or a list', (type) => type === INT || type.kind === 'list');
-  let operands = [zero, first, one];
-  if (first.type !== INT) operands[1] = call.apply(op.SIZE, [first], INT);
-  else if (call.hasMore) operands = [first, call.checked(call.any(), INT), call.hasMore ? call.checked(call.any(), INT) : one];
+  let operands = [0, first, 1];
+  if (typeOf(first) !== INT) operands[1] = call.apply(op.SIZE, [first], INT);
+  else if (call.hasMore) operands = [first, call.checked(call.any(), INT), call.hasMore ? call.checked(call.any(), INT) : 1];
   return call.apply(op.RANGE, operands, INT.listOf());
 }
 
-function cond(call: Call): Value {
+function cond(call: Call): Term {
   const { parser } = call;
   const { lexer } = parser;
-  const operands: Value[] = [];
+  const operands = blanks(0);
   do {
     operands.push(operands.length === 0 ? call.any() : parser.value());
     lexer.expect(':', 'after the condition');
     operands.push(parser.value(call.expected));
   } while (lexer.accept(',') && !lexer.is(')'));
-  return call.apply(op.COND, [new ListValue(operands, UNTYPED)], call.common(operands.filter((_, index) => index % 2 === 1)));
+  return call.apply(op.COND, [newList(operands, UNTYPED)], call.common(operands.filter((_, index) => index % 2 === 1)));
 }
 
 const RULES = new Map<string, Rule>(
@@ -204,13 +201,13 @@ const RULES = new Map<string, Rule>(
     exists: (call) => call.apply(op.existsOperator(classArgument(call), call.parser.keeper), [call.of(STRING)], INT),
     subst(call) {
       const operands = [call.any(), call.any(call.expected), call.where('a typed value', (type) => type !== UNTYPED, call.expected)];
-      return call.apply(op.SUBST, operands, operands[2].type);
+      return call.apply(op.SUBST, operands, typeOf(operands[2]));
     },
     substr(call) {
-      const operands = [call.of(STRING), call.of(INT), call.hasMore ? call.of(INT) : wideIntValue(2n ** 63n - 1n)];
+      const operands = [call.of(STRING), call.of(INT), call.hasMore ? call.of(INT) : 2n ** 63n - 1n];
       return call.apply(op.SUBSTR, operands, STRING);
     },
-    find: (call) => call.apply(op.FIND, [call.of(STRING), call.of(STRING), call.hasMore ? call.of(INT) : intValue(0)], INT),
+    find: (call) => call.apply(op.FIND, [call.of(STRING), call.of(STRING), call.hasMore ? call.of(INT) : 0], INT),
     interleave(call) {
       const list = call.where('a list of strings or integers', ({ element }) => element !== undefined && isScalar(element));
       return call.apply(op.INTERLEAVE, [list, call.of(STRING)], STRING);
@@ -225,11 +222,7 @@ const RULES = new Map<string, Rule>(
     },
     instances(call) {
       const type = classArgument(call);
-      return call.apply(
-        op.instancesOperator(type, call.parser.keeper),
-        [call.optionalFirst(STRING) ?? new StringValue('.*')],
-        type.listOf(),
-      );
+      return call.apply(op.instancesOperator(type, call.parser.keeper), [call.optionalFirst(STRING) ?? '.*'], type.listOf());
     },
     head(call) {
       const list = call.list();
@@ -237,35 +230,38 @@ const RULES = new Map<string, Rule>(
     },
     tail(call) {
       const list = call.list();
-      return call.apply(op.TAIL, [list], list.type);
+      return call.apply(op.TAIL, [list], typeOf(list));
     },
     listflatten(call) {
       const list = call.list();
-      return call.apply(op.LIST_FLATTEN, [list], elementOf(list).element ? elementOf(list) : list.type);
+      return call.apply(op.LIST_FLATTEN, [list], elementOf(list).element ? elementOf(list) : typeOf(list));
     },
     listsplat(call) {
       const value = call.where('a typed value', (type) => type !== UNTYPED);
-      return call.apply(op.LIST_SPLAT, [value, call.of(INT)], value.type.listOf());
+      return call.apply(op.LIST_SPLAT, [value, call.of(INT)], typeOf(value).listOf());
     },
     foreach(call) {
       const name = call.variable();
       const items = call.where('a list or a dag', (type) => type === DAG || type.kind === 'list');
-      const body = call.body([new VarValue(name, elementOf(items))], call.expected?.element);
-      return call.apply(op.forEachOperator(name), [items, UNSET, body], items.type === DAG ? DAG : body.type.listOf());
+      const item = newVariable(name, elementOf(items));
+      const body = call.body([item], call.expected?.element);
+      return call.apply(op.forEachOperator(item), [items, ABSENT, body], typeOf(items) === DAG ? DAG : typeOf(body).listOf());
     },
     filter(call) {
       const name = call.variable();
       const list = call.list();
-      return call.apply(op.filterOperator(name), [list, UNSET, call.body([new VarValue(name, elementOf(list))])], list.type);
+      const item = newVariable(name, elementOf(list));
+      return call.apply(op.filterOperator(item), [list, ABSENT, call.body([item])], typeOf(list));
     },
     foldl(call) {
       const start = call.where('a typed value', (type) => type !== UNTYPED);
       const list = call.list();
-      const [total, item] = [call.variable(), call.variable()];
-      if (total === item) call.fail(`binds '${item}' twice`);
-      const body = call.body([new VarValue(total, start.type), new VarValue(item, elementOf(list))]);
-      if (!body.type.isA(start.type)) call.fail(`starts with the type ${start.type}, but its expression has the type ${body.type}`);
-      return call.apply(op.foldLeftOperator(total, item), [start, list, body], start.type);
+      const [total, item] = [newVariable(call.variable(), typeOf(start)), newVariable(call.variable(), elementOf(list))];
+      if (nameOf(total) === nameOf(item)) call.fail(`binds '${nameOf(item)}' twice`);
+      const body = call.body([total, item]);
+      if (!typeOf(body).isA(typeOf(start)))
+        call.fail(`starts with the type ${typeOf(start)}, but its expression has the type ${typeOf(body)}`);
+      return call.apply(op.foldLeftOperator(total, item), [start, list, body], typeOf(start));
     },
     dag(call) {
       const operator = call.any();
@@ -290,13 +286,13 @@ for (const operator of op.ARITHMETIC) {
   RULES.set(operator.name, isAssociative ? variadic(operator, INT) : fixed(operator, INT, INT, INT));
 }
 
-export function parseBangOperator(parser: ValueParser, expected: Type | undefined): Value {
+export function parseBangOperator(parser: ValueParser, expected: Type | undefined): Term {
   const { lexer } = parser;
-  const { word, location } = lexer;
+  const { word, position } = lexer;
   const rule = RULES.get(word);
   if (!rule) throw lexer.error(`unknown operator '!${word}'`);
   lexer.next();
-  const result = rule(new Call(parser, word, location, expected));
+  const result = rule(new Call(parser, word, position, expected));
   lexer.expect(')', "after the operator's last operand");
   return result;
 }

@@ -1,122 +1,145 @@
 /** Builds one record: fields, inheritance, substitution, and the last resolution that makes it a definition. */
-import { CompileError, formatDiagnostic, type Location, type Note } from '../../support/diagnostics.ts';
-import { AnonymousName, coerce } from './operation.ts';
-import { type Check, errorAt, TableRecord } from './record.ts';
-import { FieldResolver, Substitution, Variables } from './resolvers.ts';
+import { CompileError, formatDiagnostic, type Location } from '../../support/diagnostics.ts';
+import { type Bindings, bind, bindFields } from './bindings.ts';
+import { bitOf, split, truthOf } from './conversions.ts';
+import { coerce, fail } from './operation.ts';
+import { type Check, NONE, type RecordKeeper, TableRecord } from './record.ts';
 import type { Field } from './shapes.ts';
-import { bitsType, STRING, type Type } from './types.ts';
-import { asInt, BitsValue, FALSE, type Resolver, StringValue, TRUE, UNSET, unquoted, type Value, VarBitValue, VarValue } from './values.ts';
+import { show, unquoted } from './show.ts';
+import type { Signature } from './signature.ts';
+import { resolve, substitute } from './substitution.ts';
+import {
+  blanks,
+  isBits,
+  isVariable,
+  isVariableBit,
+  itemsOf,
+  joined,
+  maskOf,
+  nameOf,
+  newBits,
+  sourceOf,
+  type Term,
+  textOf,
+  typeOf,
+  UNSET,
+} from './terms.ts';
+import { bitsType, type Type } from './types.ts';
 
 /** A class or multiclass with its template arguments. */
 export interface Reference {
   readonly template: TableRecord;
-  readonly location: Location;
-  /** For each parameter, the argument or the default. */
-  readonly values: readonly Value[];
+  readonly position: number;
+  /** For each slot of the signature, the argument or the default. */
+  readonly values: Term[];
+  /** How many arguments were given by position. */
+  readonly positional: number;
+  /** The slots of those given by name. */
+  readonly named: readonly number[];
 }
 
 /** `let name{bits} = value` */
 export interface Assignment {
   readonly name: string;
-  readonly location: Location;
+  readonly position: number;
   /** Least significant first. */
   readonly bits: readonly number[] | undefined;
-  readonly value: Value;
+  readonly value: Term;
 }
 
-const NO_FIELDS: readonly number[] = [];
-
-/** Gives a location to an error from folding, which has none. */
-export function locate(error: unknown, location: Location, notes?: readonly Note[]): unknown {
-  return error instanceof CompileError && !error.location ? errorAt(location, error.message, notes) : error;
+export function signatureOf(template: TableRecord): Signature {
+  return template.signature as Signature;
 }
 
-export function qualified(template: TableRecord, name: string): string {
-  return `${template.name}${template.kind === 'multiclass' ? '::' : ':'}${name}`;
-}
-
-/** What `NAME` stands for in a class or multiclass. */
-export function nameVariable(template: TableRecord): VarValue {
-  template.nameVariable ??= new VarValue(qualified(template, 'NAME'), STRING);
-  return template.nameVariable;
-}
-
-/** Binds the parameters, and then `NAME`. */
-export function bind(template: TableRecord, values: readonly Value[], record: TableRecord | undefined): Substitution {
-  if (template.variables?.names.length !== template.parameters.length + 1) {
-    template.variables = new Variables([...template.parameters.map((each) => each.name), nameVariable(template).name]);
-  }
-  return new Substitution(template.variables, values, record);
+/** Binds the template arguments, and `NAME`. */
+export function bindReference({ template, values }: Reference, name: Term, record: TableRecord | undefined): Bindings {
+  values[0] = name;
+  return bind(signatureOf(template).variables, values, record);
 }
 
 /** What a field of this type holds after an assignment. A `bits` field always holds separate bits. */
-export function stored(value: Value, type: Type): Value | undefined {
-  const converted = value.type === type ? value : coerce(value, type);
-  if (type.kind !== 'bits' || !converted || converted instanceof BitsValue) return converted;
-  const bits = new Array<Value>(type.width);
-  for (let index = 0; index < bits.length; index++) bits[index] = converted.bit(index);
-  return new BitsValue(bits);
+export function stored(value: Term, type: Type): Term | undefined {
+  const converted = coerce(value, type);
+  return type.kind !== 'bits' || converted === undefined || isBits(converted) ? converted : split(converted, type.width);
 }
 
-function store(record: TableRecord, index: number, value: Value): void {
-  const { name, type } = record.layout.field(index);
-  const converted = stored(value, type);
-  if (!converted) throw new CompileError(`field '${name}' of type ${type} cannot hold ${value}, of type ${value.type}`);
-  record.values[index] = converted;
+function storedIn({ name, type }: Field, value: Term): Term {
+  return stored(value, type) ?? fail(`field '${name}' of type ${type} cannot hold ${show(value)}, of type ${typeOf(value)}`);
+}
+
+function store(record: TableRecord, index: number, value: Term): void {
+  const field = record.layout.field(index);
+  const { type } = field;
+  let term = typeOf(value) === type && type.kind !== 'bits' ? value : storedIn(field, value);
+  if (typeof term === 'object') {
+    if (term.mask === 0) term = record.keeper.constants.intern(term);
+    else record.mask |= term.mask;
+  }
+  record.terms[index] = term;
 }
 
 /** Declaring a field again unsets it, and keeps its first type. */
 export function declareField(record: TableRecord, field: Field): void {
-  if (!record.has(field.name)) record.layout = record.layout.with(field);
+  if (!record.has(field.name)) {
+    record.layout = record.layout.with(field);
+    record.terms.push(UNSET);
+  }
   store(record, record.layout.indexOf(field.name), UNSET);
 }
 
-export function assign(record: TableRecord, { name, location, bits, value }: Assignment): void {
-  const index = record.layout.indexOf(name);
-  if (index < 0) throw errorAt(location, `'${record.name}' has no field '${name}'`);
-  if (!bits && value instanceof VarValue && value.name === name) throw errorAt(location, `'${name}' is assigned to itself`);
+export function assign(record: TableRecord, { name, position, bits, value }: Assignment): void {
   try {
-    store(record, index, bits ? withBits(name, record.values[index], bits, value) : value);
-    if (!record.values[index].concrete) record.openFields = undefined;
+    const index = record.layout.indexOf(name);
+    if (index < 0) fail(`'${record.name}' has no field '${name}'`);
+    if (!bits && isVariable(value) && nameOf(value) === name) fail(`'${name}' is assigned to itself`);
+    store(record, index, bits ? withBits(name, record.terms[index], bits, value) : value);
   } catch (error) {
-    throw locate(error, location);
+    throw record.keeper.sources.locate(error, position);
   }
 }
 
-function withBits(name: string, old: Value, positions: readonly number[], value: Value): Value {
-  if (!(old instanceof BitsValue)) throw new CompileError(`field '${name}' is not of a bits type`);
-  const source = coerce(value, bitsType(positions.length));
-  if (!source) throw new CompileError(`${value}, of type ${value.type}, does not fit ${positions.length} bits of '${name}'`);
-  if (new Set(positions).size < positions.length) throw new CompileError(`a bit of '${name}' is set twice`);
-  const bits = old.bits.slice();
-  for (const [index, position] of positions.entries()) {
-    if (position >= bits.length) throw new CompileError(`field '${name}' has no bit ${position}`);
-    bits[position] = source.bit(index);
+function withBits(name: string, old: Term, indexes: readonly number[], value: Term): Term {
+  if (!isBits(old)) fail(`field '${name}' is not of a bits type`);
+  const source =
+    coerce(value, bitsType(indexes.length)) ??
+    fail(`${show(value)}, of type ${typeOf(value)}, does not fit ${indexes.length} bits of '${name}'`);
+  if (new Set(indexes).size < indexes.length) fail(`a bit of '${name}' is set twice`);
+  const bits = itemsOf(old).slice();
+  for (let at = 0; at < indexes.length; at++) {
+    if (indexes[at] >= bits.length) fail(`field '${name}' has no bit ${indexes[at]}`);
+    bits[indexes[at]] = bitOf(source, at);
   }
-  return new BitsValue(bits);
+  return newBits(bits);
 }
 
-export function resolveCheck({ location, condition, message }: Check, resolver: Resolver): Check {
-  return { location, condition: condition && resolver.resolve(condition), message: resolver.resolve(message) };
+export function resolveCheck({ position, condition, message }: Check, bindings: Bindings): Check {
+  return { position, condition: condition === undefined ? undefined : resolve(condition, bindings), message: resolve(message, bindings) };
 }
 
-export function resolveRecord(record: TableRecord, resolver: Resolver): void {
-  const { values } = record;
-  const { mask } = resolver;
-  const candidates = record.openFields;
-  const open: number[] = [];
+function resolveFields(record: TableRecord, bindings: Bindings): void {
+  const { terms } = record;
+  const { mask } = bindings;
+  let unchanged = 0;
+  record.mask = 0;
+  for (let index = 0; index < terms.length; index++) {
+    const term = terms[index];
+    if (typeof term !== 'object') continue;
+    const resolved = term.mask & mask ? substitute(term, bindings) : term;
+    if (resolved === term) unchanged |= term.mask;
+    else store(record, index, resolved);
+  }
+  record.mask |= unchanged;
+}
+
+function resolveChecks(record: TableRecord, bindings: Bindings): void {
+  record.checks = record.checks.map((check) => resolveCheck(check, bindings));
+}
+
+export function resolveRecord(record: TableRecord, bindings: Bindings): void {
   try {
-    record.nameValue = resolver.resolve(record.nameValue);
-    for (let at = 0, count = (candidates ?? values).length; at < count; at++) {
-      const index = candidates ? candidates[at] : at;
-      const value = values[index];
-      if (value === FALSE || value === TRUE || value === UNSET || value.mask === 0) continue;
-      const resolved = value.mask & mask ? value.substitute(resolver) : value;
-      if (resolved !== value) store(record, index, resolved);
-      if (values[index].mask !== 0) open.push(index);
-    }
-    record.openFields = open.length === 0 ? NO_FIELDS : open;
-    if (record.checks.length > 0) record.checks = record.checks.map((check) => resolveCheck(check, resolver));
+    record.nameTerm = resolve(record.nameTerm, bindings);
+    if (record.mask & bindings.mask) resolveFields(record, bindings);
+    if (record.checks !== NONE) resolveChecks(record, bindings);
   } catch (error) {
     throw attribute(error, record);
   }
@@ -124,105 +147,120 @@ export function resolveRecord(record: TableRecord, resolver: Resolver): void {
 
 /** An error that has a location comes from a record that `Class<arguments>` made on this record's behalf. */
 function attribute(error: unknown, record: TableRecord): unknown {
-  const { location } = record;
-  if (!(error instanceof CompileError && error.location)) return locate(error, location, record.instantiationNotes());
-  if (error.location === location || error.notes.some((note) => note.location === location)) return error;
+  const { location, keeper, position } = record;
+  if (!(error instanceof CompileError && error.location)) return keeper.sources.locate(error, position, record.instantiationNotes());
+  const isHere = (other?: Location): boolean => other?.source === location.source && other.offset === location.offset;
+  if (isHere(error.location) || error.notes.some((note) => isHere(note.location))) return error;
   const notes = [...error.notes, { message: 'needed by this record', location }, ...record.instantiationNotes()];
   return new CompileError(error.message, error.location, notes);
 }
 
 export function copyFields(record: TableRecord, parent: TableRecord): void {
-  if (record.values.length === 0) {
+  record.mask |= parent.mask;
+  if (record.terms.length === 0) {
     record.layout = parent.layout;
-    record.values = parent.values.slice();
-    record.openFields = parent.openFields;
-  } else {
-    const { layout, slots } = record.layout.merge(parent.layout);
-    record.layout = layout;
-    record.openFields = undefined;
-    // Growing one by one would leave the array half as large again.
-    if (layout.size > record.values.length) record.values = record.values.concat(new Array(layout.size - record.values.length).fill(UNSET));
-    for (let index = 0; index < slots.length; index++) {
-      if (layout.field(slots[index]).type === parent.layout.field(index).type) record.values[slots[index]] = parent.values[index];
-      else store(record, slots[index], parent.values[index]);
-    }
-  }
-  if (parent.checks.length > 0) record.checks = [...record.checks, ...parent.checks];
+    record.terms = parent.terms.slice();
+  } else mergeFields(record, parent);
+  if (parent.checks !== NONE) record.checks = record.checks === NONE ? parent.checks : [...record.checks, ...parent.checks];
 }
 
-export function inherit(record: TableRecord, { template, location, values }: Reference): void {
-  if (record.kind === 'class' && (template === record || template.isSubclassOf(record.name)))
-    throw errorAt(location, `'${record.name}' cannot derive from itself`);
-  if (record.isSubclassOf(template.name)) throw errorAt(location, `'${record.name}' already derives from '${template.name}'`);
+function mergeFields(record: TableRecord, { layout: inherited, terms }: TableRecord): void {
+  const { layout, slots } = record.layout.merge(inherited);
+  record.layout = layout;
+  if (layout.size > record.terms.length) record.terms = joined(record.terms, blanks(layout.size - record.terms.length));
+  for (let index = 0; index < slots.length; index++) {
+    if (layout.field(slots[index]).type === inherited.field(index).type) record.terms[slots[index]] = terms[index];
+    else store(record, slots[index], terms[index]);
+  }
+}
+
+export function inherit(record: TableRecord, reference: Reference): void {
+  const { template } = reference;
+  const { signature, ancestry } = record;
   try {
+    if (signature && (template === record || template.isSubclassOf(record.name))) fail(`'${record.name}' cannot derive from itself`);
+    if (ancestry.has(template.name)) fail(`'${record.name}' already derives from '${template.name}'`);
     copyFields(record, template);
   } catch (error) {
-    throw locate(error, location);
+    throw record.keeper.sources.locate(error, reference.position);
   }
-  const name = record.kind === 'class' ? nameVariable(record) : record.nameValue;
-  resolveRecord(record, bind(template, [...values, name], record));
-  record.ancestry = record.ancestry.with(template);
+  resolveRecord(record, bindReference(reference, signature ? signature.name : record.nameTerm, record));
+  record.ancestry = ancestry.with(template);
 }
 
 export function copyRecord(original: TableRecord): TableRecord {
-  const copy = new TableRecord(original.keeper, original.nameValue, original.location, original.kind);
-  copy.layout = original.layout;
+  const copy = new TableRecord(original.keeper, original.nameTerm, original.position, original.isAnonymous);
+  copyFields(copy, original);
   copy.ancestry = original.ancestry;
-  copy.values = original.values.slice();
-  copy.openFields = original.openFields;
-  copy.checks = original.checks;
   copy.instantiation = original.instantiation;
   return copy;
 }
 
 /** Fails on a false `assert`, and prints a `dump`. */
-export function runCheck({ location, condition, message }: Check, report: (text: string) => void, record?: TableRecord): void {
-  if (!condition) {
-    report(formatDiagnostic('note', unquoted(message), location));
+export function runCheck({ position, condition, message }: Check, { report, sources }: RecordKeeper, record?: TableRecord): void {
+  if (condition === undefined) {
+    report(formatDiagnostic('note', unquoted(message), sources.locationOf(position)));
     return;
   }
-  const verdict = asInt(condition);
-  if (verdict && verdict.value !== 0) return;
-  const notes = record ? [{ message: 'in this record', location: record.location }, ...record.instantiationNotes()] : [];
-  throw errorAt(location, verdict ? `assertion failed: ${unquoted(message)}` : `the condition ${condition} is not a known integer`, notes);
+  const holds = truthOf(condition);
+  if (holds) return;
+  const notes = record ? [sources.note(record.position, 'in this record'), ...record.instantiationNotes()] : [];
+  const problem = holds === false ? `assertion failed: ${unquoted(message)}` : `the condition ${show(condition)} is not a known integer`;
+  throw sources.error(position, problem, notes);
 }
 
-export function register(record: TableRecord): void {
-  const { defs, report } = record.keeper;
-  record.id = defs.size;
-  defs.set(record.name, record);
-  for (const check of record.checks) runCheck(check, report, record);
+export function register(record: TableRecord, name: string): void {
+  const { keeper, checks } = record;
+  keeper.defs.set(name, record);
+  if (checks === NONE) return;
+  for (const check of checks) runCheck(check, keeper, record);
+  record.checks = NONE;
+}
+
+/** A record's last resolution: its fields' references to each other, and to its name if it is anonymous. */
+export function complete(record: TableRecord, renaming: Bindings['renaming']): void {
+  if (record.mask === 0 && typeof record.nameTerm === 'string' && record.checks === NONE) return;
+  const bindings = bindFields(record);
+  bindings.renaming = renaming;
+  resolveRecord(record, bindings);
 }
 
 /** Bits may go on referring to other fields: that is how an encoding names its operands. */
-function isResolved(record: TableRecord, value: Value): boolean {
-  if (!(value instanceof BitsValue)) return false;
-  return value.bits.every((bit) => {
-    if (bit instanceof VarBitValue) return bit.source instanceof VarValue && record.has(bit.source.name);
-    return bit.concrete || bit instanceof VarValue;
+function isResolved(record: TableRecord, term: Term): boolean {
+  if (!isBits(term)) return false;
+  return itemsOf(term).every((bit) => {
+    if (!isVariableBit(bit)) return maskOf(bit) === 0 || isVariable(bit);
+    const source = sourceOf(bit);
+    return isVariable(source) && record.has(nameOf(source));
   });
+}
+
+function checkResolved(record: TableRecord): void {
+  const { terms, layout } = record;
+  for (let index = 0; index < terms.length; index++) {
+    if (maskOf(terms[index]) === 0 || layout.field(index).mayBeUnresolved || isResolved(record, terms[index])) continue;
+    throw record.error(`field '${layout.field(index).name}' of '${record.name}' cannot be resolved: ${show(terms[index])}`);
+  }
 }
 
 /** Completes a record and adds it to the keeper. False if it was dropped. */
 export function define(record: TableRecord): boolean {
-  const { keeper, nameValue, values } = record;
-  const isTaken = keeper.defs.has(record.name);
-  if (isTaken && !record.isAnonymous) {
-    const previous = { message: 'the first definition is here', location: keeper.def(record.name).location };
-    throw errorAt(record.location, `'${record.name}' is already defined`, [...record.instantiationNotes(), previous]);
+  const { keeper, name: written } = record;
+  const earlier = keeper.defs.get(written);
+  if (earlier && !record.isAnonymous) {
+    const previous = keeper.sources.note(earlier.position, 'the first definition is here');
+    throw keeper.sources.error(record.position, `'${written}' is already defined`, [...record.instantiationNotes(), previous]);
   }
-  const renaming = isTaken ? { from: record.name, to: new StringValue(new AnonymousName(keeper).name) } : undefined;
-  resolveRecord(record, new FieldResolver(record, renaming));
-  if (!(record.nameValue instanceof StringValue)) throw record.error(`the name ${record.name} cannot be resolved`);
-  for (const index of record.openFields ?? NO_FIELDS) {
-    if (record.layout.field(index).mayBeUnresolved || isResolved(record, values[index])) continue;
-    throw record.error(`field '${record.layout.field(index).name}' of '${record.name}' cannot be resolved: ${values[index]}`);
-  }
+  const { nameTerm } = record;
+  complete(record, earlier && { from: written, to: keeper.newAnonymousName() });
+  const name = textOf(record.nameTerm);
+  if (name === undefined) throw record.error(`the name ${record.name} cannot be resolved`);
+  if (record.mask !== 0) checkResolved(record);
   // An unnamed `defm` in a loop gives the same names on each round. llvm-tblgen keeps the first record, and says nothing.
-  if (nameValue !== record.nameValue && keeper.defs.has(record.name)) {
-    keeper.report(formatDiagnostic('warning', `'${record.name}' is already defined, so this record is dropped`, record.location));
+  if (nameTerm !== record.nameTerm && keeper.defs.has(name)) {
+    keeper.report(formatDiagnostic('warning', `'${name}' is already defined, so this record is dropped`, record.location));
     return false;
   }
-  register(record);
+  register(record, name);
   return true;
 }

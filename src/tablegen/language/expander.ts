@@ -2,22 +2,22 @@
  * Decides what becomes of each record, loop and check that the parser finishes. Inside a loop or multiclass it is kept as a prototype.
  * A loop is unrolled as soon as its list is known, and at the top level a record becomes a definition.
  */
-import type { Location } from '../../support/diagnostics.ts';
-import { bind, copyRecord, define, locate, type Reference, resolveCheck, resolveRecord, runCheck } from './builder.ts';
-import { Operation } from './operation.ts';
-import { type Check, errorAt, type RecordKeeper, TableRecord } from './record.ts';
-import { finalResolver, Substitution, Variables } from './resolvers.ts';
+import { type Bindings, bind, bindFinally, bindNothing, type Variables } from './bindings.ts';
+import { bindReference, copyRecord, define, type Reference, resolveCheck, resolveRecord, runCheck } from './builder.ts';
+import { type Check, type Instantiation, type RecordKeeper, TableRecord } from './record.ts';
+import { show } from './show.ts';
+import { resolve } from './substitution.ts';
+import { blanks, isList, isOperation, itemsOf, joined, Kind, type Term, type Variable } from './terms.ts';
 import type { Type } from './types.ts';
-import { ListValue, type Value } from './values.ts';
 
 /** A `foreach`, or one branch of an `if`: a loop with no variable over one element or none. */
 export class Loop {
   readonly entries: Entry[] = [];
 
   constructor(
-    readonly location: Location,
-    readonly variable: string | undefined,
-    readonly list: Value,
+    readonly position: number,
+    readonly variable: Variable | undefined,
+    readonly list: Term,
   ) {}
 }
 
@@ -29,9 +29,9 @@ export interface Multiclass {
 }
 
 export interface DefSet {
-  readonly location: Location;
+  readonly position: number;
   readonly elementType: Type;
-  readonly members: Value[];
+  readonly members: Term[];
 }
 
 interface Expansion {
@@ -40,7 +40,7 @@ interface Expansion {
   /** Where the results go. Without it they become definitions. */
   readonly into: Entry[] | undefined;
   /** The `defm` that asks for the expansion. */
-  readonly site: Location | undefined;
+  readonly site: Instantiation | undefined;
 }
 
 export function forEachRecord(entries: readonly Entry[], action: (record: TableRecord) => void): void {
@@ -58,76 +58,91 @@ export class Expander {
 
   constructor(private readonly keeper: RecordKeeper) {}
 
-  get atTopLevel(): boolean {
-    return !this.multiclass && this.loops.length === 0;
+  isAtTopLevel(): boolean {
+    return this.multiclass === undefined && this.loops.length === 0;
   }
 
   add(entry: Entry): void {
-    const loop = this.loops.at(-1);
+    const { loops } = this;
     const into = this.multiclass?.entries;
-    if (loop) loop.entries.push(entry);
-    else if (entry instanceof Loop)
-      this.unroll(entry, new Substitution(new Variables([]), [], undefined), { final: !into, into, site: undefined });
+    if (loops.length > 0) loops[loops.length - 1].entries.push(entry);
+    else if (entry instanceof Loop) this.unroll(entry, bindNothing(), { final: !into, into, site: undefined });
     else this.emit(entry, into);
   }
 
   /** Appends a multiclass's entries, with its arguments and `NAME` substituted. */
-  instantiate({ entries }: Multiclass, { template, values, location }: Reference, name: Value, into: Entry[]): void {
-    this.expand(entries.slice(), bind(template, [...values, name], undefined), { final: this.atTopLevel, into, site: location });
+  instantiate({ entries }: Multiclass, reference: Reference, name: Term, into: Entry[]): void {
+    const site = { position: reference.position, inner: undefined };
+    this.expand(entries, bindReference(reference, name, undefined), { final: this.isAtTopLevel(), into, site });
   }
 
   private emit(entry: TableRecord | Check, into: Entry[] | undefined): void {
     if (into) into.push(entry);
-    else if (!(entry instanceof TableRecord)) runCheck(resolveCheck(entry, finalResolver()), this.keeper.report);
-    else if (define(entry)) {
-      for (const { elementType, members, location } of this.defSets) {
-        if (!entry.reference.type.isA(elementType)) {
-          throw errorAt(entry.location, `'${entry.name}' is not of type ${elementType}`, [{ message: 'as this defset needs', location }]);
-        }
-        members.push(entry.reference);
+    else if (!(entry instanceof TableRecord)) runCheck(resolveCheck(entry, bindFinally()), this.keeper);
+    else if (define(entry) && this.defSets.length > 0) this.addToSets(entry);
+  }
+
+  private addToSets(record: TableRecord): void {
+    const { sources } = this.keeper;
+    for (const { elementType, members, position } of this.defSets) {
+      if (!record.asTerm().type.isA(elementType)) {
+        const notes = [sources.note(position, 'as this defset needs')];
+        throw sources.error(record.position, `'${record.name}' is not of type ${elementType}`, notes);
       }
+      members.push(record.asTerm());
     }
   }
 
-  private expand(entries: readonly Entry[], substitution: Substitution, expansion: Expansion): void {
-    for (const entry of entries) {
+  private expand(entries: readonly Entry[], bindings: Bindings, expansion: Expansion): void {
+    const { site, into } = expansion;
+    // A multiclass that inherits from itself adds to the entries that are being read.
+    for (let index = 0, count = entries.length; index < count; index++) {
+      const entry = entries[index];
       try {
-        substitution.record = undefined;
-        if (entry instanceof Loop) this.unroll(entry, substitution, expansion);
-        else if (entry instanceof TableRecord) {
+        bindings.record = undefined;
+        bindings.renewStamp();
+        if (entry instanceof TableRecord) {
           const record = copyRecord(entry);
-          if (expansion.site) record.instantiation = { location: expansion.site, inner: record.instantiation };
-          substitution.record = record;
-          resolveRecord(record, substitution);
-          this.emit(record, expansion.into);
-        } else this.emit(resolveCheck(entry, substitution), expansion.into);
+          if (site) record.instantiation = record.instantiation ? { position: site.position, inner: record.instantiation } : site;
+          bindings.record = record;
+          resolveRecord(record, bindings);
+          this.emit(record, into);
+        } else if (entry instanceof Loop) this.unroll(entry, bindings, expansion);
+        else this.emit(resolveCheck(entry, bindings), into);
       } catch (error) {
-        throw locate(error, entry.location, expansion.site && [{ message: 'instantiated from here', location: expansion.site }]);
+        const { sources } = this.keeper;
+        throw sources.locate(error, entry.position, site && [sources.note(site.position, 'instantiated from here')]);
       }
     }
   }
 
-  private unroll(loop: Loop, substitution: Substitution, expansion: Expansion): void {
-    let list = substitution.resolve(loop.list);
+  private unroll(loop: Loop, bindings: Bindings, expansion: Expansion): void {
+    const { variable, entries } = loop;
+    let list = resolve(loop.list, bindings);
     // The number of records must be settled now, so a condition cannot wait for later definitions.
-    if (expansion.final && list instanceof Operation && list.operator.chooses) {
-      list = list.operator.apply([finalResolver().resolve(list.a), list.b, list.c], list.type);
+    if (expansion.final && isOperation(list) && list.kind === Kind.Choice) {
+      list = list.operator.apply(list.type, resolve(list.a, bindFinally()), list.b, list.c);
     }
-    if (!(list instanceof ListValue)) {
-      if (expansion.final || !expansion.into) {
-        const unknown = loop.variable === undefined && list instanceof Operation ? `condition ${list.a}` : `list ${list}`;
-        throw errorAt(loop.location, `the ${unknown} cannot be resolved`);
-      }
-      const postponed = new Loop(loop.location, loop.variable, list);
-      expansion.into.push(postponed);
-      this.expand(loop.entries, substitution, { ...expansion, into: postponed.entries });
-    } else if (loop.variable === undefined) {
-      if (list.elements.length > 0) this.expand(loop.entries, substitution, expansion);
+    if (!isList(list)) this.postpone(loop, list, bindings, expansion);
+    else if (variable === undefined) {
+      if (itemsOf(list).length > 0) this.expand(entries, bindings, expansion);
     } else {
-      const variables = new Variables([...substitution.variables.names, loop.variable]);
-      for (const element of list.elements) {
-        this.expand(loop.entries, new Substitution(variables, [...substitution.values, element], undefined), expansion);
+      const elements = itemsOf(list);
+      const inner = bind((bindings.names as Variables).with(variable), joined(bindings.values, blanks(1)), undefined);
+      for (let index = 0; index < elements.length; index++) {
+        inner.rebind(bindings.values.length, elements[index]);
+        this.expand(entries, inner, expansion);
       }
     }
+  }
+
+  private postpone({ position, variable, entries }: Loop, list: Term, bindings: Bindings, { final, into, site }: Expansion): void {
+    if (final || !into) {
+      const unknown = variable === undefined && isOperation(list) ? `condition ${show(list.a)}` : `list ${show(list)}`;
+      throw this.keeper.sources.error(position, `the ${unknown} cannot be resolved`);
+    }
+    const postponed = new Loop(position, variable, list);
+    into.push(postponed);
+    this.expand(entries, bindings, { final, into: postponed.entries, site });
   }
 }

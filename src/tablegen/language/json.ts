@@ -1,51 +1,57 @@
 /** Records as JSON, in the format of `llvm-tblgen -dump-json`. Written by hand, since `JSON.stringify` cannot write 64-bit integers. */
-import { type Location, lineAndColumn } from '../../support/diagnostics.ts';
+import { lineAndColumn } from '../../support/diagnostics.ts';
 import { sortedByName } from './print.ts';
 import type { RecordKeeper, TableRecord } from './record.ts';
+import { show } from './show.ts';
 import {
-  BitsValue,
-  BitValue,
-  DagValue,
-  DefValue,
-  IntValue,
-  ListValue,
-  StringValue,
+  indexOf,
+  isBits,
+  isDag,
+  isDef,
+  isList,
+  isVariable,
+  isVariableBit,
+  itemsOf,
+  namesOf,
+  sourceOf,
+  type Term,
+  textOf,
   UNSET,
-  type Value,
-  VarBitValue,
-  VarValue,
-} from './values.ts';
+} from './terms.ts';
 
 const quote = JSON.stringify;
 
-function valueAsJson(value: Value): string {
-  if (value === UNSET) return 'null';
-  if (value instanceof BitValue || value instanceof IntValue) return value.toString();
-  if (value instanceof StringValue) return quote(value.value);
-  if (value instanceof BitsValue) return `[${value.bits.map(valueAsJson).join(',')}]`;
-  if (value instanceof ListValue) return `[${value.elements.map(valueAsJson).join(',')}]`;
-  const printable = `"printable":${quote(value.toString())}`;
-  if (value instanceof DefValue) return `{"def":${quote(value.record.name)},"kind":"def",${printable}}`;
-  if (value instanceof VarValue) return `{"kind":"var",${printable},"var":${quote(value.name)}}`;
-  if (value instanceof VarBitValue && value.source instanceof VarValue) {
-    return `{"index":${value.index},"kind":"varbit",${printable},"var":${quote(value.variable)}}`;
+function termAsJson(term: Term): string {
+  if (term === UNSET) return 'null';
+  const text = textOf(term);
+  if (text !== undefined) return quote(text);
+  if (typeof term !== 'object') return show(term);
+  if (isBits(term) || isList(term)) return `[${itemsOf(term).map(termAsJson).join(',')}]`;
+  const shown = quote(show(term));
+  const printable = `"printable":${shown}`;
+  if (isDef(term)) return `{"def":${shown},"kind":"def",${printable}}`;
+  if (isVariable(term)) return `{"kind":"var",${printable},"var":${shown}}`;
+  if (isVariableBit(term) && isVariable(sourceOf(term))) {
+    return `{"index":${indexOf(term)},"kind":"varbit",${printable},"var":${quote(show(sourceOf(term)))}}`;
   }
-  if (!(value instanceof DagValue)) return `{"kind":"complex",${printable}}`;
-  const args = value.args.map((arg, index) => `[${valueAsJson(arg)},${quote(value.names[index] ?? null)}]`);
-  const name = value.operatorName === undefined ? '' : `"name":${quote(value.operatorName)},`;
-  return `{"args":[${args.join(',')}],"kind":"dag",${name}"operator":${valueAsJson(value.operator)},${printable}}`;
+  if (!isDag(term)) return `{"kind":"complex",${printable}}`;
+  const [operator, ...args] = itemsOf(term).map(termAsJson);
+  const [operatorName, ...names] = namesOf(term).map(termAsJson);
+  const pairs = args.map((arg, index) => `[${arg},${names[index]}]`);
+  const name = operatorName === 'null' ? '' : `"name":${operatorName},`;
+  return `{"args":[${pairs.join(',')}],"kind":"dag",${name}"operator":${operator},${printable}}`;
 }
 
-function recordAsJson(record: TableRecord, describe: (location: Location) => string): string {
-  const { fields, values } = record;
+function recordAsJson(record: TableRecord, describe: (position: number) => string): string {
+  const { fields, terms } = record;
   const header = quote({
     '!anonymous': record.isAnonymous,
     '!fields': fields.filter((field) => field.mayBeUnresolved).map((field) => field.name),
-    '!locs': record.locations.map(describe),
+    '!locs': record.positions.map(describe),
     '!name': record.name,
     '!superclasses': record.superclasses.map((each) => each.name),
   });
-  const members = fields.map((field, index) => `,"${field.name}":${valueAsJson(values[index])}`);
+  const members = fields.map((field, index) => `,"${field.name}":${termAsJson(terms[index])}`);
   return `${header.slice(0, -1)}${members.join('')}}`;
 }
 
@@ -56,10 +62,14 @@ export function* dumpJson(records: RecordKeeper): Generator<string> {
   for (const record of defs) for (const superclass of record.superclasses) instances.get(superclass.name)?.push(record.name);
   yield `{"!instanceof":${quote(Object.fromEntries(instances))},"!tablegen_json_version":1`;
 
-  const described = new Map<Location, string>();
-  const describe = (location: Location): string => {
-    const text = described.get(location) ?? `${location.source.name.replace(/^.*[\\/]/, '')}:${lineAndColumn(location).line}`;
-    described.set(location, text);
+  const described = new Map<number, string>();
+  const describe = (position: number): string => {
+    let text = described.get(position);
+    if (text === undefined) {
+      const location = records.sources.locationOf(position);
+      text = `${location.source.name.replace(/^.*[\\/]/, '')}:${lineAndColumn(location).line}`;
+      described.set(position, text);
+    }
     return text;
   };
   for (const record of defs) yield `,${quote(record.name)}:${recordAsJson(record, describe)}`;

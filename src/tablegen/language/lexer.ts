@@ -1,20 +1,27 @@
-/** Turns a description into tokens. Includes and the preprocessor end here: the parser sees one stream. */
-import type { CompileError, Location } from '../../support/diagnostics.ts';
+/** Turns a description's bytes into tokens. Includes and the preprocessor end here: the parser sees one stream. */
+import { hashStep, NameTable } from '../../ir/text/names.ts';
+import { byteString, bytesOf, fromByteString } from '../../support/byte-strings.ts';
+import type { CompileError } from '../../support/diagnostics.ts';
+import { wrapped } from './conversions.ts';
 import type { TableGenOptions } from './options.ts';
-import { errorAt, type IncludedSource } from './record.ts';
-import { BitsValue, FALSE, intValue, StringValue, TRUE, UNSET, type Value, wideIntValue } from './values.ts';
+import type { RecordKeeper } from './record.ts';
+import { errorAt, type IncludedSource } from './sources.ts';
+import { blanks, newBits, newText, type Term, UNSET } from './terms.ts';
 
 // biome-ignore format: a table
-const KEYWORD_LIST = [
+const KEYWORDS = [
   'assert', 'bit', 'bits', 'class', 'code', 'dag', 'def', 'defm', 'defset', 'deftype', 'defvar', 'dump', 'else', 'false', 'field',
   'foreach', 'if', 'in', 'include', 'int', 'let', 'list', 'multiclass', 'string', 'then', 'true',
 ] as const;
-const PUNCTUATION_LIST = ['-', '+', '[', ']', '{', '}', '(', ')', '<', '>', ':', ';', ',', '.', '=', '?', '#'] as const;
+/** These start no longer token. */
+const LONE_MARKS = [']', '{', '}', '(', ')', '<', '>', ':', ';', ',', '=', '?'] as const;
+const OTHER_MARKS = ['-', '+', '[', '.', '#'] as const;
 
 /** Keywords and punctuation stand for themselves. */
 export type Token =
-  | (typeof KEYWORD_LIST)[number]
-  | (typeof PUNCTUATION_LIST)[number]
+  | (typeof KEYWORDS)[number]
+  | (typeof LONE_MARKS)[number]
+  | (typeof OTHER_MARKS)[number]
   | '...'
   | 'name'
   | '$name'
@@ -24,61 +31,71 @@ export type Token =
   | 'fragment'
   | 'end';
 
-const PUNCTUATION = new Array<Token | undefined>(128).fill(undefined);
-for (const mark of PUNCTUATION_LIST) PUNCTUATION[mark.charCodeAt(0)] = mark;
+const enum Class {
+  Other,
+  Blank,
+  Newline,
+  LoneMark,
+  Digit,
+  Letter,
+}
+
+const CLASSES = new Uint8Array(256).fill(Class.Digit, 48, 58).fill(Class.Letter, 65, 91).fill(Class.Letter, 97, 123);
+CLASSES[95] = Class.Letter;
+CLASSES[10] = Class.Newline;
+for (const code of [9, 13, 32]) CLASSES[code] = Class.Blank;
+for (const mark of LONE_MARKS) CLASSES[mark.charCodeAt(0)] = Class.LoneMark;
+const MARKS = new Array<Token | undefined>(256).fill(undefined);
+for (const mark of [...LONE_MARKS, ...OTHER_MARKS]) MARKS[mark.charCodeAt(0)] = mark;
 const ESCAPES: Readonly<Record<string, string>> = { '\\': '\\', "'": "'", '"': '"', t: '\t', n: '\n' };
 
-const WORD = /\w*/y;
-const NUMBER = /0x[\da-fA-F]+|0b[01]+|[-+]\d+|\d+(?![\w])/y;
-const QUOTED = /(?:[^"\\\r\n]|\\.)*/y;
-const COMMENT_MARK = /\/\*|\*\//g;
-const DIRECTIVE = /#(ifdef|ifndef|define|else|endif)(?=\s|\/[/*]|$)/y;
-const MACRO_NAME = /[ \t]+([A-Za-z_]\w*)/y;
+const NUMBER = /^(?:0x[\da-fA-F]+|0b[01]+|[-+]\d+|\d+$)/;
+const DIRECTIVE = /^#(ifdef|ifndef|define|else|endif)(?=\s|\/[/*]|$)/;
+const MACRO_NAME = /^[ \t]+([A-Za-z_]\w*)/;
+/** A number of so many characters is exact as a double, in any base. */
+const SHORT_NUMBER = 13;
 const MAX_INCLUDE_DEPTH = 200;
-
-interface Word {
-  readonly text: string;
-  readonly token: Token;
-}
 
 interface OpenFile {
   readonly source: IncludedSource;
-  readonly text: string;
+  /** The position of its first byte. */
+  readonly start: number;
   /** Where to go on after an include. */
   resumeAt: number;
-  readonly conditionals: { readonly start: number; enabled: boolean; hasElse: boolean }[];
+  readonly conditionals: { readonly position: number; enabled: boolean; hasElse: boolean }[];
 }
 
 export class Lexer {
   token: Token = 'end';
+  position = 0;
   /** Of a name, `$name` or operator, without its sigil. */
   word = '';
   /** Of a number, string or code fragment. */
-  value: Value = UNSET;
+  value: Term = UNSET;
 
   private file: OpenFile;
-  private readonly includers: OpenFile[] = [];
-  private readonly macros: Set<string>;
-  private readonly decoder = new TextDecoder('utf-8', { ignoreBOM: true });
-  /** Equal words share one string, which makes them quick to look up. */
-  private readonly words = new Map<string, Word>(KEYWORD_LIST.map((text) => [text, { text, token: text }]));
+  /** Copies from `file`. */
+  private bytes = new Uint8Array(0);
   private start = 0;
   private at = 0;
+  private readonly includers: OpenFile[] = [];
+  private readonly macros: Set<string>;
+  /** Equal words and strings share one text, which makes them quick to look up. The keywords come first. */
+  private readonly spellings = new NameTable();
+  private readonly texts: string[] = [...KEYWORDS];
 
   constructor(
     private readonly options: TableGenOptions,
-    private readonly includedFiles: Set<string>,
+    private readonly keeper: RecordKeeper,
   ) {
     this.macros = new Set(options.defines);
+    for (const keyword of KEYWORDS) this.spellings.internBytes(bytesOf(keyword), 0, keyword.length);
     this.file = this.open(options.source);
-  }
-
-  get location(): Location {
-    return { source: this.file.source, offset: this.start };
+    this.resume(this.file);
   }
 
   error(message: string): CompileError {
-    return errorAt(this.location, message);
+    return this.keeper.sources.error(this.position, message);
   }
 
   next(): Token {
@@ -107,164 +124,222 @@ export class Lexer {
     return word;
   }
 
-  /** `text` has one character for each byte, so that its offsets are the file's. */
   private open(source: IncludedSource): OpenFile {
     const { bytes } = source;
-    this.at = bytes[0] === 0xef && bytes[1] === 0xbb && bytes[2] === 0xbf ? 3 : 0;
-    const decoded = this.decoder.decode(bytes);
-    const text = decoded.length === bytes.length ? decoded : this.decoder.decode(bytes.map((byte) => Math.min(byte, 0x7f)));
-    return { source, text, resumeAt: 0, conditionals: [] };
+    const resumeAt = bytes[0] === 0xef && bytes[1] === 0xbb && bytes[2] === 0xbf ? 3 : 0;
+    return { source, start: this.keeper.sources.add(source), resumeAt, conditionals: [] };
+  }
+
+  private resume(file: OpenFile): void {
+    const { buffer, byteOffset, length } = file.source.bytes;
+    this.file = file;
+    // Never a Buffer, so that the code that reads it sees one kind of object.
+    this.bytes = new Uint8Array(buffer as ArrayBuffer, byteOffset, length);
+    this.start = file.start;
+    this.at = file.resumeAt;
+  }
+
+  /** 0 past the end. */
+  private byteAt(at: number): number {
+    return at < this.bytes.length ? this.bytes[at] : 0;
   }
 
   private scan(): Token {
-    let startsLine = this.token === 'end';
-    for (;;) {
-      const { text } = this.file;
-      let at = this.at;
-      let code = text.charCodeAt(at);
-      for (; code === 32 || code === 10 || code === 9 || code === 13; code = text.charCodeAt(++at)) if (code === 10) startsLine = true;
-      this.start = at;
+    for (let startsLine = this.token === 'end'; ; ) {
+      const { bytes } = this;
+      let { at } = this;
+      let kind = Class.Other;
+      for (const { length } = bytes; at < length; at++) {
+        kind = CLASSES[bytes[at]];
+        if (kind === Class.Newline) startsLine = true;
+        else if (kind !== Class.Blank) break;
+      }
+      this.position = this.start + at;
+      if (kind === Class.LoneMark) {
+        this.at = at + 1;
+        return MARKS[bytes[at]] as Token;
+      }
       this.at = at;
-      if (at >= text.length) {
-        if (!this.closeFile()) return 'end';
-      } else if (isLetter(code)) {
-        const token = this.scanWord();
-        if (token !== 'include') return token;
+      const token = kind === Class.Letter ? this.scanWord() : this.scanOther(startsLine);
+      if (token === 'include') {
         this.include();
         startsLine = true;
-      } else if (code === 47 ? !this.skipComment() : !(code === 35 && startsLine && this.directive())) return this.scanOther(code);
+      } else if (token !== undefined) return token;
     }
   }
 
   private scanWord(): Token {
-    const start = this.at;
-    const { text } = this.file;
-    WORD.lastIndex = start;
-    WORD.test(text);
-    this.at = WORD.lastIndex;
-    const spelling = text.slice(start, this.at);
-    let word = this.words.get(spelling);
-    if (!word) {
-      word = { text: spelling, token: 'name' };
-      this.words.set(spelling, word);
-    }
-    this.word = word.text;
-    return word.token;
+    const { bytes, at: start } = this;
+    let end = start;
+    let hash = 0;
+    for (const { length } = bytes; end < length && CLASSES[bytes[end]] >= Class.Digit; end++) hash = hashStep(hash, bytes[end]);
+    this.at = end;
+    const spelling = this.intern(start, end, hash);
+    this.word = this.texts[spelling];
+    return spelling < KEYWORDS.length ? KEYWORDS[spelling] : 'name';
   }
 
-  private match(pattern: RegExp): RegExpExecArray | null {
-    pattern.lastIndex = this.at;
-    const found = pattern.exec(this.file.text);
-    if (found) this.at = pattern.lastIndex;
-    return found;
+  private intern(start: number, end: number, hash: number): number {
+    const spelling = this.spellings.intern(this.bytes, start, end, hash);
+    if (spelling === this.texts.length) this.texts.push(byteString(this.bytes.subarray(start, end)));
+    return spelling;
   }
 
-  private scanOther(code: number): Token {
-    const { text } = this.file;
-    const following = text.charCodeAt(this.at + 1);
-    if (isDigit(code) || ((code === 45 || code === 43) && isDigit(following))) return this.scanNumber();
+  /** Undefined after something that is no token. */
+  private scanOther(startsLine: boolean): Token | undefined {
+    const { at } = this;
+    const code = this.byteAt(at);
+    const following = this.byteAt(at + 1);
+    if (CLASSES[code] === Class.Digit) return this.scanNumber();
     if (code === 34) return this.scanQuoted();
-    if (code === 91 && following === 123) return this.scanFragment();
-    if (code === 46 && text.startsWith('...', this.at)) {
-      this.at += 3;
-      return '...';
-    }
-    this.at++;
-    if ((code === 33 || code === 36) && isLetter(following)) {
+    if ((code === 33 || code === 36) && CLASSES[following] === Class.Letter) {
+      this.at++;
       this.scanWord();
       return code === 33 ? 'operator' : '$name';
     }
-    const mark = PUNCTUATION[code];
+    if (code === 91 ? following === 123 : code !== 35 || startsLine) return this.scanRare(code, following);
+    this.at++;
+    return MARKS[code];
+  }
+
+  private scanRare(code: number, following: number): Token | undefined {
+    if (this.at >= this.bytes.length) return this.closeFile() ? undefined : 'end';
+    if (code === 47 ? this.skipComment() : code === 35 && this.directive()) return undefined;
+    if (code === 91) return this.scanFragment();
+    if ((code === 45 || code === 43) && CLASSES[following] === Class.Digit) return this.scanAnyNumber();
+    const isEllipsis = code === 46 && following === 46 && this.byteAt(this.at + 2) === 46;
+    const mark = isEllipsis ? '...' : MARKS[code];
     if (!mark) throw this.error('unexpected character');
+    this.at += mark.length;
     return mark;
   }
 
-  /** A name may start with digits too. */
+  /** Takes a quick way with short decimal numbers. */
   private scanNumber(): Token {
-    const digits = this.match(NUMBER)?.[0];
+    let { at } = this;
+    let value = 0;
+    for (const limit = at + 9; at < limit && CLASSES[this.byteAt(at)] === Class.Digit; at++) value = value * 10 + this.bytes[at] - 48;
+    if (CLASSES[this.byteAt(at)] >= Class.Digit) return this.scanAnyNumber();
+    this.at = at;
+    this.value = value;
+    return 'number';
+  }
+
+  /** A name may start with digits too. */
+  private scanAnyNumber(): Token {
+    let end = this.at + 1;
+    while (CLASSES[this.byteAt(end)] >= Class.Digit) end++;
+    const digits = this.match(NUMBER, end)?.[0];
     if (digits === undefined) return this.scanWord();
-    if (digits[1] === 'b') this.value = new BitsValue([...digits.slice(2)].reverse().map((digit) => (digit === '1' ? TRUE : FALSE)));
-    else if (digits.length < 14) this.value = intValue(Number(digits) + 0);
+    if (digits[1] === 'b') {
+      const bits = blanks(digits.length - 2);
+      for (let index = 0; index < bits.length; index++) bits[index] = digits[digits.length - 1 - index] === '1';
+      this.value = newBits(bits);
+    } else if (digits.length <= SHORT_NUMBER) this.value = Number(digits) + 0;
     else {
       const exact = BigInt(digits);
       if (exact >= 2n ** 64n || exact < -(2n ** 63n)) throw this.error('this number does not fit in 64 bits');
-      this.value = wideIntValue(exact);
+      this.value = wrapped(exact);
     }
     return 'number';
   }
 
+  /** Looks no further than `end`, and moves past what it finds. */
+  private match(pattern: RegExp, end: number): RegExpExecArray | null {
+    const found = pattern.exec(byteString(this.bytes.subarray(this.at, end)));
+    if (found) this.at += found[0].length;
+    return found;
+  }
+
   private scanQuoted(): Token {
-    const start = ++this.at;
-    this.match(QUOTED);
-    if (this.file.text[this.at] !== '"') throw this.error('this string is not closed on its line');
-    let content = this.decode(start, this.at++);
-    if (content.includes('\\')) {
-      content = content.replace(/\\(.)/gs, (sequence, letter: string) => {
-        if (!(letter in ESCAPES)) throw this.error(`unknown escape '${sequence}' in this string`);
-        return ESCAPES[letter];
-      });
+    const { bytes } = this;
+    const start = this.at + 1;
+    let end = start;
+    let hash = 0;
+    let isPlain = true;
+    for (let isEscaped = false; ; end++) {
+      const code = end < bytes.length ? bytes[end] : 10;
+      if (code === 34 && !isEscaped) break;
+      if (code === 10 || code === 13) throw this.error('this string is not closed on its line');
+      isEscaped = code === 92 && !isEscaped;
+      if (isEscaped || code > 127) isPlain = false;
+      hash = hashStep(hash, code);
     }
-    this.value = new StringValue(content);
+    this.at = end + 1;
+    const written = this.texts[this.intern(start, end, hash)];
+    this.value = isPlain ? written : this.unescape(fromByteString(written));
     return 'quoted';
   }
 
+  private unescape(text: string): string {
+    return text.replace(/\\(.)/gs, (sequence, letter: string) => {
+      if (!(letter in ESCAPES)) throw this.error(`unknown escape '${sequence}' in this string`);
+      return ESCAPES[letter];
+    });
+  }
+
   private scanFragment(): Token {
-    const end = this.file.text.indexOf('}]', this.at + 2);
+    const { bytes } = this;
+    let end = this.at + 1;
+    do end = bytes.indexOf(125, end + 1);
+    while (end >= 0 && this.byteAt(end + 1) !== 93);
     if (end < 0) throw this.error("this code fragment has no closing '}]'");
-    this.value = new StringValue(this.decode(this.at + 2, end).replaceAll('\r\n', '\n'), true);
+    this.value = newText(fromByteString(byteString(bytes.subarray(this.at + 2, end))).replaceAll('\r\n', '\n'), true);
     this.at = end + 2;
     return 'fragment';
   }
 
-  private decode(start: number, end: number): string {
-    const ascii = this.file.text.slice(start, end);
-    return ascii.includes('\x7f') ? this.decoder.decode(this.file.source.bytes.subarray(start, end)) : ascii;
+  private endOfLine(): number {
+    const end = this.bytes.indexOf(10, this.at);
+    return end < 0 ? this.bytes.length : end;
   }
 
-  private skipLine(): void {
-    const end = this.file.text.indexOf('\n', this.at);
-    this.at = end < 0 ? this.file.text.length : end;
+  private isAtPair(first: number, second: number): boolean {
+    return this.byteAt(this.at) === first && this.byteAt(this.at + 1) === second;
   }
 
   private skipComment(): boolean {
-    const { text } = this.file;
-    if (text.startsWith('//', this.at)) this.skipLine();
-    else if (text.startsWith('/*', this.at)) {
-      this.start = this.at;
-      let depth = 0;
-      do {
-        const mark = this.match(COMMENT_MARK);
-        if (!mark) throw this.error("this comment has no closing '*/'");
-        depth += mark[0] === '/*' ? 1 : -1;
-      } while (depth > 0);
-    } else return false;
+    if (this.isAtPair(47, 47)) this.at = this.endOfLine();
+    else if (this.isAtPair(47, 42)) this.skipBlockComment();
+    else return false;
     return true;
+  }
+
+  private skipBlockComment(): void {
+    this.position = this.start + this.at;
+    let depth = 0;
+    do {
+      if (this.at >= this.bytes.length) throw this.error("this comment has no closing '*/'");
+      const step = this.isAtPair(47, 42) ? 1 : this.isAtPair(42, 47) ? -1 : 0;
+      depth += step;
+      this.at += step === 0 ? 1 : 2;
+    } while (depth > 0);
   }
 
   /** Skips blanks and comments, up to the end of the line. */
   private skipBlanks(): void {
-    do this.match(/[ \t\r]*/y);
+    do while (CLASSES[this.byteAt(this.at)] === Class.Blank) this.at++;
     while (this.skipComment());
   }
 
   /** Obeys the directive here, if there is one, and skips all that it disables. */
   private directive(): boolean {
     if (!this.obeyDirective()) return false;
-    const { text, conditionals } = this.file;
-    while (this.at < text.length && !conditionals.every((each) => each.enabled)) {
+    const { conditionals } = this.file;
+    while (this.at < this.bytes.length && !conditionals.every((each) => each.enabled)) {
       this.at++;
       this.skipBlanks();
-      if (!this.obeyDirective()) this.skipLine();
+      if (!this.obeyDirective()) this.at = this.endOfLine();
     }
     return true;
   }
 
   private obeyDirective(): boolean {
-    const start = this.at;
-    const directive = this.match(DIRECTIVE)?.[1];
+    const position = this.start + this.at;
+    const directive = this.byteAt(this.at) === 35 && this.match(DIRECTIVE, this.endOfLine())?.[1];
     if (!directive) return false;
-    this.start = start;
-    const { text, conditionals } = this.file;
+    this.position = position;
+    const { conditionals } = this.file;
     if (directive === 'else' || directive === 'endif') {
       const innermost = conditionals.at(-1);
       if (!innermost) throw this.error(`#${directive} without #ifdef or #ifndef`);
@@ -273,31 +348,32 @@ export class Lexer {
       innermost.enabled = !innermost.enabled;
       innermost.hasElse = true;
     } else {
-      const macro = this.match(MACRO_NAME)?.[1];
+      const macro = this.match(MACRO_NAME, this.endOfLine())?.[1];
       if (!macro) throw this.error(`expected a macro's name after #${directive}`);
-      if (directive !== 'define') conditionals.push({ start, enabled: this.macros.has(macro) === (directive === 'ifdef'), hasElse: false });
+      const enabled = this.macros.has(macro) === (directive === 'ifdef');
+      if (directive !== 'define') conditionals.push({ position, enabled, hasElse: false });
       else if (conditionals.every((each) => each.enabled)) this.macros.add(macro);
     }
     this.skipBlanks();
-    this.start = this.at;
-    if (this.at < text.length && text[this.at] !== '\n') throw this.error(`only a comment may follow #${directive} on its line`);
+    this.position = this.start + this.at;
+    if (this.at < this.endOfLine()) throw this.error(`only a comment may follow #${directive} on its line`);
     return true;
   }
 
   private include(): void {
-    if (this.scan() !== 'quoted' || !(this.value instanceof StringValue)) throw this.error("expected a file's name after 'include'");
-    const written = this.value.value;
+    if (this.scan() !== 'quoted') throw this.error("expected a file's name after 'include'");
+    const written = this.value as string;
     const { includeDirectories = [], readFile } = this.options;
     for (const name of [written, ...includeDirectories.map((directory) => `${directory.replace(/\/$/, '')}/${written}`)]) {
       const bytes = readFile?.(name);
       if (!bytes) continue;
       // A file may include itself, since a guard can stop it. Only the depth shows that nothing does.
       if (this.includers.length >= MAX_INCLUDE_DEPTH) throw this.includeCycle(name);
-      const includedFrom = this.location;
-      this.includedFiles.add(name);
+      const includedFrom = this.keeper.sources.locationOf(this.position);
+      this.keeper.includedFiles.add(name);
       this.file.resumeAt = this.at;
       this.includers.push(this.file);
-      this.file = this.open({ name, bytes, includedFrom });
+      this.resume(this.open({ name, bytes, includedFrom }));
       return;
     }
     throw this.error(`cannot find the included file '${written}'`);
@@ -316,19 +392,9 @@ export class Lexer {
   /** False at the end of the main file. */
   private closeFile(): boolean {
     const unclosed = this.file.conditionals.at(-1);
-    if (unclosed) throw errorAt({ source: this.file.source, offset: unclosed.start }, 'this conditional has no #endif');
+    if (unclosed) throw this.keeper.sources.error(unclosed.position, 'this conditional has no #endif');
     const includer = this.includers.pop();
-    if (!includer) return false;
-    this.file = includer;
-    this.at = includer.resumeAt;
-    return true;
+    if (includer) this.resume(includer);
+    return includer !== undefined;
   }
-}
-
-function isLetter(code: number): boolean {
-  return ((code | 32) >= 97 && (code | 32) <= 122) || code === 95;
-}
-
-function isDigit(code: number): boolean {
-  return code >= 48 && code <= 57;
 }

@@ -1,16 +1,18 @@
 /** Parses statements. There is no syntax tree: each statement takes effect as it is read, so a name must be declared before its use. */
-import { formatDiagnostic, type Location } from '../../support/diagnostics.ts';
-import { type Assignment, assign, declareField, inherit, locate, nameVariable, qualified, type Reference, stored } from './builder.ts';
+import { formatDiagnostic } from '../../support/diagnostics.ts';
+import { type Assignment, assign, declareField, inherit, type Reference, signatureOf, stored } from './builder.ts';
 import { type Entry, Expander, forEachRecord, Loop, type Multiclass } from './expander.ts';
+import { mentions } from './free-variables.ts';
 import { Lexer } from './lexer.ts';
-import { AnonymousName } from './operation.ts';
 import { concatenate, IF, REPR } from './operators/index.ts';
 import type { TableGenOptions } from './options.ts';
-import { type Check, errorAt, RecordKeeper, TableRecord } from './record.ts';
-import { mentions } from './resolvers.ts';
+import { type Check, RecordKeeper, TableRecord } from './record.ts';
+import { show } from './show.ts';
+import { Signature } from './signature.ts';
+import type { Sources } from './sources.ts';
+import { blanks, joined, nameOf, newAnonymousName, newList, newVariable, type Term, typeOf, UNSET, type Variable } from './terms.ts';
 import { BIT, bitsType, INT, STRING } from './types.ts';
 import { ValueParser } from './value-parser.ts';
-import { intValue, ListValue, StringValue, TRUE, UNSET, type Value, VarValue } from './values.ts';
 
 /** Reads a description and all that it includes. Bad input throws a `CompileError`. */
 export function parseTableGen(options: TableGenOptions): RecordKeeper {
@@ -19,6 +21,7 @@ export function parseTableGen(options: TableGenOptions): RecordKeeper {
 
 class Parser {
   private readonly keeper: RecordKeeper;
+  private readonly sources: Sources;
   private readonly lexer: Lexer;
   private readonly values: ValueParser;
   private readonly expander: Expander;
@@ -28,19 +31,20 @@ class Parser {
 
   constructor(private readonly options: TableGenOptions) {
     this.keeper = new RecordKeeper(options.report);
-    this.lexer = new Lexer(options, this.keeper.includedFiles);
+    this.sources = this.keeper.sources;
+    this.lexer = new Lexer(options, this.keeper);
     this.values = new ValueParser(this.lexer, this.keeper);
     this.expander = new Expander(this.keeper);
   }
 
   file(): RecordKeeper {
     const { lexer } = this;
-    let start = lexer.location;
+    let start = lexer.position;
     try {
-      for (lexer.next(); !lexer.is('end'); this.statement()) start = lexer.location;
+      for (lexer.next(); !lexer.is('end'); this.statement()) start = lexer.position;
     } catch (error) {
       // The engine's stack or longest string has run out.
-      if (error instanceof RangeError) throw errorAt(start, 'this statement nests too deeply or makes too large a value');
+      if (error instanceof RangeError) throw this.sources.error(start, 'this statement nests too deeply or makes too large a value');
       throw error;
     }
     return this.keeper;
@@ -48,89 +52,104 @@ class Parser {
 
   private statement(): void {
     const { lexer } = this;
-    const { token, location } = lexer;
-    const { multiclass, atTopLevel } = this.expander;
-    if (token === 'class' || token === 'multiclass' ? !atTopLevel : multiclass && (token === 'defset' || token === 'deftype')) {
+    const { token, position } = lexer;
+    const { multiclass } = this.expander;
+    if (
+      token === 'class' || token === 'multiclass'
+        ? !this.expander.isAtTopLevel()
+        : multiclass && (token === 'defset' || token === 'deftype')
+    ) {
       throw lexer.error(`'${token}' is not allowed inside ${multiclass ? 'a multiclass' : "'foreach' or 'if'"}`);
     }
     lexer.next();
     try {
-      if (token === 'def') this.def(location);
+      if (token === 'def') this.def(position);
       else if (token === 'defm') this.defm();
       else if (token === 'class') this.class();
       else if (token === 'multiclass') this.multiclass();
       else if (token === 'let') this.let();
-      else if (token === 'foreach') this.foreach(location);
-      else if (token === 'if') this.if(location);
+      else if (token === 'foreach') this.foreach(position);
+      else if (token === 'if') this.if(position);
       else if (token === 'defvar') this.defvar();
-      else if (token === 'defset') this.defset(location);
+      else if (token === 'defset') this.defset(position);
       else if (token === 'deftype') this.deftype();
       else if (token === 'assert') this.expander.add(this.assert());
-      else if (token === 'dump') this.expander.add(this.dump(location));
-      else throw errorAt(location, "expected a statement, such as 'class', 'def' or 'let'");
+      else if (token === 'dump') this.expander.add(this.dump(position));
+      else throw this.sources.error(position, "expected a statement, such as 'class', 'def' or 'let'");
     } catch (error) {
-      throw locate(error, location);
+      throw this.sources.locate(error, position);
     }
   }
 
   /** One statement, or several in braces. */
   private block(): void {
-    this.values.inScope(undefined, () => (this.lexer.is('{') ? this.braces(() => this.statement()) : this.statement()));
+    this.values.enterScope(undefined);
+    if (this.lexer.is('{')) this.braces(undefined);
+    else this.statement();
+    this.values.leaveScope();
   }
 
-  private braces(item: () => void): void {
+  /** The members of a record, or without one statements. */
+  private braces(record: TableRecord | undefined): void {
     const { lexer } = this;
-    const { location } = lexer;
+    const { position } = lexer;
     lexer.expect('{', 'to start the body');
     while (!lexer.accept('}')) {
-      if (lexer.is('end')) throw errorAt(location, "this '{' has no matching '}'");
-      item();
+      if (lexer.is('end')) throw this.sources.error(position, "this '{' has no matching '}'");
+      if (record) this.member(record);
+      else this.statement();
     }
   }
 
-  /** Parses with the record's members in scope. */
-  private inside(record: TableRecord, parse: () => void): void {
-    this.values.record = record;
-    this.values.inScope(record, parse);
-    this.values.record = undefined;
+  /** All that follows the name of a class or definition. */
+  private record(record: TableRecord): void {
+    const { values } = this;
+    values.context.record = record;
+    values.enterScope(record);
+    if (record.signature) this.parameters(record.signature);
+    this.recordBody(record);
+    values.leaveScope();
+    values.context.record = undefined;
+  }
+
+  private newTemplate(name: string, separator: ':' | '::', position: number): TableRecord {
+    const template = new TableRecord(this.keeper, name, position, false);
+    template.signature = new Signature(name + separator);
+    return template;
   }
 
   private class(): void {
     const { lexer, keeper } = this;
-    const { location } = lexer;
+    const { position } = lexer;
     const name = lexer.expectName('the class');
-    if (this.values.typeAliases.has(name)) throw errorAt(location, `'${name}' is already a type`);
-    const record = keeper.classes.get(name) ?? new TableRecord(keeper, new StringValue(name), location, 'class');
+    if (this.values.typeAliases.has(name)) throw this.sources.error(position, `'${name}' is already a type`);
+    const record = keeper.classes.get(name) ?? this.newTemplate(name, ':', position);
     // An empty class serves as a forward declaration.
-    if (record.values.length + record.parameters.length + record.superclasses.length > 0) {
-      throw errorAt(location, `class '${name}' is already defined`, [{ message: 'it was first declared here', location: record.location }]);
+    if (record.terms.length + signatureOf(record).parameters.length + record.superclasses.length > 0) {
+      throw this.sources.error(position, `class '${name}' is already defined`, [
+        this.sources.note(record.position, 'it was first declared here'),
+      ]);
     }
     const wasDeclared = keeper.classes.has(name);
     keeper.classes.set(name, record);
-    this.inside(record, () => {
-      this.parameters(record);
-      this.recordBody(record);
-    });
+    this.record(record);
     if (wasDeclared && record.directSuperclasses.length > 0) keeper.emptyAncestry.forgetIndirectClasses();
     this.warnOfUnusedParameters(record);
   }
 
-  private parameters(template: TableRecord): void {
+  private parameters(signature: Signature): void {
     const { lexer } = this;
     if (!lexer.accept('<')) return;
     do {
       const type = this.values.type();
-      const { location } = lexer;
+      const { position } = lexer;
       const shortName = this.memberName('a template argument');
-      if (template.parameters.some((each) => each.shortName === shortName)) throw errorAt(location, `'${shortName}' is declared twice`);
+      if (signature.indexOf(shortName) >= 0) throw this.sources.error(position, `'${shortName}' is declared twice`);
       const written = lexer.accept('=') ? this.values.value(type) : UNSET;
       const defaultValue = stored(written, type);
-      if (!defaultValue) throw errorAt(location, `'${shortName}' of type ${type} cannot hold ${written}, of type ${written.type}`);
-      const name = qualified(template, shortName);
-      template.parameters = [
-        ...template.parameters,
-        { name, shortName, type, variable: new VarValue(name, type), defaultValue, location, isUsed: false },
-      ];
+      if (defaultValue === undefined)
+        throw this.sources.error(position, `'${shortName}' of type ${type} cannot hold ${show(written)}, of type ${typeOf(written)}`);
+      signature.add(shortName, type, defaultValue, position);
     } while (lexer.accept(','));
     lexer.expect('>', "or ',' after this template argument");
   }
@@ -143,14 +162,15 @@ class Parser {
 
   private warnOfUnusedParameters(template: TableRecord): void {
     if (!this.options.warnOnUnusedTemplateArguments) return;
-    for (const { name, location, isUsed } of template.parameters) {
-      if (!isUsed) this.keeper.report(formatDiagnostic('warning', `unused template argument: ${name}`, location));
+    for (const { variable, position, isUsed } of signatureOf(template).parameters) {
+      if (!isUsed)
+        this.keeper.report(formatDiagnostic('warning', `unused template argument: ${nameOf(variable)}`, this.sources.locationOf(position)));
     }
   }
 
   private superclass(): Reference {
-    const { location } = this.lexer;
-    return this.values.reference(this.values.className(), location);
+    const { position } = this.lexer;
+    return this.values.reference(this.values.className(), position);
   }
 
   private recordBody(record: TableRecord): void {
@@ -159,101 +179,110 @@ class Parser {
       do inherit(record, this.superclass());
       while (lexer.accept(','));
     }
-    for (const assignment of this.lets) assign(record, assignment);
+    this.applyLets(record);
     if (lexer.accept(';')) return;
     if (!lexer.is('{')) throw lexer.error("expected ';' or a body in braces");
-    this.braces(() => this.member(record));
+    this.braces(record);
     if (lexer.is(';')) throw lexer.error("a body in braces takes no ';' after it");
+  }
+
+  private applyLets(record: TableRecord): void {
+    const { lets } = this;
+    for (let index = 0; index < lets.length; index++) assign(record, lets[index]);
   }
 
   private member(record: TableRecord): void {
     const { lexer, values } = this;
-    const start = lexer.location;
+    const start = lexer.position;
     if (lexer.accept('defvar')) this.defvar();
     else if (lexer.accept('assert')) record.checks = [...record.checks, this.assert()];
     else if (lexer.accept('dump')) record.checks = [...record.checks, this.dump(start)];
     else if (lexer.accept('let')) {
-      const { location } = lexer;
+      const { position } = lexer;
       const name = lexer.expectName('a field');
       const index = record.layout.indexOf(name);
-      if (index < 0) throw errorAt(location, `'${record.name}' has no field '${name}'`);
-      const bits = values.bitPositions('{', '}');
+      if (index < 0) throw this.sources.error(position, `'${record.name}' has no field '${name}'`);
+      const bits = values.bitIndexes('{', '}');
       lexer.expect('=', "after the field's name");
-      assign(record, { name, location, bits, value: values.value(bits ? bitsType(bits.length) : record.layout.field(index).type) });
+      assign(record, { name, position, bits, value: values.value(bits ? bitsType(bits.length) : record.layout.field(index).type) });
       lexer.expect(';', 'after the value');
     } else {
       const mayBeUnresolved = lexer.accept('field');
       const type = values.type();
-      const { location } = lexer;
+      const { position } = lexer;
       const name = this.memberName('a field');
-      if (values.scope.declares(name)) throw errorAt(location, `'${name}' is already a variable here`);
+      if (values.scope.declares(name)) throw this.sources.error(position, `'${name}' is already a variable here`);
       declareField(record, { name, type, mayBeUnresolved });
-      if (lexer.accept('=')) assign(record, { name, location, bits: undefined, value: values.value(type) });
+      if (lexer.accept('=')) assign(record, { name, position, bits: undefined, value: values.value(type) });
       lexer.expect(';', 'after the field');
     }
   }
 
-  private multiclassName(): Value | undefined {
+  private multiclassName(): Variable | undefined {
     const { multiclass } = this.expander;
-    return multiclass && nameVariable(multiclass.template);
+    return multiclass && signatureOf(multiclass.template).name;
   }
 
   /** In a multiclass, a name that does not use `NAME` starts with it. */
-  private recordName(): Value | undefined {
+  private recordName(): Term | undefined {
     const { lexer } = this;
     if (lexer.is(':') || lexer.is(';') || lexer.is('{')) return undefined;
-    const { location } = lexer;
+    const { position } = lexer;
     const name = this.values.value(STRING, true);
     if (name === UNSET) return undefined;
-    if (name.type !== STRING) throw errorAt(location, `a record's name must be a string, not ${name.type}`);
+    if (typeOf(name) !== STRING) throw this.sources.error(position, `a record's name must be a string, not ${typeOf(name)}`);
     const prefix = this.multiclassName();
-    return prefix && !mentions(name, prefix.toString()) ? concatenate(prefix, name) : name;
+    return prefix && !mentions(name, prefix) ? concatenate(prefix, name) : name;
   }
 
-  private def(keyword: Location): void {
-    const location = this.lexer.is('name') ? this.lexer.location : keyword;
+  private anonymousName(): Term {
+    return newAnonymousName(this.keeper.newAnonymousName());
+  }
+
+  private def(keyword: number): void {
+    const position = this.lexer.is('name') ? this.lexer.position : keyword;
     const name = this.recordName();
-    const record = new TableRecord(this.keeper, name ?? new AnonymousName(this.keeper), location, name ? 'def' : 'anonymous');
-    this.inside(record, () => this.recordBody(record));
+    const record = new TableRecord(this.keeper, name ?? this.anonymousName(), position, name === undefined);
+    this.record(record);
     this.expander.add(record);
   }
 
   private multiclass(): void {
     const { lexer, expander } = this;
-    const { location } = lexer;
+    const { position } = lexer;
     const name = lexer.expectName('the multiclass');
-    if (this.multiclasses.has(name)) throw errorAt(location, `multiclass '${name}' is already defined`);
-    const template = new TableRecord(this.keeper, new StringValue(name), location, 'multiclass');
+    if (this.multiclasses.has(name)) throw this.sources.error(position, `multiclass '${name}' is already defined`);
+    const template = this.newTemplate(name, '::', position);
     const multiclass: Multiclass = { template, entries: [] };
     this.multiclasses.set(name, multiclass);
     expander.multiclass = multiclass;
-    this.values.inScope(template, () => {
-      this.parameters(template);
-      const inherits = lexer.accept(':');
-      if (inherits) {
-        do this.instantiate(nameVariable(template), multiclass.entries);
-        while (lexer.accept(','));
-      }
-      if (!inherits || !lexer.accept(';')) this.braces(() => this.statement());
-    });
+    this.values.enterScope(template);
+    this.parameters(signatureOf(template));
+    const inherits = lexer.accept(':');
+    if (inherits) {
+      do this.instantiate(signatureOf(template).name, multiclass.entries);
+      while (lexer.accept(','));
+    }
+    if (!inherits || !lexer.accept(';')) this.braces(undefined);
+    this.values.leaveScope();
     expander.multiclass = undefined;
     this.warnOfUnusedParameters(template);
   }
 
-  private instantiate(name: Value, into: Entry[]): void {
-    const { location } = this.lexer;
+  private instantiate(name: Term, into: Entry[]): void {
+    const { position } = this.lexer;
     const written = this.lexer.expectName('a multiclass');
     const multiclass = this.multiclasses.get(written);
-    if (!multiclass) throw errorAt(location, `no multiclass is named '${written}'`);
-    this.expander.instantiate(multiclass, this.values.reference(multiclass.template, location), name, into);
+    if (!multiclass) throw this.sources.error(position, `no multiclass is named '${written}'`);
+    this.expander.instantiate(multiclass, this.values.reference(multiclass.template, position), name, into);
   }
 
   private defm(): void {
     const { lexer } = this;
     let name = this.recordName();
-    if (!name) {
+    if (name === undefined) {
       const prefix = this.multiclassName();
-      name = new AnonymousName(this.keeper);
+      name = this.anonymousName();
       if (prefix) name = concatenate(prefix, name);
     }
     lexer.expect(':', 'and a multiclass');
@@ -266,9 +295,9 @@ class Parser {
         forEachRecord(entries, (record) => inherit(record, superclass));
       } else this.instantiate(name, entries);
     }
-    for (const entry of entries) {
-      for (const assignment of this.lets) forEachRecord([entry], (record) => assign(record, assignment));
-      this.expander.add(entry);
+    for (let index = 0; index < entries.length; index++) {
+      if (this.lets.length > 0) forEachRecord([entries[index]], (record) => this.applyLets(record));
+      this.expander.add(entries[index]);
     }
     lexer.expect(';', "at the end of 'defm'");
   }
@@ -277,11 +306,11 @@ class Parser {
     const { lexer, lets } = this;
     const outerCount = lets.length;
     do {
-      const { location } = lexer;
+      const { position } = lexer;
       const name = lexer.expectName('a field');
-      const bits = this.values.bitPositions('<', '>');
+      const bits = this.values.bitIndexes('<', '>');
       lexer.expect('=', "after the field's name");
-      lets.push({ name, location, bits, value: this.values.value() });
+      lets.push({ name, position, bits, value: this.values.value() });
     } while (lexer.accept(','));
     lexer.expect('in', "after the assignments of 'let'");
     this.block();
@@ -295,31 +324,32 @@ class Parser {
     this.expander.add(loop);
   }
 
-  private foreach(location: Location): void {
+  private foreach(position: number): void {
     const { lexer, values } = this;
     const name = lexer.expectName("the loop's variable");
     lexer.expect('=', "after the loop's variable");
-    const ranges = values.bitPositions('{', '}');
-    const first = ranges ? new ListValue(ranges.reverse().map(intValue), INT) : values.value();
-    const list = first.type.element ? first : new ListValue(values.range(first), INT);
+    const ranges = values.bitIndexes('{', '}');
+    const first = ranges ? newList(joined(blanks(0), ranges.reverse()), INT) : values.value();
+    const list = typeOf(first).element ? first : newList(values.range(first), INT);
     lexer.expect('in', "after the loop's list");
-    values.inScope(undefined, () => {
-      values.scope.declare(name, new VarValue(name, list.type.element ?? INT));
-      this.loop(new Loop(location, name, list));
-    });
+    const variable = newVariable(name, typeOf(list).element ?? INT);
+    values.enterScope(undefined);
+    values.scope.declare(name, variable);
+    this.loop(new Loop(position, variable, list));
+    values.leaveScope();
   }
 
-  private if(location: Location): void {
+  private if(position: number): void {
     const condition = this.values.value();
-    const [once, never] = [new ListValue([TRUE], BIT), new ListValue([], BIT)];
+    const [once, never] = [newList([true], BIT), newList(blanks(0), BIT)];
     this.lexer.expect('then', 'after the condition');
-    this.loop(new Loop(location, undefined, IF.apply([condition, once, never], once.type)));
-    if (this.lexer.accept('else')) this.loop(new Loop(location, undefined, IF.apply([condition, never, once], once.type)));
+    this.loop(new Loop(position, undefined, IF.apply(once.type, condition, once, never)));
+    if (this.lexer.accept('else')) this.loop(new Loop(position, undefined, IF.apply(once.type, condition, never, once)));
   }
 
   private globalName(what: string): string {
     const { lexer, keeper } = this;
-    if (lexer.is('name') && (keeper.defs.has(lexer.word) || keeper.globals.has(lexer.word))) {
+    if (lexer.is('name') && (keeper.defs.has(lexer.word) || keeper.globalTerms.has(lexer.word))) {
       throw lexer.error(`'${lexer.word}' is already a record or a global variable`);
     }
     return lexer.expectName(what);
@@ -327,53 +357,53 @@ class Parser {
 
   private defvar(): void {
     const { lexer } = this;
-    const { scope, record } = this.values;
-    if (lexer.is('name') && (scope.declares(lexer.word) || record?.has(lexer.word)))
+    const { scope, context } = this.values;
+    if (lexer.is('name') && (scope.declares(lexer.word) || context.record?.has(lexer.word)))
       throw lexer.error(`'${lexer.word}' is already declared here`);
     const name = scope.parent ? lexer.expectName('the variable') : this.globalName('the variable');
     lexer.expect('=', "after the variable's name");
     const value = this.values.value();
     lexer.expect(';', 'after the value');
     if (scope.parent) scope.declare(name, value);
-    else this.keeper.globals.set(name, value);
+    else this.keeper.globalTerms.set(name, value);
   }
 
-  private defset(location: Location): void {
+  private defset(position: number): void {
     const elementType = this.values.type().element;
-    if (!elementType) throw errorAt(location, "'defset' needs a list type");
+    if (!elementType) throw this.sources.error(position, "'defset' needs a list type");
     const name = this.globalName('the set');
     this.lexer.expect('=', "after the set's name");
-    const members: Value[] = [];
-    this.expander.defSets.push({ location, elementType, members });
-    this.braces(() => this.statement());
+    const members = blanks(0);
+    this.expander.defSets.push({ position, elementType, members });
+    this.braces(undefined);
     this.expander.defSets.pop();
-    this.keeper.globals.set(name, new ListValue(members, elementType));
+    this.keeper.globalTerms.set(name, newList(members, elementType));
   }
 
   private deftype(): void {
     const { lexer, values } = this;
-    const { location } = lexer;
+    const { position } = lexer;
     const name = lexer.expectName('the type');
-    if (values.typeAliases.has(name) || this.keeper.classes.has(name)) throw errorAt(location, `'${name}' is already a type`);
+    if (values.typeAliases.has(name) || this.keeper.classes.has(name)) throw this.sources.error(position, `'${name}' is already a type`);
     lexer.expect('=', "after the type's name");
     const type = values.type();
-    if (type.kind === 'record') throw errorAt(location, "'deftype' cannot rename a class");
+    if (type.kind === 'record') throw this.sources.error(position, "'deftype' cannot rename a class");
     values.typeAliases.set(name, type);
     lexer.expect(';', 'after the type');
   }
 
   private assert(): Check {
-    const { location } = this.lexer;
+    const { position } = this.lexer;
     const condition = this.values.value();
     this.lexer.expect(',', 'and a message after the condition');
     const message = this.values.value();
     this.lexer.expect(';', 'after the message');
-    return { location, condition, message };
+    return { position, condition, message };
   }
 
-  private dump(location: Location): Check {
+  private dump(position: number): Check {
     const value = this.values.value();
     this.lexer.expect(';', 'after the message');
-    return { location, condition: undefined, message: value.type === STRING ? value : REPR.apply([value], STRING) };
+    return { position, condition: undefined, message: typeOf(value) === STRING ? value : REPR.apply(STRING, value) };
   }
 }

@@ -1,14 +1,12 @@
 /** Records as text, in the format of `llvm-tblgen -print-records`. */
+import { sorted } from './order.ts';
 import type { RecordKeeper, TableRecord } from './record.ts';
 import type { Ancestry, Layout } from './shapes.ts';
+import { show } from './show.ts';
+import { isCode, nameOf, type Term, UNSET } from './terms.ts';
 import { STRING, type Type } from './types.ts';
-import { StringValue, UNSET, type Value } from './values.ts';
 
-function isCode(value: Value): boolean {
-  return value instanceof StringValue && value.isCode;
-}
-
-function typeOf(type: Type, value: Value): string {
+function typeName(type: Type, value: Term): string {
   return type === STRING && isCode(value) ? 'code' : type.toString();
 }
 
@@ -20,7 +18,7 @@ class Form {
   private readonly places: number[] = [];
   /** By field: its line up to the value, unless that is code. */
   private readonly declarations: string[] = [];
-  private values: readonly Value[] = [];
+  private values: readonly Term[] = [];
   private ancestry: Ancestry | undefined = undefined;
 
   constructor(private readonly layout: Layout) {
@@ -33,7 +31,7 @@ class Form {
     this.parts.push(layout.size > 0 ? ';\n}\n' : '\n}\n');
   }
 
-  print(heading: string, { ancestry, values }: TableRecord): string {
+  print(heading: string, { ancestry, terms: values }: TableRecord): string {
     const { parts, places, declarations, values: earlier } = this;
     parts[0] = heading;
     if (ancestry !== this.ancestry) {
@@ -43,25 +41,27 @@ class Form {
     for (let index = 0; index < values.length; index++) {
       const value = values[index];
       if (value !== earlier[index])
-        parts[places[index]] = (isCode(value) ? this.declaration(index, value) : declarations[index]) + value.toString();
+        parts[places[index]] = (isCode(value) ? this.declaration(index, value) : declarations[index]) + show(value);
     }
     this.values = values;
     return parts.join('');
   }
 
-  private declaration(index: number, value: Value): string {
+  private declaration(index: number, value: Term): string {
     const { type, name, mayBeUnresolved } = this.layout.field(index);
-    return [this.places[index] > 2 ? ';\n  ' : '\n  ', mayBeUnresolved ? 'field ' : '', typeOf(type, value), ' ', name, ' = '].join('');
+    return [this.places[index] > 2 ? ';\n  ' : '\n  ', mayBeUnresolved ? 'field ' : '', typeName(type, value), ' ', name, ' = '].join('');
   }
 }
 
 export function printRecord(record: TableRecord): string {
-  const parameters = record.parameters.map(({ type, name, defaultValue }) => `${typeOf(type, defaultValue)} ${name} = ${defaultValue}`);
+  const parameters = (record.signature?.parameters ?? []).map(
+    ({ variable, defaultValue }) => `${typeName(variable.type, defaultValue)} ${nameOf(variable)} = ${show(defaultValue)}`,
+  );
   return new Form(record.layout).print(parameters.length > 0 ? `${record.name}<${parameters.join(', ')}>` : record.name, record);
 }
 
 export function sortedByName(records: ReadonlyMap<string, TableRecord>): TableRecord[] {
-  return [...records.keys()].sort().map((name) => records.get(name) as TableRecord);
+  return sorted(records.keys()).map((name) => records.get(name) as TableRecord);
 }
 
 /** In pieces, because a large target's records are more than one string can hold. */

@@ -1,87 +1,63 @@
 /** Records and their keeper, as generators see them. A getter that finds the wrong thing throws an error located at the record. */
-import { CompileError, type Location, type Note, type Source } from '../../support/diagnostics.ts';
-import type { Variables } from './resolvers.ts';
+import { CompileError, type Location, type Note } from '../../support/diagnostics.ts';
+import { Constants } from './constants.ts';
+import { convert } from './conversions.ts';
+import { compareNumerically } from './order.ts';
 import { Ancestry, type Field, Layout } from './shapes.ts';
+import { unquoted } from './show.ts';
+import type { Signature } from './signature.ts';
+import { Sources } from './sources.ts';
+import { blanks, type Def, newDef, type Term } from './terms.ts';
 import { BIT, type Type } from './types.ts';
-import {
-  asInt,
-  BitsValue,
-  BitValue,
-  DagValue,
-  DefValue,
-  ListValue,
-  StringValue,
-  UNSET,
-  unquoted,
-  type Value,
-  type VarValue,
-} from './values.ts';
-
-export interface IncludedSource extends Source {
-  readonly includedFrom?: Location;
-}
+import { asInt, BitsValue, DagValue, DefValue, ListValue, StringValue, UNSET, type Value, viewOf } from './values.ts';
 
 /** The `defm`s that made a record, outermost first. */
 export interface Instantiation {
-  readonly location: Location;
+  readonly position: number;
   readonly inner: Instantiation | undefined;
 }
 
 /** An `assert`, or without a condition a `dump`. */
 export interface Check {
-  readonly location: Location;
-  readonly condition: Value | undefined;
-  readonly message: Value;
+  readonly position: number;
+  readonly condition: Term | undefined;
+  readonly message: Term;
 }
 
-export interface Parameter {
-  /** Qualified by its owner: `Class:name` or `Multiclass::name`. */
-  readonly name: string;
-  readonly shortName: string;
-  readonly type: Type;
-  readonly variable: VarValue;
-  readonly defaultValue: Value;
-  readonly location: Location;
-  isUsed: boolean;
-}
+export const NONE: readonly never[] = [];
 
-const NONE: readonly never[] = [];
-
-/** A class or a definition. */
+/** A class, a multiclass or a definition. */
 export class TableRecord {
-  /** Its place in the order of definition. */
-  id = -1;
   layout: Layout;
   ancestry: Ancestry;
-  /** In the order of `layout`. */
-  values: Value[] = [];
-  /** The indexes of all values that are not concrete, and perhaps more. Undefined if they are not known. */
-  openFields: readonly number[] | undefined = undefined;
-  parameters: readonly Parameter[] = NONE;
-  /** Of a class or multiclass: the names that a use of it binds. */
-  variables: Variables | undefined = undefined;
-  nameVariable: VarValue | undefined = undefined;
+  /** The fields' values, in the order of `layout`. */
+  terms: Term[] = blanks(0);
+  /** Covers the masks of `terms`. */
+  mask = 0;
+  /** Of a class or multiclass. */
+  signature: Signature | undefined = undefined;
+  /** Those yet to run. If there are none, `NONE` itself. */
   checks: readonly Check[] = NONE;
   instantiation: Instantiation | undefined = undefined;
-  private ownReference: DefValue | undefined = undefined;
+  private def: Def | undefined = undefined;
 
   constructor(
     readonly keeper: RecordKeeper,
     /** Symbolic inside a multiclass or loop. */
-    public nameValue: Value,
-    readonly location: Location,
-    readonly kind: 'class' | 'multiclass' | 'def' | 'anonymous',
+    public nameTerm: Term,
+    readonly position: number,
+    readonly isAnonymous: boolean,
   ) {
     this.layout = keeper.emptyLayout;
     this.ancestry = keeper.emptyAncestry;
   }
 
   get name(): string {
-    return unquoted(this.nameValue);
+    return typeof this.nameTerm === 'string' ? this.nameTerm : unquoted(this.nameTerm);
   }
 
-  get isAnonymous(): boolean {
-    return this.kind === 'anonymous';
+  get location(): Location {
+    return this.keeper.sources.locationOf(this.position);
   }
 
   /** Each class comes after its own superclasses. */
@@ -94,19 +70,27 @@ export class TableRecord {
   }
 
   get fields(): Field[] {
-    return this.values.map((_, index) => this.layout.field(index));
+    return this.terms.map((_, index) => this.layout.field(index));
   }
 
   get reference(): DefValue {
-    this.ownReference ??= new DefValue(this, this.ancestry.type);
-    return this.ownReference;
+    return viewOf(this.asTerm()) as DefValue;
+  }
+
+  asTerm(): Def {
+    return this.def ?? this.firstAsTerm();
+  }
+
+  private firstAsTerm(): Def {
+    this.def = newDef(this, this.ancestry.type, ++this.keeper.referenceCount);
+    return this.def;
   }
 
   /** Where the record is written, and then each `defm` that instantiated it, from the inside out. */
-  get locations(): Location[] {
-    const outermostFirst: Location[] = [];
-    for (let step = this.instantiation; step; step = step.inner) outermostFirst.push(step.location);
-    return [this.location, ...outermostFirst.reverse()];
+  get positions(): number[] {
+    const outermostFirst: number[] = [];
+    for (let step = this.instantiation; step; step = step.inner) outermostFirst.push(step.position);
+    return [this.position, ...outermostFirst.reverse()];
   }
 
   isSubclassOf(className: string): boolean {
@@ -115,11 +99,11 @@ export class TableRecord {
 
   /** An error at this record, with its chain of instantiations and includes. */
   error(message: string): CompileError {
-    return errorAt(this.location, message, this.instantiationNotes());
+    return this.keeper.sources.error(this.position, message, this.instantiationNotes());
   }
 
   instantiationNotes(): Note[] {
-    return this.locations.slice(1).map((location) => ({ message: 'instantiated from here', location }));
+    return this.positions.slice(1).map((position) => this.keeper.sources.note(position, 'instantiated from here'));
   }
 
   has(field: string): boolean {
@@ -129,7 +113,7 @@ export class TableRecord {
   /** Undefined if there is no such field. */
   find(field: string): Value | undefined {
     const index = this.layout.indexOf(field);
-    return index < 0 ? undefined : this.values[index];
+    return index < 0 ? undefined : viewOf(this.terms[index]);
   }
 
   value(field: string): Value {
@@ -152,6 +136,7 @@ export class TableRecord {
     return this.toNumber(field, this.value(field));
   }
 
+  /** Like `int`, but of any width. Bit 63 is the sign, unless a higher bit is set. */
   bigint(field: string): bigint {
     const value = this.value(field);
     return asInt(value)?.exact ?? this.mismatch(field, value, 'an integer');
@@ -159,7 +144,8 @@ export class TableRecord {
 
   bit(field: string): boolean {
     const value = this.value(field);
-    return this.expect(field, value.convertTo(BIT) ?? value, BitValue, 'a bit').value;
+    const bit = convert(value.term, BIT);
+    return typeof bit === 'boolean' ? bit : this.mismatch(field, value, 'a bit');
   }
 
   /** Least significant first: see `BitsValue`. */
@@ -244,17 +230,28 @@ export class RecordKeeper {
   /** Both maps are in the order of definition. */
   readonly classes = new Map<string, TableRecord>();
   readonly defs = new Map<string, TableRecord>();
-  /** Top-level `defvar`s and `defset`s. */
-  readonly globals = new Map<string, Value>();
   /** The path of every included file. */
   readonly includedFiles = new Set<string>();
 
+  readonly globalTerms = new Map<string, Term>();
+  readonly sources = new Sources();
+  readonly constants = new Constants();
   readonly emptyLayout = new Layout();
   readonly emptyAncestry = new Ancestry();
   readonly recordTypes = new Map<string, Type>();
-  anonymousCount = 0;
+  referenceCount = 0;
+  private anonymousCount = 0;
 
   constructor(readonly report: (text: string) => void = () => {}) {}
+
+  /** Top-level `defvar`s and `defset`s. */
+  get globals(): Map<string, Value> {
+    return new Map(Array.from(this.globalTerms, ([name, term]) => [name, viewOf(term)]));
+  }
+
+  newAnonymousName(): string {
+    return `anonymous_${this.anonymousCount++}`;
+  }
 
   def(name: string): TableRecord {
     const record = this.defs.get(name);
@@ -273,29 +270,4 @@ export class RecordKeeper {
     for (const record of this.defs.values()) if (record.isSubclassOf(className)) found.push(record);
     return order === 'name' ? found.sort((a, b) => compareNumerically(a.name, b.name)) : found;
   }
-}
-
-/** An error that also lists the includes which led to its file. */
-export function errorAt(location: Location, message: string, notes: readonly Note[] = []): CompileError {
-  const includes: Note[] = [];
-  for (let at = (location.source as IncludedSource).includedFrom; at; at = (at.source as IncludedSource).includedFrom) {
-    includes.push({ message: 'included from here', location: at });
-  }
-  return new CompileError(message, location, [...notes, ...includes]);
-}
-
-/** Where both names have digits, the longer run of digits is the greater. */
-function compareNumerically(a: string, b: string): number {
-  for (let at = 0; at < a.length && at < b.length; at++) {
-    const [endA, endB] = [endOfDigits(a, at), endOfDigits(b, at)];
-    if (endA > at && endB > at && endA !== endB) return endA - endB;
-    if (a[at] !== b[at]) return a.charCodeAt(at) - b.charCodeAt(at);
-  }
-  return a.length - b.length;
-}
-
-function endOfDigits(text: string, start: number): number {
-  let end = start;
-  while (text[end] >= '0' && text[end] <= '9') end++;
-  return end;
 }

@@ -1,39 +1,42 @@
-import { nameVariable } from './builder.ts';
 import type { TableRecord } from './record.ts';
-import { type Value, VarValue } from './values.ts';
+import { newVariable, type Term } from './terms.ts';
 
 /** The names that a block, loop, record or multiclass makes visible. */
 export class Scope {
-  private locals: Map<string, Value> | undefined = undefined;
+  private locals: Map<string, Term> | undefined = undefined;
 
   constructor(
     readonly parent: Scope | undefined,
     /** Its fields are visible, and a template's parameters and `NAME`. */
-    private readonly owner: TableRecord | undefined = undefined,
+    readonly owner: TableRecord | undefined,
   ) {}
 
   declares(name: string): boolean {
     return this.locals?.has(name) ?? false;
   }
 
-  declare(name: string, value: Value): void {
+  declare(name: string, value: Term): void {
     this.locals ??= new Map();
     this.locals.set(name, value);
   }
 
-  lookUp(name: string): Value | undefined {
-    return this.locals?.get(name) ?? (this.owner && memberOf(this.owner, name)) ?? this.parent?.lookUp(name);
+  lookUp(name: string): Term | undefined {
+    let found: Term | undefined;
+    for (let scope: Scope | undefined = this; scope !== undefined && found === undefined; scope = scope.parent) {
+      const { locals, owner } = scope;
+      found = locals?.get(name) ?? (owner && memberOf(owner, name));
+    }
+    return found;
   }
 }
 
-function memberOf(owner: TableRecord, name: string): Value | undefined {
-  const index = owner.layout.indexOf(name);
-  if (index >= 0) return new VarValue(name, owner.layout.field(index).type);
-  if (owner.kind !== 'class' && owner.kind !== 'multiclass') return undefined;
-  for (const parameter of owner.parameters) {
-    if (parameter.shortName !== name) continue;
-    parameter.isUsed = true;
-    return parameter.variable;
-  }
-  return name === 'NAME' ? nameVariable(owner) : undefined;
+function memberOf({ layout, signature }: TableRecord, name: string): Term | undefined {
+  const field = layout.indexOf(name);
+  if (field >= 0) return newVariable(name, layout.field(field).type);
+  if (signature === undefined) return undefined;
+  const index = signature.indexOf(name);
+  if (index < 0) return name === 'NAME' ? signature.name : undefined;
+  const parameter = signature.parameters[index];
+  parameter.isUsed = true;
+  return parameter.variable;
 }

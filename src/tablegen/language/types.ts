@@ -1,9 +1,17 @@
 /** TableGen's types. They are interned, so equal types are the same object. */
-import type { TableRecord } from './record.ts';
+import type { Operator } from './operation.ts';
+import type { RecordKeeper, TableRecord } from './record.ts';
 
 export type TypeKind = 'bit' | 'bits' | 'int' | 'string' | 'list' | 'dag' | 'record' | 'unset';
 
+let lastHash = 0;
+
 export class Type {
+  readonly hash = (++lastHash * 0x9e37) & 0x3fffffff;
+  /** Of `record`, unless it has no class. */
+  readonly keeper: RecordKeeper | undefined;
+  /** Kept by `castOperator`. */
+  cast: Operator | undefined = undefined;
   private list: Type | undefined = undefined;
   /** The last other type that this one was found to be. Classes only ever gain superclasses. */
   private supertype: Type = this;
@@ -16,7 +24,9 @@ export class Type {
     readonly element: Type | undefined = undefined,
     /** Of `record`: its values derive from all of these. Sorted by name. */
     readonly classes: readonly TableRecord[] = [],
-  ) {}
+  ) {
+    this.keeper = classes[0]?.keeper;
+  }
 
   listOf(): Type {
     this.list ??= new Type('list', 0, this);

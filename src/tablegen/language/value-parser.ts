@@ -1,53 +1,69 @@
 /** Parses types and values. Each value is typed and folded as it is read. */
-import type { Location } from '../../support/diagnostics.ts';
+import type { CompileError } from '../../support/diagnostics.ts';
 import { parseBangOperator } from './bang-parser.ts';
-import { locate, type Reference } from './builder.ts';
+import { bindNothing } from './bindings.ts';
+import { type Reference, signatureOf } from './builder.ts';
+import { bitOf } from './conversions.ts';
 import { Instances } from './instances.ts';
 import type { Lexer } from './lexer.ts';
-import { castOperator, coerce, Operation } from './operation.ts';
+import { castOperator, coerce, laterCast } from './operation.ts';
 import { CLOSED_RANGE, closedRange, concatenate, fieldOperator, LIST_CONCAT, LIST_ELEMENT, LIST_SLICE } from './operators/index.ts';
-import { errorAt, type RecordKeeper, type TableRecord } from './record.ts';
+import { NONE, type RecordKeeper, type TableRecord } from './record.ts';
 import { Scope } from './scope.ts';
-import { BIT, bitsType, commonType, DAG, INT, recordType, STRING, type Type, UNTYPED } from './types.ts';
-import { BitsValue, DagValue, DefValue, IntValue, intValue, ListValue, StringValue, UNSET, unquoted, type Value } from './values.ts';
+import { show, unquoted } from './show.ts';
+import type { Parameter } from './signature.ts';
+import {
+  ABSENT,
+  blanks,
+  isDef,
+  isInteger,
+  itemsOf,
+  nameOf,
+  newBits,
+  newDag,
+  newList,
+  recordOf,
+  type Term,
+  typeOf,
+  UNSET,
+} from './terms.ts';
+import { BIT, bitsType, commonType, DAG, INT, recordType, STRING, type Type } from './types.ts';
 
-const MAX_BITS = 1 << 16;
+const MAX_BITS = 0x10000;
 const MAX_NESTING = 1000;
 
-interface Arguments {
-  readonly values: Value[];
-  /** The parameter of each value. */
-  readonly slots: number[];
-  /** How many were given by position. */
-  readonly positional: number;
-}
-
-function isComplete(value: Value): boolean {
-  if (value instanceof BitsValue) return value.bits.every(isComplete);
-  return value instanceof ListValue ? value.elements.every(isComplete) : value !== UNSET;
-}
+const described = (value: Term): string => `${show(value)}, of type ${typeOf(value)}`;
 
 export class ValueParser {
-  scope = new Scope(undefined);
-  /** The record being parsed. */
-  record: TableRecord | undefined = undefined;
+  scope = new Scope(undefined, undefined);
+  /** Has the record being parsed. */
+  readonly context = bindNothing();
   readonly typeAliases = new Map<string, Type>();
   /** The variables of the `!foreach`, `!filter` and `!foldl` that enclose this point. */
   readonly boundNames = new Set<string>();
-  private readonly instances = new Instances();
+  private readonly instances: Instances;
+  /** Up to `height`, the parts of the lists, dags and bits that enclose this point. */
+  private readonly parts = blanks(64);
+  private height = 0;
   private depth = 0;
 
   constructor(
     readonly lexer: Lexer,
     readonly keeper: RecordKeeper,
-  ) {}
+  ) {
+    this.instances = new Instances(keeper);
+  }
 
-  inScope<T>(owner: TableRecord | undefined, parse: () => T): T {
-    const outer = this.scope;
-    this.scope = new Scope(outer, owner);
-    const result = parse();
-    this.scope = outer;
-    return result;
+  errorAt(position: number, message: string): CompileError {
+    return this.keeper.sources.error(position, message);
+  }
+
+  enterScope(owner: TableRecord | undefined): void {
+    this.scope = new Scope(this.scope, owner);
+  }
+
+  leaveScope(): void {
+    this.scope = this.scope.parent as Scope;
   }
 
   type(): Type {
@@ -59,7 +75,7 @@ export class ValueParser {
     if (lexer.accept('list')) return this.typeArgument().listOf();
     if (lexer.accept('bits')) {
       lexer.expect('<', "after 'bits'");
-      const width = lexer.is('number') && lexer.value instanceof IntValue ? lexer.value.value : -1;
+      const width = lexer.is('number') && typeof lexer.value === 'number' ? lexer.value : -1;
       if (width < 0 || width > MAX_BITS) throw lexer.error(`expected a number of bits from 0 to ${MAX_BITS}`);
       lexer.next();
       lexer.expect('>', 'after the number of bits');
@@ -81,37 +97,39 @@ export class ValueParser {
   }
 
   className(): TableRecord {
-    const { location } = this.lexer;
-    return this.classNamed(this.lexer.expectName('a class'), location);
+    const { position } = this.lexer;
+    return this.classNamed(this.lexer.expectName('a class'), position);
   }
 
-  private classNamed(name: string, location: Location): TableRecord {
+  private classNamed(name: string, position: number): TableRecord {
     const found = this.keeper.classes.get(name);
-    if (!found) throw errorAt(location, `no class is named '${name}'`);
+    if (!found) throw this.errorAt(position, `no class is named '${name}'`);
     return found;
   }
 
   /** `expected` gives an empty list its type. In a record's name, and after `#`, a word that is no local variable stands for itself. */
-  value(expected?: Type, inName = false): Value {
-    const { location } = this.lexer;
-    if (++this.depth > MAX_NESTING) throw this.lexer.error(`this value is nested more than ${MAX_NESTING} deep`);
+  value(expected?: Type, inName = false): Term {
+    const { lexer } = this;
+    const { position } = lexer;
+    if (++this.depth > MAX_NESTING) throw lexer.error(`this value is nested more than ${MAX_NESTING} deep`);
     try {
-      return this.suffixes(this.simpleValue(expected, inName, location), expected, inName);
-    } catch (error) {
-      throw locate(error, location);
-    } finally {
+      const simple = this.simpleValue(expected, inName);
+      const value = lexer.is(',') ? simple : this.suffixes(simple, expected, inName);
       this.depth--;
+      return value;
+    } catch (error) {
+      throw this.keeper.sources.locate(error, position);
     }
   }
 
-  private simpleValue(expected: Type | undefined, inName: boolean, location: Location): Value {
+  private simpleValue(expected: Type | undefined, inName: boolean): Term {
     const { lexer } = this;
-    const { token, word, value } = lexer;
+    const { token, word, value, position } = lexer;
     if (token === 'operator') return parseBangOperator(this, expected);
     lexer.next();
     switch (token) {
       case 'name':
-        return this.named(word, inName, location);
+        return this.named(word, inName, position);
       case 'number':
       case 'fragment':
         return value;
@@ -120,112 +138,123 @@ export class ValueParser {
         for (; lexer.is('quoted'); lexer.next()) joined = concatenate(joined, lexer.value);
         return joined;
       }
+      case '[':
+        return this.list(expected?.element, position);
+      case '(':
+        return this.dag();
       case 'true':
-        return intValue(1);
+        return 1;
       case 'false':
-        return intValue(0);
+        return 0;
       case '?':
         return UNSET;
       case '{':
-        return this.bits(location);
-      case '[':
-        return this.list(expected?.element, location);
-      case '(':
-        return this.dag();
+        return this.bits(position);
       default:
-        throw errorAt(location, 'expected a value');
+        throw this.errorAt(position, 'expected a value');
     }
   }
 
-  private named(name: string, inName: boolean, location: Location): Value {
-    const { keeper, record } = this;
+  private named(name: string, inName: boolean, position: number): Term {
+    const { keeper } = this;
+    const { token } = this.lexer;
     // The name of a template argument.
-    if (this.lexer.is('=')) return new StringValue(name);
-    if (this.lexer.is('<')) {
-      const template = this.classNamed(name, location);
-      const { values, slots, positional } = this.templateArguments(template, location);
-      return this.instances
-        .operator(template, slots, positional, location)
-        .apply([new ListValue(values.slice(), UNTYPED)], recordType([template]));
-    }
-    const found =
-      this.scope.lookUp(name) ?? (inName ? new StringValue(name) : (keeper.defs.get(name)?.reference ?? keeper.globals.get(name)));
-    if (found) return found;
+    if (token === '=') return name;
+    if (token === '<') return this.instances.apply(this.reference(this.classNamed(name, position), position));
+    const found = this.scope.lookUp(name) ?? (inName ? name : (keeper.defs.get(name)?.asTerm() ?? keeper.globalTerms.get(name)));
+    if (found !== undefined) return found;
     // A definition may name itself. It is looked up when it is complete.
-    if (record?.kind === 'def' && record.nameValue instanceof StringValue && record.name === name) {
-      return new Operation(castOperator(record.ancestry.type), record.nameValue, UNSET, UNSET, record.ancestry.type);
-    }
-    throw errorAt(location, `'${name}' is not defined`);
+    const { record } = this.context;
+    if (record?.nameTerm === name && !record.signature) return laterCast(name, record.ancestry.type);
+    throw this.errorAt(position, `'${name}' is not defined`);
   }
 
-  private valuesUntil(close: '}' | ']', expected?: Type): Value[] {
-    const values: Value[] = [];
-    while (!this.lexer.is(close)) {
-      values.push(this.value(expected));
-      if (!this.lexer.accept(',')) break;
-    }
-    this.lexer.expect(close, "or ',' after this element");
-    // An array that was pushed to has room for 16 more, and records keep these.
-    return values.slice();
+  private push(part: Term): void {
+    this.parts[this.height++] = part;
   }
 
-  private bits(location: Location): Value {
-    const bits: Value[] = [];
-    for (const part of this.valuesUntil('}').reverse()) {
-      if (part.type.kind === 'bits') for (let index = 0; index < part.type.width; index++) bits.push(part.bit(index));
+  private valuesUntil(close: '}' | ']', expected: Type | undefined): Term[] {
+    const { lexer, height } = this;
+    while (!lexer.is(close)) {
+      this.push(this.value(expected));
+      if (!lexer.accept(',')) break;
+    }
+    lexer.expect(close, "or ',' after this element");
+    const values = this.parts.slice(height, this.height);
+    this.height = height;
+    return values;
+  }
+
+  private bits(position: number): Term {
+    const bits = blanks(0);
+    for (const part of this.valuesUntil('}', undefined).reverse()) {
+      const { kind, width } = typeOf(part);
+      if (kind === 'bits') for (let index = 0; index < width; index++) bits.push(bitOf(part, index));
       else {
         const bit = coerce(part, BIT);
-        if (!bit) throw errorAt(location, `the element ${part} is not a bit`);
+        if (bit === undefined) throw this.errorAt(position, `the element ${show(part)} is not a bit`);
         bits.push(bit);
       }
     }
-    return new BitsValue(bits);
+    return newBits(bits.slice());
   }
 
-  private list(expected: Type | undefined, location: Location): Value {
+  private list(expected: Type | undefined, position: number): Term {
     const elements = this.valuesUntil(']', expected);
     const written = this.lexer.is('<') ? this.typeArgument() : undefined;
     let type: Type | undefined;
-    for (const element of elements) {
-      if (element === UNSET) continue;
-      const common: Type | undefined = type ? commonType(type, element.type) : element.type;
-      if (!common) throw errorAt(location, `this list mixes the types ${type} and ${element.type}`);
+    for (let index = 0; index < elements.length; index++) {
+      const element = elements[index];
+      const own = typeOf(element);
+      if (own === type || element === UNSET) continue;
+      const common: Type | undefined = type ? commonType(type, own) : own;
+      if (!common) throw this.errorAt(position, `this list mixes the types ${type} and ${own}`);
       type = common;
     }
-    for (const wanted of [written, expected]) {
-      if (type && wanted && !type.convertsTo(wanted)) throw errorAt(location, `expected elements of type ${wanted}, not ${type}`);
-      type = written ?? type;
-    }
+    if (written) this.checkElements(type, written, position);
+    type = written ?? type;
+    if (expected) this.checkElements(type, expected, position);
     type ??= expected;
-    if (!type) throw errorAt(location, 'the type of this list is unknown: write it as []<type>');
-    return new ListValue(elements, type);
+    if (!type) throw this.errorAt(position, 'the type of this list is unknown: write it as []<type>');
+    return newList(elements, type);
   }
 
-  private dag(): Value {
-    const { lexer } = this;
+  private checkElements(type: Type | undefined, wanted: Type, position: number): void {
+    if (type && type !== wanted && !type.convertsTo(wanted)) {
+      throw this.errorAt(position, `expected elements of type ${wanted}, not ${type}`);
+    }
+  }
+
+  private dag(): Term {
+    const { lexer, parts, height } = this;
     if (!lexer.is('name') && !lexer.is('operator') && !lexer.is('?') && !lexer.is('[')) throw lexer.error("expected a dag's operator");
-    const operator = this.value();
-    const operatorName = lexer.accept(':') ? this.dagName() : undefined;
-    const args: Value[] = [];
-    const names: (string | undefined)[] = [];
+    this.dagItem();
     if (!lexer.is(')')) {
-      do {
-        const isBare = lexer.is('$name');
-        args.push(isBare ? UNSET : this.value());
-        names.push(isBare || lexer.accept(':') ? this.dagName() : undefined);
-      } while (lexer.accept(','));
+      do this.dagItem();
+      while (lexer.accept(','));
     }
     lexer.expect(')', "or ',' in this dag");
-    return new DagValue(operator, operatorName, args.slice(), names.slice());
+    const items = blanks((this.height - height) >> 1);
+    const names = items.slice();
+    for (let index = 0; index < items.length; index++) {
+      items[index] = parts[height + 2 * index];
+      names[index] = parts[height + 2 * index + 1];
+    }
+    this.height = height;
+    return newDag(items, names);
   }
 
-  private dagName(): string {
-    const { word } = this.lexer;
-    this.lexer.expect('$name', "after ':'");
-    return word;
+  /** Pushes a value and its name. */
+  private dagItem(): void {
+    const { lexer } = this;
+    const isBare = lexer.is('$name');
+    this.push(isBare ? UNSET : this.value());
+    const isNamed = isBare || lexer.accept(':');
+    this.push(isNamed ? lexer.word : UNSET);
+    if (isNamed) lexer.expect('$name', "after ':'");
   }
 
-  private suffixes(first: Value, expected: Type | undefined, inName: boolean): Value {
+  private suffixes(first: Term, expected: Type | undefined, inName: boolean): Term {
     for (let value = first; ; ) {
       const { token } = this.lexer;
       if (token === '{' && !inName) value = this.bitSlice(value);
@@ -236,137 +265,156 @@ export class ValueParser {
     }
   }
 
-  private bitSlice(value: Value): Value {
-    const { location } = this.lexer;
-    const width = value instanceof IntValue ? 64 : value.type.width;
-    const positions = this.bitPositions('{', '}') ?? [];
-    const missing = positions.find((position) => position >= width);
-    if (missing !== undefined) throw errorAt(location, `${value}, of type ${value.type}, has no bit ${missing}`);
-    return new BitsValue(positions.map((position) => value.bit(position)));
+  private bitSlice(value: Term): Term {
+    const { position } = this.lexer;
+    const width = isInteger(value) ? 64 : typeOf(value).width;
+    const indexes = this.bitIndexes('{', '}') ?? [];
+    const bits = blanks(indexes.length);
+    for (let at = 0; at < bits.length; at++) {
+      if (indexes[at] >= width) throw this.errorAt(position, `${described(value)}, has no bit ${indexes[at]}`);
+      bits[at] = bitOf(value, indexes[at]);
+    }
+    return newBits(bits);
   }
 
   /** An optional list of ranges such as `{7-4, 0}`, least significant first. */
-  bitPositions(open: '{' | '<', close: '}' | '>'): number[] | undefined {
+  bitIndexes(open: '{' | '<', close: '}' | '>'): number[] | undefined {
     if (!this.lexer.accept(open)) return undefined;
-    const positions: number[] = [];
-    do for (const position of this.range(this.value())) positions.push((position as IntValue).value);
+    const indexes: number[] = [];
+    do for (const index of this.range(this.value())) indexes.push(Number(index));
     while (this.lexer.accept(','));
     this.lexer.expect(close, 'after the ranges');
-    return positions.reverse();
+    return indexes.reverse();
   }
 
   /** The integers of a constant range that starts with `first`. */
-  range(first: Value): readonly Value[] {
+  range(first: Term): Term[] {
     const last = this.rangeEnd() ?? first;
-    if (!(first instanceof IntValue && last instanceof IntValue)) throw this.lexer.error('a range needs known integers');
-    if (first.value < 0 || last.value < 0) throw this.lexer.error('a range cannot be negative');
-    return first === last ? [first] : closedRange(first, last).elements;
+    if (!isInteger(first) || !isInteger(last)) throw this.lexer.error('a range needs known integers');
+    if (first < 0 || last < 0) throw this.lexer.error('a range cannot be negative');
+    return itemsOf(closedRange(first, last));
   }
 
   /** In `0-7`, the lexer sees 0 and -7. */
-  private rangeEnd(): Value | undefined {
+  private rangeEnd(): Term | undefined {
     const { lexer } = this;
     if (lexer.accept('...') || lexer.accept('-')) return this.value();
     const { value } = lexer;
-    if (!lexer.is('number') || !(value instanceof IntValue) || value.value > 0) return undefined;
+    if (!lexer.is('number') || !isInteger(value) || value > 0) return undefined;
     lexer.next();
-    return intValue(-value.value);
+    return value === 0 ? 0 : -value;
   }
 
-  private listSlice(list: Value): Value {
+  private listSlice(list: Term): Term {
     const { lexer } = this;
-    const { element } = list.type;
-    if (!element) throw lexer.error(`${list}, of type ${list.type}, is not a list`);
+    const listType = typeOf(list);
+    if (!listType.element) throw lexer.error(`${described(list)}, is not a list`);
     lexer.next();
     const indexesType = INT.listOf();
-    const pieces: Value[] = [];
-    let singles: Value[] = [];
+    const pieces: Term[] = [];
+    let singles = blanks(0);
     const flush = (): void => {
-      if (singles.length > 0) pieces.push(new ListValue(singles, INT));
-      singles = [];
+      if (singles.length > 0) pieces.push(newList(singles, INT));
+      singles = blanks(0);
     };
     do {
       const first = this.value();
       const last = this.rangeEnd();
-      const piece = last ? CLOSED_RANGE.apply([first, last], indexesType) : first;
-      if (piece.type !== INT && piece.type !== indexesType) throw lexer.error(`an index must be an int or a list<int>, not ${piece.type}`);
-      if (piece.type === indexesType) {
+      const piece = last === undefined ? first : CLOSED_RANGE.apply(indexesType, first, last);
+      const type = typeOf(piece);
+      if (type !== INT && type !== indexesType) throw lexer.error(`an index must be an int or a list<int>, not ${type}`);
+      if (type === indexesType) {
         flush();
         pieces.push(piece);
-      } else if (pieces.length + singles.length === 0 && lexer.accept(']')) return LIST_ELEMENT.apply([list, piece], element);
+      } else if (pieces.length + singles.length === 0 && lexer.accept(']')) return LIST_ELEMENT.apply(listType.element, list, piece);
       else singles.push(piece);
     } while (lexer.accept(',') && !lexer.is(']'));
     lexer.expect(']', 'after the indexes');
     flush();
-    return LIST_SLICE.apply([list, pieces.reduce((a, b) => LIST_CONCAT.apply([a, b], indexesType))], list.type);
+    const indexes = pieces.reduce((a, b) => LIST_CONCAT.apply(indexesType, a, b));
+    return LIST_SLICE.apply(listType, list, indexes);
   }
 
-  private field(owner: Value): Value {
+  private field(owner: Term): Term {
     const { lexer } = this;
     lexer.next();
-    const { location } = lexer;
+    const { position } = lexer;
     const name = lexer.expectName('a field');
-    for (const { layout } of owner instanceof DefValue ? [owner.record] : owner.type.classes) {
+    for (const { layout } of isDef(owner) ? [recordOf(owner)] : typeOf(owner).classes) {
       const index = layout.indexOf(name);
-      if (index >= 0) return fieldOperator(name).apply([owner], layout.field(index).type, this.record);
+      if (index >= 0) return fieldOperator(name).apply(layout.field(index).type, owner, ABSENT, ABSENT, this.context);
     }
-    throw errorAt(location, `${owner}, of type ${owner.type}, has no field '${name}'`);
+    throw this.errorAt(position, `${described(owner)}, has no field '${name}'`);
   }
 
-  private paste(left: Value, expected: Type | undefined): Value {
+  private paste(left: Term, expected: Type | undefined): Term {
     const { lexer } = this;
     if (left === UNSET) throw lexer.error("'?' cannot be pasted");
     const following = lexer.next();
     const isTrailing = following === ':' || following === ';' || following === '{';
-    if (left.type.element) return isTrailing ? left : LIST_CONCAT.apply([left, this.value(expected)], left.type);
-    return concatenate(this.asString(left), isTrailing ? new StringValue('') : this.asString(this.value(undefined, true)));
+    const type = typeOf(left);
+    if (type.element) return isTrailing ? left : LIST_CONCAT.apply(type, left, this.value(expected));
+    return concatenate(this.asString(left), isTrailing ? '' : this.asString(this.value(undefined, true)));
   }
 
-  private asString(value: Value): Value {
-    return value.type === STRING ? value : castOperator(STRING).apply([value], STRING, this.record);
+  private asString(value: Term): Term {
+    return typeOf(value) === STRING ? value : castOperator(STRING).apply(STRING, value);
   }
 
-  /** The optional `<arguments>` after the name of a superclass or multiclass. */
-  reference(template: TableRecord, location: Location): Reference {
-    const given = this.templateArguments(template, location);
-    const values = template.parameters.map((parameter) => parameter.defaultValue);
-    for (let index = 0; index < given.slots.length; index++) values[given.slots[index]] = given.values[index];
-    return { template, location, values };
-  }
-
-  private templateArguments(template: TableRecord, location: Location): Arguments {
+  /** The optional `<arguments>` after the name of a class or multiclass. */
+  reference(template: TableRecord, position: number): Reference {
     const { lexer } = this;
-    const { parameters } = template;
-    const values: Value[] = [];
-    const slots: number[] = [];
+    const { parameters, defaults } = signatureOf(template);
+    const values = defaults.slice();
+    let named: readonly number[] = NONE;
     let positional = 0;
     if (lexer.accept('<') && !lexer.accept('>')) {
       do {
-        const start = lexer.location;
-        let slot = slots.length;
-        let value = this.value(parameters[slot]?.type);
-        if (lexer.accept('=')) {
-          const written = unquoted(value);
-          slot = parameters.findIndex((parameter) => parameter.shortName === written);
-          if (slot < 0) throw errorAt(start, `'${template.name}' has no template argument '${written}'`);
-          if (slots.includes(slot)) throw errorAt(start, `the template argument '${written}' is given twice`);
-          value = this.value(parameters[slot].type);
-        } else if (positional++ < slot) throw errorAt(start, 'an argument by position cannot follow one by name');
-        if (slot >= parameters.length) throw errorAt(start, `too many template arguments: '${template.name}' has ${parameters.length}`);
-        const { name, type } = parameters[slot];
-        const converted = coerce(value, type);
-        if (!converted) throw errorAt(start, `template argument '${name}' of type ${type} cannot hold ${value}, of type ${value.type}`);
-        values.push(converted);
-        slots.push(slot);
+        const start = lexer.position;
+        const expected = positional < parameters.length ? parameters[positional].variable.type : undefined;
+        const value = this.value(expected);
+        if (lexer.is('=')) named = [...named, this.namedArgument(template, unquoted(value), start, values, positional, named)];
+        else if (named !== NONE) throw this.errorAt(start, 'an argument by position cannot follow one by name');
+        else if (!expected) throw this.errorAt(start, `too many template arguments: '${template.name}' has ${parameters.length}`);
+        else {
+          values[positional + 1] = typeOf(value) === expected ? value : this.argument(parameters[positional], value, start);
+          positional++;
+        }
       } while (lexer.accept(','));
       lexer.expect('>', "or ',' after this template argument");
     }
-    for (let slot = positional; slot < parameters.length; slot++) {
-      const parameter = parameters[slot];
-      if (isComplete(parameter.defaultValue) || slots.includes(slot)) continue;
-      const declared = { message: 'it is declared here', location: parameter.location };
-      throw errorAt(location, `template argument '${parameter.name}' needs a value`, [declared]);
+    for (let index = positional; index < parameters.length; index++) {
+      const parameter = parameters[index];
+      if (!parameter.isRequired || named.includes(index + 1)) continue;
+      const { sources } = this.keeper;
+      const declared = sources.note(parameter.position, 'it is declared here');
+      throw sources.error(position, `template argument '${nameOf(parameter.variable)}' needs a value`, [declared]);
     }
-    return { values, slots, positional };
+    return { template, position, values, positional, named };
+  }
+
+  /** Reads `= value` into `values`, and gives its slot. */
+  private namedArgument(
+    template: TableRecord,
+    name: string,
+    start: number,
+    values: Term[],
+    given: number,
+    named: readonly number[],
+  ): number {
+    this.lexer.next();
+    const signature = signatureOf(template);
+    const index = signature.indexOf(name);
+    if (index < 0) throw this.errorAt(start, `'${template.name}' has no template argument '${name}'`);
+    if (index < given || named.includes(index + 1)) throw this.errorAt(start, `the template argument '${name}' is given twice`);
+    const parameter = signature.parameters[index];
+    values[index + 1] = this.argument(parameter, this.value(parameter.variable.type), start);
+    return index + 1;
+  }
+
+  private argument({ variable }: Parameter, value: Term, position: number): Term {
+    const converted = coerce(value, variable.type);
+    if (converted !== undefined) return converted;
+    throw this.errorAt(position, `template argument '${nameOf(variable)}' of type ${variable.type} cannot hold ${described(value)}`);
   }
 }

@@ -1,80 +1,97 @@
-/** Operators on dags. */
+/** Operators on dags. A dag's operator is its first item, so its arguments count from 1 here. */
 import { fail, Operator } from '../operation.ts';
+import { show } from '../show.ts';
+import {
+  blanks,
+  type Dag,
+  isDag,
+  isDef,
+  isInteger,
+  isList,
+  itemsOf,
+  joined,
+  namesOf,
+  newDag,
+  replaced,
+  type Term,
+  textOf,
+  typeOf,
+  UNSET,
+  withItems,
+} from '../terms.ts';
 import type { Type } from '../types.ts';
-import { DagValue, DefValue, IntValue, ListValue, StringValue, UNSET, type Value } from '../values.ts';
 
-function hasKnownOperator(dag: DagValue): boolean {
-  return dag.operator === UNSET || dag.operator instanceof DefValue;
+function isKnownOperator(operator: Term): boolean {
+  return operator === UNSET || isDef(operator);
 }
 
 export const DAG_CONCAT = new Operator('con', 2, (a, b) => {
-  if (!(a instanceof DagValue && b instanceof DagValue)) return undefined;
-  if (!hasKnownOperator(a) || !hasKnownOperator(b)) return undefined;
-  if (a.operator !== b.operator && a.operator !== UNSET && b.operator !== UNSET) fail(`${a} and ${b} have different operators`);
-  const operator = a.operator === UNSET ? b.operator : a.operator;
-  return new DagValue(operator, a.operatorName ?? b.operatorName, a.args.concat(b.args), a.names.concat(b.names));
+  if (!isDag(a) || !isDag(b)) return undefined;
+  const first = itemsOf(a)[0];
+  const second = itemsOf(b)[0];
+  if (!isKnownOperator(first) || !isKnownOperator(second)) return undefined;
+  if (first !== second && first !== UNSET && second !== UNSET) fail(`${show(a)} and ${show(b)} have different operators`);
+  const items = joined(itemsOf(a), itemsOf(b), 1);
+  const names = joined(namesOf(a), namesOf(b), 1);
+  if (first === UNSET) items[0] = second;
+  if (names[0] === UNSET) names[0] = namesOf(b)[0];
+  return newDag(items, names);
 });
 
-const nameIn = (value: Value): string | undefined => (value instanceof StringValue ? value.value : undefined);
-const nameAsValue = (name: string | undefined): Value => (name === undefined ? UNSET : new StringValue(name));
-const isName = (value: Value): boolean => value === UNSET || value instanceof StringValue;
+/** A plain string or `?`. Undefined if the term is neither. */
+function asName(term: Term): Term | undefined {
+  return term === UNSET ? term : textOf(term);
+}
 
-export const MAKE_DAG = new Operator('dag', 3, (operator, args, names) => {
-  const known = args instanceof ListValue ? args : names;
-  if (!(known instanceof ListValue)) return undefined;
-  const [values, labels] = [args, names].map((list) =>
-    list === UNSET ? known.elements.map(() => UNSET) : list instanceof ListValue ? list.elements : undefined,
+export const MAKE_DAG = new Operator('dag', 3, (operator, args, labels) => {
+  const known = isList(args) ? args : labels;
+  if (!isList(known)) return undefined;
+  const { length } = itemsOf(known);
+  const [items, names] = [args, labels].map((list) =>
+    list === UNSET ? blanks(length + 1) : isList(list) ? joined(blanks(1), itemsOf(list)) : undefined,
   );
-  if (!values || !labels || values.length !== labels.length || !labels.every(isName)) return undefined;
-  return new DagValue(operator, undefined, values, labels.map(nameIn));
+  if (!items || !names || items.length !== names.length) return undefined;
+  for (let index = 1; index <= length; index++) {
+    const name = asName(names[index]);
+    if (name === undefined) return undefined;
+    names[index] = name;
+  }
+  items[0] = operator;
+  return newDag(items, names);
 });
 
 export const GET_DAG_OPERATOR = new Operator('getdagop', 1, (dag, _b, _c, type) => {
-  if (!(dag instanceof DagValue)) return undefined;
-  return dag.operator.type.isA(type) ? dag.operator : fail(`the operator of ${dag} is not of type ${type}`);
+  if (!isDag(dag)) return undefined;
+  const [operator] = itemsOf(dag);
+  return typeOf(operator).isA(type) ? operator : fail(`the operator of ${show(dag)} is not of type ${type}`);
 });
 
 export const SET_DAG_OPERATOR = new Operator('setdagop', 2, (dag, operator) =>
-  dag instanceof DagValue && operator instanceof DefValue ? new DagValue(operator, undefined, dag.args, dag.names) : undefined,
+  isDag(dag) && isDef(operator) ? newDag(replaced(itemsOf(dag), 0, operator), replaced(namesOf(dag), 0, UNSET)) : undefined,
 );
 
-export const GET_DAG_OPERATOR_NAME = new Operator('getdagopname', 1, (dag) =>
-  dag instanceof DagValue ? nameAsValue(dag.operatorName) : undefined,
-);
+function withName(dag: Dag, index: number, label: Term): Term | undefined {
+  const name = asName(label);
+  return name === undefined ? undefined : newDag(itemsOf(dag), replaced(namesOf(dag), index, name));
+}
 
-export const SET_DAG_OPERATOR_NAME = new Operator('setdagopname', 2, (dag, name) =>
-  dag instanceof DagValue && isName(name) ? new DagValue(dag.operator, nameIn(name), dag.args, dag.names) : undefined,
-);
+export const GET_DAG_OPERATOR_NAME = new Operator('getdagopname', 1, (dag) => (isDag(dag) ? namesOf(dag)[0] : undefined));
+export const SET_DAG_OPERATOR_NAME = new Operator('setdagopname', 2, (dag, name) => (isDag(dag) ? withName(dag, 0, name) : undefined));
 
 /** An operator whose first operands are a dag and the index or name of an argument. */
-function onArgument(
-  name: string,
-  arity: number,
-  fold: (dag: DagValue, index: number, operand: Value, type: Type) => Value | undefined,
-): Operator {
-  return new Operator(name, arity, (dag, key, operand, type) => {
-    if (!(dag instanceof DagValue && (key instanceof IntValue || key instanceof StringValue))) return undefined;
-    const index = key instanceof IntValue ? key.value : dag.names.indexOf(key.value);
-    return dag.args[index] ? fold(dag, index, operand, type) : fail(`${dag} has no argument ${key}`);
+function onArgument(name: string, arity: number, fold: (dag: Dag, index: number, operand: Term) => Term | undefined): Operator {
+  return new Operator(name, arity, (dag, key, operand) => {
+    const label = textOf(key);
+    if (!isDag(dag) || (label === undefined && !isInteger(key))) return undefined;
+    const index = label === undefined ? Number(key) + 1 : namesOf(dag).indexOf(label, 1);
+    return index > 0 && index < itemsOf(dag).length ? fold(dag, index, operand) : fail(`${show(dag)} has no argument ${show(key)}`);
   });
 }
 
-function replaced<T>(items: readonly T[], index: number, item: T): T[] {
-  return items.map((old, at) => (at === index ? item : old));
-}
-
 export function getDagArgumentOperator(type: Type): Operator {
-  return onArgument(`getdagarg<${type}>`, 2, ({ args }, index) => (args[index].type.convertsTo(type) ? args[index] : UNSET));
+  return onArgument(`getdagarg<${type}>`, 2, (dag, index) => (typeOf(itemsOf(dag)[index]).convertsTo(type) ? itemsOf(dag)[index] : UNSET));
 }
 
-export const GET_DAG_NAME = onArgument('getdagname', 2, (dag, index) => nameAsValue(dag.names[index]));
-
-export const SET_DAG_ARGUMENT = onArgument(
-  'setdagarg',
-  3,
-  (dag, index, value) => new DagValue(dag.operator, dag.operatorName, replaced(dag.args, index, value), dag.names),
-);
-
-export const SET_DAG_NAME = onArgument('setdagname', 3, (dag, index, name) =>
-  isName(name) ? new DagValue(dag.operator, dag.operatorName, dag.args, replaced(dag.names, index, nameIn(name))) : undefined,
-);
+export const GET_DAG_NAME = onArgument('getdagname', 2, (dag, index) => namesOf(dag)[index]);
+export const SET_DAG_ARGUMENT = onArgument('setdagarg', 3, (dag, index, value) => withItems(dag, replaced(itemsOf(dag), index, value)));
+export const SET_DAG_NAME = onArgument('setdagname', 3, withName);

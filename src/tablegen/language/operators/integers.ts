@@ -1,33 +1,29 @@
 /** Arithmetic on 64-bit integers, comparisons and choices. */
+import { asInteger, truthOf, within64Bits, wrapped } from '../conversions.ts';
 import { coerce, type Fold, fail, Operator } from '../operation.ts';
-import {
-  asInt,
-  DefValue,
-  FALSE,
-  type IntValue,
-  intValue,
-  type ListValue,
-  StringValue,
-  TRUE,
-  UNSET,
-  type Value,
-  wideIntValue,
-} from '../values.ts';
+import { compareText } from '../order.ts';
+import { show } from '../show.ts';
+import { type Integer, isDef, itemsOf, Kind, type List, maskOf, type Term, textOf, UNSET } from '../terms.ts';
 
-export function truth(holds: boolean): IntValue {
-  return intValue(holds ? 1 : 0);
+export function truth(holds: boolean): number {
+  return holds ? 1 : 0;
+}
+
+function exactly(exact: (a: bigint, b: bigint) => bigint, a: Integer, b: Integer): Integer {
+  return wrapped(exact(BigInt(within64Bits(a)), BigInt(within64Bits(b))));
 }
 
 /** `quick` gives NaN, or any unsafe integer, where doubles cannot give the exact result. */
 function arithmetic(name: string, quick: (a: number, b: number) => number, exact: (a: bigint, b: bigint) => bigint, absorbing?: number) {
   const fold: Fold = (left, right) => {
-    const a = asInt(left);
-    const b = a && asInt(right);
-    if (!a || !b) return undefined;
-    const result = a.wide === undefined && b.wide === undefined ? quick(a.value, b.value) : Number.NaN;
-    return Number.isSafeInteger(result) ? intValue(result) : wideIntValue(exact(a.exact, b.exact));
+    const a = asInteger(left);
+    if (a === undefined) return undefined;
+    const b = asInteger(right);
+    if (b === undefined) return undefined;
+    const result = typeof a === 'number' && typeof b === 'number' ? quick(a, b) : Number.NaN;
+    return (result | 0) === result || Number.isSafeInteger(result) ? result : exactly(exact, a, b);
   };
-  return new Operator(name, 2, fold, { absorbing });
+  return new Operator(name, 2, fold, absorbing === undefined ? {} : { kind: Kind.ShortCircuit, absorbing });
 }
 
 function both32(a: number, b: number): boolean {
@@ -60,60 +56,72 @@ export const ARITHMETIC = [
 ];
 
 export const NOT = new Operator('not', 1, (value) => {
-  const known = asInt(value);
-  return known && truth(known.value === 0);
+  const holds = truthOf(value);
+  return holds === undefined ? undefined : truth(!holds);
 });
 
 export const LOG_TWO = new Operator('logtwo', 1, (value) => {
-  const known = asInt(value);
-  if (known && known.value <= 0) fail(`!logtwo needs a positive number, not ${known}`);
-  return known && intValue(known.exact.toString(2).length - 1);
+  const known = asInteger(value);
+  if (known === undefined) return undefined;
+  return known > 0 ? known.toString(2).length - 1 : fail(`!logtwo needs a positive number, not ${known}`);
 });
 
 /** Rounded if it is large, and never wrapped. */
-export function difference(a: IntValue, b: IntValue): number {
-  return a.wide === undefined && b.wide === undefined ? a.value - b.value : Number(a.exact - b.exact);
+export function difference(a: Integer, b: Integer): number {
+  return typeof a === 'number' && typeof b === 'number' ? a - b : Number(BigInt(a) - BigInt(b));
 }
 
-/** Negative, zero or positive. Records are only equal or not. */
-export function compare(left: Value, right: Value): number | undefined {
-  if (left instanceof DefValue) return right instanceof DefValue ? Number(left !== right) : undefined;
-  if (left instanceof StringValue) {
-    if (!(right instanceof StringValue)) return undefined;
-    return left.value === right.value ? 0 : left.value < right.value ? -1 : 1;
+function order(left: Term, right: Term): number | undefined {
+  const a = asInteger(left);
+  if (a !== undefined) {
+    const b = asInteger(right);
+    return b === undefined ? undefined : difference(a, b);
   }
-  const a = asInt(left);
-  const b = a && asInt(right);
-  return a && b && difference(a, b);
+  const first = textOf(left);
+  const second = textOf(right);
+  return first === undefined || second === undefined ? undefined : compareText(first, second);
 }
 
-function comparison(name: string, holds: (order: number) => boolean): Operator {
+/** Undefined if it is not known. */
+export function areEqual(left: Term, right: Term): boolean | undefined {
+  if (typeof left === 'number' ? typeof right === 'number' : typeof left === 'string' && typeof right === 'string') return left === right;
+  if (isDef(left)) return isDef(right) ? left === right : undefined;
+  const known = order(left, right);
+  return known === undefined ? undefined : known === 0;
+}
+
+export const EQUALITIES = [
+  new Operator('eq', 2, areEqual),
+  new Operator('ne', 2, (left, right) => {
+    const equal = areEqual(left, right);
+    return equal === undefined ? undefined : !equal;
+  }),
+];
+
+function ordering(name: string, ifLess: boolean, ifEqual: boolean): Operator {
   return new Operator(name, 2, (left, right) => {
-    const order = compare(left, right);
-    return order === undefined ? undefined : holds(order) ? TRUE : FALSE;
+    const known = order(left, right);
+    return known === undefined ? undefined : known === 0 ? ifEqual : known < 0 === ifLess;
   });
 }
 
-export const EQUALITIES = [comparison('eq', (order) => order === 0), comparison('ne', (order) => order !== 0)];
 export const ORDERINGS = [
-  comparison('lt', (order) => order < 0),
-  comparison('le', (order) => order <= 0),
-  comparison('gt', (order) => order > 0),
-  comparison('ge', (order) => order >= 0),
+  ordering('lt', true, false),
+  ordering('le', true, true),
+  ordering('gt', false, false),
+  ordering('ge', false, true),
 ];
 
-export const IF = new Operator(
-  'if',
-  3,
-  (condition, yes, no) => {
-    const known = asInt(condition);
-    return known && (known.value === 0 ? no : yes);
-  },
-  { chooses: true },
-);
+const choose: Fold = (condition, yes, no) => {
+  const holds = truthOf(condition);
+  return holds === undefined ? undefined : holds ? yes : no;
+};
 
-function printCond(cases: Value): string {
-  return `!cond(${(cases as ListValue).elements.map((part, index) => (index === 0 ? '' : index % 2 ? ': ' : ', ') + part).join('')})`;
+export const IF = new Operator('if', 3, choose, { kind: Kind.Choice });
+
+function printCond(cases: Term): string {
+  const parts = itemsOf(cases as List).map((part, index) => (index === 0 ? '' : index % 2 ? ': ' : ', ') + show(part));
+  return `!cond(${parts.join('')})`;
 }
 
 /** Its operand is a list in which conditions and values alternate. */
@@ -121,15 +129,15 @@ export const COND = new Operator(
   'cond',
   1,
   (cases, _b, _c, type) => {
-    const { elements } = cases as ListValue;
-    for (let index = 0; index < elements.length; index += 2) {
-      const known = asInt(elements[index]);
-      if (!known) return undefined;
-      if (known.value !== 0) return coerce(elements[index + 1], type);
+    const parts = itemsOf(cases as List);
+    for (let index = 0; index < parts.length; index += 2) {
+      const holds = truthOf(parts[index]);
+      if (holds === undefined) return undefined;
+      if (holds) return coerce(parts[index + 1], type);
     }
     return fail(`no condition is true in ${printCond(cases)}`);
   },
   { print: printCond },
 );
 
-export const INITIALIZED = new Operator('initialized', 1, (value) => (value.concrete ? truth(value !== UNSET) : undefined));
+export const INITIALIZED = new Operator('initialized', 1, (value) => (maskOf(value) === 0 ? truth(value !== UNSET) : undefined));

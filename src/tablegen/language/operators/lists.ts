@@ -1,171 +1,205 @@
 /** Operators on lists, and those that bind variables. */
 import { toByteString } from '../../../support/byte-strings.ts';
-import { type Context, type Fold, fail, Operator } from '../operation.ts';
-import { Substitution, Variables } from '../resolvers.ts';
+import { type Bindings, bindItems, NO_VARIABLES } from '../bindings.ts';
+import { truthOf, wrapped } from '../conversions.ts';
+import { type Fold, fail, Operator } from '../operation.ts';
+import { show } from '../show.ts';
+import { resolve } from '../substitution.ts';
+import {
+  blanks,
+  type Dag,
+  type Integer,
+  isDag,
+  isInteger,
+  isList,
+  itemsOf,
+  joined,
+  Kind,
+  type List,
+  nameOf,
+  newList,
+  type Term,
+  textOf,
+  typeOf,
+  UNSET,
+  type Variable,
+  withItems,
+} from '../terms.ts';
 import { INT } from '../types.ts';
-import { asInt, DagValue, DefValue, IntValue, intValue, ListValue, StringValue, UNSET, type Value, wideIntValue } from '../values.ts';
-import { compare, difference, truth } from './integers.ts';
+import { areEqual, difference, truth } from './integers.ts';
 
-const MAX_LIST_LENGTH = 1 << 22;
+const MAX_LIST_LENGTH = 0x400000;
 
 function checkLength(length: number): number {
   return length <= MAX_LIST_LENGTH ? length : fail(`a list of ${length} elements is longer than the limit of ${MAX_LIST_LENGTH}`);
 }
 
-function sizeOf(value: Value): number | undefined {
-  if (value instanceof ListValue) return value.elements.length;
-  if (value instanceof DagValue) return value.args.length;
-  return value instanceof StringValue ? toByteString(value.value).length : undefined;
+function sizeOf(value: Term): number | undefined {
+  if (isList(value)) return itemsOf(value).length;
+  if (isDag(value)) return itemsOf(value).length - 1;
+  const text = textOf(value);
+  return text === undefined ? undefined : toByteString(text).length;
 }
 
-export const SIZE = new Operator('size', 1, (value) => {
-  const size = sizeOf(value);
-  return size === undefined ? undefined : intValue(size);
-});
+export const SIZE = new Operator('size', 1, sizeOf);
 
 export const EMPTY = new Operator('empty', 1, (value) => {
   const size = sizeOf(value);
   return size === undefined ? undefined : truth(size === 0);
 });
 
-export const HEAD = new Operator('head', 1, (list) =>
-  list instanceof ListValue ? (list.elements[0] ?? fail('!head of an empty list')) : undefined,
-);
+export const HEAD = new Operator('head', 1, (list) => (isList(list) ? (itemsOf(list)[0] ?? fail('!head of an empty list')) : undefined));
 
 export const TAIL = new Operator('tail', 1, (list) => {
-  if (!(list instanceof ListValue)) return undefined;
-  return list.elements.length > 0 ? new ListValue(list.elements.slice(1), list.elementType) : fail('!tail of an empty list');
+  if (!isList(list)) return undefined;
+  return itemsOf(list).length > 0 ? withItems(list, itemsOf(list).slice(1)) : fail('!tail of an empty list');
 });
 
 export const LIST_CONCAT = new Operator('listconcat', 2, (a, b) => {
-  if (!(a instanceof ListValue && b instanceof ListValue)) return undefined;
-  checkLength(a.elements.length + b.elements.length);
-  return new ListValue(a.elements.concat(b.elements), a.elementType);
+  if (!isList(a) || !isList(b)) return undefined;
+  if (itemsOf(b).length === 0) return a;
+  checkLength(itemsOf(a).length + itemsOf(b).length);
+  return withItems(a, joined(itemsOf(a), itemsOf(b)));
 });
 
 export const LIST_SPLAT = new Operator('listsplat', 2, (value, count) => {
-  if (value === UNSET || !(count instanceof IntValue)) return undefined;
-  if (count.value < 0) fail(`the count ${count} is negative`);
-  return new ListValue(new Array<Value>(checkLength(count.value)).fill(value), value.type);
+  if (value === UNSET || !isInteger(count)) return undefined;
+  if (count < 0) fail(`the count ${count} is negative`);
+  return newList(blanks(checkLength(Number(count))).fill(value), typeOf(value));
 });
 
 export const LIST_REMOVE = new Operator('listremove', 2, (list, unwanted) => {
-  if (!(list instanceof ListValue && unwanted instanceof ListValue)) return undefined;
-  if (list.elements.length === 0) return list;
-  const kept = list.elements.filter((element) => !contains(unwanted.elements, element));
-  return new ListValue(kept, list.elementType);
+  if (!isList(list) || !isList(unwanted)) return undefined;
+  return itemsOf(list).length === 0 ? list : without(list, itemsOf(unwanted));
 });
 
-function contains(values: readonly Value[], wanted: Value): boolean {
-  return wanted instanceof DefValue ? values.includes(wanted) : values.some((value) => compare(wanted, value) === 0);
+function without(list: List, unwanted: readonly Term[]): List {
+  const kept = blanks(0);
+  for (const element of itemsOf(list)) if (!contains(unwanted, element)) kept.push(element);
+  return withItems(list, kept.slice());
+}
+
+function contains(terms: readonly Term[], wanted: Term): boolean {
+  for (let index = 0; index < terms.length; index++) if (areEqual(wanted, terms[index])) return true;
+  return false;
 }
 
 export const LIST_FLATTEN = new Operator('listflatten', 1, (list) => {
-  if (!(list instanceof ListValue)) return undefined;
-  const { elements, elementType } = list;
-  if (!elementType.element) return list;
-  if (!elements.every((inner) => inner instanceof ListValue)) return undefined;
-  const flat = elements.flatMap((inner) => inner.elements);
-  return new ListValue(flat, elementType.element);
+  if (!isList(list)) return undefined;
+  const innerType = list.type.element?.element;
+  if (!innerType) return list;
+  const lists = itemsOf(list);
+  return lists.every(isList) ? newList(joined(blanks(0), lists.flatMap(itemsOf)), innerType) : undefined;
 });
 
-// An index out of range is no error yet: the element may never be used.
-const printIndexing = (list: Value, index: Value): string => `${list}[${index}]`;
+/** An index out of range is no error yet: the element may never be used. */
+function elementAt(list: Term, index: Term): Term | undefined {
+  return isList(list) && typeof index === 'number' && index >= 0 && index < itemsOf(list).length ? itemsOf(list)[index] : undefined;
+}
 
-export const LIST_ELEMENT = new Operator(
-  'element',
-  2,
-  (list, index) => (list instanceof ListValue && index instanceof IntValue ? list.elements[index.value] : undefined),
-  { print: printIndexing },
-);
-
-export const LIST_SLICE = new Operator(
-  'slice',
-  2,
-  (list, indexes) => {
-    if (!(list instanceof ListValue && indexes instanceof ListValue)) return undefined;
-    const picked = indexes.elements.map((index) => (index instanceof IntValue ? list.elements[index.value] : undefined));
-    return picked.every((element) => element !== undefined) ? new ListValue(picked, list.elementType) : undefined;
-  },
-  { print: printIndexing },
-);
-
-function sequence(start: IntValue, count: number, step: IntValue): ListValue {
-  const elements = new Array<Value>(checkLength(Math.max(0, count)));
-  const isNarrow = Number.isSafeInteger(Math.abs(start.value) + Math.abs(step.value) * elements.length);
-  for (let index = 0; index < elements.length; index++) {
-    elements[index] = isNarrow ? intValue(start.value + step.value * index) : wideIntValue(start.exact + step.exact * BigInt(index));
+function slice(list: Term, indexes: Term): Term | undefined {
+  if (!isList(list) || !isList(indexes)) return undefined;
+  const picked = itemsOf(indexes).slice();
+  for (let at = 0; at < picked.length; at++) {
+    const element = elementAt(list, picked[at]);
+    if (element === undefined) return undefined;
+    picked[at] = element;
   }
-  return new ListValue(elements, INT);
+  return withItems(list, picked);
+}
+
+const printIndexing = (list: Term, index: Term): string => `${show(list)}[${show(index)}]`;
+
+export const LIST_ELEMENT = new Operator('element', 2, elementAt, { print: printIndexing });
+export const LIST_SLICE = new Operator('slice', 2, slice, { print: printIndexing });
+
+function sequence(start: Integer, count: number, step: Integer): List {
+  const elements = blanks(checkLength(Math.max(0, count)));
+  if (typeof start === 'number' && typeof step === 'number' && Number.isSafeInteger(Math.abs(start) + Math.abs(step) * elements.length)) {
+    for (let index = 0; index < elements.length; index++) elements[index] = start + step * index;
+  } else for (let index = 0; index < elements.length; index++) elements[index] = wrapped(BigInt(start) + BigInt(step) * BigInt(index));
+  return newList(elements, INT);
 }
 
 /** Counts up or down, and includes both ends. */
-export function closedRange(first: IntValue, last: IntValue): ListValue {
+export function closedRange(first: Integer, last: Integer): List {
   const distance = difference(last, first);
-  return sequence(first, Math.abs(distance) + 1, intValue(distance < 0 ? -1 : 1));
+  return sequence(first, Math.abs(distance) + 1, distance < 0 ? -1 : 1);
 }
 
 export const CLOSED_RANGE = new Operator(
   'closedrange',
   2,
-  (first, last) => (first instanceof IntValue && last instanceof IntValue ? closedRange(first, last) : undefined),
-  { print: (first, last) => `${first}...${last}` },
+  (first, last) => (isInteger(first) && isInteger(last) ? closedRange(first, last) : undefined),
+  { print: (first, last) => `${show(first)}...${show(last)}` },
 );
 
 export const RANGE = new Operator('range', 3, (start, end, step) => {
-  if (!(start instanceof IntValue && end instanceof IntValue && step instanceof IntValue)) return undefined;
-  return step.value === 0 ? fail('the step of !range is 0') : sequence(start, Math.ceil(difference(end, start) / step.value), step);
+  if (!isInteger(start) || !isInteger(end) || !isInteger(step)) return undefined;
+  return step === 0 ? fail('the step of !range is 0') : sequence(start, Math.ceil(difference(end, start) / Number(step)), step);
 });
 
-/** The function that gives `body` with the one variable bound to an item. */
-function binder(variables: Variables, body: Value, { record }: Context): (item: Value) => Value {
-  const bound = [UNSET];
-  const substitution = new Substitution(variables, bound, record);
-  if ((body.mask & variables.mask) === 0) return () => body;
-  return (item) => {
-    bound[0] = item;
-    return body.substitute(substitution);
+/** `body` with the first variable bound to `item`. */
+function evaluate(body: Term, bindings: Bindings, item: Term): Term {
+  bindings.rebind(0, item);
+  return resolve(body, bindings);
+}
+
+function mapDag(dag: Dag, body: Term, bindings: Bindings): Dag {
+  const items = itemsOf(dag).slice();
+  for (let index = 0; index < items.length; index++) {
+    const item = items[index];
+    items[index] = index > 0 && isDag(item) ? mapDag(item, body, bindings) : evaluate(body, bindings, item);
+  }
+  return withItems(dag, items);
+}
+
+export function forEachOperator(variable: Variable): Operator {
+  const binds = NO_VARIABLES.with(variable);
+  const fold: Fold = (items, _b, body, { element }, { record }) => {
+    if (isDag(items)) return mapDag(items, body, bindItems(binds, record));
+    if (!isList(items) || !element) return undefined;
+    const bindings = bindItems(binds, record);
+    const results = itemsOf(items).slice();
+    for (let index = 0; index < results.length; index++) results[index] = evaluate(body, bindings, results[index]);
+    return newList(results, element);
   };
+  const print = (items: Term, _b: Term, body: Term): string => `!foreach(${nameOf(variable)}, ${show(items)}, ${show(body)})`;
+  return new Operator('foreach', 3, fold, { kind: Kind.Binder, binds, print });
 }
 
-function mapDag(dag: DagValue, map: (value: Value) => Value): DagValue {
-  const operator = map(dag.operator);
-  const args = dag.args.map((arg) => (arg instanceof DagValue ? mapDag(arg, map) : map(arg)));
-  return new DagValue(operator, dag.operatorName, args, dag.names);
-}
-
-export function forEachOperator(name: string): Operator {
-  const variables = new Variables([name]);
-  const fold: Fold = (items, _b, body, type, context) => {
-    const map = binder(variables, body, context);
-    if (items instanceof DagValue) return mapDag(items, map);
-    return items instanceof ListValue && type.element ? new ListValue(items.elements.map(map), type.element) : undefined;
-  };
-  return new Operator('foreach', 3, fold, { binds: [name], print: (items, _b, body) => `!foreach(${name}, ${items}, ${body})` });
-}
-
-export function filterOperator(name: string): Operator {
-  const variables = new Variables([name]);
-  const fold: Fold = (list, _b, test, type, context) => {
-    if (!(list instanceof ListValue && type.element)) return undefined;
-    const judge = binder(variables, test, context);
-    const kept: Value[] = [];
-    for (const element of list.elements) {
-      const verdict = asInt(judge(element));
-      if (!verdict) return undefined;
-      if (verdict.value !== 0) kept.push(element);
+export function filterOperator(variable: Variable): Operator {
+  const binds = NO_VARIABLES.with(variable);
+  const fold: Fold = (list, _b, test, { element }, { record }) => {
+    if (!isList(list) || !element) return undefined;
+    const bindings = bindItems(binds, record);
+    const kept = itemsOf(list).slice();
+    let count = 0;
+    for (let index = 0; index < kept.length; index++) {
+      const holds = truthOf(evaluate(test, bindings, kept[index]));
+      if (holds === undefined) return undefined;
+      if (holds) kept[count++] = kept[index];
     }
-    return new ListValue(kept, type.element);
+    return newList(kept.slice(0, count), element);
   };
-  return new Operator('filter', 3, fold, { binds: [name], print: (list, _b, test) => `!filter(${name}, ${list}, ${test})` });
+  const print = (list: Term, _b: Term, test: Term): string => `!filter(${nameOf(variable)}, ${show(list)}, ${show(test)})`;
+  return new Operator('filter', 3, fold, { kind: Kind.Binder, binds, print });
 }
 
-export function foldLeftOperator(total: string, item: string): Operator {
-  const variables = new Variables([total, item]);
+export function foldLeftOperator(total: Variable, item: Variable): Operator {
+  const binds = NO_VARIABLES.with(total).with(item);
   const fold: Fold = (start, list, body, _type, { record }) => {
-    if (!(list instanceof ListValue)) return undefined;
-    return list.elements.reduce((sum, element) => new Substitution(variables, [sum, element], record).resolve(body), start);
+    if (!isList(list)) return undefined;
+    const bindings = bindItems(binds, record);
+    const elements = itemsOf(list);
+    let sum = start;
+    for (let index = 0; index < elements.length; index++) {
+      bindings.rebind(1, elements[index]);
+      sum = evaluate(body, bindings, sum);
+    }
+    return sum;
   };
-  const print = (start: Value, list: Value, body: Value): string => `!foldl(${start}, ${list}, ${total}, ${item}, ${body})`;
-  return new Operator('foldl', 3, fold, { binds: variables.names, print });
+  const print = (start: Term, list: Term, body: Term): string =>
+    `!foldl(${show(start)}, ${show(list)}, ${nameOf(total)}, ${nameOf(item)}, ${show(body)})`;
+  return new Operator('foldl', 3, fold, { kind: Kind.Binder, binds, print });
 }

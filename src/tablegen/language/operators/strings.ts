@@ -1,72 +1,97 @@
 /** Operators on strings. Lengths and positions count the bytes of UTF-8. */
 import { fromByteString, toByteString } from '../../../support/byte-strings.ts';
+import { asInteger, within64Bits } from '../conversions.ts';
 import { fail, Operator } from '../operation.ts';
 import { printRecord } from '../print.ts';
+import { show } from '../show.ts';
+import {
+  type Integer,
+  isCode,
+  isDef,
+  isInteger,
+  isList,
+  isVariable,
+  itemsOf,
+  maskOf,
+  nameOf,
+  newText,
+  recordOf,
+  type Term,
+  textOf,
+} from '../terms.ts';
 import { STRING } from '../types.ts';
-import { asInt, DefValue, FALSE, IntValue, intValue, ListValue, StringValue, TRUE, type Value, VarValue } from '../values.ts';
 
 export const STRING_CONCAT = new Operator('strconcat', 2, (a, b) => {
-  return a instanceof StringValue && b instanceof StringValue ? new StringValue(a.value + b.value, a.isCode || b.isCode) : undefined;
+  if (typeof a === 'string' && typeof b === 'string') return a + b;
+  return (maskOf(a) | maskOf(b)) === 0 ? concatenateCode(a, b) : undefined;
 });
+
+function concatenateCode(a: Term, b: Term): Term | undefined {
+  const [first, second] = [textOf(a), textOf(b)];
+  return first === undefined || second === undefined ? undefined : newText(first + second, true);
+}
 
 /** Only the letters of ASCII change. */
 function changeCase(name: string, change: (text: string) => string): Operator {
-  return new Operator(name, 1, (text) =>
-    text instanceof StringValue
-      ? new StringValue(/[^ -~]/.test(text.value) ? text.value.replace(/[ -~]+/g, change) : change(text.value))
-      : undefined,
-  );
+  return new Operator(name, 1, (operand) => {
+    const text = textOf(operand);
+    return text && (/[^ -~]/.test(text) ? text.replace(/[ -~]+/g, change) : change(text));
+  });
 }
 
 export const TO_LOWER = changeCase('tolower', (text) => text.toLowerCase());
 export const TO_UPPER = changeCase('toupper', (text) => text.toUpperCase());
 
-function checkStart(start: IntValue, bytes: string): number {
-  return start.value >= 0 && start.value <= bytes.length ? start.value : fail(`the position ${start} is outside 0 to ${bytes.length}`);
+function checkStart(start: Integer, bytes: string): number {
+  return start >= 0 && start <= bytes.length ? (start as number) : fail(`the position ${start} is outside 0 to ${bytes.length}`);
 }
 
-export const SUBSTR = new Operator('substr', 3, (text, start, length) => {
-  if (!(text instanceof StringValue && start instanceof IntValue && length instanceof IntValue)) return undefined;
-  if (length.value < 0) fail(`the length ${length} is negative`);
-  const bytes = toByteString(text.value);
-  const part = bytes.slice(checkStart(start, bytes), start.value + length.value);
-  return new StringValue(fromByteString(part), text.isCode);
+export const SUBSTR = new Operator('substr', 3, (operand, start, length) => {
+  const text = textOf(operand);
+  if (text === undefined || !isInteger(start) || !isInteger(length)) return undefined;
+  if (length < 0) fail(`the length ${length} is negative`);
+  const bytes = toByteString(text);
+  const from = checkStart(start, bytes);
+  return newText(fromByteString(bytes.slice(from, from + Number(length))), isCode(operand));
 });
 
-export const FIND = new Operator('find', 3, (text, wanted, start) => {
-  if (!(text instanceof StringValue && wanted instanceof StringValue && start instanceof IntValue)) return undefined;
-  const bytes = toByteString(text.value);
-  return intValue(bytes.indexOf(toByteString(wanted.value), checkStart(start, bytes)));
+export const FIND = new Operator('find', 3, (a, b, start) => {
+  const text = textOf(a);
+  const wanted = textOf(b);
+  if (text === undefined || wanted === undefined || !isInteger(start)) return undefined;
+  const bytes = toByteString(text);
+  return bytes.indexOf(toByteString(wanted), checkStart(start, bytes));
 });
 
 export const SUBST = new Operator('subst', 3, (target, replacement, value) => {
-  if (target instanceof DefValue && replacement instanceof DefValue && value instanceof DefValue)
-    return value === target ? replacement : value;
+  if (isDef(target) && isDef(replacement) && isDef(value)) return value === target ? replacement : value;
   // llvm-tblgen treats three variables like three records, and does not wait for their values.
-  if (target instanceof VarValue && replacement instanceof VarValue && value instanceof VarValue) {
-    return value.name === target.name ? replacement : value;
-  }
-  if (!(target instanceof StringValue && replacement instanceof StringValue && value instanceof StringValue)) return undefined;
-  if (target.value === '') fail('!subst cannot replace the empty string');
-  return new StringValue(value.value.split(target.value).join(replacement.value));
+  if (isVariable(target) && isVariable(replacement) && isVariable(value)) return nameOf(value) === nameOf(target) ? replacement : value;
+  const from = textOf(target);
+  const to = textOf(replacement);
+  const text = textOf(value);
+  if (from === undefined || to === undefined || text === undefined) return undefined;
+  if (from === '') fail('!subst cannot replace the empty string');
+  return text.split(from).join(to);
 });
 
-export const INTERLEAVE = new Operator('interleave', 2, (list, separator) => {
-  if (!(list instanceof ListValue && separator instanceof StringValue)) return undefined;
+export const INTERLEAVE = new Operator('interleave', 2, (list, between) => {
+  const separator = textOf(between);
+  if (!isList(list) || separator === undefined) return undefined;
   const parts: string[] = [];
-  let isCode = false;
-  for (const element of list.elements) {
-    const part = element instanceof StringValue ? element.value : asInt(element)?.toString();
+  let asCode = false;
+  for (const element of itemsOf(list)) {
+    const part = textOf(element) ?? asInteger(element);
     if (part === undefined) return undefined;
-    isCode ||= parts.length > 0 && element instanceof StringValue && element.isCode;
-    parts.push(part);
+    asCode ||= parts.length > 0 && isCode(element);
+    parts.push(typeof part === 'string' ? part : `${within64Bits(part)}`);
   }
-  return new StringValue(parts.join(separator.value), isCode);
+  return newText(parts.join(separator), asCode);
 });
 
 export const REPR = new Operator('repr', 1, (value) => {
-  if (!value.concrete) return undefined;
-  return new StringValue(value instanceof DefValue ? printRecord(value.record) : value.toString());
+  if (maskOf(value) !== 0) return undefined;
+  return isDef(value) ? printRecord(recordOf(value)) : show(value);
 });
 
 // biome-ignore format: a table
@@ -98,11 +123,11 @@ export function regularExpression(posix: string): RegExp {
   }
 }
 
-export const MATCH = new Operator('match', 2, (text, pattern) => {
-  if (!(text instanceof StringValue && pattern instanceof StringValue)) return undefined;
-  return regularExpression(pattern.value).test(toByteString(text.value)) ? TRUE : FALSE;
+export const MATCH = new Operator('match', 2, (a, b) => {
+  const [text, pattern] = [textOf(a), textOf(b)];
+  return text === undefined || pattern === undefined ? undefined : regularExpression(pattern).test(toByteString(text));
 });
 
-export function concatenate(a: Value, b: Value): Value {
-  return STRING_CONCAT.apply([a, b], STRING);
+export function concatenate(a: Term, b: Term): Term {
+  return STRING_CONCAT.apply(STRING, a, b);
 }

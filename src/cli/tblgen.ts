@@ -4,7 +4,6 @@ import { readFileIfPresent, readSource, refuseToOverwrite, STANDARD_STREAM, writ
 import { OutputFile } from '../node/output-file.ts';
 import { keepYoungGenerationSmall, tuneForShortRun } from '../node/tuning.ts';
 import { CompileError } from '../support/diagnostics.ts';
-import { reportSelection } from '../tablegen/generators/selection/report.ts';
 import { dumpJson, parseTableGen, printRecords, type RecordKeeper } from '../tablegen/language/index.ts';
 import { collect, newCommand, parseArguments } from './command.ts';
 
@@ -25,7 +24,7 @@ interface Action {
   readonly flag: string;
   readonly summary: string;
   /** Gives the output in pieces. */
-  readonly run: (records: RecordKeeper, flags: Flags) => Iterable<string>;
+  readonly run: (records: RecordKeeper, flags: Flags) => Iterable<string> | Promise<Iterable<string>>;
 }
 
 /** The first is the default. */
@@ -44,13 +43,15 @@ function printEnums(records: RecordKeeper, flags: Flags): string[] {
   return [...records.derivedFrom(flags.class, 'name').map((record) => `${record.name}, `), '\n'];
 }
 
-function printMatchTable(records: RecordKeeper, flags: Flags): string[] {
+async function printMatchTable(records: RecordKeeper, flags: Flags): Promise<string[]> {
+  // Loaded late, since it is a third of the command's code.
+  const { reportSelection } = await import('../tablegen/generators/selection/report.ts');
   const coverage = flags.giselCoverageFile === undefined ? undefined : readSource(flags.giselCoverageFile);
   const { optimizeMatchTable: optimize = true, warnOnSkippedPatterns: warnOnSkipped = false } = flags;
   return [reportSelection(records, { optimize, warnOnSkipped, coverage })];
 }
 
-export function main(args: readonly string[]): void {
+export async function main(args: readonly string[]): Promise<void> {
   const command = newCommand('tblgen')
     .argument('[input]', 'the .td file', STANDARD_STREAM)
     .option('-I <directory>', 'search this directory for includes', collect)
@@ -88,7 +89,7 @@ export function main(args: readonly string[]): void {
   for (const path of [input, ...records.includedFiles, flags.giselCoverageFile ?? input]) {
     for (const output of [flags.o, flags.d ?? STANDARD_STREAM]) refuseToOverwrite(path, output);
   }
-  write(action.run(records, flags), flags);
+  write(await action.run(records, flags), flags);
   if (flags.d !== undefined)
     writeOutput(
       flags.d,

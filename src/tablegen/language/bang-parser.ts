@@ -75,7 +75,7 @@ class Call {
   /** An operand in which the variables are visible. */
   body(variables: readonly Variable[], hint?: Type): Term {
     const { parser } = this;
-    parser.enterScope(undefined);
+    parser.enterScope();
     for (const variable of variables) {
       parser.scope.declare(nameOf(variable), variable);
       parser.boundNames.add(nameOf(variable));

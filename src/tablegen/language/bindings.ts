@@ -11,7 +11,7 @@ export class Variables {
   ) {}
 
   with(variable: Variable): Variables {
-    return new Variables([...this.names, nameOf(variable)], this.mask | variable.mask);
+    return new Variables(this.names.concat(nameOf(variable)), this.mask | variable.mask);
   }
 
   /** -1 if there is no such name. Of two equal names, the later counts. */

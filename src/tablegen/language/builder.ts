@@ -6,8 +6,8 @@ import { coerce, fail } from './operation.ts';
 import { type Check, NONE, type RecordKeeper, TableRecord } from './record.ts';
 import type { Field } from './shapes.ts';
 import { show, unquoted } from './show.ts';
-import type { Signature } from './signature.ts';
-import { resolve, substitute } from './substitution.ts';
+import { changed, resolve } from './substitution.ts';
+import type { Template } from './template.ts';
 import {
   blanks,
   isBits,
@@ -16,6 +16,7 @@ import {
   itemsOf,
   joined,
   maskOf,
+  NO_TERMS,
   nameOf,
   newBits,
   sourceOf,
@@ -28,9 +29,9 @@ import { bitsType, type Type } from './types.ts';
 
 /** A class or multiclass with its template arguments. */
 export interface Reference {
-  readonly template: TableRecord;
+  readonly template: Template;
   readonly position: number;
-  /** For each slot of the signature, the argument or the default. */
+  /** For each slot of the template, the argument or the default. */
   readonly values: Term[];
   /** How many arguments were given by position. */
   readonly positional: number;
@@ -47,14 +48,10 @@ export interface Assignment {
   readonly value: Term;
 }
 
-export function signatureOf(template: TableRecord): Signature {
-  return template.signature as Signature;
-}
-
 /** Binds the template arguments, and `NAME`. */
 export function bindReference({ template, values }: Reference, name: Term, record: TableRecord | undefined): Bindings {
   values[0] = name;
-  return bind(signatureOf(template).variables, values, record);
+  return bind(template.variables, values, record);
 }
 
 /** What a field of this type holds after an assignment. A `bits` field always holds separate bits. */
@@ -72,7 +69,7 @@ function store(record: TableRecord, index: number, value: Term): void {
   const { type } = field;
   let term = typeOf(value) === type && type.kind !== 'bits' ? value : storedIn(field, value);
   if (typeof term === 'object') {
-    if (term.mask === 0) term = record.keeper.constants.intern(term);
+    if (term.mask === 0) term = record.layout.keeper.constants.intern(term);
     else record.mask |= term.mask;
   }
   record.terms[index] = term;
@@ -82,6 +79,7 @@ function store(record: TableRecord, index: number, value: Term): void {
 export function declareField(record: TableRecord, field: Field): void {
   if (!record.has(field.name)) {
     record.layout = record.layout.with(field);
+    if (record.terms === NO_TERMS) record.terms = blanks(0);
     record.terms.push(UNSET);
   }
   store(record, record.layout.indexOf(field.name), UNSET);
@@ -118,14 +116,13 @@ export function resolveCheck({ position, condition, message }: Check, bindings: 
 
 function resolveFields(record: TableRecord, bindings: Bindings): void {
   const { terms } = record;
-  const { mask } = bindings;
   let unchanged = 0;
   record.mask = 0;
   for (let index = 0; index < terms.length; index++) {
     const term = terms[index];
     if (typeof term !== 'object') continue;
-    const resolved = term.mask & mask ? substitute(term, bindings) : term;
-    if (resolved === term) unchanged |= term.mask;
+    const resolved = changed(term, bindings);
+    if (resolved === undefined) unchanged |= term.mask;
     else store(record, index, resolved);
   }
   record.mask |= unchanged;
@@ -157,9 +154,9 @@ function attribute(error: unknown, record: TableRecord): unknown {
 
 export function copyFields(record: TableRecord, parent: TableRecord): void {
   record.mask |= parent.mask;
-  if (record.terms.length === 0) {
+  if (record.terms === NO_TERMS) {
     record.layout = parent.layout;
-    record.terms = parent.terms.slice();
+    if (parent.terms !== NO_TERMS) record.terms = parent.terms.slice();
   } else mergeFields(record, parent);
   if (parent.checks !== NONE) record.checks = record.checks === NONE ? parent.checks : [...record.checks, ...parent.checks];
 }
@@ -174,18 +171,18 @@ function mergeFields(record: TableRecord, { layout: inherited, terms }: TableRec
   }
 }
 
-export function inherit(record: TableRecord, reference: Reference): void {
-  const { template } = reference;
-  const { signature, ancestry } = record;
+/** `name` is what the superclass's `NAME` stands for. */
+export function inherit(record: TableRecord, reference: Reference, name: Term): void {
+  const parent = reference.template.record;
+  const { ancestry } = record;
   try {
-    if (signature && (template === record || template.isSubclassOf(record.name))) fail(`'${record.name}' cannot derive from itself`);
-    if (ancestry.has(template.name)) fail(`'${record.name}' already derives from '${template.name}'`);
-    copyFields(record, template);
+    if (ancestry.has(parent.name)) fail(`'${record.name}' already derives from '${parent.name}'`);
+    copyFields(record, parent);
   } catch (error) {
     throw record.keeper.sources.locate(error, reference.position);
   }
-  resolveRecord(record, bindReference(reference, signature ? signature.name : record.nameTerm, record));
-  record.ancestry = ancestry.with(template);
+  resolveRecord(record, bindReference(reference, name, record));
+  record.ancestry = ancestry.with(parent);
 }
 
 export function copyRecord(original: TableRecord): TableRecord {
@@ -212,6 +209,7 @@ export function runCheck({ position, condition, message }: Check, { report, sour
 export function register(record: TableRecord, name: string): void {
   const { keeper, checks } = record;
   keeper.defs.set(name, record);
+  record.terms = record.layout.share(record.terms);
   if (checks === NONE) return;
   for (const check of checks) runCheck(check, keeper, record);
   record.checks = NONE;

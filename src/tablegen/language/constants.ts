@@ -1,5 +1,5 @@
-/** Keeps one of each constant list, dag, `bits` and code fragment. Records share these, and two are equal only if they are the same. */
-import { type Aggregate, hashOfText, isCode, isDag, itemsOf, type Node, namesOf, type Term } from './terms.ts';
+/** Keeps one of each constant list, dag, `bits`, code fragment and `Class<arguments>`. Two of these are equal only if they are the same. */
+import { type Aggregate, areSame, hashOfText, isCode, isDag, itemsOf, type Node, namesOf, type Term } from './terms.ts';
 
 const HASH_MASK = 0x3fffffff;
 
@@ -68,10 +68,4 @@ function haveSameParts(one: Node, other: Node): boolean {
   if (isCode(one)) return one.a === other.a;
   if (isDag(one) && isDag(other) && !areSame(namesOf(one), namesOf(other))) return false;
   return areSame(itemsOf(one as Aggregate), itemsOf(other as Aggregate));
-}
-
-function areSame(one: readonly Term[], other: readonly Term[]): boolean {
-  if (one.length !== other.length) return false;
-  for (let index = 0; index < one.length; index++) if (one[index] !== other[index]) return false;
-  return true;
 }

@@ -2,29 +2,39 @@
  * Decides what becomes of each record, loop and check that the parser finishes. Inside a loop or multiclass it is kept as a prototype.
  * A loop is unrolled as soon as its list is known, and at the top level a record becomes a definition.
  */
-import { type Bindings, bind, bindFinally, bindNothing, type Variables } from './bindings.ts';
+import { type Bindings, bind, bindFinally, bindNothing, NO_VARIABLES, type Variables } from './bindings.ts';
 import { bindReference, copyRecord, define, type Reference, resolveCheck, resolveRecord, runCheck } from './builder.ts';
 import { type Check, type Instantiation, type RecordKeeper, TableRecord } from './record.ts';
 import { show } from './show.ts';
 import { resolve } from './substitution.ts';
-import { blanks, isList, isOperation, itemsOf, joined, Kind, type Term, type Variable } from './terms.ts';
+import type { Template } from './template.ts';
+import { appended, isList, isOperation, itemsOf, Kind, type Term, UNSET, type Variable } from './terms.ts';
 import type { Type } from './types.ts';
 
 /** A `foreach`, or one branch of an `if`: a loop with no variable over one element or none. */
 export class Loop {
   readonly entries: Entry[] = [];
+  private outer: Variables | undefined = undefined;
+  private inner = NO_VARIABLES;
 
   constructor(
     readonly position: number,
     readonly variable: Variable | undefined,
     readonly list: Term,
   ) {}
+
+  /** `outer` and the loop's own. Variables remember their slots for as long as this stays the same object. */
+  variablesWithin(outer: Variables): Variables {
+    if (outer !== this.outer) this.inner = outer.with(this.variable as Variable);
+    this.outer = outer;
+    return this.inner;
+  }
 }
 
 export type Entry = TableRecord | Loop | Check;
 
 export interface Multiclass {
-  readonly template: TableRecord;
+  readonly template: Template;
   readonly entries: Entry[];
 }
 
@@ -128,7 +138,7 @@ export class Expander {
       if (itemsOf(list).length > 0) this.expand(entries, bindings, expansion);
     } else {
       const elements = itemsOf(list);
-      const inner = bind((bindings.names as Variables).with(variable), joined(bindings.values, blanks(1)), undefined);
+      const inner = bind(loop.variablesWithin(bindings.names as Variables), appended(bindings.values, UNSET), undefined);
       for (let index = 0; index < elements.length; index++) {
         inner.rebind(bindings.values.length, elements[index]);
         this.expand(entries, inner, expansion);

@@ -3,84 +3,90 @@
  * so they are looked up very often. Uses that are written alike and have equal arguments share one record.
  */
 import { bind } from './bindings.ts';
-import { complete, copyFields, type Reference, register, resolveRecord, signatureOf } from './builder.ts';
+import { complete, copyFields, type Reference, register, resolveRecord } from './builder.ts';
 import { hasFreeVariable } from './free-variables.ts';
 import { type Fold, Operator } from './operation.ts';
 import { type RecordKeeper, TableRecord } from './record.ts';
 import { show } from './show.ts';
-import { ABSENT, itemsOf, Kind, type List, maskOf, nameOf, newList, newText, type Term, typeOf, withItems } from './terms.ts';
-import { recordType, Type } from './types.ts';
+import type { Template } from './template.ts';
+import { type Def, itemsOf, Kind, type List, maskOf, newInstanceDef, newList, newText, recordOf, type Term, typeOf } from './terms.ts';
+import { UNTYPED } from './types.ts';
 
 const MAX_DEPTH = 500;
 
-/** A class, and which of its arguments are given by name. */
-interface Form {
-  /** Its operands are the list of arguments, and the position of the use. */
-  readonly operator: Operator;
-  readonly type: Type;
-  /** The element type of that list. No other list has it, so once interned the list can hold its record. */
-  readonly argumentType: Type;
-}
-
 export class Instances {
-  private readonly forms = new Map<string, Form>();
+  /** For each class, and choice of arguments to give by name. Its operands are the list of arguments, and the position of the use. */
+  private readonly operators = new Map<string, Operator>();
   private depth = 0;
 
   constructor(private readonly keeper: RecordKeeper) {}
 
   apply({ template, position, values, positional, named }: Reference): Term {
-    const key = named.length === 0 ? template.name : `${template.name} ${positional} ${named}`;
-    const form = this.forms.get(key) ?? this.addForm(key, template, named);
+    const { name } = template.record;
+    const form = named.length === 0 ? name : `${name} ${named}`;
+    const operator = this.operators.get(form) ?? this.addOperator(form, template, named);
     const args = values.slice(1, 1 + positional + named.length);
     for (let index = 0; index < named.length; index++) args[positional + index] = values[named[index]];
-    return form.operator.apply(form.type, newList(args, form.argumentType), position);
+    return operator.apply(this.keeper.emptyAncestry.with(template.record).type, newList(args, UNTYPED), position);
   }
 
-  private addForm(key: string, template: TableRecord, named: readonly number[]): Form {
+  private addOperator(form: string, template: Template, named: readonly number[]): Operator {
     const { constants } = this.keeper;
-    const fold: Fold = (operand, position) => {
-      const args = operand as List;
-      if (args.mask !== 0 && hasFreeVariable(args)) return undefined;
-      const interned = constants.intern(args.mask === 0 ? args : withItems(args, itemsOf(args).map(standIn)));
-      if (interned.b === ABSENT) interned.b = this.instantiate(template, named, itemsOf(args), position as number).asTerm();
-      return interned.b as Term;
+    const fold: Fold = (operand, position, _c, type) => {
+      const list = operand as List;
+      if (list.mask !== 0 && hasFreeVariable(list)) return undefined;
+      const args = itemsOf(list);
+      const key = list.mask === 0 ? args : args.map(standIn);
+      const def = constants.intern(newInstanceDef(type, named.length === 0 ? key : [...key, marked(form)])) as Def;
+      if (recordOf(def) === undefined) this.instantiate(template, def, slotted(template, args, named), position as number);
+      return recordOf(def).asTerm();
     };
     const print = (operand: Term): string => {
       const args = itemsOf(operand as List);
       const positional = args.length - named.length;
       const label = (index: number): string =>
-        index < positional ? `${index}` : `"${nameOf(signatureOf(template).parameters[named[index - positional] - 1].variable)}"`;
-      return `${template.name}<${args.map((arg, index) => `${label(index)}: ${show(arg)}`).join(', ')}>`;
+        index < positional ? `${index}` : `"${template.variables.names[named[index - positional]]}"`;
+      return `${template.record.name}<${args.map((arg, index) => `${label(index)}: ${show(arg)}`).join(', ')}>`;
     };
-    const operator = new Operator(template.name, 1, fold, { kind: Kind.Instance, print });
-    const form = { operator, type: recordType([template]), argumentType: new Type('unset') };
-    this.forms.set(key, form);
-    return form;
+    const operator = new Operator(template.record.name, 1, fold, { kind: Kind.Instance, print });
+    this.operators.set(form, operator);
+    return operator;
   }
 
-  private instantiate(template: TableRecord, named: readonly number[], args: readonly Term[], position: number): TableRecord {
+  /** Gives `def` its record. Until that is complete, a use with the same arguments starts another, and so runs into the limit. */
+  private instantiate(template: Template, def: Def, values: Term[], position: number): void {
     const { keeper } = this;
     if (++this.depth > MAX_DEPTH) {
-      throw keeper.sources.error(position, `'${template.name}' is instantiated recursively, more than ${MAX_DEPTH} deep`);
+      throw keeper.sources.error(position, `'${template.record.name}' is instantiated recursively, more than ${MAX_DEPTH} deep`);
     }
     const name = keeper.newAnonymousName();
     const record = new TableRecord(keeper, name, position, true);
-    const { variables, defaults } = signatureOf(template);
-    // `NAME` gets no value here.
-    const values = defaults.slice();
-    const positional = args.length - named.length;
-    for (let index = 0; index < args.length; index++) values[index < positional ? index + 1 : named[index - positional]] = args[index];
-    copyFields(record, template);
-    resolveRecord(record, bind(variables, values, record));
-    record.ancestry = record.ancestry.with(template);
+    copyFields(record, template.record);
+    resolveRecord(record, bind(template.variables, values, record));
+    record.ancestry = record.ancestry.with(template.record);
     complete(record, undefined);
+    def.b = record;
+    // A record that has named itself has a reference already.
+    record.def ??= def;
     register(record, name);
     this.depth--;
-    return record;
   }
 }
 
-/** A constant for an argument that is none, such as a cast that waits for its record. No fragment that is written holds `}]`. */
+/** For each slot of the template, the argument or the default. `NAME` gets no value. */
+function slotted(template: Template, args: readonly Term[], named: readonly number[]): Term[] {
+  const values = template.defaults.slice();
+  const positional = args.length - named.length;
+  for (let index = 0; index < args.length; index++) values[index < positional ? index + 1 : named[index - positional]] = args[index];
+  return values;
+}
+
+/** A constant that no description can write, since a code fragment ends at `}]`. */
+function marked(text: string): Term {
+  return newText(`}]${text}`, true);
+}
+
+/** A constant for an argument that is none, such as a cast that waits for its record. */
 function standIn(argument: Term): Term {
-  return maskOf(argument) === 0 ? argument : newText(`}]${typeOf(argument)} ${show(argument)}`, true);
+  return maskOf(argument) === 0 ? argument : marked(`${typeOf(argument)} ${show(argument)}`);
 }

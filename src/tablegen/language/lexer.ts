@@ -13,6 +13,7 @@ const KEYWORDS = [
   'assert', 'bit', 'bits', 'class', 'code', 'dag', 'def', 'defm', 'defset', 'deftype', 'defvar', 'dump', 'else', 'false', 'field',
   'foreach', 'if', 'in', 'include', 'int', 'let', 'list', 'multiclass', 'string', 'then', 'true',
 ] as const;
+const LONGEST_KEYWORD = 'multiclass'.length;
 /** These start no longer token. */
 const LONE_MARKS = [']', '{', '}', '(', ')', '<', '>', ':', ';', ',', '=', '?'] as const;
 const OTHER_MARKS = ['-', '+', '[', '.', '#'] as const;
@@ -80,16 +81,16 @@ export class Lexer {
   private at = 0;
   private readonly includers: OpenFile[] = [];
   private readonly macros: Set<string>;
-  /** Equal words and strings share one text, which makes them quick to look up. The keywords come first. */
-  private readonly spellings = new NameTable();
-  private readonly texts: string[] = [...KEYWORDS];
+  /** Equal words share one string, which makes them quick to look up. The keywords come first. */
+  private readonly wordTable = new NameTable();
+  private readonly words: string[] = [...KEYWORDS];
 
   constructor(
     private readonly options: TableGenOptions,
     private readonly keeper: RecordKeeper,
   ) {
     this.macros = new Set(options.defines);
-    for (const keyword of KEYWORDS) this.spellings.internBytes(bytesOf(keyword), 0, keyword.length);
+    for (const keyword of KEYWORDS) this.wordTable.internBytes(bytesOf(keyword), 0, keyword.length);
     this.file = this.open(options.source);
     this.resume(this.file);
   }
@@ -174,15 +175,20 @@ export class Lexer {
     let hash = 0;
     for (const { length } = bytes; end < length && CLASSES[bytes[end]] >= Class.Digit; end++) hash = hashStep(hash, bytes[end]);
     this.at = end;
-    const spelling = this.intern(start, end, hash);
-    this.word = this.texts[spelling];
-    return spelling < KEYWORDS.length ? KEYWORDS[spelling] : 'name';
+    // Most records' names are written only once.
+    if (this.token === 'def' && end - start > LONGEST_KEYWORD) {
+      this.word = this.text(start, end);
+      return 'name';
+    }
+    const word = this.wordTable.intern(bytes, start, end, hash);
+    if (word === this.words.length) this.words.push(this.text(start, end));
+    this.word = this.words[word];
+    return word < KEYWORDS.length ? KEYWORDS[word] : 'name';
   }
 
-  private intern(start: number, end: number, hash: number): number {
-    const spelling = this.spellings.intern(this.bytes, start, end, hash);
-    if (spelling === this.texts.length) this.texts.push(byteString(this.bytes.subarray(start, end)));
-    return spelling;
+  /** With a character for each byte. */
+  private text(start: number, end: number): string {
+    return byteString(this.bytes.subarray(start, end));
   }
 
   /** Undefined after something that is no token. */
@@ -246,7 +252,7 @@ export class Lexer {
 
   /** Looks no further than `end`, and moves past what it finds. */
   private match(pattern: RegExp, end: number): RegExpExecArray | null {
-    const found = pattern.exec(byteString(this.bytes.subarray(this.at, end)));
+    const found = pattern.exec(this.text(this.at, end));
     if (found) this.at += found[0].length;
     return found;
   }
@@ -255,7 +261,6 @@ export class Lexer {
     const { bytes } = this;
     const start = this.at + 1;
     let end = start;
-    let hash = 0;
     let isPlain = true;
     for (let isEscaped = false; ; end++) {
       const code = end < bytes.length ? bytes[end] : 10;
@@ -263,10 +268,9 @@ export class Lexer {
       if (code === 10 || code === 13) throw this.error('this string is not closed on its line');
       isEscaped = code === 92 && !isEscaped;
       if (isEscaped || code > 127) isPlain = false;
-      hash = hashStep(hash, code);
     }
     this.at = end + 1;
-    const written = this.texts[this.intern(start, end, hash)];
+    const written = this.text(start, end);
     this.value = isPlain ? written : this.unescape(fromByteString(written));
     return 'quoted';
   }
@@ -284,7 +288,7 @@ export class Lexer {
     do end = bytes.indexOf(125, end + 1);
     while (end >= 0 && this.byteAt(end + 1) !== 93);
     if (end < 0) throw this.error("this code fragment has no closing '}]'");
-    this.value = newText(fromByteString(byteString(bytes.subarray(this.at + 2, end))).replaceAll('\r\n', '\n'), true);
+    this.value = newText(fromByteString(this.text(this.at + 2, end)).replaceAll('\r\n', '\n'), true);
     this.at = end + 2;
     return 'fragment';
   }

@@ -1,6 +1,6 @@
 /** Parses statements. There is no syntax tree: each statement takes effect as it is read, so a name must be declared before its use. */
 import { formatDiagnostic } from '../../support/diagnostics.ts';
-import { type Assignment, assign, declareField, inherit, type Reference, signatureOf, stored } from './builder.ts';
+import { type Assignment, assign, declareField, inherit, type Reference, stored } from './builder.ts';
 import { type Entry, Expander, forEachRecord, Loop, type Multiclass } from './expander.ts';
 import { mentions } from './free-variables.ts';
 import { Lexer } from './lexer.ts';
@@ -8,8 +8,8 @@ import { concatenate, IF, REPR } from './operators/index.ts';
 import type { TableGenOptions } from './options.ts';
 import { type Check, RecordKeeper, TableRecord } from './record.ts';
 import { show } from './show.ts';
-import { Signature } from './signature.ts';
 import type { Sources } from './sources.ts';
+import { Template } from './template.ts';
 import { blanks, joined, nameOf, newAnonymousName, newList, newVariable, type Term, typeOf, UNSET, type Variable } from './terms.ts';
 import { BIT, bitsType, INT, STRING } from './types.ts';
 import { ValueParser } from './value-parser.ts';
@@ -83,7 +83,7 @@ class Parser {
 
   /** One statement, or several in braces. */
   private block(): void {
-    this.values.enterScope(undefined);
+    this.values.enterScope();
     if (this.lexer.is('{')) this.braces(undefined);
     else this.statement();
     this.values.leaveScope();
@@ -101,55 +101,67 @@ class Parser {
     }
   }
 
-  /** All that follows the name of a class or definition. */
-  private record(record: TableRecord): void {
-    const { values } = this;
+  /** All that follows the name of a definition, or with `template` of a class. */
+  private record(record: TableRecord, template: Template | undefined): void {
+    const { lexer, values } = this;
     values.context.record = record;
-    values.enterScope(record);
-    if (record.signature) this.parameters(record.signature);
-    this.recordBody(record);
+    values.enterScope(record, template);
+    if (template) this.parameters(template);
+    if (lexer.accept(':')) {
+      do {
+        const superclass = this.superclass();
+        if (template) this.refuseCycle(record, superclass);
+        inherit(record, superclass, template ? template.nameVariable : record.nameTerm);
+      } while (lexer.accept(','));
+    }
+    this.applyLets(record);
+    if (!lexer.accept(';')) this.recordBody(record);
     values.leaveScope();
     values.context.record = undefined;
   }
 
-  private newTemplate(name: string, separator: ':' | '::', position: number): TableRecord {
-    const template = new TableRecord(this.keeper, name, position, false);
-    template.signature = new Signature(name + separator);
-    return template;
+  private refuseCycle(record: TableRecord, { template, position }: Reference): void {
+    if (template.record === record || template.record.isSubclassOf(record.name)) {
+      throw this.sources.error(position, `'${record.name}' cannot derive from itself`);
+    }
+  }
+
+  private newTemplate(name: string, separator: ':' | '::', position: number): Template {
+    return new Template(new TableRecord(this.keeper, name, position, false), separator);
   }
 
   private class(): void {
-    const { lexer, keeper } = this;
+    const { lexer, keeper, sources } = this;
     const { position } = lexer;
     const name = lexer.expectName('the class');
-    if (this.values.typeAliases.has(name)) throw this.sources.error(position, `'${name}' is already a type`);
-    const record = keeper.classes.get(name) ?? this.newTemplate(name, ':', position);
+    if (this.values.typeAliases.has(name)) throw sources.error(position, `'${name}' is already a type`);
+    const declared = keeper.templates.get(name);
+    const template = declared ?? this.newTemplate(name, ':', position);
+    const { record } = template;
     // An empty class serves as a forward declaration.
-    if (record.terms.length + signatureOf(record).parameters.length + record.superclasses.length > 0) {
-      throw this.sources.error(position, `class '${name}' is already defined`, [
-        this.sources.note(record.position, 'it was first declared here'),
-      ]);
+    if (record.terms.length + template.parameters.length + record.directSuperclasses.length > 0) {
+      throw sources.error(position, `class '${name}' is already defined`, [sources.note(record.position, 'it was first declared here')]);
     }
-    const wasDeclared = keeper.classes.has(name);
+    keeper.templates.set(name, template);
     keeper.classes.set(name, record);
-    this.record(record);
-    if (wasDeclared && record.directSuperclasses.length > 0) keeper.emptyAncestry.forgetIndirectClasses();
-    this.warnOfUnusedParameters(record);
+    this.record(record, template);
+    if (declared && record.directSuperclasses.length > 0) keeper.emptyAncestry.forgetIndirectClasses();
+    this.warnOfUnusedParameters(template);
   }
 
-  private parameters(signature: Signature): void {
+  private parameters(template: Template): void {
     const { lexer } = this;
     if (!lexer.accept('<')) return;
     do {
       const type = this.values.type();
       const { position } = lexer;
       const shortName = this.memberName('a template argument');
-      if (signature.indexOf(shortName) >= 0) throw this.sources.error(position, `'${shortName}' is declared twice`);
+      if (template.indexOf(shortName) >= 0) throw this.sources.error(position, `'${shortName}' is declared twice`);
       const written = lexer.accept('=') ? this.values.value(type) : UNSET;
       const defaultValue = stored(written, type);
       if (defaultValue === undefined)
         throw this.sources.error(position, `'${shortName}' of type ${type} cannot hold ${show(written)}, of type ${typeOf(written)}`);
-      signature.add(shortName, type, defaultValue, position);
+      template.add(shortName, type, defaultValue, position);
     } while (lexer.accept(','));
     lexer.expect('>', "or ',' after this template argument");
   }
@@ -160,9 +172,9 @@ class Parser {
     return lexer.expectName(what);
   }
 
-  private warnOfUnusedParameters(template: TableRecord): void {
+  private warnOfUnusedParameters(template: Template): void {
     if (!this.options.warnOnUnusedTemplateArguments) return;
-    for (const { variable, position, isUsed } of signatureOf(template).parameters) {
+    for (const { variable, position, isUsed } of template.parameters) {
       if (!isUsed)
         this.keeper.report(formatDiagnostic('warning', `unused template argument: ${nameOf(variable)}`, this.sources.locationOf(position)));
     }
@@ -175,12 +187,6 @@ class Parser {
 
   private recordBody(record: TableRecord): void {
     const { lexer } = this;
-    if (lexer.accept(':')) {
-      do inherit(record, this.superclass());
-      while (lexer.accept(','));
-    }
-    this.applyLets(record);
-    if (lexer.accept(';')) return;
     if (!lexer.is('{')) throw lexer.error("expected ';' or a body in braces");
     this.braces(record);
     if (lexer.is(';')) throw lexer.error("a body in braces takes no ';' after it");
@@ -220,7 +226,7 @@ class Parser {
 
   private multiclassName(): Variable | undefined {
     const { multiclass } = this.expander;
-    return multiclass && signatureOf(multiclass.template).name;
+    return multiclass?.template.nameVariable;
   }
 
   /** In a multiclass, a name that does not use `NAME` starts with it. */
@@ -243,7 +249,7 @@ class Parser {
     const position = this.lexer.is('name') ? this.lexer.position : keyword;
     const name = this.recordName();
     const record = new TableRecord(this.keeper, name ?? this.anonymousName(), position, name === undefined);
-    this.record(record);
+    this.record(record, undefined);
     this.expander.add(record);
   }
 
@@ -256,11 +262,11 @@ class Parser {
     const multiclass: Multiclass = { template, entries: [] };
     this.multiclasses.set(name, multiclass);
     expander.multiclass = multiclass;
-    this.values.enterScope(template);
-    this.parameters(signatureOf(template));
+    this.values.enterScope(undefined, template);
+    this.parameters(template);
     const inherits = lexer.accept(':');
     if (inherits) {
-      do this.instantiate(signatureOf(template).name, multiclass.entries);
+      do this.instantiate(template.nameVariable, multiclass.entries);
       while (lexer.accept(','));
     }
     if (!inherits || !lexer.accept(';')) this.braces(undefined);
@@ -292,7 +298,7 @@ class Parser {
       inClasses ||= this.keeper.classes.has(lexer.word);
       if (inClasses) {
         const superclass = this.superclass();
-        forEachRecord(entries, (record) => inherit(record, superclass));
+        forEachRecord(entries, (record) => inherit(record, superclass, record.nameTerm));
       } else this.instantiate(name, entries);
     }
     for (let index = 0; index < entries.length; index++) {
@@ -333,7 +339,7 @@ class Parser {
     const list = typeOf(first).element ? first : newList(values.range(first), INT);
     lexer.expect('in', "after the loop's list");
     const variable = newVariable(name, typeOf(list).element ?? INT);
-    values.enterScope(undefined);
+    values.enterScope();
     values.scope.declare(name, variable);
     this.loop(new Loop(position, variable, list));
     values.leaveScope();

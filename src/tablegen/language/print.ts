@@ -3,6 +3,7 @@ import { sorted } from './order.ts';
 import type { RecordKeeper, TableRecord } from './record.ts';
 import type { Ancestry, Layout } from './shapes.ts';
 import { show } from './show.ts';
+import type { Template } from './template.ts';
 import { isCode, nameOf, type Term, UNSET } from './terms.ts';
 import { STRING, type Type } from './types.ts';
 
@@ -53,8 +54,8 @@ class Form {
   }
 }
 
-export function printRecord(record: TableRecord): string {
-  const parameters = (record.signature?.parameters ?? []).map(
+export function printRecord(record: TableRecord, template?: Template): string {
+  const parameters = (template?.parameters ?? []).map(
     ({ variable, defaultValue }) => `${typeName(variable.type, defaultValue)} ${nameOf(variable)} = ${show(defaultValue)}`,
   );
   return new Form(record.layout).print(parameters.length > 0 ? `${record.name}<${parameters.join(', ')}>` : record.name, record);
@@ -67,7 +68,7 @@ export function sortedByName(records: ReadonlyMap<string, TableRecord>): TableRe
 /** In pieces, because a large target's records are more than one string can hold. */
 export function* printRecords(records: RecordKeeper): Generator<string> {
   yield '------------- Classes -----------------\n';
-  for (const record of sortedByName(records.classes)) yield `class ${printRecord(record)}`;
+  for (const record of sortedByName(records.classes)) yield `class ${printRecord(record, records.templates.get(record.name))}`;
   yield '------------- Defs -----------------\n';
   const forms = new Map<Layout, Form>();
   for (const record of sortedByName(records.defs)) {

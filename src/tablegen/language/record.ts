@@ -5,9 +5,9 @@ import { convert } from './conversions.ts';
 import { compareNumerically } from './order.ts';
 import { Ancestry, type Field, Layout } from './shapes.ts';
 import { unquoted } from './show.ts';
-import type { Signature } from './signature.ts';
 import { Sources } from './sources.ts';
-import { blanks, type Def, newDef, type Term } from './terms.ts';
+import type { Template } from './template.ts';
+import { type Def, NO_TERMS, newDef, type Term } from './terms.ts';
 import { BIT, type Type } from './types.ts';
 import { asInt, BitsValue, DagValue, DefValue, ListValue, StringValue, UNSET, type Value, viewOf } from './values.ts';
 
@@ -26,23 +26,22 @@ export interface Check {
 
 export const NONE: readonly never[] = [];
 
-/** A class, a multiclass or a definition. */
+/** A class or a definition. */
 export class TableRecord {
   layout: Layout;
   ancestry: Ancestry;
   /** The fields' values, in the order of `layout`. */
-  terms: Term[] = blanks(0);
+  terms: Term[] = NO_TERMS;
   /** Covers the masks of `terms`. */
   mask = 0;
-  /** Of a class or multiclass. */
-  signature: Signature | undefined = undefined;
   /** Those yet to run. If there are none, `NONE` itself. */
   checks: readonly Check[] = NONE;
   instantiation: Instantiation | undefined = undefined;
-  private def: Def | undefined = undefined;
+  /** Made when it is first needed. */
+  def: Def | undefined = undefined;
 
   constructor(
-    readonly keeper: RecordKeeper,
+    keeper: RecordKeeper,
     /** Symbolic inside a multiclass or loop. */
     public nameTerm: Term,
     readonly position: number,
@@ -50,6 +49,10 @@ export class TableRecord {
   ) {
     this.layout = keeper.emptyLayout;
     this.ancestry = keeper.emptyAncestry;
+  }
+
+  get keeper(): RecordKeeper {
+    return this.layout.keeper;
   }
 
   get name(): string {
@@ -233,10 +236,12 @@ export class RecordKeeper {
   /** The path of every included file. */
   readonly includedFiles = new Set<string>();
 
+  /** The classes again, with their parameters. */
+  readonly templates = new Map<string, Template>();
   readonly globalTerms = new Map<string, Term>();
   readonly sources = new Sources();
   readonly constants = new Constants();
-  readonly emptyLayout = new Layout();
+  readonly emptyLayout = new Layout(this);
   readonly emptyAncestry = new Ancestry();
   readonly recordTypes = new Map<string, Type>();
   referenceCount = 0;
@@ -250,7 +255,8 @@ export class RecordKeeper {
   }
 
   newAnonymousName(): string {
-    return `anonymous_${this.anonymousCount++}`;
+    // Pasting would keep the pieces, which take twice the memory.
+    return ['anonymous_', this.anonymousCount++].join('');
   }
 
   def(name: string): TableRecord {

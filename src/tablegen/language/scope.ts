@@ -1,4 +1,5 @@
 import type { TableRecord } from './record.ts';
+import type { Template } from './template.ts';
 import { newVariable, type Term } from './terms.ts';
 
 /** The names that a block, loop, record or multiclass makes visible. */
@@ -7,8 +8,10 @@ export class Scope {
 
   constructor(
     readonly parent: Scope | undefined,
-    /** Its fields are visible, and a template's parameters and `NAME`. */
-    readonly owner: TableRecord | undefined,
+    /** Its fields are visible. */
+    readonly record: TableRecord | undefined,
+    /** Its parameters and `NAME` are visible. */
+    readonly template: Template | undefined,
   ) {}
 
   declares(name: string): boolean {
@@ -23,20 +26,22 @@ export class Scope {
   lookUp(name: string): Term | undefined {
     let found: Term | undefined;
     for (let scope: Scope | undefined = this; scope !== undefined && found === undefined; scope = scope.parent) {
-      const { locals, owner } = scope;
-      found = locals?.get(name) ?? (owner && memberOf(owner, name));
+      const { locals, record, template } = scope;
+      found = locals?.get(name) ?? (record && fieldOf(record, name)) ?? (template && parameterOf(template, name));
     }
     return found;
   }
 }
 
-function memberOf({ layout, signature }: TableRecord, name: string): Term | undefined {
-  const field = layout.indexOf(name);
-  if (field >= 0) return newVariable(name, layout.field(field).type);
-  if (signature === undefined) return undefined;
-  const index = signature.indexOf(name);
-  if (index < 0) return name === 'NAME' ? signature.name : undefined;
-  const parameter = signature.parameters[index];
+function fieldOf({ layout }: TableRecord, name: string): Term | undefined {
+  const index = layout.indexOf(name);
+  return index < 0 ? undefined : newVariable(name, layout.field(index).type);
+}
+
+function parameterOf(template: Template, name: string): Term | undefined {
+  const index = template.indexOf(name);
+  if (index < 0) return name === 'NAME' ? template.nameVariable : undefined;
+  const parameter = template.parameters[index];
   parameter.isUsed = true;
   return parameter.variable;
 }

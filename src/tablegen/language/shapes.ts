@@ -2,7 +2,8 @@
  * What records have in common. A large target has 100,000 records but only a few thousand different lists of fields and superclasses,
  * so a record holds just its values and points to a shared `Layout` and `Ancestry`. Adding to one gives another, and is cached.
  */
-import type { TableRecord } from './record.ts';
+import type { RecordKeeper, TableRecord } from './record.ts';
+import { areSame, NO_TERMS, type Term } from './terms.ts';
 import { recordType, type Type } from './types.ts';
 
 export interface Field {
@@ -20,10 +21,12 @@ interface Merge {
 
 export class Layout {
   private readonly extensions = new Map<string, Layout[]>();
+  private lastShared = NO_TERMS;
   private merges: Map<Layout, Merge> | undefined = undefined;
 
   /** A layout shares its tables with its first extension, so entries from `size` on are not its own. */
   constructor(
+    readonly keeper: RecordKeeper,
     private readonly fields: Field[] = [],
     private readonly indexes = new Map<string, number>(),
     readonly size = 0,
@@ -37,6 +40,12 @@ export class Layout {
   indexOf(name: string): number {
     const index = this.indexes.get(name);
     return index !== undefined && index < this.size ? index : -1;
+  }
+
+  /** For a complete record's values. They are often those of the last record with this layout. */
+  share(terms: Term[]): Term[] {
+    if (!areSame(terms, this.lastShared)) this.lastShared = terms;
+    return this.lastShared;
   }
 
   /** Appends the fields of `other` that this layout lacks. */
@@ -64,7 +73,7 @@ export class Layout {
     const indexes = shares ? this.indexes : new Map(fields.map((each, index) => [each.name, index]));
     fields.push(field);
     indexes.set(field.name, size);
-    const layout = new Layout(fields, indexes, size + 1);
+    const layout = new Layout(this.keeper, fields, indexes, size + 1);
     this.extensions.set(field.name, [...known, layout]);
     return layout;
   }
@@ -105,7 +114,7 @@ export class Ancestry {
     this.extensions ??= new Map();
     let extended = this.extensions.get(parent);
     if (!extended) {
-      extended = new Ancestry([...this.direct, parent]);
+      extended = new Ancestry(this.direct.concat(parent));
       this.extensions.set(parent, extended);
     }
     return extended;

@@ -2,12 +2,13 @@
  * Substitutes values for variables. An operation is folded when it is made, and again only when an operand changes. That order is
  * visible: it decides what `-print-records` shows for a class, and how anonymous records are numbered.
  *
- * Each kind of node has a small function of its own, which V8 optimises early and seldom has to throw away.
+ * Each kind of node has a small function of its own, which V8 optimises early and seldom has to throw away. These give
+ * undefined if nothing changed, because comparing two terms of any sort costs a call even in optimised code.
  */
 import { type Bindings, Role } from './bindings.ts';
-import { asInteger, bitOf, truthOf } from './conversions.ts';
+import { bitOf, truthOf } from './conversions.ts';
 import { freeVariables } from './free-variables.ts';
-import { newOperation } from './operation.ts';
+import { isDecided, newOperation } from './operation.ts';
 import {
   type Aggregate,
   type Bits,
@@ -27,20 +28,26 @@ import {
   withItems,
 } from './terms.ts';
 
-/** Gives the same term back if nothing changed. */
 export function resolve(term: Term, bindings: Bindings): Term {
-  return typeof term === 'object' && (term.mask & bindings.mask) !== 0 ? substitute(term, bindings) : term;
+  return changed(term, bindings) ?? term;
+}
+
+/** Like `resolve`, but undefined if the term stays as it is. */
+export function changed(term: Term, bindings: Bindings): Term | undefined {
+  return typeof term === 'object' && (term.mask & bindings.mask) !== 0 ? substitute(term, bindings) : undefined;
 }
 
 /** An argument that a class uses twice is one node in two places. The stamp saves doing its work twice. */
-export function substitute(node: Node, bindings: Bindings): Term {
+function substitute(node: Node, bindings: Bindings): Term | undefined {
   const { kind } = node;
   if (kind === Kind.Variable) return lookUp(node as Variable, bindings);
-  if (node.stamp === bindings.stamp) return node.result as Term;
+  const isRepeat = node.stamp === bindings.stamp;
+  const isShared = node.result !== null;
+  if (isRepeat && isShared) return node.result as Term | undefined;
   const step = STEPS[kind];
-  const result = step(node as never, bindings);
+  const result = kind === Kind.Strict ? inStrict(node as Operation, bindings) : step(node as never, bindings);
   node.stamp = bindings.stamp;
-  node.result = result;
+  if (isRepeat || isShared) node.result = result;
   return result;
 }
 
@@ -55,119 +62,124 @@ function slotOf(variable: Variable, bindings: Bindings): number {
   return variable.b === bindings.names ? variable.c : findSlot(variable, bindings);
 }
 
-function lookUp(variable: Variable, bindings: Bindings): Term {
+function lookUp(variable: Variable, bindings: Bindings): Term | undefined {
   const slot = slotOf(variable, bindings);
-  if (slot < 0) return variable;
+  if (slot < 0) return undefined;
   const value = bindings.values[slot];
-  const isSettled = typeof value !== 'object' || ((value.mask & bindings.mask) === 0 && value !== UNSET);
+  const isSettled = typeof value !== 'object' || ((value.mask & bindings.mask) === 0 && value.kind !== Kind.Unset);
   return isSettled && bindings.whole === undefined ? value : lookUpWithCare(variable, slot, bindings);
 }
 
-function lookUpWithCare(variable: Variable, slot: number, part: Bindings): Term {
-  if (part.hidden?.includes(nameOf(variable))) return variable;
+function lookUpWithCare(variable: Variable, slot: number, part: Bindings): Term | undefined {
+  if (part.hidden?.includes(nameOf(variable))) return undefined;
   const bindings = part.whole ?? part;
   const { values, role } = bindings;
-  const value = values[slot];
-  if (value === UNSET && role === Role.Fields) return variable;
-  if ((maskOf(value) & bindings.mask) === 0 || (values.length === 1 && role !== Role.Fields)) return value;
-  bindings.resolved ??= new Array(values.length);
+  let value: Term | null | undefined = values[slot];
+  if (value === UNSET && role === Role.Fields) return undefined;
+  if ((maskOf(value) & bindings.mask) !== 0 && (values.length > 1 || role === Role.Fields)) value = resolveSlot(slot, bindings);
+  return value === null || value === variable ? undefined : value;
+}
+
+function resolveSlot(slot: number, bindings: Bindings): Term | null | undefined {
+  bindings.resolved ??= new Array(bindings.values.length);
   const { resolved } = bindings;
   if (resolved[slot] === undefined) {
     // Meanwhile the variable stands for itself, so the results from inside and outside may differ.
     resolved[slot] = null;
     bindings.renewStamp();
-    resolved[slot] = substitute(value as Node, bindings);
+    resolved[slot] = resolve(bindings.values[slot], bindings);
     bindings.renewStamp();
   }
-  return resolved[slot] ?? variable;
+  return resolved[slot];
 }
 
-function inAnonymousName(name: Variable, bindings: Bindings): Term {
+function inAnonymousName(name: Variable, bindings: Bindings): Term | undefined {
   const { renaming } = bindings.whole ?? bindings;
   if (renaming?.from === nameOf(name)) return renaming.to;
-  return bindings.final ? nameOf(name) : name;
+  return bindings.final ? nameOf(name) : undefined;
 }
 
-function inItems(aggregate: Aggregate, bindings: Bindings): Term {
+function inItems(aggregate: Aggregate, bindings: Bindings): Term | undefined {
   const items = itemsOf(aggregate);
-  let changed: Term[] | undefined;
+  let copy: Term[] | undefined;
   for (let index = 0; index < items.length; index++) {
-    const item = items[index];
-    const resolved = resolve(item, bindings);
-    if (resolved === item) continue;
-    changed ??= items.slice();
-    changed[index] = resolved;
+    const item = changed(items[index], bindings);
+    if (item === undefined) continue;
+    copy ??= items.slice();
+    copy[index] = item;
   }
-  return changed === undefined ? aggregate : withItems(aggregate, changed);
+  return copy && withItems(aggregate, copy);
 }
 
-function inBits(bits: Bits, bindings: Bindings): Term {
+function inBits(bits: Bits, bindings: Bindings): Term | undefined {
   const items = itemsOf(bits);
   // A bit that refers to an unset bit of a field keeps the reference. Encodings depend on this.
   const keepsUnsetBits = bindings.role === Role.Fields && bindings.whole === undefined;
   const { mask } = bindings;
-  let changed: Term[] | undefined;
-  let source: Node | undefined;
-  let resolvedSource: Term = UNSET;
+  let copy: Term[] | undefined;
+  let source: Node = UNSET;
+  let newSource: Term | undefined;
   for (let index = 0; index < items.length; index++) {
     const bit = items[index];
     if (typeof bit !== 'object' || (bit.mask & mask) === 0) continue;
-    let resolved: Term;
-    if (isVariableBit(bit)) {
-      if (sourceOf(bit) !== source) {
-        source = sourceOf(bit);
-        resolvedSource = substitute(source, bindings);
-      }
-      resolved = resolvedSource === source ? bit : bitOf(resolvedSource, indexOf(bit));
-    } else resolved = bitOf(substitute(bit, bindings), 0);
-    if (resolved === bit || (resolved === UNSET && keepsUnsetBits)) continue;
-    changed ??= items.slice();
-    changed[index] = resolved;
+    const from = isVariableBit(bit) ? sourceOf(bit) : bit;
+    if (from !== source) {
+      source = from;
+      newSource = substitute(from, bindings);
+    }
+    if (newSource === undefined) continue;
+    const resolved = bitOf(newSource, isVariableBit(bit) ? indexOf(bit) : 0);
+    if (typeof resolved === 'object' && (resolved === bit || (resolved === UNSET && keepsUnsetBits))) continue;
+    copy ??= items.slice();
+    copy[index] = resolved;
   }
-  return changed === undefined ? bits : withItems(bits, changed);
+  return copy && withItems(bits, copy);
 }
 
-function inVariableBit(bit: VariableBit, bindings: Bindings): Term {
+function inVariableBit(bit: VariableBit, bindings: Bindings): Term | undefined {
   const source = substitute(sourceOf(bit), bindings);
-  return source === sourceOf(bit) ? bit : bitOf(source, indexOf(bit));
+  return source === undefined ? undefined : bitOf(source, indexOf(bit));
 }
 
-/** The operation with these operands, folded if it can be. */
-function refold(operation: Operation, a: Term, b: Term, c: Term, bindings: Bindings): Term {
-  const { operator, type } = operation;
-  const isSame = a === operation.a && b === operation.b && c === operation.c;
-  if (isSame && (operator.mask & bindings.mask) === 0) return operation;
-  return operator.fold(a, b, c, type, bindings) ?? (isSame ? operation : newOperation(operator, a, b, c, type));
+/** The operation with those operands that have changed, folded if it can be. */
+function refold(old: Operation, newA: Term | undefined, newB: Term | undefined, newC: Term | undefined, bindings: Bindings) {
+  const { operator, type } = old;
+  const isSame = newA === undefined && newB === undefined && newC === undefined;
+  if (isSame && (operator.mask & bindings.mask) === 0) return undefined;
+  const a = newA ?? old.a;
+  const b = newB ?? old.b;
+  const c = newC ?? old.c;
+  return operator.fold(a, b, c, type, bindings) ?? (isSame ? undefined : newOperation(operator, a, b, c, type));
 }
 
-function inStrict(operation: Operation, bindings: Bindings): Term {
+function inStrict(operation: Operation, bindings: Bindings): Term | undefined {
   const { a, b, c } = operation;
-  return refold(operation, resolve(a, bindings), resolve(b, bindings), resolve(c, bindings), bindings);
+  return refold(operation, changed(a, bindings), changed(b, bindings), changed(c, bindings), bindings);
 }
 
-function inShortCircuit(operation: Operation, bindings: Bindings): Term {
-  const a = resolve(operation.a, bindings);
-  const { absorbing } = operation.operator;
-  if (asInteger(a) === absorbing) return absorbing as number;
-  return refold(operation, a, resolve(operation.b, bindings), operation.c, bindings);
+function inShortCircuit(operation: Operation, bindings: Bindings): Term | undefined {
+  const a = changed(operation.a, bindings);
+  const { operator } = operation;
+  if (isDecided(operator, a ?? operation.a)) return operator.absorbing;
+  return refold(operation, a, changed(operation.b, bindings), undefined, bindings);
 }
 
-function inChoice(operation: Operation, bindings: Bindings): Term {
+function inChoice(operation: Operation, bindings: Bindings): Term | undefined {
   const { b, c } = operation;
-  const condition = resolve(operation.a, bindings);
-  const holds = truthOf(condition);
+  const condition = changed(operation.a, bindings);
+  const holds = condition === undefined ? undefined : truthOf(condition);
   if (holds !== undefined) return resolve(holds ? b : c, bindings);
-  return refold(operation, condition, resolve(b, bindings), resolve(c, bindings), bindings);
+  return refold(operation, condition, changed(b, bindings), changed(c, bindings), bindings);
 }
 
-function inInstance(operation: Operation, bindings: Bindings): Term {
+function inInstance(operation: Operation, bindings: Bindings): Term | undefined {
   return inStrict(operation, bindings.final ? bindings.restricted(undefined, false) : bindings);
 }
 
-function inBinderAfresh(operation: Operation, bindings: Bindings): Term {
+function inBinderAfresh(operation: Operation, bindings: Bindings): Term | undefined {
   const { names, mask } = operation.operator.binds;
   const inner = mask & bindings.mask ? bindings.restricted(names, bindings.final) : bindings;
-  return refold(operation, resolve(operation.a, bindings), resolve(operation.b, bindings), resolve(operation.c, inner), bindings);
+  return refold(operation, changed(operation.a, bindings), changed(operation.b, bindings), changed(operation.c, inner), bindings);
 }
 
 /** The last constant that a binder gave, and what its free variables stood for. */
@@ -185,7 +197,7 @@ function inputOf(variable: Variable, bindings: Bindings): Term {
 }
 
 /** Successive records mostly ask a loop for the same list. While a record is incomplete, no later definition can change a constant. */
-function inBinder(operation: Operation, bindings: Bindings): Term {
+function inBinder(operation: Operation, bindings: Bindings): Term | undefined {
   const isFirstUse = operation.stamp === 0;
   if (isFirstUse || bindings.role !== Role.Arguments || bindings.record === undefined || bindings.whole !== undefined) {
     return inBinderAfresh(operation, bindings);
@@ -200,7 +212,7 @@ function inBinder(operation: Operation, bindings: Bindings): Term {
   while (agreeing < inputs.length && inputOf(variables[agreeing], bindings) === inputs[agreeing]) agreeing++;
   if (last.result !== undefined && agreeing === variables.length) return last.result;
   const result = inBinderAfresh(operation, bindings);
-  if (maskOf(result) !== 0) return result;
+  if (result === undefined || maskOf(result) !== 0) return result;
   const current: Term[] = variables.slice();
   for (let index = 0; index < current.length; index++) {
     const input = inputOf(variables[index], bindings);
@@ -213,14 +225,13 @@ function inBinder(operation: Operation, bindings: Bindings): Term {
   return result;
 }
 
-/** By kind. Constants need none. */
-const STEPS: ((node: never, bindings: Bindings) => Term)[] = [];
+/** By kind, but for constants and the two commonest kinds. */
+const STEPS: ((node: never, bindings: Bindings) => Term | undefined)[] = [];
 STEPS[Kind.List] = inItems;
 STEPS[Kind.Bits] = inBits;
 STEPS[Kind.Dag] = inItems;
 STEPS[Kind.VariableBit] = inVariableBit;
 STEPS[Kind.AnonymousName] = inAnonymousName;
-STEPS[Kind.Strict] = inStrict;
 STEPS[Kind.ShortCircuit] = inShortCircuit;
 STEPS[Kind.Choice] = inChoice;
 STEPS[Kind.Binder] = inBinder;

@@ -53,7 +53,7 @@ export class Node<K extends Kind = Kind, A = unknown, B = unknown, C = unknown, 
   /** Of the last substitution in this node. In an interned constant, its hash. */
   stamp = 0;
   /** Of that substitution. In a constant, the equal one that is interned. */
-  result: Term | undefined = undefined;
+  result: Term | undefined | null = null;
 
   constructor(
     readonly kind: K,
@@ -69,8 +69,8 @@ export class Node<K extends Kind = Kind, A = unknown, B = unknown, C = unknown, 
 
 /** `[{ code }]`, which is a string that prints differently. */
 export type Code = Node<Kind.Code, string>;
-/** A reference to a record. There is one for each record. */
-export type Def = Node<Kind.Def, TableRecord>;
+/** A reference to a record. There is one for each record. If `Class<arguments>` made that, its items are the arguments. */
+export type Def = Node<Kind.Def, Term[], TableRecord>;
 export type List = Node<Kind.List, Term[]>;
 /** Least significant first. Each item is a boolean, `UNSET`, a `VariableBit`, or a symbolic term of type `bit`. */
 export type Bits = Node<Kind.Bits, Term[]>;
@@ -128,7 +128,7 @@ export function namesOf(dag: Dag): Term[] {
 }
 
 export function recordOf(def: Def): TableRecord {
-  return def.a;
+  return def.b;
 }
 
 export function nameOf(variable: Variable): string {
@@ -179,21 +179,25 @@ function maskOfAll(terms: readonly Term[]): number {
   return mask;
 }
 
-/** A constant that equals no other, and so is interned from the start. */
-function unique<K extends Kind, A>(kind: K, type: Type, content: A, hash: number): Node<K, A> {
-  const node = new Node(kind, type, 0, undefined, content, undefined, undefined);
+/** Marks a constant that equals no other as interned. */
+function unique<T extends Node>(node: T, hash: number): T {
   node.stamp = hash;
   node.result = node;
   return node;
 }
 
-// V8 throws away optimised code whenever a field first holds another sort of value, so these show it both sorts at the start.
+// V8 throws away optimised code whenever a field first holds another sort of value, so these two show it both sorts at the start.
 new Node(Kind.Unset, UNTYPED, 0, ABSENT, ABSENT, ABSENT, ABSENT).result = ABSENT;
 /** `?` */
-export const UNSET: Node = unique(Kind.Unset, UNTYPED, undefined, 2);
+export const UNSET: Node = unique(new Node(Kind.Unset, UNTYPED, 0, undefined, undefined, undefined, undefined), 2);
 
 export function newDef(record: TableRecord, type: Type, hash: number): Def {
-  return unique(Kind.Def, type, record, hash);
+  return unique(new Node(Kind.Def, type, 0, undefined, NO_TERMS, record, ABSENT), hash);
+}
+
+/** Has no record yet. Interning it finds the one that has, if there is one. */
+export function newInstanceDef(type: Type, args: Term[]): Node<Kind.Def, Term[], TableRecord | undefined> {
+  return new Node(Kind.Def, type, 0, undefined, args, undefined, ABSENT);
 }
 
 export function newText(text: string, asCode: boolean): Term {
@@ -241,6 +245,9 @@ export function blanks(length: number): Term[] {
   return length <= BLANKS.length ? BLANKS.slice(0, length) : new Array<Term>(length).fill(UNSET);
 }
 
+/** Never added to. */
+export const NO_TERMS = blanks(0);
+
 export function joined(first: readonly Term[], second: readonly Term[], skipped = 0): Term[] {
   const terms = blanks(first.length + second.length - skipped);
   let at = 0;
@@ -249,8 +256,20 @@ export function joined(first: readonly Term[], second: readonly Term[], skipped 
   return terms;
 }
 
+export function appended(terms: readonly Term[], term: Term): Term[] {
+  const last = blanks(1);
+  last[0] = term;
+  return joined(terms, last);
+}
+
 export function replaced(terms: readonly Term[], index: number, term: Term): Term[] {
   const copy = terms.slice();
   copy[index] = term;
   return copy;
+}
+
+export function areSame(one: readonly Term[], other: readonly Term[]): boolean {
+  if (one.length !== other.length) return false;
+  for (let index = 0; index < one.length; index++) if (one[index] !== other[index]) return false;
+  return true;
 }

@@ -2,7 +2,7 @@
 import type { CompileError } from '../../support/diagnostics.ts';
 import { parseBangOperator } from './bang-parser.ts';
 import { bindNothing } from './bindings.ts';
-import { type Reference, signatureOf } from './builder.ts';
+import type { Reference } from './builder.ts';
 import { bitOf } from './conversions.ts';
 import { Instances } from './instances.ts';
 import type { Lexer } from './lexer.ts';
@@ -11,7 +11,7 @@ import { CLOSED_RANGE, closedRange, concatenate, fieldOperator, LIST_CONCAT, LIS
 import { NONE, type RecordKeeper, type TableRecord } from './record.ts';
 import { Scope } from './scope.ts';
 import { show, unquoted } from './show.ts';
-import type { Parameter } from './signature.ts';
+import type { Parameter, Template } from './template.ts';
 import {
   ABSENT,
   blanks,
@@ -35,7 +35,7 @@ const MAX_NESTING = 1000;
 const described = (value: Term): string => `${show(value)}, of type ${typeOf(value)}`;
 
 export class ValueParser {
-  scope = new Scope(undefined, undefined);
+  scope = new Scope(undefined, undefined, undefined);
   /** Has the record being parsed. */
   readonly context = bindNothing();
   readonly typeAliases = new Map<string, Type>();
@@ -58,8 +58,8 @@ export class ValueParser {
     return this.keeper.sources.error(position, message);
   }
 
-  enterScope(owner: TableRecord | undefined): void {
-    this.scope = new Scope(this.scope, owner);
+  enterScope(record?: TableRecord, template?: Template): void {
+    this.scope = new Scope(this.scope, record, template);
   }
 
   leaveScope(): void {
@@ -83,7 +83,7 @@ export class ValueParser {
     }
     if (!lexer.is('name')) throw lexer.error('expected a type');
     const alias = this.typeAliases.get(lexer.word);
-    if (!alias) return recordType([this.className()]);
+    if (!alias) return recordType([this.className().record]);
     lexer.next();
     return alias;
   }
@@ -96,13 +96,13 @@ export class ValueParser {
     return type;
   }
 
-  className(): TableRecord {
+  className(): Template {
     const { position } = this.lexer;
     return this.classNamed(this.lexer.expectName('a class'), position);
   }
 
-  private classNamed(name: string, position: number): TableRecord {
-    const found = this.keeper.classes.get(name);
+  private classNamed(name: string, position: number): Template {
+    const found = this.keeper.templates.get(name);
     if (!found) throw this.errorAt(position, `no class is named '${name}'`);
     return found;
   }
@@ -165,7 +165,7 @@ export class ValueParser {
     if (found !== undefined) return found;
     // A definition may name itself. It is looked up when it is complete.
     const { record } = this.context;
-    if (record?.nameTerm === name && !record.signature) return laterCast(name, record.ancestry.type);
+    if (record?.nameTerm === name && keeper.classes.get(name) !== record) return laterCast(name, record.ancestry.type);
     throw this.errorAt(position, `'${name}' is not defined`);
   }
 
@@ -362,9 +362,9 @@ export class ValueParser {
   }
 
   /** The optional `<arguments>` after the name of a class or multiclass. */
-  reference(template: TableRecord, position: number): Reference {
+  reference(template: Template, position: number): Reference {
     const { lexer } = this;
-    const { parameters, defaults } = signatureOf(template);
+    const { parameters, defaults } = template;
     const values = defaults.slice();
     let named: readonly number[] = NONE;
     let positional = 0;
@@ -375,7 +375,7 @@ export class ValueParser {
         const value = this.value(expected);
         if (lexer.is('=')) named = [...named, this.namedArgument(template, unquoted(value), start, values, positional, named)];
         else if (named !== NONE) throw this.errorAt(start, 'an argument by position cannot follow one by name');
-        else if (!expected) throw this.errorAt(start, `too many template arguments: '${template.name}' has ${parameters.length}`);
+        else if (!expected) throw this.errorAt(start, `too many template arguments: '${template.record.name}' has ${parameters.length}`);
         else {
           values[positional + 1] = typeOf(value) === expected ? value : this.argument(parameters[positional], value, start);
           positional++;
@@ -394,20 +394,12 @@ export class ValueParser {
   }
 
   /** Reads `= value` into `values`, and gives its slot. */
-  private namedArgument(
-    template: TableRecord,
-    name: string,
-    start: number,
-    values: Term[],
-    given: number,
-    named: readonly number[],
-  ): number {
+  private namedArgument(template: Template, name: string, start: number, values: Term[], given: number, named: readonly number[]): number {
     this.lexer.next();
-    const signature = signatureOf(template);
-    const index = signature.indexOf(name);
-    if (index < 0) throw this.errorAt(start, `'${template.name}' has no template argument '${name}'`);
+    const index = template.indexOf(name);
+    if (index < 0) throw this.errorAt(start, `'${template.record.name}' has no template argument '${name}'`);
     if (index < given || named.includes(index + 1)) throw this.errorAt(start, `the template argument '${name}' is given twice`);
-    const parameter = signature.parameters[index];
+    const parameter = template.parameters[index];
     values[index + 1] = this.argument(parameter, this.value(parameter.variable.type), start);
     return index + 1;
   }

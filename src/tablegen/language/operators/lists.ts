@@ -88,8 +88,12 @@ export const LIST_FLATTEN = new Operator('listflatten', 1, (list) => {
   if (!isList(list)) return undefined;
   const innerType = list.type.element?.element;
   if (!innerType) return list;
-  const lists = itemsOf(list);
-  return lists.every(isList) ? newList(joined(blanks(0), lists.flatMap(itemsOf)), innerType) : undefined;
+  const flat = blanks(0);
+  for (const inner of itemsOf(list)) {
+    if (!isList(inner)) return undefined;
+    for (const element of itemsOf(inner)) flat.push(element);
+  }
+  return newList(flat.slice(), innerType);
 });
 
 /** An index out of range is no error yet: the element may never be used. */

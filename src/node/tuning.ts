@@ -39,10 +39,10 @@ function tune(inputBytes: number, flags: string): void {
   process.once('beforeExit', () => process.exit());
 }
 
-/** For work that keeps much of what it allocates: a larger young generation would only add to the peak. */
+/** For work that keeps much of what it allocates: a larger young generation, or rarer collections, would only add to the peak. */
 export function keepYoungGenerationSmall(): void {
   const v8: typeof import('node:v8') = require('node:v8');
-  v8.setFlagsFromString('--semi-space-growth-factor=1 --no-parallel-scavenge');
+  v8.setFlagsFromString('--semi-space-growth-factor=1 --no-parallel-scavenge --heap-growing-percent=70');
 }
 
 /** Where cores are few, V8's compiler threads would otherwise take turns with the thread that does the work. */

@@ -5,6 +5,7 @@ import { OutputFile } from '../node/output-file.ts';
 import { keepYoungGenerationSmall, tuneForShortRun } from '../node/tuning.ts';
 import { CompileError } from '../support/diagnostics.ts';
 import { dumpJson, parseTableGen, printRecords, type RecordKeeper } from '../tablegen/language/index.ts';
+import { sorted } from '../tablegen/language/order.ts';
 import { collect, newCommand, parseArguments } from './command.ts';
 
 interface Flags {
@@ -90,14 +91,7 @@ export async function main(args: readonly string[]): Promise<void> {
     for (const output of [flags.o, flags.d ?? STANDARD_STREAM]) refuseToOverwrite(path, output);
   }
   write(await action.run(records, flags), flags);
-  if (flags.d !== undefined)
-    writeOutput(
-      flags.d,
-      `${forMake(flags.o)}:${[...records.includedFiles]
-        .sort()
-        .map((path) => ` ${forMake(path)}`)
-        .join('')}\n`,
-    );
+  if (flags.d !== undefined) writeOutput(flags.d, `${[`${forMake(flags.o)}:`, ...sorted(records.includedFiles).map(forMake)].join(' ')}\n`);
 }
 
 function forMake(path: string): string {

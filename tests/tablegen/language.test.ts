@@ -129,6 +129,9 @@ const ERRORS = [
   ['def X { bits<2> a = 4; }', "1:5: error: field 'a' of 'X' cannot be resolved"],
   ['def X { bits<2> a; let a{2} = 1; }', "1:24: error: field 'a' has no bit 2"],
   ['def X { int a = 1; int b = a; let a = b; }', "1:5: error: field 'a' of 'X' cannot be resolved"],
+  ['def X { bits<70> a = 1; let a{65} = 1; int b = a; }', '1:5: error: bits with the value 0x20000000000000001 do not fit the 64 bits'],
+  [`defvar a = !add(0b1${'0'.repeat(64)}, 1);`, '1:12: error: bits with the value 0x10000000000000000 do not fit'],
+  [`defvar a = "" # 0b1${'0'.repeat(64)};`, '1:12: error: bits with the value 0x10000000000000000 do not fit'],
   ['let a = 1 in def X;', "1:5: error: 'X' has no field 'a'"],
   ['class A; def X { A a = !cast<A>("Y"); }', "1:14: error: no record is named 'Y'"],
   ['def X { int a = !div(1, 0); }', '1:17: error: division by zero'],
@@ -218,6 +221,17 @@ describe('the library', () => {
     expect(low instanceof VarBitValue && [low.variable, low.index]).toEqual(['rd', 0]);
     expect(top instanceof BitValue && top.value).toBe(true);
     expect([r2.dag('Uses').operatorRecord().name, r2.dag('Uses').names, r2.dag('Uses').args[0] === UNSET]).toEqual(['r10', ['a'], true]);
+  });
+
+  test('gives all of a field that is wider than an int', () => {
+    const wide = parse(`def X { bits<100> a = 3; let a{99} = 1; bits<2> b = 0b10${'0'.repeat(64)}{65-64}; bit c = !eq(a, 3); }`).def('X');
+    expect([wide.bigint('a'), wide.int('b'), wide.bit('c')]).toEqual([2n ** 99n + 3n, 2, false]);
+    expect(failure(() => wide.int('a'))).toContain('at most 53 bits');
+  });
+
+  test('gives one value for a record, wherever it is named', () => {
+    expect(r2.value('Next')).toBe(r2.dag('Uses').operator);
+    expect(parse('defvar sizes = [1, 2];').globals.get('sizes').elements[1].value).toBe(2);
   });
 
   test('locates a mismatch', () => {

@@ -35,7 +35,7 @@ let lastStamp = 0;
 
 /** Values may refer to each other, as a default argument does to earlier arguments. Each is resolved when it is first needed. */
 export class Bindings {
-  /** A node with this stamp has been through this substitution already, and has the result. */
+  /** A node with this stamp has been through this substitution already. */
   stamp = ++lastStamp;
   /** By slot. Null while the value is being resolved. */
   resolved: (Term | null | undefined)[] | undefined = undefined;

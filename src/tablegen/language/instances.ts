@@ -9,10 +9,11 @@ import { type Fold, Operator } from './operation.ts';
 import { type RecordKeeper, TableRecord } from './record.ts';
 import { show } from './show.ts';
 import type { Template } from './template.ts';
-import { type Def, itemsOf, Kind, type List, maskOf, newInstanceDef, newList, newText, recordOf, type Term, typeOf } from './terms.ts';
-import { UNTYPED } from './types.ts';
+import { type Def, itemsOf, Kind, type List, maskOf, newInstanceDef, newList, recordOf, type Term, typeOf } from './terms.ts';
+import { Type, UNTYPED } from './types.ts';
 
 const MAX_DEPTH = 500;
+const MARK = new Type('unset');
 
 export class Instances {
   /** For each class, and choice of arguments to give by name. Its operands are the list of arguments, and the position of the use. */
@@ -81,9 +82,9 @@ function slotted(template: Template, args: readonly Term[], named: readonly numb
   return values;
 }
 
-/** A constant that no description can write, since a code fragment ends at `}]`. */
+/** A constant that equals no argument. */
 function marked(text: string): Term {
-  return newText(`}]${text}`, true);
+  return newList([text], MARK);
 }
 
 /** A constant for an argument that is none, such as a cast that waits for its record. */

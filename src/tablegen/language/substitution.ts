@@ -37,17 +37,19 @@ export function changed(term: Term, bindings: Bindings): Term | undefined {
   return typeof term === 'object' && (term.mask & bindings.mask) !== 0 ? substitute(term, bindings) : undefined;
 }
 
-/** An argument that a class uses twice is one node in two places. The stamp saves doing its work twice. */
+/**
+ * An argument that a class uses twice is one node in two places. A node that has once been met twice under one stamp keeps its results
+ * from then on. Others do not, since that would keep much garbage alive.
+ */
 function substitute(node: Node, bindings: Bindings): Term | undefined {
   const { kind } = node;
   if (kind === Kind.Variable) return lookUp(node as Variable, bindings);
   const isRepeat = node.stamp === bindings.stamp;
-  const isShared = node.result !== null;
-  if (isRepeat && isShared) return node.result as Term | undefined;
+  if (isRepeat && node.result !== null) return node.result;
   const step = STEPS[kind];
   const result = kind === Kind.Strict ? inStrict(node as Operation, bindings) : step(node as never, bindings);
   node.stamp = bindings.stamp;
-  if (isRepeat || isShared) node.result = result;
+  if (isRepeat || node.result !== null) node.result = result;
   return result;
 }
 

@@ -52,7 +52,7 @@ export const ABSENT = 0;
 export class Node<K extends Kind = Kind, A = unknown, B = unknown, C = unknown, O = unknown> {
   /** Of the last substitution in this node. In an interned constant, its hash. */
   stamp = 0;
-  /** Of that substitution. In a constant, the equal one that is interned. */
+  /** Of that substitution, or null if it is not kept. In a constant, the equal one that is interned. */
   result: Term | undefined | null = null;
 
   constructor(

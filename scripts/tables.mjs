@@ -25,10 +25,11 @@ export async function generateTables(coverageFolder) {
 function ruleObserver(file) {
   return `
 def : RuleObserver<[{
-import { appendFileSync } from 'node:fs';
+// Not an import, since the playground bundles these tables for a browser.
+const fs = globalThis.process?.getBuiltinModule('node:fs');
 const fired = new Set<number>();
 }], [{
-  if (!fired.has(rule)) appendFileSync(${JSON.stringify(file)}, \`\${rule}\\n\`);
+  if (!fired.has(rule)) fs?.appendFileSync(${JSON.stringify(file)}, \`\${rule}\\n\`);
   fired.add(rule);
 }]>;
 `;

@@ -158,3 +158,32 @@ kernel spin
   s_cbranch_vccnz .Lspin
   global_store_dword v1, v2, s[4:5] offset:4
   s_endpgm
+
+// The bytes 1 to 8 against 0, 2, 0, 9, four at a time. The masked form skips the zeros.
+// RUN: tinsel emulate %t.o -kernel=windows -grid=1 -block=1 print:x32:4 | FileCheck %s --match-full-lines --check-prefix=WINDOWS
+// WINDOWS: 020b0109 040f030d 02050105 04050305
+kernel windows
+  buffer
+  v_mov_b32 v2, 0x04030201
+  v_mov_b32 v3, 0x08070605
+  v_mov_b32 v1, 0x09000200
+  v_mov_b32 v4, 0x02000100
+  v_mov_b32 v5, 0x04000300
+  v_qsad_pk_u16_u8 v[6:7], v[2:3], v1, v[4:5]
+  v_mqsad_pk_u16_u8 v[8:9], v[2:3], v1, v[4:5]
+  emit v6
+  emit v7
+  emit v8
+  emit v9
+  s_endpgm
+
+// The direction (1, -4, 2) points at the face of negative y.
+// RUN: tinsel emulate %t.o -kernel=cube -grid=1 -block=1 print:f32:4 | FileCheck %s --match-full-lines --check-prefix=CUBE
+// CUBE: 3 1 -2 -8
+kernel cube
+  buffer
+  .irp part, id, sc, tc, ma
+  v_cube\part\()_f32 v1, 1.0, -4.0, 2.0
+  emit v1
+  .endr
+  s_endpgm

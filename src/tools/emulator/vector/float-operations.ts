@@ -152,6 +152,14 @@ function segmentsOfTwoOverPi(): LaneFunction {
   };
 }
 
+/** The face of a cube map that a direction points at, the two coordinates on that face, and twice the longest component. */
+function cubeFace(x: number, y: number, z: number): [id: number, sc: number, tc: number, ma: number] {
+  const [width, height, depth] = [Math.abs(x), Math.abs(y), Math.abs(z)];
+  if (depth >= width && depth >= height) return z < 0 ? [5, -x, -y, 2 * z] : [4, x, -y, 2 * z];
+  if (height >= width) return y < 0 ? [3, x, -z, 2 * y] : [2, x, z, 2 * y];
+  return x < 0 ? [1, z, -y, 2 * x] : [0, -z, -y, 2 * x];
+}
+
 function frexpExponent(value: number): number {
   return value === 0 || !Number.isFinite(value) ? 0 : exponentOf(value) + 1;
 }
@@ -250,6 +258,7 @@ export function floatOperations(): Operations {
   const dot = eachLane('f32', ['b32', 'b32', 'f32'], (a, b, c) =>
     flushed(stickySum(fromHalf(a) * fromHalf(b) + fromHalf(a >> 16) * fromHalf(b >> 16), c), F32),
   );
+  const cube = (part: number): Operation => eachLane('f32', ['f32', 'f32', 'f32'], (x, y, z) => cubeFace(x, y, z)[part]);
   return {
     ...ordinary('f16'),
     ...ordinary('f32'),
@@ -257,6 +266,7 @@ export function floatOperations(): Operations {
     ...conversions(),
     ...Object.fromEntries(['mad', 'mac', 'madak', 'madmk', 'mad_legacy'].map((name) => [`v_${name}_f16`, unfused])),
     v_mul_legacy_f32: eachLane('f32', ['f32', 'f32'], (a, b) => (a === 0 || b === 0 ? 0 : a * b)),
+    ...Object.fromEntries(['id', 'sc', 'tc', 'ma'].map((name, part) => [`v_cube${name}_f32`, cube(part)])),
     v_dot2_f32_f16: dot,
     v_dot2c_f32_f16: dot,
     v_trig_preop_f64: eachLane('f64', ['f64', 'b32'], segmentsOfTwoOverPi()),

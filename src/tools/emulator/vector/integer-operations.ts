@@ -66,6 +66,22 @@ function overFields(result: 'i32' | 'u32', width: number, term: (a: number, b: n
 
 const product = (a: number, b: number): number => a * b;
 const distance = (a: number, b: number): number => Math.abs(a - b);
+const maskedDistance = (a: number, b: number): number => (b === 0 ? 0 : distance(a, b));
+
+/** Slides a word over the first source, a byte at a time. Each of four 16-bit sums adds what `term` gives against the second's bytes. */
+function overWindows(term: (a: number, b: number) => number): Operation {
+  return wholeWave('b64', ['b64', 'b32', 'b64'], ({ lanes: { list, count }, sources: [bytes, reference, addends], result }) => {
+    for (let k = 0; k < count; k++) {
+      const i = list[k];
+      const sums = [addends.low[i], addends.low[i] >>> 16, addends.high[i], addends.high[i] >>> 16].map((addend, start) => {
+        const window = funnelRight(bytes.high[i], bytes.low[i], 8 * start);
+        return [0, 8, 16, 24].reduce((sum, at) => sum + term((window >>> at) & 0xff, (reference.low[i] >>> at) & 0xff), addend);
+      });
+      result.low[i] = packHalves(sums[0], sums[1]);
+      result.high[i] = packHalves(sums[2], sums[3]);
+    }
+  });
+}
 
 function permuteBytes(high: number, low: number, selectors: number): number {
   let result = 0;
@@ -291,7 +307,9 @@ export function integerOperations(): Operations {
     v_dot8_u32_u4: overFields('u32', 4, product),
     v_sad_u8: overFields('u32', 8, distance),
     v_sad_hi_u8: overFields('u32', 8, (a, b) => distance(a, b) * 0x10000),
-    v_msad_u8: overFields('u32', 8, (a, b) => (b === 0 ? 0 : distance(a, b))),
+    v_msad_u8: overFields('u32', 8, maskedDistance),
+    v_qsad_pk_u16_u8: overWindows(distance),
+    v_mqsad_pk_u16_u8: overWindows(maskedDistance),
     v_sad_u16: overFields('u32', 16, distance),
     v_sad_u32: over('u32', 3, (a, b, c) => distance(a, b) + c),
     v_lerp_u8: ternary(averageBytes),

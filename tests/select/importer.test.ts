@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { MatchOp } from '../../src/codegen/select/match-table.ts';
+import { Type } from '../../src/mir/types.ts';
 import { importRules } from '../../src/tablegen/generators/selection/importer.ts';
 import { generateSelection } from '../../src/tablegen/generators/selection/index.ts';
 import { TargetModel } from '../../src/tablegen/generators/target.ts';
@@ -75,6 +76,13 @@ test('a fragment keeps all of its predicates', () => {
   ]);
 });
 
+const BYTES = 'def BR : RegisterClass<Bank, [i8, i16], 16, (regs X0)>;';
+
+test('one rule serves each integer that an iAny can be', () => {
+  const { rules } = importRules(parse(`${BYTES} def : Pat<(iAny (zextloadi8 GPR:$p)), (LOAD $p)>;`));
+  expect(rules.map(({ types }) => types)).toEqual([[Type.S8, Type.S16, Type.S32]]);
+});
+
 test('a repeated name must be the same value', () => {
   expect(checksOf('def : Pat<(sub GPR:$a, GPR:$a), (MOVI 0)>;')).toEqual([[MatchOp.CheckIsSameOperand]]);
 });
@@ -85,6 +93,8 @@ test.for([
   ['def odd : PatLeaf<(i32 timm), [{ return true; }]>; def : Pat<(i32 (lanes GPR:$a, odd:$k)), (ADDI $a, $k)>;', 'cannot be checked'],
   ['def near : PatFrag<(ops node:$a), (abs $a)> { let MinAlignment = 4; } def : Pat<(near GPR:$a), (ADD $a, $a)>;', 'cannot be checked'],
   ['def : Pat<(fadd VR:$a, VR:$b), (VADD $a, $b)>;', 'ambiguous'],
+  [`${BYTES} def : Pat<(iAny (load GPR:$p)), (LOAD $p)>;`, 'ambiguous'],
+  [`${BYTES} def : Pat<(i32 (zext iAny:$a)), (ADD $a, $a)>;`, 'ambiguous'],
   ['def : Pat<(fadd GPR:$a, GPR:$b), (ADD $a, $b)>;', 'no type suits'],
   ['def : Pat<(add GPR:$a, GPR:$b), (ADDI $a, $b)>;', 'takes an immediate'],
   ['def : Pat<(add GPR:$a, GPR:$b), (ADD $a)>;', 'too few operands'],

@@ -21,6 +21,8 @@ foreach size = [16, 32, 64, 80, 128] in def f # size : ValueType<size, true>;
 def bf16 : ValueType<16, true>;
 // An integer as wide as a pointer.
 def iPTR : ValueType<0>;
+// Any scalar integer. Only a pattern's result, or the value that it stores, can keep it.
+def iAny : ValueType<0>;
 def OtherVT : ValueType<0>;
 def untyped : ValueType<0>;
 

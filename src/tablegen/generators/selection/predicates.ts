@@ -67,8 +67,9 @@ export function codePredicates(node: Node): TableRecord[] {
   });
 }
 
-/** The checks of a memory access whose value has `type`. */
-export function accessChecks(node: Node, equivalence: TableRecord, type: Type, slot: number): Step[] {
+/** The checks of a memory access whose value has one of `types`, of which the last is the widest. */
+export function accessChecks(node: Node, equivalence: TableRecord, types: readonly Type[], slot: number): Step[] {
+  const type = types[types.length - 1];
   const valueBytes = sizeInBytes(type);
   const checks: Step[] = [];
   let allowed = ANY_ORDERING;
@@ -80,7 +81,10 @@ export function accessChecks(node: Node, equivalence: TableRecord, type: Type, s
     for (const [field, mask] of Object.entries(ORDERING_FIELDS)) if (isSet(fragment, field)) allowed &= fragment.bit(field) ? mask : ~mask;
     if (isSet(fragment, 'MemoryVT')) sizes.add(bytesOf(fragment.record('MemoryVT'), 1));
     if (isSet(fragment, 'ScalarMemoryVT')) sizes.add(bytesOf(fragment.record('ScalarMemoryVT'), laneCount(type)));
-    if (fragment.optionalBit('IsNonExtLoad') || fragment.optionalBit('IsTruncStore') === false) sizes.add(valueBytes);
+    if (fragment.optionalBit('IsNonExtLoad') || fragment.optionalBit('IsTruncStore') === false) {
+      if (types.length > 1) throw new Unsupported(`the size that '${fragment.name}' accesses is ambiguous`);
+      sizes.add(valueBytes);
+    }
     if (isSet(fragment, 'MinAlignment')) checks.push(step(MatchOp.CheckMemoryAlignment, slot, fragment.int('MinAlignment')));
     if (!isSet(fragment, 'AddressSpaces')) continue;
     const spaces = fragment.ints('AddressSpaces');

@@ -70,7 +70,7 @@ export class SourceImporter {
     const startsWithImmediate = isIntrinsic(record) || opcode === Op.G_UBSANTRAP || opcode === Op.G_BR;
     const first = hasResult(root) ? root : startsWithImmediate ? undefined : root.children[0];
     const variable = first && this.typing.variable(first);
-    const types = !variable ? [Type.None] : variable.isPointer ? variable.types : [this.typing.typeOf(first)];
+    const types = !variable ? [Type.None] : variable.isPointer ? variable.types : this.typing.openTypesOf(first);
     if (variable) this.checkedTypes.add(variable);
     if (opcode === undefined) {
       const opcodes = record?.records('RootNodes').map((node) => this.vocabulary.opcode(node)) ?? [];
@@ -262,8 +262,8 @@ export class SourceImporter {
     if (says(node, 'HasNoUse')) this.add(Phase.Values, MatchOp.CheckHasNoUse, slot);
     if (!record || !isAccess) return;
     if (this.memorySlot < 0) this.memorySlot = slot;
-    const type = this.typing.typeOf(hasResult(node) ? node : node.children[0]);
-    this.phases[Phase.Values].push(...accessChecks(node, this.vocabulary.equivalence(record), type, slot));
+    const types = this.typing.openTypesOf(hasResult(node) ? node : node.children[0]);
+    this.phases[Phase.Values].push(...accessChecks(node, this.vocabulary.equivalence(record), types, slot));
   }
 
   private constantCheck(node: Node, opcode: Op, fragment: TableRecord): MatchOp {

@@ -2,7 +2,18 @@
  * Works out the type of each node of a source tree. Nodes that must have the same type share one variable, which holds the
  * set of simple types still possible. The selector then checks each variable once.
  */
-import { elementBits, elementType, isFloat, isVector, laneCount, SIMPLE_TYPES, sizeInBits, Type, typeName } from '../../../mir/types.ts';
+import {
+  elementBits,
+  elementType,
+  isFloat,
+  isScalarInt,
+  isVector,
+  laneCount,
+  SIMPLE_TYPES,
+  sizeInBits,
+  Type,
+  typeName,
+} from '../../../mir/types.ts';
 import type { TableRecord } from '../../language/index.ts';
 import { isIntrinsic, isRegisterOperand, type Node, registerClassOf, Unsupported } from './tree.ts';
 
@@ -33,6 +44,7 @@ export function typesOf(record: TableRecord): Type[] {
   if (record.isSubclassOf('RegisterOperand')) return typesOf(registerClassOf(record));
   if (record.isSubclassOf('RegisterClass')) return record.records('RegTypes').flatMap(typesOf);
   if (record.name === 'iPTR') return POINTER_TYPES;
+  if (record.name === 'iAny') return ALL_TYPES.filter(isScalarInt);
   const [, lanes, kind, bits] = /^(?:v(\d+))?(i|f|bf)(\d+)$/.exec(record.name) ?? [];
   const element = `${kind === 'i' ? 's' : kind}${bits}`;
   const type = TYPES_BY_NAME.get(lanes ? `<${lanes} x ${element}>` : element);
@@ -42,6 +54,7 @@ export function typesOf(record: TableRecord): Type[] {
 export class Typing {
   private readonly variables = new Map<Node, TypeVariable>();
   private readonly named = new Map<string, Node>();
+  private readonly anyIntegers = new Set<Node>();
   private readonly relations: (readonly [Node, Node, Relation])[] = [];
 
   constructor(root: Node) {
@@ -58,10 +71,10 @@ export class Typing {
     return variable;
   }
 
-  /** Settles an open type by the class that the result puts the value in. A view of another width settles nothing. */
+  /** Settles an open type, but for `iAny`, by the class that the result puts the value in. A view of another width settles nothing. */
   suggest(nameOrNode: string | Node, regClass: TableRecord): void {
     const node = typeof nameOrNode === 'string' ? this.named.get(nameOrNode) : nameOrNode;
-    if (!node) return;
+    if (!node || this.anyIntegers.has(node)) return;
     const variable = this.variable(node);
     const common = variable.types.filter((type) => typesOf(regClass).includes(type));
     if (common.length > 0) variable.types = common;
@@ -81,6 +94,11 @@ export class Typing {
     const { types } = this.variable(node);
     if (types.length !== 1) throw new Unsupported(`the type of ${describe(node)} is ambiguous`);
     return types[0];
+  }
+
+  /** Like `typeOf`, but an `iAny` may keep several types. The widest comes last. */
+  openTypesOf(node: Node): readonly Type[] {
+    return this.anyIntegers.has(node) ? this.variable(node).types : [this.typeOf(node)];
   }
 
   private visit(node: Node): void {
@@ -155,6 +173,7 @@ export class Typing {
 
   private limitTo(node: Node, record: TableRecord): void {
     if (record.name === 'OtherVT') return;
+    if (record.name === 'iAny') this.anyIntegers.add(node);
     const allowed = typesOf(record);
     this.limit(node, (type) => allowed.includes(type));
   }

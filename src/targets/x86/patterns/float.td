@@ -21,8 +21,8 @@ defvar roundings = [froundeven, ffloor, fceil, ftrunc, fnearbyint, frint];
 defvar roundingModes = [8, 9, 10, 11, 12, 4];
 
 foreach t = [Float32, Float64] in {
-  def : Pat<(t.VT (LoadOf<t.VT> addr:$p)), (Named<"MOV" # t.Name # "rm">.I addr:$p)>;
-  def : Pat<(StoreOf<t.VT> t.VT:$value, addr:$p), (Named<"MOV" # t.Name # "mr">.I addr:$p, $value)>;
+  def : Pat<(t.VT (load addr:$p)), (Named<"MOV" # t.Name # "rm">.I addr:$p)>;
+  def : Pat<(store t.VT:$value, addr:$p), (Named<"MOV" # t.Name # "mr">.I addr:$p, $value)>;
 
   defm : FloatBinaryPatterns<t, fadd, "ADD">;
   defm : FloatBinaryPatterns<t, fsub, "SUB">;
@@ -57,8 +57,8 @@ foreach type = [f16, bf16, f32] in {
 def : Pat<(f64 (bitconvert i64:$a)), (MOV64toSDrr $a)>;
 def : Pat<(i64 (bitconvert f64:$a)), (MOVSDto64rr $a)>;
 foreach type = [f16, bf16] in {
-  def : Pat<(type (LoadOf<type> addr:$p)), (MOVDI2SSrr (MOVZX32rm16 addr:$p))>;
-  def : Pat<(StoreOf<type> type:$value, addr:$p), (MOV16mr addr:$p, (MOVSS2DIrr $value))>;
+  def : Pat<(type (load addr:$p)), (MOVDI2SSrr (MOVZX32rm16 addr:$p))>;
+  def : Pat<(store type:$value, addr:$p), (MOV16mr addr:$p, (MOVSS2DIrr $value))>;
 }
 
 def : Pat<(f128 (load addr:$p)), (MOVUPSrm addr:$p)>;

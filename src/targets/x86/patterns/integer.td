@@ -46,28 +46,31 @@ class StoreOf<ValueType memory> : PatFrags<(ops node:$value, node:$address),
   let MemoryVT = memory;
 }
 
+foreach m = integers in {
+  def : Pat<(StoreOf<m.VT> iAny:$value, addr:$p), (Named<"MOV" # m.N # "mr">.I addr:$p, $value)>;
+  def : Pat<(StoreOf<m.VT> (m.VT m.Imm:$k), addr:$p), (Named<"MOV" # m.N # "m" # m.I>.I addr:$p, imm:$k)>;
+}
+
 def : Pat<(i64 (LoadOf<i64> addr:$p)), (MOV64rm addr:$p)>;
 
 foreach m = [Int8, Int16, Int32] in {
   defvar zeroExtending = Named<!if(!eq(m.N, "32"), "MOV32rm", "MOVZX32rm" # m.N)>.I;
-  foreach t = integers in if !ge(t.VT.Size, m.VT.Size) then {
-    def : Pat<(t.VT (LoadOf<m.VT> addr:$p)), (zeroExtending addr:$p)>;
-    def : Pat<(StoreOf<m.VT> t.VT:$value, addr:$p), (Named<"MOV" # m.N # "mr">.I addr:$p, $value)>;
-    def : Pat<(StoreOf<m.VT> (t.VT t.Imm:$k), addr:$p), (Named<"MOV" # m.N # "mi">.I addr:$p, imm:$k)>;
+  def : Pat<(iAny (LoadOf<m.VT> addr:$p)), (zeroExtending addr:$p)>;
+  def : Pat<(i64 (SignExtendingLoadOf<m.VT> addr:$p)), (Named<"MOVSX64rm" # m.N>.I addr:$p)>;
+  if !ne(m.N, "32") then {
+    // For the types that the rule above leaves.
+    def : Pat<(iAny (SignExtendingLoadOf<m.VT> addr:$p)), (Named<"MOVSX32rm" # m.N>.I addr:$p)>;
+    // No pass makes a G_ZEXTLOAD of 32 bits, since a plain load clears the rest.
+    def : Pat<(iAny (ZeroExtendingLoadOf<m.VT> addr:$p)), (zeroExtending addr:$p)>;
   }
   foreach t = integers in if !gt(t.VT.Size, m.VT.Size) then {
     defvar signExtend = "MOVSX" # t.Wide;
-    def : Pat<(t.VT (ZeroExtendingLoadOf<m.VT> addr:$p)), (zeroExtending addr:$p)>;
-    def : Pat<(t.VT (SignExtendingLoadOf<m.VT> addr:$p)), (Named<signExtend # "rm" # m.N>.I addr:$p)>;
     def : Pat<(t.VT (zext (m.VT (load addr:$p)))), (zeroExtending addr:$p)>;
     def : Pat<(t.VT (sext (m.VT (load addr:$p)))), (Named<signExtend # "rm" # m.N>.I addr:$p)>;
     def : Pat<(t.VT (zext m.VT:$a)), (Named<!if(!eq(m.N, "32"), "MOV32rr", "MOVZX32rr" # m.N)>.I $a)>;
     def : Pat<(t.VT (sext m.VT:$a)), (Named<signExtend # "rr" # m.N>.I $a)>;
   }
 }
-
-def : Pat<(StoreOf<i64> i64:$value, addr:$p), (MOV64mr addr:$p, $value)>;
-def : Pat<(StoreOf<i64> simm32:$k, addr:$p), (MOV64mi32 addr:$p, imm:$k)>;
 
 //===--- Arithmetic ---===//
 

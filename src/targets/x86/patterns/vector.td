@@ -73,7 +73,7 @@ foreach l = [ByteLanes, WordLanes, DwordLanes, QwordLanes, SingleLanes, DoubleLa
   def : Pat<(l.VT (vselect (l.Mask (vnot VR128:$mask)), VR128:$a, VR128:$b)),
             (PORrr (PANDrr VR128:$b, VR128:$mask), (PANDNrr VR128:$mask, VR128:$a))>;
   def : Pat<(l.VT (vselect (l.Mask VR128:$mask), VR128:$a, immAllZerosV)), (PANDrr VR128:$mask, VR128:$a)>;
-  def : Pat<(l.VT (vselect (l.Mask VR128:$mask), immAllOnesV, VR128:$b)), (PORrr VR128:$mask, VR128:$b)>;
+  if !not(l.VT.isFP) then def : Pat<(l.VT (vselect (l.Mask VR128:$mask), immAllOnesV, VR128:$b)), (PORrr VR128:$mask, VR128:$b)>;
   def : Pat<(l.VT (vselect (l.Mask VR128:$mask), immAllZerosV, VR128:$b)), (PANDNrr VR128:$mask, VR128:$b)>;
 }
 

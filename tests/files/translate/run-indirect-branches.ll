@@ -1,5 +1,8 @@
 ; RUN: run-program -O0 %s | FileCheck %s
 ; RUN: run-program -O2 %s | FileCheck %s
+; RUN: run-program -target=i386 -O2 %s | FileCheck %s
+; RUN: run-program -target=aarch64 -O2 %s | FileCheck %s
+; RUN: run-program -target=arm -O2 %s | FileCheck %s
 ; Several indirect branches become one. Values must still reach the blocks that only one of them leads to.
 
 @program = constant [6 x ptr] [ptr blockaddress(@run, %add), ptr blockaddress(@run, %double), ptr blockaddress(@run, %afterDouble),

@@ -35,6 +35,21 @@ export class Random {
     const words = times(Math.ceil(count / 24), () => BigInt(this.below(2 ** 24)));
     return BigInt.asUintN(count, joinLanes(intType(24), words));
   }
+
+  integer(bits: number): bigint {
+    const power = 1n << BigInt(this.pick([bits - 1, this.below(bits)]));
+    const size = this.pick([0n, 1n, 7n, 10n, power, power - 1n, power + 1n, this.bits(1 + this.below(bits)), this.bits(bits)]);
+    return BigInt.asUintN(bits, this.below(3) ? size : -size);
+  }
+
+  float(type: Type, limit = 200, negative = this.below(2) === 1): bigint {
+    const { most, bias, fraction } = format(type);
+    const near = bias + BigInt(this.pick([this.below(3), this.below(limit + 1), limit]) - 1);
+    const extreme = most < 3000n ? [1n, most - 1n, 0n] : [];
+    const exponent = limit === 200 && this.below(4) === 0 ? this.pick([most, ...extreme]) : near < most ? near : most - 1n;
+    const digits = this.integer(Number(fraction));
+    return this.below(10) === 0 ? pack(type, negative, 0n, 0n) : pack(type, negative, exponent, digits);
+  }
 }
 
 export class Program {
@@ -57,24 +72,7 @@ export class Program {
     builder.start(Op.G_RET, 0).add(smallImm(0));
   }
 
-  private readonly anyLane: Draw = (type) => (isFloat(type) ? this.float(type) : this.integer(elementBits(type)));
-
-  private integer(bits: number): bigint {
-    const { random } = this;
-    const power = 1n << BigInt(random.pick([bits - 1, random.below(bits)]));
-    const size = random.pick([0n, 1n, 7n, 10n, power, power - 1n, power + 1n, random.bits(1 + random.below(bits)), random.bits(bits)]);
-    return BigInt.asUintN(bits, random.below(3) ? size : -size);
-  }
-
-  private float(type: Type, limit = 200, negative = this.random.below(2) === 1): bigint {
-    const { random } = this;
-    const { most, bias, fraction } = format(type);
-    const near = bias + BigInt(random.pick([random.below(3), random.below(limit + 1), limit]) - 1);
-    const extreme = most < 3000n ? [1n, most - 1n, 0n] : [];
-    const exponent = limit === 200 && random.below(4) === 0 ? random.pick([most, ...extreme]) : near < most ? near : most - 1n;
-    const digits = this.integer(Number(fraction));
-    return random.below(10) === 0 ? pack(type, negative, 0n, 0n) : pack(type, negative, exponent, digits);
-  }
+  private readonly anyLane: Draw = (type) => (isFloat(type) ? this.random.float(type) : this.random.integer(elementBits(type)));
 
   private object(bytes: number, contents: bigint): { base: Reg; address: bigint } {
     const object = this.builder.fn.frame.add(FrameKind.Local, bytes, 16);
@@ -180,7 +178,7 @@ export class Program {
     return [
       binary([Op.G_ADD, Op.G_SUB, Op.G_MUL, Op.G_AND, Op.G_OR, Op.G_XOR]),
       binary([...range(Op.G_UMULH, Op.G_SSUBSAT), Op.G_ROTL, Op.G_ROTR]),
-      binary(range(Op.G_SDIV, Op.G_UREM), () => this.integer(bits) || 1n),
+      binary(range(Op.G_SDIV, Op.G_UREM), () => random.integer(bits) || 1n),
       binary([Op.G_SHL, Op.G_LSHR, Op.G_ASHR, Op.G_USHLSAT, Op.G_SSHLSAT], () => BigInt(random.below(bits))),
       resize,
       resize,
@@ -197,7 +195,8 @@ export class Program {
     const to = withElement(type, random.pick(FLOATS));
     const integer = withElement(type, random.pick(INTEGERS));
     const bits = elementBits(integer);
-    const fitting = (signed: boolean) => this.input(type, () => this.float(type, bits - (signed ? 1 : 0), signed && random.below(2) === 1));
+    const fitting = (signed: boolean) =>
+      this.input(type, () => random.float(type, bits - (signed ? 1 : 0), signed && random.below(2) === 1));
     const binary = (opcodes: Op[]) => () => this.emit(random.pick(opcodes), type, x, this.operand(type));
     return [
       binary(range(Op.G_FADD, Op.G_FDIV)),

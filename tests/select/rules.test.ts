@@ -1,0 +1,36 @@
+import { expect, test } from 'vitest';
+import { casesOf, mistakes, runOnGpu, runOnProcessor } from './cases.ts';
+import { AMDGPU_ROWS, ROWS } from './rule-table.ts';
+
+const CASES = casesOf(ROWS);
+
+test.for([
+  ['x86_64', '-O0', '-mcpu=x86-64'],
+  ['x86_64', '-O2', '-mcpu=x86-64'],
+  ['x86_64', '-O2', '-mattr=+sse4.2,+popcnt,+lzcnt,+bmi'],
+  ['i386', '-O2', '-mcpu=pentium4'],
+  ['aarch64', '-O0', '-mcpu=generic'],
+  ['aarch64', '-O2', '-mcpu=generic'],
+  ['arm', '-O0', '-mcpu=generic'],
+  ['arm', '-O2', '-mcpu=cortex-a15'],
+])('the trees that rules match have their values on %s under %s %s', ([target, ...flags], context) => {
+  expect(mistakes(CASES, runOnProcessor(context, CASES, target, flags))).toEqual([]);
+});
+
+test.for([
+  ['workitem', '-O0'],
+  ['workitem', '-O2'],
+  ['workgroup', '-O2'],
+])('the trees that rules match have their values on amdgpu, in each %s under %s', ([itemIn, level], context) => {
+  expect(mistakes(CASES, runOnGpu(context, CASES, itemIn, 'tinsel', level))).toEqual([]);
+});
+
+test.for([
+  ['workitem', '-O0'],
+  ['workitem', '-O2'],
+  ['workgroup', '-O2'],
+])("AMDGPU's intrinsics give what llc's build gives, in each %s under %s", ([itemIn, level], context) => {
+  const cases = casesOf(AMDGPU_ROWS);
+  const [actual, expected] = ['tinsel', 'llc'].map((compiler) => runOnGpu(context, cases, itemIn, compiler, level));
+  expect(mistakes(cases, actual, expected)).toEqual([]);
+});

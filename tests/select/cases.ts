@@ -9,7 +9,7 @@ import { compute, cutLanes, joinLanes } from '../legalize/interpreter.ts';
 import { Random } from '../legalize/programs.ts';
 import * as soft from '../legalize/softfloat.ts';
 import { buildProgram, ROOT, run, scratchFile, type TargetName } from '../support/tools.ts';
-import { choicesOf, evaluate, inputIndex, inputsOf, parseTree, parseType, SLOT, type Tree, treeIr } from './expressions.ts';
+import { choicesOf, evaluate, fromDouble, inputIndex, inputsOf, parseTree, parseType, SLOT, type Tree, treeIr } from './expressions.ts';
 
 export interface Case {
   readonly label: string;
@@ -17,7 +17,7 @@ export interface Case {
 }
 
 /** Each case runs on this many records of three inputs. */
-const ITEMS = 32;
+const ITEMS = 40;
 const RECORD = 3 * SLOT;
 const CASE_BYTES = ITEMS * RECORD;
 
@@ -36,12 +36,30 @@ export function casesOf(rows: readonly (readonly string[])[]): Case[] {
   );
 }
 
-/** For each item, the lanes of its three inputs. Some are equal, and no NaN signals. */
+/** Values of `a` and `b` that chance would miss: zeros, NaNs, infinities, ties of rounding, and the limits of integers. */
+function edgePairs(type: Type): bigint[][] {
+  if (isFloat(type)) {
+    const pairs = '0,-0 -0,0 NaN,1 1,NaN NaN,NaN Infinity,Infinity 0,-Infinity 0.5,0.5 -0.5,2 1.5,-1 2.5,0 -2.5,3 2147483648,1 1e19,-1';
+    return pairs.split(' ').map((pair) => pair.split(',').map((text) => fromDouble(type, Number(text))));
+  }
+  const least = 1n << BigInt(elementBits(type) - 1);
+  const [most, ones] = [least - 1n, 2n * least - 1n];
+  // biome-ignore format: a table
+  return [[0n, 0n], [0n, 1n], [ones, 1n], [ones, ones], [most, 1n], [most, least], [least, ones], [least, least]];
+}
+
+/** For each item, the lanes of its three inputs. The first items have an edge pair in one lane. Some lanes are equal, and no NaN signals. */
 const drawn = memoized((type: Type) => {
   const random = new Random(SEED);
   const float = () => compute(Op.G_FCANONICALIZE, type, type, [random.float(type, random.pick([3, 8, 32, 64, 200, 200]))]);
   const draw = () => (isFloat(type) ? float() : random.integer(elementBits(type)));
-  return times(ITEMS, () => times(laneCount(type), draw)).map((a) => [a, a.map((lane) => (random.below(6) ? draw() : lane)), a.map(draw)]);
+  const edges = edgePairs(type);
+  return times(ITEMS, (item) => {
+    const a = times(laneCount(type), draw);
+    const b = a.map((lane) => (random.below(6) ? draw() : lane));
+    if (item < edges.length) [a[item % a.length], b[item % a.length]] = edges[item];
+    return [a, b, a.map(draw)];
+  });
 });
 
 const inputOf = (leaf: Tree, item: number): bigint[] => drawn(leaf.type)[item][inputIndex(leaf)];

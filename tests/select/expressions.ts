@@ -51,7 +51,7 @@ const ON_DOUBLES = {
   nearbyint: nearestEven,
 };
 
-const fromDouble = (type, x) => soft.encode(type, soft.decode(Type.F64, new BigUint64Array(Float64Array.of(x).buffer)[0]));
+export const fromDouble = (type, x) => soft.encode(type, soft.decode(Type.F64, new BigUint64Array(Float64Array.of(x).buffer)[0]));
 const toDouble = (type, bits) => new Float64Array(BigUint64Array.of(soft.encode(Type.F64, soft.decode(type, bits))).buffer)[0];
 
 /** `i8`, `float`, or `4xfloat` for a vector. */

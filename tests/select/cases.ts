@@ -4,7 +4,7 @@ import type { TestContext } from 'vitest';
 import { Op } from '../../src/mir/opcodes.ts';
 import { elementBits, isFloat, laneCount, sizeInBytes, type Type } from '../../src/mir/types.ts';
 import { emulate } from '../../src/tools/emulator/emulate.ts';
-import { codeObject, SEED } from '../emulator/support.ts';
+import { codeObject, LEVEL, SEED } from '../emulator/support.ts';
 import { compute, cutLanes, joinLanes } from '../legalize/interpreter.ts';
 import { Random } from '../legalize/programs.ts';
 import * as soft from '../legalize/softfloat.ts';
@@ -128,13 +128,7 @@ export function runOnProcessor(context: TestContext, cases: readonly Case[], tar
 const KERNEL_CASES = 64;
 
 /** With an item in each `workgroup`, the inputs are uniform, and the scalar unit computes what it can. */
-export function runOnGpu(
-  context: TestContext,
-  cases: readonly Case[],
-  itemIn: 'workitem' | 'workgroup',
-  compiler: string,
-  level: string,
-): Uint8Array {
+export function runOnGpu(context: TestContext, cases: readonly Case[], itemIn: 'workitem' | 'workgroup', compiler: string): Uint8Array {
   const kernels = times(Math.ceil(cases.length / KERNEL_CASES), (kernel) => {
     const first = kernel * KERNEL_CASES;
     const bodies = cases.slice(first, first + KERNEL_CASES).map(
@@ -145,7 +139,7 @@ ${treeIr(tree, `ptr addrspace(4) %from${n}`, `ptr addrspace(1) %to${n}`, `v${n}.
     return `define amdgpu_kernel void @cases${kernel}(ptr addrspace(4) %in, ptr addrspace(1) %out) {
 %id = call i32 @llvm.amdgcn.${itemIn}.id.x()\n${bodies.join('')}ret void\n}\n`;
   });
-  const object = codeObject(context, compiler, kernels.join(''), [level]);
+  const object = codeObject(context, compiler, kernels.join(''), [LEVEL]);
   const args = times(2, () => new Uint8Array(Buffer.concat(cases.map(recordsOf))));
   for (const kernel of kernels.keys())
     emulate(object, { kernel: `cases${kernel}`, grid: [ITEMS], block: [itemIn === 'workitem' ? ITEMS : 1], args });

@@ -76,7 +76,7 @@ export const ROWS: string[][] = [
     ...bothOrders(BINARY, 'a', '{(ashr b 7) (ashr b (and c top))}'),
     '(xor (lshr a {7 (and b top)}) -1)',
     ...bothOrders('and', 'a', '(xor (shl b 7) -1)'),
-    ...bothOrders('{and or}', '(ult a b)', '(xor (slt b c) 1:i1)').map((mask) => `(select ${mask} a c)`),
+    ...bothOrders('{and or}', '(ult a b)', '(xor (freeze (slt b c)) 1:i1)').map((mask) => `(select ${mask} a c)`),
     '(select ({and or xor} (ult a b) (slt b c)) a c)',
     '(mul (and a 0xffffff) (and b 0xffffff))',
   ],

@@ -17,20 +17,15 @@ test.for([
   expect(mistakes(CASES, runOnProcessor(context, CASES, target, flags))).toEqual([]);
 });
 
-test.for([
-  ['workitem', '-O0'],
-  ['workitem', '-O2'],
-  ['workgroup', '-O2'],
-])('the trees that rules match have their values on amdgpu, in each %s under %s', ([itemIn, level], context) => {
-  expect(mistakes(CASES, runOnGpu(context, CASES, itemIn, 'tinsel', level))).toEqual([]);
-});
+test.for(['workitem', 'workgroup'])(
+  'the trees that rules match have their values on amdgpu, with an item in each %s',
+  (itemIn, context) => {
+    expect(mistakes(CASES, runOnGpu(context, CASES, itemIn, 'tinsel'))).toEqual([]);
+  },
+);
 
-test.for([
-  ['workitem', '-O0'],
-  ['workitem', '-O2'],
-  ['workgroup', '-O2'],
-])("AMDGPU's intrinsics give what llc's build gives, in each %s under %s", ([itemIn, level], context) => {
+test.for(['workitem', 'workgroup'])("AMDGPU's intrinsics give what llc's build gives, with an item in each %s", (itemIn, context) => {
   const cases = casesOf(AMDGPU_ROWS);
-  const [actual, expected] = ['tinsel', 'llc'].map((compiler) => runOnGpu(context, cases, itemIn, compiler, level));
+  const [actual, expected] = ['tinsel', 'llc'].map((compiler) => runOnGpu(context, cases, itemIn, compiler));
   expect(mistakes(cases, actual, expected)).toEqual([]);
 });

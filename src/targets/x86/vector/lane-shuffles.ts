@@ -35,8 +35,10 @@ export function halvesApart(words: Mask, a: Step): Step | undefined {
 export function wordShuffle(words: Mask, a: Step): Step {
   const wanted = [lanesRead(words.slice(0, 4)), lanesRead(words.slice(4))];
   const asTheyAre = maskOf(8, (at) => at);
-  const choices = [asTheyAre, pairedAsInResult(words), pairedByDestination(wanted)];
-  const plans = choices.map((paired) => paired && viaDwords(words, wanted, paired, a));
+  const direct = viaDwords(words, wanted, asTheyAre, a);
+  if (direct && direct.cost - a.cost <= 4) return direct;
+  const choices = [pairedAsInResult(words), pairedByDestination(wanted)];
+  const plans = [direct, ...choices.map((paired) => paired && viaDwords(words, wanted, paired, a))];
   if (plans.some((plan) => plan)) return cheapest(...plans);
   // A half of the result wants three words from one half of the input, and one from the other.
   const isLone = (word: number, at: number): boolean =>
@@ -56,20 +58,30 @@ export function wordShuffle(words: Mask, a: Step): Step {
 
 /** `paired` is an order of the words that keeps each in its half. Undefined if a half of the result then needs three pairs. */
 function viaDwords(words: Mask, wanted: readonly Mask[], paired: Mask, a: Step): Step | undefined {
-  const holds = (dword: number, word: number): boolean => paired[2 * dword] === word || paired[2 * dword + 1] === word;
-  const covers = wanted.map((half) => {
-    const all = maskOf(16, (both) => both).filter((both) => half.every((word) => holds(both & 3, word) || holds(both >> 2, word)));
-    return all.map((both) => [both & 3, both >> 2]);
-  });
-  if (covers.some((cover) => cover.length === 0)) return undefined;
-  // Prefers the pairs that are already in their final order.
-  const dwords = covers.flatMap((cover, half) => {
-    const isFinal = (pair: Mask): boolean => agrees(words.slice(4 * half, 4 * half + 4), (at) => paired[2 * pair[at >> 1] + (at & 1)]);
-    return cover.find(isFinal) ?? cover[0];
-  });
+  // As sets of words, with a bit for each.
+  const pairs = maskOf(4, (dword) => wordSet([paired[2 * dword], paired[2 * dword + 1]]));
+  const dwords: number[] = [];
+  for (const half of [0, 1]) {
+    const needed = wordSet(wanted[half]);
+    const results = words.slice(4 * half, 4 * half + 4);
+    let chosen = -1;
+    for (let both = 0; both < 16; both++) {
+      if (needed & ~(pairs[both & 3] | pairs[both >> 2])) continue;
+      // Prefers the pairs that are already in their final order.
+      const isFinal = agrees(results, (at) => paired[2 * (at < 2 ? both & 3 : both >> 2) + (at & 1)]);
+      if (isFinal || chosen < 0) chosen = both;
+      if (isFinal) break;
+    }
+    if (chosen < 0) return undefined;
+    dwords.push(chosen & 3, chosen >> 2);
+  }
   const moved = maskOf(8, (at) => paired[2 * dwords[at >> 1] + (at & 1)]);
   const rest = words.map((word, at) => (word < 0 ? word : moved[at] === word ? at : moved.indexOf(word, at & 4)));
   return halvesApart(rest, step(X86.PSHUFDri, [halvesApart(paired, a) as Step], selector(dwords)));
+}
+
+function wordSet(words: Mask): number {
+  return words.reduce((set, word) => (word < 0 ? set : set | (1 << word)), 0);
 }
 
 /** The result's own pairs, if each comes from one half, and no half gives more than two. */

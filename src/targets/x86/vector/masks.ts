@@ -18,6 +18,7 @@ export function maskOf(length: number, lane: (index: number) => number): Mask {
 /** The same shuffle, with an entry for each byte. */
 export function inBytes(mask: Mask): Mask {
   const size = VECTOR_BYTES / mask.length;
+  if (size === 1) return mask;
   return maskOf(VECTOR_BYTES, (at) => {
     const lane = mask[Math.floor(at / size)];
     return lane < 0 ? lane : lane * size + (at % size);
@@ -47,7 +48,9 @@ export function agrees(mask: Mask, actual: (index: number) => number): boolean {
 
 /** The distinct lanes that the mask reads. */
 export function lanesRead(mask: Mask): number[] {
-  return [...new Set(mask.filter((lane) => lane >= 0))];
+  const lanes: number[] = [];
+  for (let at = 0; at < mask.length; at++) if (mask[at] >= 0 && !lanes.includes(mask[at])) lanes.push(mask[at]);
+  return lanes;
 }
 
 /** The immediate that picks four of four lanes. An undefined lane stays where it is. */

@@ -2,7 +2,8 @@
  * Finds a short sequence of SSE instructions for any shuffle of the bytes of two vectors.
  *
  * Masks that one instruction does are looked up. Others are broken up in several ways, of which the cheapest wins. Each way
- * leads to masks with wider lanes, fewer inputs, fewer zeros or lower indexes, so the search ends.
+ * leads to masks with wider lanes, fewer inputs, fewer zeros or lower indexes, so the search ends. It runs before V8 has
+ * optimised it, so a way is not tried where another is known to be as cheap.
  */
 import { X86 } from '../generated/instructions.ts';
 import { dwordShuffle, halvesApart, insertWord, wordShuffle } from './lane-shuffles.ts';
@@ -26,9 +27,21 @@ const ZERO_EXTENSIONS: readonly (readonly [from: number, to: number, opcode: X86
 
 /** Up to this cost the slowest search seldom finds better. */
 const NOT_WORTH_SEARCHING = 16;
+/** What SSE2 takes, at the least, to move several bytes within each of two inputs and join them. */
+const TWO_BYTE_SHUFFLES = 14;
 
 function isSecond(byte: number): boolean {
   return byte >= VECTOR_BYTES;
+}
+
+function readsFirst(mask: Mask): boolean {
+  for (let at = 0; at < VECTOR_BYTES; at++) if (mask[at] >= 0 && mask[at] < VECTOR_BYTES) return true;
+  return false;
+}
+
+/** Whether the bytes of each input go more than one distance. */
+function movesBoth(mask: Mask): boolean {
+  return distances(only(mask, isSecond)).length >= 2 && distances(only(mask, (byte) => !isSecond(byte))).length >= 2;
 }
 
 /** Clears the bytes that the mask zeroes. */
@@ -48,15 +61,15 @@ export class ShufflePlanner {
   /** `mask` has an entry for each byte. */
   plan(mask: Mask, a: Step = FIRST, b: Step = SECOND): Step {
     if (a.cost + b.cost > 0) return this.search(mask, a, b);
-    const key = String.fromCharCode(a.opcode, b.opcode, ...mask.map((byte) => byte - Lane.Zero));
+    const key = String.fromCharCode(a.opcode, b.opcode, ...mask);
     const plan = this.known.get(key) ?? this.search(mask, a, b);
     this.known.set(key, plan);
     return plan;
   }
 
   private search(mask: Mask, a: Step, b: Step): Step {
-    const usesA = mask.some((byte) => byte >= 0 && !isSecond(byte));
-    const usesB = mask.some(isSecond);
+    const usesA = readsFirst(mask);
+    const usesB = Math.max(...mask) >= VECTOR_BYTES;
     const zeroes = mask.includes(Lane.Zero);
     if (!usesA && !usesB) return zeroes ? ZERO : a;
     if (usesB && (!usesA || a === b)) {
@@ -82,7 +95,7 @@ export class ShufflePlanner {
     if (direct && direct.cost <= a.cost + 2) return direct;
     if (this.hasSsse3) return byteShuffle(mask, a);
     if (words) return cheapest(direct, wordShuffle(words, a));
-    const simple = cheapest(this.unpackedFirst(mask, a, a), this.packed(mask, a, a), byDistance(mask, a));
+    const simple = byDistance(mask, a, cheapest(this.unpackedFirst(mask, a, a), this.packed(mask, a, a)));
     return simple.cost - a.cost <= NOT_WORTH_SEARCHING ? simple : cheapest(simple, this.byParity(mask, a));
   }
 
@@ -96,7 +109,7 @@ export class ShufflePlanner {
     );
     if (moved === a) return cleared(a, mask);
     if (this.hasSsse3) return byteShuffle(mask, a);
-    return cheapest(cleared(moved, mask), this.interleaved(mask, a, ZERO), byDistance(mask, a));
+    return byDistance(mask, a, cheapest(cleared(moved, mask), this.interleaved(mask, a, ZERO)));
   }
 
   private twoInputs(mask: Mask, a: Step, b: Step): Step {
@@ -107,13 +120,11 @@ export class ShufflePlanner {
     const words = inLanes(mask, 2);
     const interleaved = this.interleaved(mask, a, b);
     if (interleaved && interleaved.cost - a.cost - b.cost <= 4) return interleaved;
-    return cheapest(
-      interleaved,
-      this.unpackedFirst(mask, a, b),
-      this.blended(mask, a, b),
-      this.united(mask, a, b),
-      words ? this.withWordInserted(words, a, b) : this.packed(mask, a, b),
-    );
+    const narrowed = words ? this.withWordInserted(words, a, b) : this.packed(mask, a, b);
+    const unpacked = this.unpackedFirst(mask, a, b);
+    const best = cheapest(interleaved, unpacked, narrowed);
+    if (!words && !this.hasSsse3 && best && best.cost - a.cost - b.cost <= TWO_BYTE_SHUFFLES && movesBoth(mask)) return best;
+    return cheapest(interleaved, unpacked, this.blended(mask, a, b), this.united(mask, a, b), narrowed);
   }
 
   private extension(mask: Mask, a: Step): Step | undefined {
@@ -146,19 +157,13 @@ export class ShufflePlanner {
     return step(X86.PBLENDWrri, [a, b], fromB);
   }
 
-  /** Moves each input's lanes to their places, then chooses between the two. */
-  private blended(mask: Mask, a: Step, b: Step): Step {
-    const [fromA, fromB] = [only(mask, (byte) => !isSecond(byte)), only(mask, isSecond)].map((part) => this.plan(part, a, b));
+  /** Where an instruction or two can choose between the inputs: first moves each one's lanes to their places. */
+  private blended(mask: Mask, a: Step, b: Step): Step | undefined {
     const choice = mask.map((byte, at) => (byte < 0 ? byte : at + (byte & VECTOR_BYTES)));
     const dwords = inLanes(choice, 4);
-    const direct = this.blendInPlace(choice, fromA, fromB) ?? (dwords && dwordShuffle(dwords, fromA, fromB));
-    if (direct) return direct;
-    const keep = (value: Step, second: boolean): Step =>
-      cleared(
-        value,
-        only(mask, (byte) => isSecond(byte) === second, Lane.Zero),
-      );
-    return step(X86.PORrr, [keep(fromA, false), keep(fromB, true)]);
+    if (!dwords && !this.blendInPlace(choice, a, b)) return undefined;
+    const [fromA, fromB] = [only(mask, (byte) => !isSecond(byte)), only(mask, isSecond)].map((part) => this.plan(part, a, b));
+    return this.blendInPlace(choice, fromA, fromB) ?? dwordShuffle(dwords as Mask, fromA, fromB);
   }
 
   /** Shuffles each input with zeros in the other's places. */
@@ -248,25 +253,29 @@ function unpackedFrom(at: number, log: number, half: number): number {
 }
 
 function unpack(mask: Mask, a: Step, b: Step): Step | undefined {
+  const first = mask.findIndex((byte) => byte >= 0);
+  const half = (mask[first] >> 3) & 1;
   const named = (byte: number): number => {
     if (!isSecond(byte)) return byte;
     if (b === ZERO) return Lane.Zero;
     return a === b ? byte - VECTOR_BYTES : byte;
   };
   for (let log = 0; log < 4; log++) {
-    for (const half of [0, 1]) {
-      const opcode = (half ? UNPACK_HIGH : UNPACK_LOW)[log];
-      if (agrees(mask, (at) => named(unpackedFrom(at, log, half)))) return step(opcode, [a, b]);
-      if (agrees(mask, (at) => named(unpackedFrom(at, log, half) ^ VECTOR_BYTES))) return step(opcode, [b, a]);
-    }
+    if (unpackedFrom(first, log, half) % VECTOR_BYTES !== mask[first] % VECTOR_BYTES) continue;
+    const opcode = (half ? UNPACK_HIGH : UNPACK_LOW)[log];
+    if (agrees(mask, (at) => named(unpackedFrom(at, log, half)))) return step(opcode, [a, b]);
+    if (agrees(mask, (at) => named(unpackedFrom(at, log, half) ^ VECTOR_BYTES))) return step(opcode, [b, a]);
   }
   return undefined;
 }
 
 /** One shift of lanes of any size. */
 function shift(mask: Mask, a: Step): Step | undefined {
-  const first = mask.findIndex((byte) => byte >= 0);
-  const down = mask[first] - first;
+  const moves = distances(mask);
+  return moves.length === 1 ? shiftBy(mask, a, moves[0]) : undefined;
+}
+
+function shiftBy(mask: Mask, a: Step, down: number): Step | undefined {
   for (let log = 1; log <= 4 && down !== 0; log++) {
     if (!agrees(mask, (at) => ((at + down) >> log === at >> log ? at + down : Lane.Zero))) continue;
     return step((down > 0 ? SHIFT_DOWN : SHIFT_UP)[log - 1], [a], Math.abs(down) * (log === 4 ? 1 : 8));
@@ -274,15 +283,24 @@ function shift(mask: Mask, a: Step): Step | undefined {
   return undefined;
 }
 
-/** Any shuffle of one input: a shift for each distance that bytes move. */
-function byDistance(mask: Mask, a: Step): Step {
-  const distances = new Set(mask.flatMap((byte, at) => (byte < 0 ? [] : [byte - at])));
-  const parts = [...distances].map((down) => {
+/** How far down the bytes move, each distance once. */
+function distances(mask: Mask): number[] {
+  const found: number[] = [];
+  for (let at = 0; at < VECTOR_BYTES; at++) if (mask[at] >= 0 && !found.includes(mask[at] - at)) found.push(mask[at] - at);
+  return found;
+}
+
+/** Any shuffle of one input, by a shift for each distance that bytes move; or `rival`, unless that costs more. */
+function byDistance(mask: Mask, a: Step, rival: Step | undefined): Step {
+  const moves = distances(mask);
+  // All but one take a shift and an `or`, and all but two a mask as well.
+  if (rival && rival.cost - a.cost <= 7 * moves.length - 10) return rival;
+  const parts = moves.map((down) => {
     const part = only(mask, (byte, at) => byte >= 0 && byte - at === down, Lane.Zero);
     const moved = only(part, (byte) => byte >= 0);
-    return shift(part, a) ?? cleared(shift(moved, a) ?? a, part);
+    return shiftBy(part, a, down) ?? cleared(shiftBy(moved, a, down) ?? a, part);
   });
-  return union(parts);
+  return cheapest(rival, union(parts));
 }
 
 function union(parts: readonly Step[]): Step {

@@ -307,6 +307,8 @@ export const enum InstFlag {
   Narrow = 1 << 10,
   /** An access through a flat address that is not of a lane's private memory. */
   NotPrivate = 1 << 11,
+  /** A product and a sum that both have it may round once. */
+  Contract = 1 << 12,
 }
 
 export function isLeaf(opcode: number): boolean {

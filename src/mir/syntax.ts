@@ -26,6 +26,7 @@ export const INST_FLAGS = [
   '',
   'narrow',
   'not-private',
+  'contract',
 ];
 export const MEMORY_FLAGS = ['', 'volatile', 'invariant', 'singlethread', ...new Array<string>(26).fill(''), 'group', 'device'];
 export const BLOCK_FLAGS = ['landing-pad', 'aligned', 'branches-indirectly'];

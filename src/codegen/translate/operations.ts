@@ -38,7 +38,8 @@ export function machineFlags(flags: IrFlag): InstFlag {
     (flags & IrFlag.Disjoint ? InstFlag.Disjoint : 0) |
     (flags & IrFlag.NonNegative ? InstFlag.NonNegative : 0) |
     (flags & IrFlag.NoNaNs ? InstFlag.NoNans : 0) |
-    (flags & IrFlag.NoSignedZeros ? InstFlag.NoSignedZeros : 0)
+    (flags & IrFlag.NoSignedZeros ? InstFlag.NoSignedZeros : 0) |
+    (flags & IrFlag.AllowContraction ? InstFlag.Contract : 0)
   );
 }
 

@@ -63,7 +63,7 @@ function gather(rw: Rewriter, type: Type, from: Type, sources: readonly Source[]
   const work = width > sourceWidth ? piece : sourcePiece;
   const ratio = laneCount(work) / Math.min(width, sourceWidth);
   const resizes = width > sourceWidth ? Op.G_MERGE_VALUES : Op.G_UNMERGE_VALUES;
-  if (!rw.rules.has(Op.G_SHUFFLE_VECTOR, work) || (ratio > 1 && !rw.rules.isLegal(resizes, work))) {
+  if (!rw.rules.has(Op.G_SHUFFLE_VECTOR, work) || (ratio > 1 && !rw.rules.has(resizes, work))) {
     const moves = ratio === 1 && sources.every((source, index) => source === UNDEFINED || source.lane % width === index % width);
     if (!moves || count === 1) return gatherLanes(rw, type, sources);
   }

@@ -1,6 +1,6 @@
 /** Running Tinsel and outside tools from tests. A test that lacks a tool is skipped and says so, unless TINSEL_NO_SKIP is set. */
 import { type SpawnSyncOptions, spawnSync } from 'node:child_process';
-import { existsSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -35,6 +35,12 @@ export function requireTool(context: TestContext, name: string): string {
 /** For a test that runs x86-64 code in place. */
 export function requireX86Linux(context: TestContext): void {
   if (process.platform !== 'linux' || process.arch !== 'x64') context.skip('the host is not x86-64 Linux');
+}
+
+/** For a test that runs code for x86-64-v3 in place. */
+export function requireAvx2(context: TestContext): void {
+  requireX86Linux(context);
+  if (!/\bavx2\b/.test(readFileSync('/proc/cpuinfo', 'utf8'))) context.skip('the host lacks AVX2');
 }
 
 /** A folder that lasts until the current test ends. */

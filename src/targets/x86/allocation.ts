@@ -7,21 +7,22 @@ import type { RegClass } from '../../mc/registers.ts';
 import type { MachineFunction } from '../../mir/function.ts';
 import { type FrameObject, frameOperand, type Inst, type Operand } from '../../mir/operands.ts';
 import { FoldAccess } from './fold-layout.ts';
-import { type Fold, findFold, foldAccess, foldAlignment, foldBytes, foldedOpcode, NO_FOLD } from './folds.ts';
+import { type Fold, type FoldTable, findFold, foldAccess, foldAlignment, foldBytes, foldedOpcode, NO_FOLD } from './folds.ts';
 import { X86 } from './generated/instructions.ts';
 import { addAddress } from './moves.ts';
-import { GR32, GR64, isVectorRegister, VR128, VR256 } from './registers.ts';
+import { GR32, GR64, isVectorRegister } from './registers.ts';
 
 export class X86AllocationRules implements AllocationRules {
   private readonly kept: Operand[] = [];
 
   constructor(
     private readonly is64Bit: boolean,
-    private readonly hasAvx: boolean,
+    private readonly vectorClass: RegClass,
+    private readonly folds: FoldTable,
   ) {}
 
   widestClass(fn: MachineFunction, regClass: RegClass): RegClass {
-    if (isVectorRegister(fn.machine.registers.classTable(regClass).members[0])) return this.hasAvx ? VR256 : VR128;
+    if (isVectorRegister(fn.machine.registers.classTable(regClass).members[0])) return this.vectorClass;
     return this.is64Bit ? GR64 : GR32;
   }
 
@@ -56,10 +57,12 @@ export class X86AllocationRules implements AllocationRules {
   }
 
   private mustCommute(fn: MachineFunction, inst: Inst, index: number): boolean {
-    return index === 1 && (fn.traits(inst) & Trait.Commutable) !== 0 && fn.shape(inst)?.tiedUses[0] === 1;
+    return index === 1 && (fn.traits(inst) & Trait.Commutable) !== 0 && fn.defCount(inst) === 1;
   }
 
   private foldFor(fn: MachineFunction, inst: Inst, index: number): Fold {
-    return fn.opcode(inst) < FIRST_TARGET_OPCODE ? NO_FOLD : findFold(fn.opcode(inst), this.mustCommute(fn, inst, index) ? 2 : index);
+    return fn.opcode(inst) < FIRST_TARGET_OPCODE
+      ? NO_FOLD
+      : findFold(fn.opcode(inst), this.mustCommute(fn, inst, index) ? 2 : index, this.folds);
   }
 }

@@ -55,7 +55,9 @@ class SystemV implements Convention {
   /** Supposing that a call destroys more than it does is safe, and saves a set for each choice of result registers. */
   callClobbers(signature: Signature): X86Clobbers {
     const returnsNothing = signature.results.length === 0 && !signature.arguments.some((value) => value.flags & AbiFlag.StructRet);
-    return returnsNothing ? this.ownClobbers : X86Clobbers.C;
+    // `coldcc` keeps only the low halves of the YMM registers.
+    const keepsHalves = this.ownClobbers === X86Clobbers.Cold && this.features.has(Feature.AVX);
+    return returnsNothing && !keepsHalves ? this.ownClobbers : X86Clobbers.C;
   }
 
   assignResults(signature: Signature, results: Assignment): boolean {

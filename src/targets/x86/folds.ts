@@ -5,16 +5,18 @@
 import { FIRST_TARGET_OPCODE } from '../../mc/instructions.ts';
 import type { Id } from '../../support/ids.ts';
 import { type FoldAccess, FoldBits } from './fold-layout.ts';
-import { FOLD_STARTS, FOLDS } from './generated/folds.ts';
+import { FOLDS } from './generated/folds.ts';
 
 export type Fold = Id<'Fold'>;
 export const NO_FOLD = 0 as Fold;
 
+export type FoldTable = typeof FOLDS;
+
 /** For a tied pair, `operand` is the result. */
-export function findFold(opcode: number, operand: number): Fold {
+export function findFold(opcode: number, operand: number, { starts, links }: FoldTable = FOLDS): Fold {
   const row = opcode - FIRST_TARGET_OPCODE;
-  for (let at = FOLD_STARTS[row]; at < FOLD_STARTS[row + 1]; at++) {
-    if (((FOLDS[at] >> FoldBits.Operand) & 15) === operand) return FOLDS[at] as Fold;
+  for (let at = starts[row]; at < starts[row + 1]; at++) {
+    if (((links[at] >> FoldBits.Operand) & 15) === operand) return links[at] as Fold;
   }
   return NO_FOLD;
 }

@@ -31,6 +31,7 @@ import { X86 } from './generated/instructions.ts';
 import { X86Class, X86Reg } from './generated/registers.ts';
 import { AddressPart } from './mc/encoding.ts';
 import { addAddress, emitCopy, emitReload, emitSpill } from './moves.ts';
+import { VR128 } from './registers.ts';
 
 const RED_ZONE_BYTES = 128;
 const MAX_UNROLLED_PROBES = 8;
@@ -75,7 +76,6 @@ export class X86Frames implements FrameRules {
   private readonly base: Reg;
   readonly anchors: FrameAnchors;
   private readonly saveable: readonly Reg[];
-  private readonly vectorClass: RegClass;
   private readonly marks: Uint8Array;
 
   // The current frame.
@@ -90,15 +90,13 @@ export class X86Frames implements FrameRules {
   constructor(
     private readonly registers: RegisterInfo,
     private readonly is64Bit: boolean,
-    hasAvx: boolean,
   ) {
     this.word = is64Bit ? 8 : 4;
     this.opcodes = is64Bit ? OPCODES_64 : OPCODES_32;
     this.sp = this.general(SP);
     this.bp = this.general(BP);
     this.base = this.general(is64Bit ? BASE_64 : BASE_32);
-    this.vectorClass = (hasAvx ? X86Class.VR256 : X86Class.VR128) as number as RegClass;
-    const vectors = registers.classTable(this.vectorClass).members as readonly Reg[];
+    const vectors = registers.classTable(VR128).members as readonly Reg[];
     const generals = SAVE_ORDER.map((number) => this.general(number));
     const exists = (reg: Reg): boolean => is64Bit || registers.tables.encodings[reg] < 8;
     const always = [
@@ -127,7 +125,7 @@ export class X86Frames implements FrameRules {
     if (anchors.hasBasePointer) frame.usedUnits.push(this.registers.firstUnit(this.base));
 
     const saved = registersToSave(fn, this.saveable, this.marks);
-    const { spillBytes } = this.registers.classTable(this.vectorClass);
+    const { spillBytes } = this.registers.classTable(VR128);
     this.pushed = saved.filter((reg) => reg < X86Reg.XMM0 && !(reg === this.bp && anchors.hasFramePointer));
     this.stored = saved.filter((reg) => reg >= X86Reg.XMM0).map((reg) => ({ reg, slot: frame.add(FrameKind.Spill, spillBytes, 16) }));
     const framePointerDepth = word + frame.tailCallBytes + (anchors.hasFramePointer ? word : 0);
@@ -168,14 +166,14 @@ export class X86Frames implements FrameRules {
     for (let i = 0; i < this.pushed.length; i++) this.cfi(builder, Cfi.Offset, this.pushed[i], -anchors.framePointerDepth - (i + 1) * word);
     if (anchors.realignTo > 0) builder.start(opcodes.and, 1).add(sp).add(sp).add(builder.fn.pool.imm(-anchors.realignTo));
     if (anchors.hasBasePointer) builder.copy(this.base, sp);
-    for (const { reg, slot } of this.stored) emitSpill(builder, reg, slot, this.vectorClass);
+    for (const { reg, slot } of this.stored) emitSpill(builder, reg, slot, VR128);
   }
 
   emitEpilogue(builder: Builder, exit: Inst): void {
     const { fn } = builder;
     const { anchors, word, opcodes, sp, bp } = this;
     const shift = fn.frame.tailCallBytes + (fn.traits(exit) & Trait.Call ? callStackChange(fn, exit) : 0);
-    for (const { reg, slot } of this.stored) emitReload(builder, reg, slot, this.vectorClass);
+    for (const { reg, slot } of this.stored) emitReload(builder, reg, slot, VR128);
     if (this.pushDepth + this.allocated === word && shift === 0) return;
     this.cfi(builder, Cfi.RememberState, sp, 0);
     if (anchors.realignTo > 0 || fn.frame.hasDynamicAllocation)

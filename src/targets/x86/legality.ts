@@ -9,7 +9,7 @@ import { Feature } from './generated/features.ts';
 import { addI386Rules } from './i386/legality.ts';
 import { addPairExchange, loadAsVector } from './pair-atomics.ts';
 import { Segment } from './registers.ts';
-import { addVectorRules, VECTORS } from './vector/legality.ts';
+import { addVectorRules, VECTORS, WIDE_VECTORS } from './vector/legality.ts';
 import { addX87Rules } from './x87/legality.ts';
 
 const SSE_FLOATS = [Type.F32, Type.F64];
@@ -20,7 +20,7 @@ export function x86Legality(is64Bit: boolean, features: FeatureSet): LegalityRul
   const integers = [Type.S8, Type.S16, ...words];
   const floats = [Type.F16, Type.BF16, ...SSE_FLOATS, Type.F80, Type.F128];
   const rules = new LegalityRules({
-    legalTypes: [...integers, ...floats, ...VECTORS],
+    legalTypes: [...integers, ...floats, ...VECTORS, ...(features.has(Feature.AVX) ? WIDE_VECTORS : [])],
     booleanType: Type.S8,
     wordType,
     longDouble: Type.F80,

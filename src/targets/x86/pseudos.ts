@@ -18,14 +18,19 @@ const enum JumpBuffer {
   StackPointer = 16,
 }
 
-export function expandPseudo(out: Expansion, inst: Inst, frames: X86Frames): void {
+export function expandPseudo(out: Expansion, inst: Inst, frames: X86Frames, hasAvx: boolean): void {
   const { fn, code, mc } = out;
   switch (fn.opcode(inst)) {
     case X86.CMOV_XMM: {
       const skip = code.newLabels(1);
       const unless = smallImmValue(fn.operand(inst, 3)) ^ 1;
       code.instruction(mc.start(X86.JCC).label(skip).imm(unless));
-      code.instruction(mc.start(X86.MOVAPSrr).reg(fn.reg(inst, 0)).reg(fn.reg(inst, 2)));
+      code.instruction(
+        mc
+          .start(hasAvx ? X86.VMOVAPSrr : X86.MOVAPSrr)
+          .reg(fn.reg(inst, 0))
+          .reg(fn.reg(inst, 2)),
+      );
       code.bind(skip);
       break;
     }

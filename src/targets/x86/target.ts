@@ -11,11 +11,13 @@ import { isElfSystem } from '../triples.ts';
 import { X86AllocationRules } from './allocation.ts';
 import { x86AsmConstraints } from './asm-constraints.ts';
 import { createX86Assembly } from './assembly.ts';
+import { withAvx } from './avx/target.ts';
 import { X86_BRANCHES } from './branches.ts';
 import { x86CallRules, x86ClobberSets } from './calling-conventions.ts';
 import { x86Features } from './features.ts';
 import { X86Frames } from './frames.ts';
 import { Feature } from './generated/features.ts';
+import { FOLDS } from './generated/folds.ts';
 import { INSTRUCTION_TABLES } from './generated/instructions.ts';
 import { REGISTER_TABLES } from './generated/registers.ts';
 import { i386CallRules } from './i386/calling-conventions.ts';
@@ -25,6 +27,7 @@ import { x86Legality } from './legality.ts';
 import { X86Backend } from './mc/backend.ts';
 import { x86Peephole } from './peephole.ts';
 import { expandPseudo } from './pseudos.ts';
+import { VR128 } from './registers.ts';
 import { x86Selection } from './select/hooks.ts';
 import type { X86Subtarget } from './subtarget.ts';
 
@@ -36,18 +39,21 @@ export function findX86Target(triple: string): Target | undefined {
 export function createX86Target(triple: string, is64Bit: boolean): Target {
   const registers = new RegisterInfo(is64Bit ? REGISTER_TABLES : i386Registers());
   const instructions = new InstructionInfo(INSTRUCTION_TABLES);
+  const backend = new X86Backend(is64Bit);
   const clobberSets = x86ClobberSets(registers, is64Bit);
 
   function createSubtarget(cpu: string, changes: string, options: CodegenOptions): X86Subtarget {
     const features = x86Features(is64Bit, cpu, changes);
     const isPic = options.relocationModel === 'pic';
-    const frames = new X86Frames(registers, is64Bit, features.has(Feature.AVX));
-    return {
+    const frames = new X86Frames(registers, is64Bit);
+    const hasAvx = features.has(Feature.AVX);
+    const subtarget: X86Subtarget = {
       options,
       features,
       is64Bit,
       registers,
       instructions,
+      folds: FOLDS,
       pointerType: is64Bit ? Type.S64 : Type.S32,
       clobberSets,
       translation: {
@@ -61,13 +67,14 @@ export function createX86Target(triple: string, is64Bit: boolean): Target {
       selection: x86Selection(),
       emission: {
         jumpTableKind: isPic ? JumpTableKind.Relative : JumpTableKind.Absolute,
-        expandPseudo: (out, inst) => expandPseudo(out, inst, frames),
+        expandPseudo: (out, inst) => expandPseudo(out, inst, frames, hasAvx),
       },
-      allocation: new X86AllocationRules(is64Bit, features.has(Feature.AVX)),
+      allocation: new X86AllocationRules(is64Bit, VR128, FOLDS),
       frames,
       branches: X86_BRANCHES,
       peephole: (fn) => x86Peephole(fn, is64Bit),
     };
+    return hasAvx ? withAvx(subtarget, backend) : subtarget;
   }
 
   return {
@@ -75,7 +82,7 @@ export function createX86Target(triple: string, is64Bit: boolean): Target {
     dataLayout: !is64Bit
       ? 'e-m:e-p:32:32-p270:32:32-p271:32:32-p272:64:64-i128:128-f64:32:64-f80:32-n8:16:32-S128'
       : 'e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128',
-    backend: new X86Backend(is64Bit),
+    backend,
     createAssembly: (host) => createX86Assembly(host, is64Bit),
     createSubtarget,
   };

@@ -7,6 +7,10 @@
 # CHECK-NEXT: vcmpnlt_uqsd (%rax), %xmm1, %xmm0 # encoding: [0xc5,0xf3,0xc2,0x00,0x15]
 # INTEL-NEXT: vcmpnlt_uqsd xmm0, xmm1, qword ptr [rax]
 	vcmpsd $21, (%rax), %xmm1, %xmm0
+# The other lanes come from the first source, so the two keep their places though VEX would be shorter.
+# CHECK-NEXT: vcmpeqss %xmm9, %xmm1, %xmm0 # encoding: [0xc4,0xc1,0x72,0xc2,0xc1,0x00]
+# INTEL-NEXT: vcmpeqss xmm0, xmm1, xmm9
+	vcmpss $0, %xmm9, %xmm1, %xmm0
 # CHECK-NEXT: vpgatherdd %xmm2, 8(%rax,%xmm1,4), %xmm0 # encoding: [0xc4,0xe2,0x69,0x90,0x44,0x88,0x08]
 # INTEL-NEXT: vpgatherdd xmm0, xmmword ptr [rax + 4*xmm1 + 8], xmm2
 	vpgatherdd %xmm2, 8(%rax,%xmm1,4), %xmm0

@@ -57,14 +57,6 @@ define <4 x float> @least(<4 x float> %a, <4 x float> %b) {
   ret <4 x float> %r
 }
 
-; CHECK-LABEL: wide_argument:
-; CHECK: vextractf128 $1, %ymm0,
-; CHECK: vinsertf128 $1, {{.*}}, %ymm0
-define <8 x float> @wide_argument(<8 x float> %a) "target-features"="+avx" {
-  %r = fadd <8 x float> %a, %a
-  ret <8 x float> %r
-}
-
 ; CHECK-LABEL: stays_on_the_stack:
 ; CHECK: fldt (%rdi)
 ; CHECK-NEXT: fldt (%rsi)

@@ -1,6 +1,7 @@
-// The instructions of AVX, AVX2, F16C, FMA and FMA4 that are no twins of SSE's, and the 256-bit moves that the compiler uses.
+// The instructions of AVX, AVX2, F16C, FMA and FMA4 that are no twins of SSE's.
+// `isAsmOnly` keeps them out of the compiler's first tables; generators/avx.ts makes those of a subtarget with AVX.
 
-let Predicates = [HasAVX], IsVEX = true in {
+let isAsmOnly = true, Predicates = [HasAVX], IsVEX = true in {
   let L = true in {
     defm VMOVAPSY : Move<0x28, 0x29, "vmovaps", i256mem, VR256>, TB;
     defm VMOVUPSY : Move<0x10, 0x11, "vmovups", u256mem, VR256>, TB;
@@ -10,7 +11,14 @@ let Predicates = [HasAVX], IsVEX = true in {
     defm VMOVDQUY : Move<0x6F, 0x7F, "vmovdqu", u256mem, VR256>, TB, XS;
   }
   def VZEROUPPER : Bare<0x77, "vzeroupper">, TB;
-  def VZEROALL : Bare<0x77, "vzeroall">, TB, VEX_L, AsmOnly, Effects<!instances<Register>("^YMM")>;
+  def VZEROALL : Bare<0x77, "vzeroall">, TB, VEX_L, Effects<!instances<Register>("^YMM")>;
+
+  let Map = 1, Printed = ["$dst", "$dst", "$dst"], isCodeGenOnly = true, isReMaterializable = true, Foldable = false in {
+    // Like all that VEX encodes, it clears the register's high half too.
+    def AVX_SET0 : I<0x57, SameVexReg, (outs VR128:$dst), (ins), "vxorps">;
+    def AVX_SETALLONES : I<0x76, SameVexReg, (outs VR128:$dst), (ins), "vpcmpeqd">, PD;
+    let Predicates = [HasAVX2] in def AVX2_SETALLONES : I<0x76, SameVexReg, (outs VR256:$dst), (ins), "vpcmpeqd">, PD, VEX_L;
+  }
 }
 
 multiclass Halves<string letter, int insert> {
@@ -22,7 +30,7 @@ multiclass Halves<string letter, int insert> {
   }
 }
 
-defm "" : Halves<"F", 0x18>, Requires<[HasAVX]>;
+defm "" : Halves<"F", 0x18>, Requires<[HasAVX]>, AsmOnly;
 defm "" : Halves<"I", 0x38>, Requires<[HasAVX2]>, AsmOnly;
 
 class Length<string letter, RegisterClass rc, MemoryOperand memory, MemoryOperand half> {
@@ -101,7 +109,8 @@ multiclass Fused<int three, int four, bit hasScalars = true> {
       defvar opcode = !add(three, !mul(order, 16));
       foreach v = [Short, Long] in let L = v.L in
         defm digits # P # letter # v.Y : Fused3<opcode, !tolower(NAME # digits # "p" # letter), v.RC, v.Mem>;
-      if hasScalars then defm digits # S # letter : Fused3<!add(opcode, 1), !tolower(NAME # digits # "s" # letter), VR128, scalar>, LIG;
+      if hasScalars then
+        defm digits # S # letter : Fused3<!add(opcode, 1), !tolower(NAME # digits # "s" # letter), !if(isDouble, FR64, FR32), scalar>, LIG;
     }
     let Map = 3, Predicates = [HasFMA4] in {
       foreach v = [Short, Long] in let L = v.L in

@@ -67,7 +67,7 @@ foreach bytes = [8, 16, 32] in {
 //===--- Formats ---===//
 
 // Where each register or memory operand goes, in order and leaving out tied sources:
-// R is ModRM's reg, M is its r/m, V is VEX's vvvv, O is added to the opcode, and B is both R and M.
+// R is ModRM's reg, M is its r/m, V is VEX's vvvv, O is added to the opcode, B is both R and M, and T is R, M and V.
 // I is the high half of an immediate byte. A is an address that shows only in prefixes and in a displacement after the opcode,
 // and X is one that does not show at all.
 class Format<string roles, int digit = 0, int fixedByte = -1> {
@@ -89,6 +89,7 @@ def RVMI : Format<"RVMI">;
 def RVIM : Format<"RVIM">;
 def Addressed : Format<"A">;
 def SameReg : Format<"B">;
+def SameVexReg : Format<"T">;
 class M<int digit> : Format<"M", digit>;
 class VM<int digit> : Format<"VM", digit>;
 class Fixed<int byte> : Format<"", 0, byte>;

@@ -14,6 +14,7 @@ class Twin<I sse, Format format, dag results, dag sources, string mnemonic> : I<
   let isCommutable = sse.isCommutable;
   let IsComparison = sse.IsComparison;
   let ReversedOpcode = sse.ReversedOpcode;
+  let Foldable = sse.Foldable;
 }
 
 // The operands, with each type of `from` replaced by the one at its place in `to`.

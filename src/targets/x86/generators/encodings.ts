@@ -43,10 +43,14 @@ export function generateEncodings({ compiled, registers }: TargetModel): string 
   );
 }
 
+export function encodingsSource(instructions: readonly InstructionModel[]): string {
+  return `export const ENCODINGS = new Int32Array(JSON.parse('${literal(instructions.flatMap(row))}'));`;
+}
+
 export function generateAllEncodings({ instructions }: TargetModel): string {
   const names = new Set(instructions.map(({ name }) => name));
   return sourceFile(
-    `export const ENCODINGS = new Int32Array(JSON.parse('${literal(instructions.flatMap(row))}'));`,
+    encodingsSource(instructions),
     `export const ASSEMBLY_BITS = new Int32Array(JSON.parse('${literal(instructions.map((model) => assemblyBits(model, names)))}'));`,
   );
 }
@@ -70,7 +74,8 @@ function assemblyBits({ record, name, operands }: InstructionModel, names: Reado
   if (record.bit('isPseudo')) return 0;
   const predicates = record.records('Predicates').map((predicate) => predicate.name);
   const addressBits = record.int('AddressBits');
-  const isCommutable = record.bit('isCommutable') || record.bit('IsComparison');
+  // A scalar comparison takes its other lanes from the first source.
+  const isCommutable = record.bit('isCommutable') || (record.bit('IsComparison') && !record.bit('IgnoresL'));
   const facts: [boolean, AssemblyBits][] = [
     [predicates.includes('In64BitMode') || (record.bit('W') && !record.bit('WSelects')) || addressBits === 64, AssemblyBits.Only64],
     [predicates.includes('Not64BitMode') || addressBits === 16, AssemblyBits.Only32],
@@ -96,7 +101,7 @@ function row({ record, name, operands }: InstructionModel): number[] {
   const placed = operands.filter((operand) => !operand.tiedTo && (isMemory(operand) || registerClassOf(operand.type)));
   if (placed.length !== roles.length) throw record.error(`'${name}' has ${placed.length} operands for the roles '${roles}'`);
   const inRole = (letters: RegExp): OperandModel | undefined => placed[roles.search(letters)];
-  const rm = inRole(/[MOBA]/);
+  const rm = inRole(/[MOBTA]/);
   let immediate = immediatesOf(operands).at(0);
   const inByte = inRole(/I/);
   if (inByte) immediate = { index: inByte.index, kind: Immediate.Register };
@@ -107,7 +112,7 @@ function row({ record, name, operands }: InstructionModel): number[] {
 
   let opcode = record.int('Opcode') | (record.int('Map') << OpcodeBits.MapShift) | (record.int('Prefix') << OpcodeBits.PrefixShift);
   for (const [field, flag] of FLAG_FIELDS) if (record.bit(field)) opcode |= flag;
-  if (/[MB]/.test(roles) || fixedByte >= 0) opcode |= OpcodeBits.HasModRm;
+  if (/[MBT]/.test(roles) || fixedByte >= 0) opcode |= OpcodeBits.HasModRm;
   if (rm && isMemory(rm)) opcode |= OpcodeBits.Memory;
   if (roles === 'O') opcode |= OpcodeBits.AddsRegister;
   if (condition) opcode |= OpcodeBits.AddsCondition;
@@ -117,9 +122,9 @@ function row({ record, name, operands }: InstructionModel): number[] {
 
   const field = (operand: { index: number } | undefined, shift: OperandBits): number => (operand?.index ?? OperandBits.Absent) << shift;
   const layout =
-    field(inRole(/[RB]/), OperandBits.Reg) |
+    field(inRole(/[RBT]/), OperandBits.Reg) |
     field(rm, OperandBits.Rm) |
-    field(inRole(/V/), OperandBits.Vvvv) |
+    field(inRole(/[VT]/), OperandBits.Vvvv) |
     field(immediate, OperandBits.Immediate) |
     field(condition, OperandBits.Condition) |
     ((immediate?.kind ?? Immediate.None) << OperandBits.ImmediateKind);

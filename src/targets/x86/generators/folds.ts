@@ -4,13 +4,12 @@
  */
 import { type InstructionModel, type OperandModel, registerClassOf } from '../../../tablegen/generators/instruction-model.ts';
 import { literal, sourceFile } from '../../../tablegen/generators/source.ts';
-import type { TargetModel } from '../../../tablegen/generators/target.ts';
 import { FoldAccess, FoldBits } from '../fold-layout.ts';
 import { isMemory } from './encodings.ts';
 
 const ACCESS_BY_NAME: Readonly<Record<string, FoldAccess>> = { load: FoldAccess.Load, store: FoldAccess.Store, update: FoldAccess.Update };
 
-export function generateFolds({ compiled: instructions }: TargetModel): string {
+export function generateFolds(instructions: readonly InstructionModel[]): string {
   const memoryForms = new Map<string, { opcode: number; memory: OperandModel }>();
   for (const instruction of instructions.filter(isFoldable)) {
     const memory = instruction.operands.find(isMemory);
@@ -37,10 +36,7 @@ export function generateFolds({ compiled: instructions }: TargetModel): string {
     }
     starts.push(folds.length);
   }
-  return sourceFile(
-    `export const FOLD_STARTS = new Uint16Array(${literal(starts)});`,
-    `export const FOLDS = new Int32Array(${literal(folds)});`,
-  );
+  return sourceFile(`export const FOLDS = { starts: new Uint16Array(${literal(starts)}), links: new Int32Array(${literal(folds)}) };`);
 }
 
 function isFoldable({ record }: InstructionModel): boolean {

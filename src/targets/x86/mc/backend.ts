@@ -6,7 +6,7 @@ import type { ByteWriter } from '../../../support/byte-writer.ts';
 import { ENCODINGS } from '../generated/encodings.ts';
 import { REGISTER_TABLES, X86Reg } from '../generated/registers.ts';
 import { write32, writeLongBranchOpcode, X86Encoder } from './encoder.ts';
-import { createAttPrinter } from './printer.ts';
+import { createAttPrinter, type Syntax } from './printer.ts';
 import { X86Fixup, X86Variant, x86Elf } from './relocations.ts';
 
 const SHORT_BRANCH_BYTES = 2;
@@ -40,9 +40,12 @@ export class X86Backend implements McBackend {
     maxDistance: SHORT_BRANCH_BYTES + 127,
   }));
 
+  private syntax: Syntax | undefined = undefined;
+  private printer: InstructionPrinter | undefined = undefined;
+
   constructor(
     protected readonly is64Bit: boolean,
-    private readonly encoder = new X86Encoder(ENCODINGS, is64Bit),
+    private encoder = new X86Encoder(ENCODINGS, is64Bit),
   ) {
     this.pointerBytes = is64Bit ? 8 : 4;
     this.elf = x86Elf(is64Bit);
@@ -56,6 +59,13 @@ export class X86Backend implements McBackend {
         { operation: Cfi.Offset, register: dwarf[X86Reg.RIP], offset: -this.pointerBytes },
       ],
     };
+  }
+
+  /** Takes tables that have more instructions after the same first ones. */
+  extend(encodings: Int32Array, syntax: Syntax): void {
+    this.encoder = new X86Encoder(encodings, this.is64Bit);
+    this.syntax = syntax;
+    this.printer = undefined;
   }
 
   encode(inst: McInst, out: ByteWriter, fixups: FixupSink): void {
@@ -89,6 +99,11 @@ export class X86Backend implements McBackend {
   }
 
   createPrinter(): InstructionPrinter {
-    return createAttPrinter(this.is64Bit);
+    return {
+      print: (inst, names) => {
+        this.printer ??= createAttPrinter(this.is64Bit, this.syntax);
+        return this.printer.print(inst, names);
+      },
+    };
   }
 }

@@ -13,7 +13,12 @@ const CONDITIONS = ['o', 'no', 'b', 'ae', 'e', 'ne', 'be', 'a', 's', 'ns', 'p', 
 /** Takes the halves of a 64-bit number. */
 export type NumberFormat = (low: number, high: number) => string;
 
-export function createAttPrinter(is64Bit: boolean): InstructionPrinter {
+export interface Syntax {
+  readonly templates: string;
+  readonly methods: readonly string[];
+}
+
+export function createAttPrinter(is64Bit: boolean, syntax: Syntax = { templates: ATT_SYNTAX, methods: PRINT_METHODS }): InstructionPrinter {
   const registers = REGISTER_SPELLINGS.split(' ').map((name) => `%${name}`);
   const inAddress = registers.map((name, reg) =>
     !is64Bit && reg >= X86Reg.RAX && reg <= X86Reg.R31 ? registers[reg - X86Reg.RAX + X86Reg.EAX] : name,
@@ -32,8 +37,8 @@ export function createAttPrinter(is64Bit: boolean): InstructionPrinter {
     signed64: value('$', '$', (low, high) => `${joinHalves(low, high)}`),
   };
   return new TablePrinter(
-    ATT_SYNTAX,
-    PRINT_METHODS.map((method) => printers[method as keyof typeof printers] ?? memory),
+    syntax.templates,
+    syntax.methods.map((method) => printers[method as keyof typeof printers] ?? memory),
   );
 }
 

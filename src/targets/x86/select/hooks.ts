@@ -53,7 +53,7 @@ export class X86Hooks implements SelectionHooks {
   readonly addresses: AddressMatcher;
   readonly conditions: Conditions;
   private readonly byteLoads: ByteLoads;
-  private readonly vectors: VectorSelector;
+  readonly vectors: VectorSelector;
   private readonly x87: X87Selector;
 
   constructor(

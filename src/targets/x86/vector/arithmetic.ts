@@ -17,7 +17,7 @@ const SHIFTS_BY_IMMEDIATE = [
   [X86.PSRLWri, X86.PSRLDri, X86.PSRLQri],
   [X86.PSRAWri, X86.PSRADri],
 ];
-const SHIFTS_BY_REGISTER = [
+export const SHIFTS_BY_REGISTER = [
   [X86.PSLLWrr, X86.PSLLDrr, X86.PSLLQrr],
   [X86.PSRLWrr, X86.PSRLDrr, X86.PSRLQrr],
   [X86.PSRAWrr, X86.PSRADrr],
@@ -41,21 +41,22 @@ export function selectShift(out: VectorEmitter, inst: Inst): Reg {
 export function selectMultiply(out: VectorEmitter, inst: Inst): Reg {
   const { fn } = out;
   const [a, b] = [fn.reg(inst, 1), fn.reg(inst, 2)];
-  switch (fn.type(a)) {
-    case Type.V16S8: {
+  switch (elementBits(fn.type(a))) {
+    case 8: {
       const evens = out.keepLow(out.emit(X86.PMULLWrr, [a, b]), 2, 1);
       const highBytes = out.constant(maskOf(VECTOR_BYTES, (at) => (at & 1 ? 0xff : 0)));
       const odds = out.emit(X86.PMULLWrr, [out.emit(X86.PSRLWri, [a], 8), out.emit(X86.PANDrr, [b, highBytes])]);
       return out.emit(X86.PORrr, [evens, odds]);
     }
-    case Type.V8S16:
+    case 16:
       return out.emit(X86.PMULLWrr, [a, b]);
-    case Type.V4S32:
+    case 32:
       if (isSmall(out, a) && isSmall(out, b)) return out.emit(X86.PMADDWDrr, [a, b]);
       return shiftedProduct(out, a, b) || (out.hasSse41 ? out.emit(X86.PMULLDrr, [a, b]) : wideProducts(out, X86.PMULUDQrr, a, b, 0));
     default: {
       const shifted = shiftedProduct(out, a, b);
       if (shifted !== NO_REG) return shifted;
+      if (out.hasSse41 && isSignedDword(out, a) && isSignedDword(out, b)) return out.emit(X86.PMULDQrr, [a, b]);
       const crossed = (x: Reg, y: Reg): Reg[] =>
         activeBits(fn, x, 8) <= 32 ? [] : [out.emit(X86.PMULUDQrr, [out.shuffle(ODD_DWORDS, x), y])];
       const terms = [...crossed(a, b), ...crossed(b, a)];
@@ -70,6 +71,12 @@ export function selectMultiply(out: VectorEmitter, inst: Inst): Reg {
 /** Whether every doubleword is below 2^15, so that pmaddwd multiplies it. */
 function isSmall({ fn }: VectorEmitter, value: Reg): boolean {
   return activeBits(fn, value, 4) < 16;
+}
+
+/** Whether every quadword is the sign extension of its low half. */
+function isSignedDword({ fn }: VectorEmitter, value: Reg): boolean {
+  const constant = splatConstant(fn, value);
+  return constant === (constant | 0) || fn.definingOpcode(value) === Op.G_SEXT_LOW || fn.definingOpcode(value) === Op.G_SEXT;
 }
 
 /** A product with a constant next to a power of two, as a shift and a sum. Otherwise `NO_REG`. */
@@ -114,6 +121,7 @@ export function selectCompare(out: VectorEmitter, inst: Inst): Reg {
   return out.shuffle(ODD_DWORDS, out.emit(X86.PORrr, [byLow, out.emit(X86.PCMPGTDrr, [a, b])]));
 }
 
+/** With an emitter for 256 bits, each half of the result is made from those halves of the sources. */
 export function selectTruncation(out: VectorEmitter, inst: Inst): Reg {
   const { fn } = out;
   const sources = [fn.reg(inst, 1), fn.reg(inst, 2)];
@@ -129,6 +137,7 @@ export function selectTruncation(out: VectorEmitter, inst: Inst): Reg {
 
   if (
     size === 2 &&
+    out.type === Type.V16S8 &&
     sources.every((source) => fn.definingOpcode(source) === Op.G_TRUNC_CONCAT && fn.flags(fn.definition(source)) === InstFlag.None)
   ) {
     // From doublewords to bytes, one mask serves both steps.

@@ -5,17 +5,17 @@ import { Action, type Hook, type LegalityRules, replaced } from '../../../codege
 import { splatConstant } from '../../../codegen/select/leaves.ts';
 import type { FeatureSet } from '../../../mc/features.ts';
 import { Op, Predicate } from '../../../mir/opcodes.ts';
-import { isPhysical, type Reg, smallImm } from '../../../mir/operands.ts';
-import { elementBits, elementType, laneCount, Type, vectorOfSize } from '../../../mir/types.ts';
+import type { Reg } from '../../../mir/operands.ts';
+import { elementBits, laneCount, sizeInBits, Type, vectorOfSize } from '../../../mir/types.ts';
 import { Feature } from '../generated/features.ts';
-import { X86 } from '../generated/instructions.ts';
-import { X86Reg } from '../generated/registers.ts';
 import { maskOf } from './masks.ts';
 import { splatLane } from './values.ts';
 
 const INTEGERS = [Type.V16S8, Type.V8S16, Type.V4S32, Type.V2S64];
 const FLOATS = [Type.V4F32, Type.V2F64];
 export const VECTORS = [...INTEGERS, ...FLOATS];
+/** In the same order. */
+export const WIDE_VECTORS = [Type.V32S8, Type.V16S16, Type.V8S32, Type.V4S64, Type.V8F32, Type.V4F64];
 
 export function addVectorRules(rules: LegalityRules, features: FeatureSet): void {
   const [bytes, words, dwords, qwords] = INTEGERS;
@@ -48,43 +48,24 @@ export function addVectorRules(rules: LegalityRules, features: FeatureSet): void
     rules.legal([Op.G_FFLOOR, Op.G_FCEIL, Op.G_INTRINSIC_TRUNC, Op.G_INTRINSIC_ROUNDEVEN, Op.G_FRINT, Op.G_FNEARBYINT], FLOATS);
     for (let index = 1; index < INTEGERS.length; index++) rules.legal([Op.G_SEXT_LOW], [INTEGERS[index]], [INTEGERS[index - 1]]);
   }
-  if (features.has(Feature.AVX)) rules.set(splitCopy, [Op.COPY], [Type.V32S8, Type.V16S16, Type.V8S32, Type.V4S64, Type.V8F32, Type.V4F64]);
 }
 
-/** A 256-bit vector is in a YMM register only on its way into or out of a function. Elsewhere it is two halves. */
-const splitCopy: Hook = (rewriter, inst) => {
-  const { fn, builder } = rewriter;
-  const [to, from] = [fn.reg(inst, 0), fn.reg(inst, 1)];
-  const type = fn.type(isPhysical(to) ? from : to);
-  const half = vectorOfSize(128, elementType(type));
-  if (isPhysical(to)) {
-    const [low, high] = rewriter.unmerge(half, 2, from);
-    builder.start(X86.VINSERTF128rri, 1).add(to).add(low).add(high).add(smallImm(1));
-    return Action.Replaced;
-  }
-  if (!isPhysical(from)) return replaced(rewriter, inst, from);
-  const high = builder.cast(X86.VEXTRACTF128rri, half, from);
-  builder.add(smallImm(1));
-  const low = builder.cast(Op.COPY, half, (from - X86Reg.YMM0 + X86Reg.XMM0) as Reg);
-  return replaced(rewriter, inst, rewriter.merge(type, [low, high]));
-};
-
 /** The hardware shifts all lanes by one amount, has no shifts of bytes, and no arithmetic shift of quadwords. */
-const legalizeShift: Hook = (rewriter, inst) => {
+export const legalizeShift: Hook = (rewriter, inst) => {
   const { fn } = rewriter;
   const opcode = fn.opcode(inst);
   const [value, amount] = [fn.reg(inst, 1), fn.reg(inst, 2)];
   const type = fn.type(value);
+  const bits = elementBits(type);
   if (rewriter.isUndefined(amount)) return replaced(rewriter, inst, value);
   const constant = splatConstant(fn, amount);
   const isUniform = !Number.isNaN(constant) || splatLane(fn, amount) >= 0;
-  if (opcode === Op.G_ASHR && (type === Type.V16S8 || type === Type.V2S64))
-    return replaced(rewriter, inst, signedShift(rewriter, value, amount));
-  if (type === Type.V16S8 && !Number.isNaN(constant)) return replaced(rewriter, inst, byteShift(rewriter, opcode, value, constant & 7));
-  if (type !== Type.V16S8 && isUniform) return Action.Legal;
+  if (opcode === Op.G_ASHR && (bits === 8 || bits === 64)) return replaced(rewriter, inst, signedShift(rewriter, value, amount));
+  if (bits === 8 && !Number.isNaN(constant)) return replaced(rewriter, inst, byteShift(rewriter, opcode, value, constant & 7));
+  if (bits !== 8 && isUniform) return Action.Legal;
 
-  const amounts = rewriter.constantLanes(amount)?.map((lane) => lane & BigInt(elementBits(type) - 1));
-  if (amounts && opcode === Op.G_SHL && type !== Type.V2S64) {
+  const amounts = rewriter.constantLanes(amount)?.map((lane) => lane & BigInt(bits - 1));
+  if (amounts && opcode === Op.G_SHL && bits !== 64) {
     const powers = amounts.map((lane) => 1n << lane);
     return replaced(rewriter, inst, rewriter.builder.binary(Op.G_MUL, value, rewriter.builder.constantVector(type, powers)));
   }
@@ -101,9 +82,16 @@ function signedShift(rewriter: Rewriter, value: Reg, amount: Reg): Reg {
   const type = fn.type(value);
   const top = elementBits(type) - 1;
   if (splatConstant(fn, amount) === top) {
-    if (type === Type.V16S8) return builder.cast(Op.G_SEXT, type, builder.compare(Predicate.SGT, builder.constant(type, 0), value));
-    const signs = builder.binaryConstant(Op.G_ASHR, builder.bitcast(Type.V4S32, value), 31);
-    return builder.bitcast(type, rewriter.shuffle(signs, signs, [1, 1, 3, 3]));
+    if (top === 7) return builder.cast(Op.G_SEXT, type, builder.compare(Predicate.SGT, builder.constant(type, 0), value));
+    const signs = builder.binaryConstant(Op.G_ASHR, builder.bitcast(vectorOfSize(sizeInBits(type), Type.S32), value), 31);
+    return builder.bitcast(
+      type,
+      rewriter.shuffle(
+        signs,
+        signs,
+        maskOf(2 * laneCount(type), (lane) => lane | 1),
+      ),
+    );
   }
   // Flipping and then subtracting the shifted sign bit extends it.
   const sign = 1n << BigInt(top);
@@ -112,10 +100,11 @@ function signedShift(rewriter: Rewriter, value: Reg, amount: Reg): Reg {
   return rewriter.applySign(builder.binary(Op.G_LSHR, value, amount), shiftedSign);
 }
 
-function byteShift({ builder }: Rewriter, opcode: Op, value: Reg, amount: number): Reg {
+function byteShift({ fn, builder }: Rewriter, opcode: Op, value: Reg, amount: number): Reg {
   if (opcode === Op.G_SHL && amount === 1) return builder.binary(Op.G_ADD, value, value);
-  const words = builder.binaryConstant(opcode, builder.bitcast(Type.V8S16, value), amount);
-  return builder.binaryConstant(Op.G_AND, builder.bitcast(Type.V16S8, words), opcode === Op.G_SHL ? 0xff << amount : 0xff >> amount);
+  const type = fn.type(value);
+  const words = builder.binaryConstant(opcode, builder.bitcast(vectorOfSize(sizeInBits(type), Type.S16), value), amount);
+  return builder.binaryConstant(Op.G_AND, builder.bitcast(type, words), opcode === Op.G_SHL ? 0xff << amount : 0xff >> amount);
 }
 
 /** Shifts the whole vector by each distinct amount, and takes each lane from the right result. */

@@ -16,10 +16,10 @@ export function maskOf(length: number, lane: (index: number) => number): Mask {
 }
 
 /** The same shuffle, with an entry for each byte. */
-export function inBytes(mask: Mask): Mask {
-  const size = VECTOR_BYTES / mask.length;
+export function inBytes(mask: Mask, length = VECTOR_BYTES): Mask {
+  const size = length / mask.length;
   if (size === 1) return mask;
-  return maskOf(VECTOR_BYTES, (at) => {
+  return maskOf(length, (at) => {
     const lane = mask[Math.floor(at / size)];
     return lane < 0 ? lane : lane * size + (at % size);
   });
@@ -27,8 +27,8 @@ export function inBytes(mask: Mask): Mask {
 
 /** The same shuffle in lanes of `size` bytes, or undefined if it takes such lanes apart. */
 export function inLanes(bytes: Mask, size: number): Mask | undefined {
-  const lanes = new Array<number>(VECTOR_BYTES / size).fill(Lane.Undefined);
-  for (let at = 0; at < VECTOR_BYTES; at++) {
+  const lanes = new Array<number>(bytes.length / size).fill(Lane.Undefined);
+  for (let at = 0; at < bytes.length; at++) {
     const byte = bytes[at];
     if (byte === Lane.Undefined) continue;
     if (byte >= 0 && byte % size !== at % size) return undefined;

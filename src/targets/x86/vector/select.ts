@@ -5,7 +5,7 @@ import { Trait } from '../../../mc/instructions.ts';
 import { memoryAlignment, memoryBytes, memoryPart } from '../../../mir/memory.ts';
 import { Op } from '../../../mir/opcodes.ts';
 import { type Inst, isVirtual, NO_REG, type Operand, type Reg } from '../../../mir/operands.ts';
-import { isVector } from '../../../mir/types.ts';
+import { isVector, sizeInBytes } from '../../../mir/types.ts';
 import { findFold, foldAlignment, foldBytes, foldedOpcode, NO_FOLD } from '../folds.ts';
 import { X86 } from '../generated/instructions.ts';
 import { constantMemory, type Emitter } from '../select/emitter.ts';
@@ -15,7 +15,7 @@ import { selectBuild, selectExtract, selectInsert, selectShuffle } from './lanes
 import { VECTOR_BYTES } from './masks.ts';
 
 export class VectorSelector {
-  private readonly out: VectorEmitter;
+  readonly out: VectorEmitter;
 
   constructor(private readonly emitter: Emitter) {
     this.out = new VectorEmitter(emitter.selector, emitter.subtarget.features);
@@ -95,7 +95,7 @@ export class VectorSelector {
     const { fn, selector, addresses, builder } = emitter;
     let value = fn.reg(inst, index);
     if (!isVirtual(value) || !isVector(fn.type(value)) || index < fn.defCount(inst)) return false;
-    const fold = findFold(opcode, last);
+    const fold = findFold(opcode, last, emitter.subtarget.folds);
     if (fold === NO_FOLD) return false;
     selector.root = inst;
     let source = fn.definition(value);
@@ -108,8 +108,9 @@ export class VectorSelector {
 
     let access = fn.memory(source);
     if (fn.opcode(source) === Op.G_CONSTANT_VECTOR) {
-      if (everyLaneIs(fn, source, -1) || !addresses.matchPooled(value)) return false;
-      access = constantMemory(VECTOR_BYTES);
+      const bytes = sizeInBytes(fn.type(value));
+      if (bytes < foldBytes(fold) || everyLaneIs(fn, source, -1) || !addresses.matchPooled(value)) return false;
+      access = constantMemory(bytes);
     } else {
       if (fn.opcode(source) !== Op.G_LOAD || memoryBytes(access) < foldBytes(fold) || memoryAlignment(access) < foldAlignment(fold))
         return false;

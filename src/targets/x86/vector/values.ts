@@ -3,7 +3,7 @@ import { constantBytes as leafBytes, splatConstant } from '../../../codegen/sele
 import type { MachineFunction } from '../../../mir/function.ts';
 import { Op } from '../../../mir/opcodes.ts';
 import { type Inst, NO_REG, type Reg, smallImmValue } from '../../../mir/operands.ts';
-import { elementBits, isVector } from '../../../mir/types.ts';
+import { elementBits, isVector, sizeInBytes } from '../../../mir/types.ts';
 import { inBytes, Lane, lanesRead, type Mask, maskOf, VECTOR_BYTES } from './masks.ts';
 
 const MAX_DEPTH = 6;
@@ -28,7 +28,7 @@ export function constantBytes(fn: MachineFunction, value: Reg): Uint8Array | und
   const source = withoutCasts(fn, value);
   const leaf = fn.definition(source);
   if (fn.opcode(leaf) !== Op.G_CONSTANT_VECTOR && fn.opcode(leaf) !== Op.G_FCONSTANT) return undefined;
-  const bytes = new Uint8Array(VECTOR_BYTES);
+  const bytes = new Uint8Array(Math.max(VECTOR_BYTES, sizeInBytes(fn.type(source))));
   bytes.set(leafBytes(fn, leaf));
   return bytes;
 }
@@ -55,8 +55,9 @@ export function definedOrNone(fn: MachineFunction, value: Reg): Reg {
 /** How many low bits of each lane of `size` bytes may be set. */
 export function activeBits(fn: MachineFunction, value: Reg, size: number, depth = 0): number {
   const all = 8 * size;
+  const length = Math.max(VECTOR_BYTES, sizeInBytes(fn.type(value)));
   const highest = (bitsAt: (at: number) => number): number =>
-    Math.max(...maskOf(VECTOR_BYTES, (at) => bitsAt(at) && 8 * (at % size) + bitsAt(at)));
+    Math.max(...maskOf(length, (at) => bitsAt(at) && 8 * (at % size) + bitsAt(at)));
   const bytes = constantBytes(fn, value);
   if (bytes) return highest((at) => 32 - Math.clz32(bytes[at]));
   if (depth === MAX_DEPTH) return all;
@@ -64,8 +65,9 @@ export function activeBits(fn: MachineFunction, value: Reg, size: number, depth 
   const opcode = fn.definingOpcode(source);
   const of = (index: number, laneSize = size): number => activeBits(fn, sourceOf(fn, source, index), laneSize, depth + 1);
   if (opcode === Op.G_AND) return Math.min(of(1), of(2));
-  if (opcode === Op.G_OR || opcode === Op.G_XOR) return Math.max(of(1), of(2));
-  if (opcode === Op.G_SHUFFLE_VECTOR) {
+  if (opcode === Op.G_OR || opcode === Op.G_XOR || opcode === Op.G_MERGE_VALUES) return Math.max(of(1), of(2));
+  if (opcode === Op.G_UNMERGE_VALUES) return of(2);
+  if (opcode === Op.G_SHUFFLE_VECTOR && length === VECTOR_BYTES) {
     // Each byte is taken to be as wide as the widest at its place in a lane of its input.
     const mask = inBytes(shuffleLanes(fn, fn.definition(source)));
     const laneSize = elementBits(fn.type(source)) / 8;
@@ -74,6 +76,9 @@ export function activeBits(fn: MachineFunction, value: Reg, size: number, depth 
   }
   if (elementBits(fn.type(source)) !== all) return all;
   switch (opcode) {
+    case Op.G_ZEXT:
+    case Op.G_ZEXT_LOW:
+      return of(1, size / 2);
     case Op.G_ADD:
       return Math.min(all, Math.max(of(1), of(2)) + 1);
     case Op.G_MUL:

@@ -6,7 +6,7 @@ import type { MachineFunction } from '../../mir/function.ts';
 import { Op } from '../../mir/opcodes.ts';
 import { type FrameObject, NO_BLOCK, NO_INST, smallImmValue } from '../../mir/operands.ts';
 import type { Context } from '../context.ts';
-import { localAlignment, makesCalls } from './plan.ts';
+import { callAlignment, localAlignment, makesCalls } from './plan.ts';
 
 export class FrameAnchors {
   // The current frame, from `choose`. A target may still set `hasFramePointer`, if it never allocates that register.
@@ -80,7 +80,7 @@ export class FrameAnchors {
 }
 
 function realignment({ fn, attributes }: Context, stackAlignment: number): number {
-  const needed = Math.max(localAlignment(fn.frame), attributes.stackAlignment);
+  const needed = Math.max(localAlignment(fn.frame), callAlignment(fn.frame, stackAlignment), attributes.stackAlignment);
   if (needed > stackAlignment) return needed;
   return attributes.stackAlignment > 0 || attributes.string('stackrealign') !== undefined ? stackAlignment : 0;
 }

@@ -36,6 +36,15 @@ export function localAlignment(frame: Frame): number {
   return alignment;
 }
 
+/** What the stack pointer must be a multiple of at calls. An argument on the stack may need more than the convention promises. */
+export function callAlignment(frame: Frame, stackAlignment: number): number {
+  let alignment = stackAlignment;
+  for (let object = 0 as FrameObject; frame.outgoingBytes > 0 && object < frame.count; object++) {
+    if (frame.kind(object) === FrameKind.Outgoing) alignment = Math.max(alignment, frame.alignment(object));
+  }
+  return alignment;
+}
+
 /** Where locals may start, above the stack pointer. Dynamic allocations go right above the outgoing arguments, and must be aligned. */
 export function outgoingArea({ hasDynamicAllocation, outgoingBytes }: Frame, stackAlignment: number): number {
   return hasDynamicAllocation ? alignTo(outgoingBytes, stackAlignment) : outgoingBytes;

@@ -5,6 +5,7 @@ import type { Inst, Reg } from '../../mir/operands.ts';
 import { sizeInBytes } from '../../mir/types.ts';
 import { alignTo } from '../../support/math.ts';
 import type { Context } from '../context.ts';
+import { callAlignment } from '../frame/plan.ts';
 
 /**
  * Defines the result of a `G_DYN_STACKALLOC`, and returns where the stack pointer must go. The area for the arguments of calls
@@ -13,12 +14,13 @@ import type { Context } from '../context.ts';
 export function allocateOnStack({ fn, builder, subtarget }: Context, inst: Inst, stackPointer: Reg): Reg {
   const { pointerType, calls } = subtarget;
   const { outgoingBytes } = fn.frame;
+  const alignment = callAlignment(fn.frame, calls.stackAlignment);
   const result = fn.reg(inst, 0);
   const top = builder.offset(builder.cast(Op.COPY, pointerType, stackPointer), outgoingBytes);
   const start = builder.binary(Op.G_SUB, top, fn.reg(inst, 1));
-  const mask = builder.constant(pointerType, -Math.max(calls.stackAlignment, fn.pool.immValue(fn.operand(inst, 2))));
+  const mask = builder.constant(pointerType, -Math.max(alignment, fn.pool.immValue(fn.operand(inst, 2))));
   builder.start(Op.G_AND, 1).add(result).add(start).add(mask);
-  return builder.offset(result, -alignTo(outgoingBytes, calls.stackAlignment));
+  return builder.offset(result, -alignTo(outgoingBytes, alignment));
 }
 
 /** Selects `G_FRAME_ADDRESS` or `G_RETURN_ADDRESS`. Each frame pointer points at the caller's, with the return address above it. */

@@ -6,7 +6,7 @@ import { InstFlag as IrFlag, Opcode } from '../../ir/opcodes.ts';
 import type { Argument, BasicBlock, Constant, Instruction, Value } from '../../ir/values.ts';
 import { InstFlag, Op } from '../../mir/opcodes.ts';
 import { NO_REG, type Operand, smallImm } from '../../mir/operands.ts';
-import { Mode } from '../calls/assignment.ts';
+import { Mode, type Part } from '../calls/assignment.ts';
 import { Callee } from '../calls/callee.ts';
 import { Caller } from '../calls/caller.ts';
 import type { CallPlan } from '../calls/plan.ts';
@@ -198,6 +198,11 @@ export class Calls {
     }
     for (const { mode } of plan.arguments.passings)
       if (mode === Mode.Indirect || (mode === Mode.Block && !required && !guaranteed)) return false;
+    // The function's own arguments may be less aligned than these must be.
+    const { stackAlignment } = this.context.subtarget.calls;
+    const isOverAligned = (part: Part): boolean => part.reg === NO_REG && part.alignment > stackAlignment;
+    if (!required && !guaranteed && plan.arguments.stackBytes > 0 && plan.arguments.passings.some(({ parts }) => parts.some(isOverAligned)))
+      return false;
     return (
       guaranteed || (plan.arguments.stackBytes <= own.arguments.stackBytes && plan.arguments.poppedBytes === own.arguments.poppedBytes)
     );

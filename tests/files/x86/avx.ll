@@ -116,3 +116,27 @@ define <8 x float> @across_cold(<8 x float> %a) {
   call coldcc void @cold()
   ret <8 x float> %a
 }
+
+declare void @nine(<8 x float>, <8 x float>, <8 x float>, <8 x float>, <8 x float>, <8 x float>, <8 x float>, <8 x float>, <8 x float>)
+declare void @uses(ptr)
+
+; The callee may read its ninth argument with an aligned move. The caller's own arguments are not so aligned.
+; CHECK-LABEL: aligns_arguments:
+; CHECK: andq $-32, %rsp
+; CHECK: vmovups %ymm{{.}}, (%rsp)
+; CHECK: callq nine
+define void @aligns_arguments(<8 x float> %a, [12 x i64] %room) {
+  tail call void @nine(<8 x float> %a, <8 x float> %a, <8 x float> %a, <8 x float> %a, <8 x float> %a, <8 x float> %a, <8 x float> %a, <8 x float> %a, <8 x float> %a)
+  ret void
+}
+
+; CHECK-LABEL: stays_aligned:
+; CHECK: andq $-32, %rsp
+; CHECK: andq $-32, %r
+; CHECK: callq nine
+define void @stays_aligned(<8 x float> %a, i64 %bytes) {
+  %buffer = alloca i8, i64 %bytes
+  call void @uses(ptr %buffer)
+  call void @nine(<8 x float> %a, <8 x float> %a, <8 x float> %a, <8 x float> %a, <8 x float> %a, <8 x float> %a, <8 x float> %a, <8 x float> %a, <8 x float> %a)
+  ret void
+}

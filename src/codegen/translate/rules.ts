@@ -82,6 +82,10 @@ export interface TranslationRules {
    * point. An `immarg` arrives as a `G_CONSTANT`. Returns a register for each of `resultTypes`, or undefined if it cannot.
    */
   intrinsic(builder: Builder, name: string, args: readonly Reg[], resultTypes: readonly Type[]): readonly Reg[] | undefined;
+  /** `llvm.masked.load` with zeros in the lanes that are off, or undefined if the target has no instruction for the type. */
+  maskedLoad?(builder: Builder, type: Type, address: Reg, mask: Reg): Reg | undefined;
+  /** `llvm.masked.store`. False if the target has no instruction for the type. */
+  maskedStore?(builder: Builder, value: Reg, address: Reg, mask: Reg): boolean;
   /** `code` is one constraint, such as 'r' or '{ax}'. Undefined if it names no register that holds `type`. */
   asmRegister(code: string, type: Type): AsmRegister | undefined;
   /** The constraint letters that ask for a constant, besides 'i', 'n' and 's'. */

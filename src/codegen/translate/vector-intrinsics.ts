@@ -1,6 +1,6 @@
 /**
- * Reductions, permutations and masked memory accesses. A masked access goes lane by lane without branches: a lane that is
- * switched off reads or writes a scratch slot in the frame instead.
+ * Reductions, permutations and masked memory accesses. Unless the target has an instruction, a masked access goes lane by lane
+ * without branches: a lane that is switched off reads or writes a scratch slot in the frame instead.
  */
 import { InstFlag } from '../../ir/opcodes.ts';
 import { type Memory, memory, memoryPart } from '../../mir/memory.ts';
@@ -11,6 +11,7 @@ import { nextPowerOfTwo } from '../../support/math.ts';
 import { lanesOf, vectorOf } from '../calls/parts.ts';
 import { temporary } from '../calls/transfer.ts';
 import { type Handler, type IntrinsicCall, NOTHING } from './intrinsic-call.ts';
+import type { TranslationRules } from './rules.ts';
 
 function reduce(call: IntrinsicCall, opcode: Op, vector: Reg, ...start: Reg[]): Reg {
   if (isVector(call.builder.fn.type(vector))) return call.emit(Op.G_VECREDUCE, [smallImm(opcode), vector, ...start])[0];
@@ -104,10 +105,18 @@ function maskedLanes(call: IntrinsicCall, addressing: Addressing, type: Type, po
   });
 }
 
+/** The target's rules, if the access is one that they may have an instruction for. */
+function ownMasking(call: IntrinsicCall, addressing: Addressing, pointerAt: number): TranslationRules | undefined {
+  const isPlain = addressing === Addressing.Consecutive && call.accesses.addressSpace(call.value(pointerAt)) === 0;
+  return isPlain ? call.context.subtarget.translation : undefined;
+}
+
 function maskedLoad(addressing: Addressing): Handler {
   return (call) => {
     const { builder, type } = call;
     const mask = call.arg(Math.max(call.count - 2, 1));
+    const whole = ownMasking(call, addressing, 0)?.maskedLoad?.(builder, type, call.arg(0), mask);
+    if (whole !== undefined) return builder.select(mask, whole, call.arg(call.count - 1));
     const lanes = maskedLanes(call, addressing, type, 0, mask).map(([address, access]) => builder.load(elementType(type), address, access));
     return builder.select(mask, vectorOf(builder, lanes), call.arg(call.count - 1));
   };
@@ -117,6 +126,7 @@ function maskedStore(addressing: Addressing): Handler {
   return (call) => {
     const { builder } = call;
     const vector = call.arg(0);
+    if (ownMasking(call, addressing, 1)?.maskedStore?.(builder, vector, call.arg(1), call.arg(call.count - 1))) return NOTHING;
     const lanes = lanesOf(builder, vector);
     const places = maskedLanes(call, addressing, builder.fn.type(vector), 1, call.arg(call.count - 1));
     for (const [lane, [address, access]] of places.entries()) builder.store(lanes[lane], address, access);

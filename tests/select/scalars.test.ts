@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { runProgram, scratchFile } from '../support/tools.ts';
+import { requireAvx2, runProgram, scratchFile } from '../support/tools.ts';
 import { edgeValue, MEMORY_BYTES, PRELUDE, RandomFunction, randomSource } from './random-functions.ts';
 
 const FUNCTIONS = Number(process.env.TINSEL_FUNCTIONS ?? 80);
@@ -13,11 +13,13 @@ const RUNS = [
   ['aarch64', '-O0'],
   ['aarch64', '-O2'],
   ['aarch64', '-O2', '-relocation-model=static', '-filetype=asm'],
+  ['x86_64', '-O2', '-mcpu=x86-64-v3'],
 ];
 
 test.for(RUNS.map(([target, ...flags], index) => ({ target, flags, seed: SEED + index })))(
   'random scalar code computes its values on $target with $flags',
   ({ target, flags, seed }, context) => {
+    if (flags.includes('-mcpu=x86-64-v3')) requireAvx2(context);
     const random = randomSource(seed);
     const functions = Array.from({ length: FUNCTIONS }, (_, index) => new RandomFunction(`f${index}`, random));
     const memory = Buffer.alloc(MEMORY_BYTES);

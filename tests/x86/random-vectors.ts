@@ -95,13 +95,27 @@ class RandomFunction {
     const alignment = this.pick([BITS[element] / 8, 16, 32]);
     const offset = (FLOATS.indexOf(element) + 1) * INPUT_BYTES + this.random(16) * alignment;
     const address = this.define('ptr', 1, `getelementptr i8, ptr %in, i32 ${offset}`);
-    return this.define(element, lanes, `load ${typeOf({ element, lanes })}, ptr ${address.text}, align ${alignment}`);
+    const type = typeOf({ element, lanes });
+    if (lanes === 1 || lanes > 16 || this.random(20) > 0)
+      return this.define(element, lanes, `load ${type}, ptr ${address.text}, align ${alignment}`);
+    const [mask, others] = [this.condition(lanes, 0), this.operand(element, lanes, 0)];
+    const callee = `${type} @llvm.masked.load.${suffix(others)}.p0`;
+    this.declarations.add(`declare ${callee}(ptr, i32, ${typeOf(mask)}, ${type})`);
+    return this.define(element, lanes, `call ${callee}(ptr ${address.text}, i32 1, ${typed(mask)}, ${typed(others)})`);
   }
 
   private store(value: Value): void {
     const address = this.define('ptr', 1, `getelementptr i8, ptr %out, i32 ${this.stored}`);
     this.stored += (value.lanes * BITS[value.element]) / 8 + 8;
-    this.lines.push(`store ${typed(this.withoutNans(value))}, ptr ${address.text}, align 1`);
+    const stored = typed(this.withoutNans(value));
+    if (value.lanes === 1 || value.lanes > 16 || this.random(10) > 0) {
+      this.lines.push(`store ${stored}, ptr ${address.text}, align 1`);
+      return;
+    }
+    const mask = this.condition(value.lanes, 0);
+    const callee = `void @llvm.masked.store.${suffix(value)}.p0`;
+    this.declarations.add(`declare ${callee}(${typeOf(value)}, ptr, i32, ${typeOf(mask)})`);
+    this.lines.push(`call ${callee}(${stored}, ptr ${address.text}, i32 1, ${typed(mask)})`);
   }
 
   /** A NaN's sign and payload may differ between builds. */

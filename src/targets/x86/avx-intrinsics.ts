@@ -1,4 +1,4 @@
-/** The AVX and AVX2 intrinsics that treat the halves of their vectors apart. Each becomes two of its 128-bit counterpart. */
+/** The AVX and AVX2 intrinsics that treat the halves of their vectors apart. Without their feature, each becomes two of its 128-bit counterpart. */
 import type { TranslationRules } from '../../codegen/translate/rules.ts';
 import type { Builder } from '../../mir/builder.ts';
 import { Op } from '../../mir/opcodes.ts';
@@ -19,6 +19,12 @@ const COUNTERPARTS: readonly (readonly [RegExp, string])[] = [
   [/^(blendv|dp)\.(p[sd])\.256$/, 'sse41.$1$2'],
 ];
 
+/** The name of the intrinsic that does the same to 128 bits. */
+export function counterpartOf(name: string): string | undefined {
+  const row = COUNTERPARTS.find(([pattern]) => pattern.test(name));
+  return row && `x86.${name.replace(...row)}`;
+}
+
 function shuffle(builder: Builder, a: Reg, b: Reg, first: number, count: number): Reg {
   const result = builder.define(Op.G_SHUFFLE_VECTOR, vectorType(count, elementType(builder.fn.type(a))));
   builder.add(a).add(b);
@@ -37,8 +43,8 @@ export function byHalves(
   // Advice on speed, which changes no value.
   if (name === 'vzeroupper' || name === 'vzeroall') return [];
   const { fn } = builder;
-  const row = COUNTERPARTS.find(([pattern]) => pattern.test(name));
-  if (!row || resultTypes.length !== 1 || args.length === 0) return undefined;
+  const counterpart = counterpartOf(name);
+  if (!counterpart || resultTypes.length !== 1 || args.length === 0) return undefined;
   const [type] = resultTypes;
   const isMask = name.includes('movmsk');
   if (isMask ? type !== Type.S32 : !isVector(type) || sizeInBits(type) !== 256) return undefined;
@@ -48,7 +54,7 @@ export function byHalves(
       const lanes = laneCount(fn.type(arg)) / 2;
       return isVector(fn.type(arg)) && sizeInBits(fn.type(arg)) === 256 ? shuffle(builder, arg, arg, half * lanes, lanes) : arg;
     });
-    return translate(builder, `x86.${name.replace(...row)}`, sources, [halfType])?.[0];
+    return translate(builder, counterpart, sources, [halfType])?.[0];
   });
   if (low === undefined || high === undefined) return undefined;
   if (!isMask) return [shuffle(builder, low, high, 0, laneCount(type))];

@@ -96,6 +96,11 @@ export class Lanewise {
         const relation = RELATIONS[smallImmValue(a) - Predicate.OEQ];
         return out.emit(log === 2 ? X86.VCMPPSrri : X86.VCMPPDrri, [fn.reg(inst, 2), fn.reg(inst, 3)], relation);
       }
+      case Op.G_ICMP: {
+        if (smallImmValue(a) !== Predicate.ULE) break;
+        const least = out.emit(PLAIN[Op.G_UMIN]?.[log] as X86, [fn.reg(inst, 2), fn.reg(inst, 3)]);
+        return out.emit(EQUAL[log], [least, fn.reg(inst, 2)]);
+      }
       case Op.G_FNEG:
         return out.emit(X86.XORPSrr, [a, out.constant(maskOf(1 << log, (at) => (at + 1 === 1 << log ? 0x80 : 0)))]);
       case Op.G_SHL:
@@ -162,6 +167,7 @@ export class Lanewise {
     const logic = (opcode: X86, x: Reg, y: Reg): Reg => out.emit(movesFloats ? (FLOAT_LOGIC[opcode] as X86) : opcode, [x, y]);
     const extreme = movesFloats ? this.extreme(out, fn.definition(mask), a, b) : NO_REG;
     if (extreme !== NO_REG) return extreme;
+    if (fn.definingOpcode(b) === Op.G_IMPLICIT_DEF) return a;
     if (this.isAll(b, 0)) return logic(X86.PANDrr, mask, a);
     if (this.isAll(a, 0)) return logic(X86.PANDNrr, mask, b);
     if (this.isAll(a, -1)) return logic(X86.PORrr, mask, b);

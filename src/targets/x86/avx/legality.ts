@@ -44,7 +44,8 @@ function addIntegerRules(rules: LegalityRules, hasAvx2: boolean): void {
     hasAvx2 ? rules.legal(opcodes, types) : rules.set(byHalves, opcodes, types);
   rules.legal([Op.G_AND, Op.G_OR, Op.G_XOR], INTEGERS);
   inAvx2([Op.G_ADD, Op.G_SUB, Op.G_MUL, Op.G_ICMP], INTEGERS);
-  rules.limitPredicates(INTEGERS, [Predicate.EQ, Predicate.SGT]);
+  rules.limitPredicates([qwords], [Predicate.EQ, Predicate.SGT]);
+  rules.limitPredicates([bytes, words, dwords, ...VECTORS.slice(0, 3)], [Predicate.EQ, Predicate.SGT, Predicate.ULE]);
   inAvx2([Op.G_UMULH, Op.G_SMULH], [words, dwords]);
   inAvx2([Op.G_UADDSAT, Op.G_SADDSAT, Op.G_USUBSAT, Op.G_SSUBSAT], [bytes, words]);
   inAvx2([Op.G_SMIN, Op.G_SMAX, Op.G_UMIN, Op.G_UMAX, Op.G_ABS], [bytes, words, dwords]);
@@ -89,6 +90,8 @@ function addFloatRules(rules: LegalityRules): void {
     maskOf(Predicate.UNE, (index) => Predicate.OEQ + index),
   );
 
+  rules.set(fromQuadwords, [Op.G_UITOFP], [Type.V4F64], [Type.V4S64]);
+  rules.set(fromQuadwords, [Op.G_UITOFP], [Type.V2F64], [Type.V2S64]);
   rules.legal([Op.G_SITOFP], [Type.V8F32], [Type.V8S32]);
   rules.legal([Op.G_FPTOSI], [Type.V8S32], [Type.V8F32]);
   for (const [opcode, low, half, whole] of [
@@ -108,6 +111,22 @@ function addFloatRules(rules: LegalityRules): void {
     rules.set(intoLowHalf, [low], [whole], [Type.V4F64]);
   }
 }
+
+/** The bits of the doubles 2^52 and 2^84, whose low words then count in ones and in units of 2^32. */
+const TWO_TO_52 = 0x433n << 52n;
+const TWO_TO_84 = 0x453n << 52n;
+
+/** Each word becomes the low word of a double. Taking the powers away is exact, so only the sum rounds. */
+const fromQuadwords: Hook = (rewriter, inst) => {
+  const { fn, builder } = rewriter;
+  const type = rewriter.typeAt(inst, 0);
+  const source = fn.reg(inst, 1);
+  const low = rewriter.withBits(Op.G_OR, rewriter.withBits(Op.G_AND, source, 0xffffffffn), TWO_TO_52);
+  const high = rewriter.withBits(Op.G_OR, rewriter.shift(Op.G_LSHR, source, 32), TWO_TO_84);
+  const exactHigh = rewriter.withBits(Op.G_FSUB, builder.bitcast(type, high), TWO_TO_84 | (1n << 20n));
+  // When rounding down, the difference of equal numbers is minus zero.
+  return replaced(rewriter, inst, builder.unary(Op.G_FABS, builder.binary(Op.G_FADD, exactHigh, builder.bitcast(type, low))));
+};
 
 /** Widens the lanes of one half of the source. */
 function convertHalf(opcode: Op, half: number): Hook {

@@ -15,6 +15,7 @@ import type { X86Backend } from '../mc/backend.ts';
 import { VR256 } from '../registers.ts';
 import type { X86Subtarget } from '../subtarget.ts';
 import { AvxHooks } from './hooks.ts';
+import { avxTranslation } from './intrinsics.ts';
 import { addAvxRules } from './legality.ts';
 import { Transitions } from './transitions.ts';
 
@@ -28,6 +29,7 @@ export function withAvx(subtarget: X86Subtarget, backend: X86Backend): X86Subtar
     ...subtarget,
     instructions,
     folds: FOLDS,
+    translation: { ...subtarget.translation, ...avxTranslation(subtarget) },
     selection: { ...subtarget.selection, createHooks: (selector) => new AvxHooks(selector) },
     allocation: new X86AllocationRules(subtarget.is64Bit, VR256, FOLDS),
     passes: { hazards: (context) => new Transitions(context) },

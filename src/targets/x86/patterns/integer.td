@@ -150,6 +150,20 @@ foreach t = words in {
     def : Pat<(and t.VT:$a, (ineg t.VT:$a)), (Named<"BLSI" # n # "rr">.I $a)>;
     def : Pat<(xor t.VT:$a, (add t.VT:$a, -1)), (Named<"BLSMSK" # n # "rr">.I $a)>;
   }
+  let Predicates = [HasBMI2] in {
+    defvar lowBits = Named<"BZHI" # n # "rr">.I;
+    def : Pat<(and t.VT:$a, (add (shl 1, t.VT:$count), -1)), (lowBits $a, $count)>;
+    def : Pat<(and t.VT:$a, (not (shl -1, t.VT:$count))), (lowBits $a, $count)>;
+    def : Pat<(and t.VT:$a, (srl -1, (sub t.VT.Size, t.VT:$count))), (lowBits $a, $count)>;
+    defvar amount = ImmLeaf<t.VT, [{ return Imm >= 0 && Imm < 64; }]>;
+    defvar reversed = SDNodeXForm<imm, "return -Imm & " # !sub(t.VT.Size, 1) # ";">;
+    def : Pat<(rotr t.VT:$a, amount:$k), (Named<"RORX" # n # "ri">.I $a, imm:$k)>;
+    def : Pat<(rotl t.VT:$a, amount:$k), (Named<"RORX" # n # "ri">.I $a, (reversed $k))>;
+  }
+  let Predicates = [HasMOVBE] in {
+    def : Pat<(bswap (t.VT (load addr:$p))), (Named<"MOVBE" # n # "rm">.I addr:$p)>;
+    def : Pat<(store (bswap t.VT:$a), addr:$p), (Named<"MOVBE" # n # "mr">.I addr:$p, $a)>;
+  }
 }
 
 //===--- Control ---===//

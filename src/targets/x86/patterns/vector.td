@@ -112,6 +112,9 @@ let Predicates = [HasSSE41] in {
   def : VectorUnary<v8i16, sext_low, v16i8, PMOVSXBWrr>;
   def : VectorUnary<v4i32, sext_low, v8i16, PMOVSXWDrr>;
   def : VectorUnary<v2i64, sext_low, v4i32, PMOVSXDQrr>;
+  def : Pat<(v4i32 (sext_low (v8i16 (sext_low v16i8:$a)))), (PMOVSXBDrr $a)>;
+  def : Pat<(v2i64 (sext_low (v4i32 (sext_low v8i16:$a)))), (PMOVSXWQrr $a)>;
+  def : Pat<(v2i64 (sext_low (v4i32 (sext_low (v8i16 (sext_low v16i8:$a)))))), (PMOVSXBQrr $a)>;
 }
 
 def : VectorUnary<i32, sign_mask, v16i8, PMOVMSKBrr>;

@@ -107,6 +107,18 @@ export function selectInAccumulator(emitter: Emitter, inst: Inst, opcode: Op): v
   if (partner !== NO_INST) builder.before(partner);
   // A constant factor goes straight to the accumulator, which the instruction destroys.
   const swaps = multiplies && fn.definingOpcode(fn.reg(inst, 2)) === Op.G_CONSTANT;
+  if (opcode === Op.G_UMULH && emitter.subtarget.features.has(Feature.BMI2)) {
+    // `mulx` reads one factor from RDX, and writes any two registers.
+    builder.copy(high, fn.reg(inst, swaps ? 2 : 1));
+    const lowHalf = partner === NO_INST ? fn.newReg(type) : fn.reg(partner, 0);
+    builder
+      .start(is64 ? X86.MULX64rr : X86.MULX32rr, 2)
+      .add(fn.reg(inst, 0))
+      .add(lowHalf)
+      .add(fn.reg(inst, swaps ? 1 : 2));
+    if (partner !== NO_INST) emitter.selector.erase(partner);
+    return;
+  }
   builder.copy(low, fn.reg(inst, swaps ? 2 : 1));
   if (!multiplies && signed) emitter.start(is64 ? X86.CQO : X86.CDQ);
   else if (!multiplies) builder.copy(high, builder.constant(type, 0));

@@ -5,6 +5,7 @@ import { inversePredicate, Op, Predicate, swappedPredicate } from '../../../mir/
 import { type Inst, type Reg, smallImm, smallImmValue } from '../../../mir/operands.ts';
 import { isScalarInt, Type } from '../../../mir/types.ts';
 import { Condition } from '../conditions.ts';
+import { Feature } from '../generated/features.ts';
 import { X86 } from '../generated/instructions.ts';
 import type { Conditions } from './conditions.ts';
 import type { Emitter } from './emitter.ts';
@@ -76,6 +77,10 @@ function selectByFloatComparison(emitter: Emitter, inst: Inst): boolean {
   if (!MASK_PREDICATES.includes(predicate)) return false;
   const mask = builder.binary(isDouble ? X86.CMPSDrri : X86.CMPSSrri, a, b);
   builder.add(smallImm(MASK_PREDICATES.indexOf(predicate)));
+  if (emitter.subtarget.features.has(Feature.AVX)) {
+    emitter.start(X86.VBLENDVPSrrr, result).add(ifFalse).add(ifTrue).add(mask);
+    return true;
+  }
   const kept = builder.binary(X86.ANDPSrr, ifTrue, mask);
   const others = builder.binary(X86.ANDNPSrr, mask, ifFalse);
   emitter.emit(X86.ORPSrr, result, others, kept);

@@ -157,6 +157,11 @@ function assemble(out: VectorEmitter, base: Reg, scalars: readonly Reg[]): Reg {
   const isInteger = rest.every((scalar) => scalar === NO_REG || !isFloat(fn.type(scalar)));
   if (out.hasSse41 && isInteger) return insertAll(out, known, rest, size === 8 ? X86.PINSRQrri : X86.PINSRDrri);
   const live = rest.filter((scalar) => scalar !== NO_REG);
+  if (out.hasSse41 && size === 4 && known !== NO_REG)
+    return rest.reduce(
+      (vector, scalar, lane) => (scalar ? out.emit(X86.INSERTPSrri, [vector, inVector(out, scalar)], lane << 4) : vector),
+      known,
+    );
   const gathered = joined(out, known === NO_REG ? rest : live, size);
   if (known === NO_REG) return gathered;
   let next = count;

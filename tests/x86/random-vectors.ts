@@ -240,17 +240,27 @@ class RandomFunction {
     if (toFloat) return this.cast(!isFloat(a) ? this.pick(['sitofp', 'uitofp']) : element === 'double' ? 'fpext' : 'fptrunc', a, element);
     const limit = 2 ** (Math.min(BITS[element], 32) - 1);
     if (isFloat(a)) {
+      const isSigned = this.random(2) === 0;
+      a = this.binary(
+        'fmul',
+        a,
+        this.constant(a, () => (limit > 32768 ? 4000 : 1)),
+      );
+      const size = this.call('fabs', [a]);
       const fits = this.compare(
         'olt',
-        this.call('fabs', [a]),
-        this.constant(a, () => limit / 2),
+        size,
+        this.constant(a, () => (isSigned ? limit : 2 * limit)),
       );
-      a = this.choose(
-        fits,
-        a,
-        this.constant(a, () => 1),
+      return this.cast(
+        isSigned ? 'fptosi' : 'fptoui',
+        this.choose(
+          fits,
+          isSigned ? a : size,
+          this.constant(a, () => 1),
+        ),
+        element,
       );
-      return this.random(3) ? this.cast('fptosi', a, element) : this.cast('fptoui', this.call('fabs', [a]), element);
     }
     if (this.random(3) === 0) {
       const least = this.pick([0, -limit]);

@@ -1,7 +1,7 @@
 /** Conversions of vectors. They stay in vector registers by doubling or halving the lane width a step at a time. */
 import { InstFlag, Op } from '../../mir/opcodes.ts';
 import type { Inst, Reg } from '../../mir/operands.ts';
-import { asInteger, elementBits, intType, laneCount, sizeInBits, Type, withElement } from '../../mir/types.ts';
+import { asInteger, elementBits, elementType, intType, laneCount, sizeInBits, Type, withElement } from '../../mir/types.ts';
 import { saturatingToInteger } from './float-conversions.ts';
 import { powerOfTwo } from './float-format.ts';
 import { Form } from './layout.ts';
@@ -74,7 +74,7 @@ function convertLanes(rw: Rewriter, inst: Inst, a: Reg): Reg | undefined {
       const wide = elementBits(type) < 32 ? withBits(type, 32) : asInteger(from);
       if (elementBits(type) < 32 || (elementBits(type) < elementBits(from) && has(Op.G_FPTOSI, wide, from)))
         return builder.cast(Op.G_TRUNC, type, builder.cast(Op.G_FPTOSI, wide, a));
-      return opcode === Op.G_FPTOSI ? byHalves(rw, Op.G_FPTOSI_LOW, type, a) : undefined;
+      return opcode === Op.G_FPTOSI ? byHalves(rw, Op.G_FPTOSI_LOW, type, a) : bySourceChunks(rw, opcode, type, a);
     }
     default: {
       const wide = elementBits(from) < 32 ? withBits(from, 32) : asInteger(type);
@@ -88,6 +88,17 @@ function convertLanes(rw: Rewriter, inst: Inst, a: Reg): Reg | undefined {
       return builder.binary(Op.G_FADD, high, builder.cast(Op.G_SITOFP, type, builder.binaryConstant(Op.G_AND, a, 0xffff)));
     }
   }
+}
+
+/** If the target converts each register of the source into a smaller one. */
+function bySourceChunks(rw: Rewriter, opcode: Op, type: Type, a: Reg): Reg | undefined {
+  const { piece, count } = rw.layout(rw.fn.type(a));
+  const part = withElement(piece, elementType(type));
+  if (count * laneCount(piece) !== laneCount(type) || !rw.rules.has(opcode, part, piece)) return undefined;
+  return rw.merge(
+    type,
+    rw.pieces(a).map((chunk) => rw.builder.cast(opcode, part, chunk)),
+  );
 }
 
 /** By an instruction that reads or writes the low half of a register, if the target has it. */

@@ -1,7 +1,10 @@
 /** The operations on 256 bits that the selector takes. What it lacks, as AVX without AVX2 lacks those on integers, is done by halves. */
+
+import { powerOfTwo } from '../../../codegen/legalize/float-format.ts';
 import { type Hook, type LegalityRules, replaced } from '../../../codegen/legalize/rules.ts';
 import type { FeatureSet } from '../../../mc/features.ts';
 import { Op, Predicate } from '../../../mir/opcodes.ts';
+import type { Reg } from '../../../mir/operands.ts';
 import { laneCount, Type } from '../../../mir/types.ts';
 import { Feature } from '../generated/features.ts';
 import { legalizeShift, VECTORS, WIDE_VECTORS } from '../vector/legality.ts';
@@ -92,6 +95,8 @@ function addFloatRules(rules: LegalityRules): void {
 
   rules.set(fromQuadwords, [Op.G_UITOFP], [Type.V4F64], [Type.V4S64]);
   rules.set(fromQuadwords, [Op.G_UITOFP], [Type.V2F64], [Type.V2S64]);
+  rules.set(toUnsignedDwords, [Op.G_FPTOUI], [Type.V4S32], [Type.V4F32, Type.V4F64]);
+  rules.set(toUnsignedDwords, [Op.G_FPTOUI], [Type.V8S32], [Type.V8F32]);
   rules.legal([Op.G_SITOFP], [Type.V8F32], [Type.V8S32]);
   rules.legal([Op.G_FPTOSI], [Type.V8S32], [Type.V8F32]);
   for (const [opcode, low, half, whole] of [
@@ -126,6 +131,16 @@ const fromQuadwords: Hook = (rewriter, inst) => {
   const exactHigh = rewriter.withBits(Op.G_FSUB, builder.bitcast(type, high), TWO_TO_84 | (1n << 20n));
   // When rounding down, the difference of equal numbers is minus zero.
   return replaced(rewriter, inst, builder.unary(Op.G_FABS, builder.binary(Op.G_FADD, exactHigh, builder.bitcast(type, low))));
+};
+
+/** x86's signed conversion gives only the top bit for 2^31 and above. The other bits then come from the value less 2^31. */
+const toUnsignedDwords: Hook = (rewriter, inst) => {
+  const { fn, builder } = rewriter;
+  const source = fn.reg(inst, 1);
+  const convert = (value: Reg): Reg => builder.cast(Op.G_FPTOSI, rewriter.typeAt(inst, 0), value);
+  const small = convert(source);
+  const large = convert(builder.binary(Op.G_FSUB, source, powerOfTwo(rewriter, fn.type(source), 31)));
+  return replaced(rewriter, inst, builder.binary(Op.G_OR, small, builder.binary(Op.G_AND, large, rewriter.shift(Op.G_ASHR, small, 31))));
 };
 
 /** Widens the lanes of one half of the source. */

@@ -118,9 +118,9 @@ kernel trap
   s_endpgm
 
 // RUN: not tinsel emulate %t.o -kernel=lacking -grid=64 -block=64 2>&1 | FileCheck %s --check-prefix=LACKING
-// LACKING: the emulator does not implement v_cubeid_f32
+// LACKING: the emulator does not implement v_screen_partition_4se_b32
 kernel lacking
-  v_cubeid_f32 v1, v0, v0, v0
+  v_screen_partition_4se_b32 v1, v0
   s_endpgm
 
 // RUN: not tinsel emulate %t.o -kernel=garbage -grid=64 -block=64 2>&1 | FileCheck %s --check-prefix=GARBAGE

@@ -33,10 +33,10 @@ export function machineFor(find: TargetFinder, options: MachineOptions, ownTripl
 
 /** @internal */
 export function loadModule(find: TargetFinder, input: IRInput, options: MachineOptions): [Module, Machine] {
-  let machine: Machine | undefined;
+  let machine!: Machine;
   const module = readModule(sourceOf(input), (triple) => {
     machine = machineFor(find, options, triple);
     return machine.target.dataLayout;
   });
-  return [module, machine ?? machineFor(find, options, module.triple)];
+  return [module, machine];
 }

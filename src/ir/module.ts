@@ -19,7 +19,7 @@ import { Metadata, type MetadataReader } from './metadata.ts';
 import type { SyncScope } from './opcodes.ts';
 import { TypeTable } from './types.ts';
 
-/** The data layout for a module that states none, given its triple or ''. */
+/** Hears the module's triple, or '', as early as the format allows. Gives the data layout for a module that states none. */
 export type DefaultLayout = (triple: string) => string;
 
 /** What text and bitcode each provide. */

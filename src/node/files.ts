@@ -30,7 +30,7 @@ export function readSource(path: string): Source {
   const name = path === STANDARD_STREAM ? '<stdin>' : path;
   const data = explainingFailure(`cannot read '${name}'`, () => (path === STANDARD_STREAM ? readStandardInput() : readFileSync(path)));
   // A plain array, not a Buffer, so that the code that reads bytes sees one kind of object.
-  return { name, bytes: new Uint8Array(data.buffer, data.byteOffset, data.length) };
+  return { name, bytes: new Uint8Array(data.buffer, data.byteOffset, data.length), searchable: data };
 }
 
 /** Undefined if there is no such file. */

@@ -8,6 +8,19 @@ const THREADS = '/proc/self/task';
 /** V8's four threads together then weigh a quarter of the main one: they seldom take its core, and do not starve on a busy machine. */
 const HELPER_NICENESS = 12;
 
+/** Without these, V8's optimiser finishes in time to matter. The build has already inlined the accessors. */
+const SKIPPED_PHASES = [
+  'inlining',
+  'loop-peeling',
+  'loop-variable',
+  'loop-rotation',
+  'escape',
+  'store-elimination',
+  'splitting',
+  'move-optimization',
+  'allocation-folding',
+];
+
 let isTuned = false;
 
 /** Like `find`, but tunes afterwards: under other flags, V8 would refuse the target's bytecode that the build saved. */
@@ -20,8 +33,7 @@ export function tunedOnceFound<T>(find: (triple: string) => T, inputBytes: numbe
 }
 
 export function tuneForShortRun(inputBytes = MIN_INPUT_BYTES): void {
-  // Without these phases it finishes in time to matter. The build has already inlined the accessors.
-  tune(inputBytes, '--no-turbo-inlining --no-turbo-loop-peeling --no-turbo-loop-variable --no-turbo-escape');
+  tune(inputBytes, SKIPPED_PHASES.map((phase) => `--no-turbo-${phase}`).join(' '));
 }
 
 /** An assembler's work is in small functions, so it needs some inlining, and it keeps what it allocates to the end. */

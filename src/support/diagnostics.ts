@@ -4,6 +4,8 @@ export interface Source {
   readonly bytes: Uint8Array;
   /** Binary files have no lines to quote. */
   readonly binary?: boolean;
+  /** @internal The same bytes, as an object whose `indexOf` is quicker. */
+  readonly searchable?: Uint8Array;
 }
 
 export interface Location {

@@ -76,7 +76,8 @@ export class BitcodeReader implements ModuleReader {
       else this.readRecord(globals);
     }
     if (this.bodyBlocks.length !== globals.definitions.length) throw stream.damaged('functions and their bodies differ in number');
-    if (module.layout.text === '') module.setLayout(defaultLayout(module.triple), 0);
+    const layout = defaultLayout(module.triple);
+    if (module.layout.text === '') module.setLayout(layout, 0);
     tables.values.finishModule();
     tables.metadata.finishModule();
     globals.finish();

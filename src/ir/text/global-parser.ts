@@ -60,7 +60,7 @@ export class GlobalParser {
   constructor(private readonly parsers: Parsers) {
     this.lexer = parsers.lexer;
     this.module = parsers.module;
-    this.skipper = new BodySkipper(this.module.source.bytes);
+    this.skipper = new BodySkipper(this.module.source);
   }
 
   /** After the last definition. */

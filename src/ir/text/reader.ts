@@ -33,7 +33,8 @@ export class TextReader implements ModuleReader {
     const { lexer, types, constants, rules } = this.parsers;
     lexer.seek(BYTE_ORDER_MARK.every((byte, index) => lexer.bytes[index] === byte) ? BYTE_ORDER_MARK.length : 0);
     while (HEADER_WORDS.includes(lexer.word())) this.parseEntity();
-    if (this.module.layout.text === '') this.module.setLayout(defaultLayout(this.module.triple), 0);
+    const layout = defaultLayout(this.module.triple);
+    if (this.module.layout.text === '') this.module.setLayout(layout, 0);
     while (lexer.token !== Token.End) {
       if (lexer.word() === 'target') throw lexer.error('the triple and the data layout must come before all definitions');
       this.parseEntity();

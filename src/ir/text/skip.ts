@@ -1,4 +1,5 @@
 /** Finds the end of a bracketed piece of text without reading its tokens. Brackets in strings and comments do not count. */
+import type { Source } from '../../support/diagnostics.ts';
 
 export const enum Char {
   Newline = 10,
@@ -68,8 +69,13 @@ const LANDMARKS = [Char.RightBrace, Char.LeftBrace, Char.Quote, Char.Slash];
 export class BodySkipper {
   /** Where each of `LANDMARKS` comes next, or the text's length. */
   private readonly upcoming = LANDMARKS.map(() => -1);
+  private readonly bytes: Uint8Array;
+  private readonly searchable: Uint8Array;
 
-  constructor(private readonly bytes: Uint8Array) {}
+  constructor({ bytes, searchable = bytes }: Source) {
+    this.bytes = bytes;
+    this.searchable = searchable;
+  }
 
   /** The offset just after the brace that closes the one at `offset`, or -1. Offsets must grow from call to call. */
   skip(offset: number): number {
@@ -99,7 +105,7 @@ export class BodySkipper {
     let nearest = bytes.length;
     for (let i = 0; i < upcoming.length; i++) {
       if (upcoming[i] < from) {
-        const found = bytes.indexOf(LANDMARKS[i], from);
+        const found = this.searchable.indexOf(LANDMARKS[i], from);
         upcoming[i] = found < 0 ? bytes.length : found;
       }
       if (upcoming[i] < nearest) nearest = upcoming[i];

@@ -34,7 +34,7 @@ const SINGLE_CLASSES = {
 /** Interfaces, each with the one class that implements it. */
 const IMPLEMENTED = { Context: 'PassRunner' };
 
-/** Marks the value of a local that only copies a global. */
+/** Stands on both sides of the value of a local that only copies a field. */
 const COPY = '/*copy*/';
 
 function singleClasses(nodes) {
@@ -48,6 +48,10 @@ function singleClasses(nodes) {
     }),
   );
 }
+
+const keyOf = (element) => (element.propertyName ?? element.name).text;
+const isField = (member) => member?.kind === Kind.PropertyDeclaration || member?.kind === Kind.Parameter;
+const isName = ({ kind }) => kind === Kind.ThisKeyword || kind === Kind.Identifier;
 
 function fieldsOf({ members }) {
   return [...members].flatMap((member) => {
@@ -106,12 +110,12 @@ export class Singles {
       project,
       reads.map(({ name }) => name),
     ).forEach((member, index) => {
-      if (member?.kind !== Kind.PropertyDeclaration && member?.kind !== Kind.Parameter) this.getters.add(reads[index]);
+      if (!isField(member)) this.getters.add(reads[index]);
     });
   }
 
   examinePattern(project, pattern, names) {
-    const keys = pattern.elements.map((element) => (element.propertyName ?? element.name).text);
+    const keys = pattern.elements.map(keyOf);
     if (!keys.some((key) => names.has(key))) return;
     const { checker } = project;
     const { parent } = pattern;
@@ -119,14 +123,15 @@ export class Singles {
     const fields = keys.map((key) => key && checker.getPropertyOfType(type, key)?.declarations[0]?.resolve(project));
     const isPlain = ({ name, initializer, dotDotDotToken }) => name.kind === Kind.Identifier && !initializer && !dotDotDotToken;
     const isWhole = parent.kind === Kind.VariableDeclaration && parent.initializer && this.isPure(parent.initializer);
-    if (isWhole && pattern.elements.every(isPlain) && fields.every((field) => this.fields.has(field))) this.patterns.set(parent, fields);
+    const canRead = (field) => this.fields.has(field) || (isField(field) && isName(parent.initializer));
+    if (isWhole && pattern.elements.every(isPlain) && fields.every(canRead)) this.patterns.set(parent, fields);
     else for (const field of fields) this.exposed.add(field);
   }
 
   /** Whether a receiver can go unevaluated. */
   isPure(expression) {
     const node = withoutCast(expression);
-    if (node.kind !== Kind.PropertyAccessExpression) return node.kind === Kind.ThisKeyword || node.kind === Kind.Identifier;
+    if (node.kind !== Kind.PropertyAccessExpression) return isName(node);
     return !node.questionDotToken && !this.getters.has(node) && this.isPure(node.expression);
   }
 
@@ -137,11 +142,10 @@ export class Singles {
   /** The text of `node`, if it concerns a field that has moved. */
   print(node, print) {
     if (this.accesses.has(node)) return this.fields.get(this.accesses.get(node));
-    if (this.patterns.has(node))
-      return this.patterns
-        .get(node)
-        .map((field, index) => `${node.name.elements[index].name.text} = ${COPY}${this.fields.get(field)}`)
-        .join();
+    if (this.patterns.has(node)) {
+      const source = (element, index) => this.fields.get(this.patterns.get(node)[index]) ?? `${print(node.initializer)}.${keyOf(element)}`;
+      return node.name.elements.map((element, index) => `${element.name.text} = ${COPY}${source(element, index)}${COPY}`).join();
+    }
     if (node.kind !== Kind.PropertyDeclaration || !this.fields.has(node)) return undefined;
     return node.initializer ? `${node.name.text}$ = void (${this.fields.get(node)} = ${print(node.initializer)});` : ';';
   }
@@ -167,9 +171,9 @@ export class Singles {
 
   /** A local that served only as a receiver need not be loaded. `body` is the text of a function. */
   withoutIdleLocals(body) {
-    return body.replace(/(\w+) = \/\*copy\*\/([\w$]+)/g, (_, local, global) => {
+    return body.replace(/(\w+) = \/\*copy\*\/(.*?)\/\*copy\*\//g, (_, local, field) => {
       const mentions = body.match(new RegExp(`(?<![\\w$]|[^.]\\.)${local}(?![\\w$])`, 'g'));
-      return `${local} = ${mentions.length > 1 ? global : 0}`;
+      return `${local} = ${mentions.length > 1 ? field : 0}`;
     });
   }
 }

@@ -23,6 +23,11 @@ export class DominatorTree {
 
   compute(graph: Graph): void {
     this.order.compute(graph);
+    this.computeAfterOrder(graph);
+  }
+
+  /** For a caller that has computed `order` already. */
+  computeAfterOrder(graph: Graph): void {
     if (graph.nodeCount > this.parents.length) this.allocate(graph.nodeCount * 2 + 256);
     this.findDominators(graph);
     this.numberTree();

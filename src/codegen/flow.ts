@@ -12,12 +12,14 @@ import { newTable } from '../support/tables.ts';
 export class FlowAnalysis {
   readonly loops = new LoopForest();
   private readonly tree = new DominatorTree();
+  readonly order = this.tree.order;
   private readonly frequencies = new BlockFrequency();
   private readonly rows = new Graph();
   private probabilities = newTable(Float64Array);
   /** Passes that change the graph add to it, so its size tells whether the results are current. */
   private analysedSize = -1;
   private hasFrequencies = false;
+  private hasDominators = false;
 
   constructor(private readonly graph: FlowGraph) {}
 
@@ -26,18 +28,24 @@ export class FlowAnalysis {
     this.analysedSize = -1;
   }
 
+  /** For a pass that can do with estimates: analyses only if there are no earlier results, which cover the blocks below the number given. */
+  updateIfInvalid(): number {
+    if (this.analysedSize < 0 || !this.hasFrequencies) this.update();
+    return this.rows.nodeCount;
+  }
+
   /** A pass calls this before it reads any result. */
   update(): void {
     this.updateStructure();
-    if (!this.hasFrequencies) this.frequencies.compute(this.rows, this.tree.order, this.loops, this.probabilities);
+    if (!this.hasFrequencies) this.frequencies.compute(this.rows, this.order, this.loops, this.probabilities);
     this.hasFrequencies = true;
   }
 
-  /** Enough for a pass that reads only dominators and loops. */
+  /** Enough for a pass that reads no frequency. */
   updateStructure(): void {
     const { graph, rows } = this;
     if (this.analysedSize === graph.blockCount + graph.edgeCount) return;
-    this.hasFrequencies = false;
+    this.hasFrequencies = this.hasDominators = false;
     this.analysedSize = graph.blockCount + graph.edgeCount;
     this.probabilities = withRoom(this.probabilities, graph.edgeCount);
     rows.clear();
@@ -49,11 +57,14 @@ export class FlowAnalysis {
       rows.endNode();
     }
     rows.finish();
-    this.tree.compute(rows);
-    this.loops.compute(rows, this.tree.order);
+    this.order.compute(rows);
+    this.loops.compute(rows, this.order);
   }
 
+  /** Of the graph as it was at the last update. Few passes ask. */
   get dominators(): DominatorTree {
+    if (!this.hasDominators) this.tree.computeAfterOrder(this.rows);
+    this.hasDominators = true;
     return this.tree;
   }
 

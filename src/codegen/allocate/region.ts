@@ -6,8 +6,9 @@
  * reaches a read without meeting a conflict. Blocks then drop out for as long as that does not raise the cost.
  */
 import type { FlowGraph } from '../../mir/flow-graph.ts';
-import { NO_EDGE, NO_REG, type Reg } from '../../mir/operands.ts';
-import { EpochMap, IntList, withRoom } from '../../support/arrays.ts';
+import { type Block, NO_EDGE, NO_REG, type Reg } from '../../mir/operands.ts';
+import { grown, IntList, withRoom } from '../../support/arrays.ts';
+import { newTable } from '../../support/tables.ts';
 import { NO_SLOT, type Occupancy } from './occupancy.ts';
 import type { Piece, Pieces } from './pieces.ts';
 import type { Positions } from './positions.ts';
@@ -17,7 +18,9 @@ import { UseFlag } from './uses.ts';
 const CANDIDATES = 2;
 /** A reload on a critical edge may need a jump too. */
 const CRITICAL_EDGE_COST = 1.6;
-const NO_NODE = -1;
+/** Has no bit of `Live` or `Hold`, so most tests need not tell it from a node. */
+const NO_NODE = 0;
+const FIRST_NODE = 1;
 
 const enum Live {
   In = 1,
@@ -39,17 +42,20 @@ export class RegionSplitter {
   /** After `choose`: the start and the end of each window in which the piece should hold the register. */
   readonly bounds = new IntList();
   // A node for each block in which the piece is live.
-  private readonly nodes = new EpochMap<number>(NO_NODE);
-  private readonly ranks = new IntList();
-  private readonly lives = new IntList<Live>();
+  private limit = FIRST_NODE;
+  /** By block: its node, or `NO_NODE`. */
+  private nodes = newTable(Int32Array);
+  private blocks = newTable(Int32Array);
+  private frequencies = newTable(Float32Array);
+  private lives = newTable(Uint8Array);
   /** The first slot of the piece in the block, and one past its last. */
-  private readonly starts = new IntList();
-  private readonly ends = new IntList();
+  private starts = newTable(Int32Array);
+  private ends = newTable(Int32Array);
   /** A node's uses run up to the next node's first. */
-  private readonly firstUses = new IntList();
+  private firstUses = newTable(Int32Array);
+  private holds = newTable(Uint8Array);
   /** The nodes that the value enters and that then read it. */
   private readonly readers = new IntList();
-  private readonly holds = new IntList<Hold>();
   private readonly region = new IntList();
   private readonly pending = new IntList();
   private promises = new Float64Array(64);
@@ -83,38 +89,55 @@ export class RegionSplitter {
     return best;
   }
 
+  /** Forgets the last piece's nodes, and makes room for as many as there can be. */
+  private clearNodes(): void {
+    for (let node = FIRST_NODE; node < this.limit; node++) this.nodes[this.blocks[node]] = NO_NODE;
+    this.readers.clear();
+    const size = this.graph.blockCount + FIRST_NODE + 1;
+    if (size <= this.nodes.length) return;
+    this.nodes = grown(this.nodes, size);
+    this.blocks = grown(this.blocks, size);
+    this.frequencies = grown(this.frequencies, size);
+    this.lives = grown(this.lives, size);
+    this.starts = grown(this.starts, size);
+    this.ends = grown(this.ends, size);
+    this.firstUses = grown(this.firstUses, size);
+    this.holds = grown(this.holds, size);
+  }
+
   private buildNodes(piece: Piece): void {
-    const { positions, pieces, ranks, lives, firstUses } = this;
+    this.clearNodes();
+    const { positions, pieces, nodes, lives, ends } = this;
     const { segments, uses } = pieces;
-    this.nodes.clear();
-    for (const list of [ranks, lives, firstUses, this.starts, this.ends, this.readers]) list.clear();
     let use = pieces.firstUse(piece);
     const useLimit = pieces.useLimit(piece);
+    let node = NO_NODE;
     for (let segment = pieces.firstSegment(piece); segment < pieces.segmentLimit(piece); segment++) {
       const start = segments.start(segment);
       const end = segments.end(segment);
       for (let rank = positions.rankAt(start), last = positions.rankAt(end - 1); rank <= last; rank++) {
+        const block = positions.block(rank);
         const blockStart = positions.startSlot(rank);
         const blockEnd = positions.endSlot(rank);
         const live = (start <= blockStart + 1 ? Live.In : 0) | (end >= blockEnd ? Live.Out : 0);
-        if (ranks.length > 0 && ranks.last() === rank) {
-          lives.set(ranks.length - 1, lives.last() | live);
-          this.ends.set(ranks.length - 1, Math.min(end, blockEnd));
+        const isNew = nodes[block] === NO_NODE;
+        if (isNew) nodes[block] = ++node;
+        ends[node] = Math.min(end, blockEnd);
+        if (!isNew) {
+          lives[node] |= live;
           continue;
         }
-        if (live & Live.In && use < useLimit && uses.start(use) < Math.min(end, blockEnd) && uses.flags(use) & UseFlag.Reads) {
-          this.readers.push(ranks.length);
-        }
-        this.nodes.set(rank, ranks.length);
-        ranks.push(rank);
-        lives.push(live === (Live.In | Live.Out) ? live | Live.Throughout : live);
-        this.starts.push(Math.max(start, blockStart));
-        this.ends.push(Math.min(end, blockEnd));
-        firstUses.push(use);
+        if (live & Live.In && use < useLimit && uses.start(use) < ends[node] && uses.flags(use) & UseFlag.Reads) this.readers.push(node);
+        this.blocks[node] = block;
+        this.frequencies[node] = positions.frequency(rank);
+        lives[node] = live === (Live.In | Live.Out) ? live | Live.Throughout : live;
+        this.starts[node] = Math.max(start, blockStart);
+        this.firstUses[node] = use;
         while (use < useLimit && uses.start(use) < blockEnd) use++;
       }
     }
-    firstUses.push(useLimit);
+    this.limit = node + 1;
+    this.firstUses[this.limit] = useLimit;
   }
 
   /** The most that `reg` could save. */
@@ -122,46 +145,50 @@ export class RegionSplitter {
     let saving = 0;
     for (let i = 0; i < this.readers.length; i++) {
       const node = this.readers.get(i);
-      if (this.isFreeUntilFirstUse(reg, node)) saving += this.positions.frequency(this.ranks.get(node));
+      if (this.isFreeUntilFirstUse(reg, node)) saving += this.frequencies[node];
     }
     return saving;
   }
 
   private isFreeUntilFirstUse(reg: Reg, node: number): boolean {
-    return this.occupancy.firstTaken(reg, this.starts.get(node), this.pieces.uses.end(this.firstUses.get(node))) === NO_SLOT;
+    return this.occupancy.firstTaken(reg, this.starts[node], this.pieces.uses.end(this.firstUses[node])) === NO_SLOT;
+  }
+
+  private blockOf(node: number): Block {
+    return this.blocks[node] as Block;
   }
 
   private hasUses(node: number): boolean {
-    return this.firstUses.get(node) < this.firstUses.get(node + 1);
+    return this.firstUses[node] < this.firstUses[node + 1];
   }
 
   /** Finds the region for `reg`, and returns what it saves. */
   private evaluate(reg: Reg): number {
-    const { holds, region, pending, readers, graph, positions } = this;
-    holds.reset(this.ranks.length, Hold.None);
+    const { holds, region, pending, readers, graph } = this;
+    holds.fill(Hold.None, FIRST_NODE, this.limit);
     region.clear();
     for (let i = 0; i < readers.length; i++) {
       if (!this.isFreeUntilFirstUse(reg, readers.get(i))) continue;
-      holds.set(readers.get(i), Hold.In);
+      holds[readers.get(i)] = Hold.In;
       region.push(readers.get(i));
     }
     for (let i = 0; i < region.length; i++) {
-      for (let edge = graph.firstIn(positions.block(this.ranks.get(region.get(i)))); edge !== NO_EDGE; edge = graph.nextIn(edge)) {
-        const from = this.nodes.get(positions.rankOf(graph.from(edge)));
-        if (from !== NO_NODE && !(holds.get(from) & Hold.Examined)) this.growInto(reg, from);
+      for (let edge = graph.firstIn(this.blockOf(region.get(i))); edge !== NO_EDGE; edge = graph.nextIn(edge)) {
+        const from = this.nodes[graph.from(edge)];
+        if (from !== NO_NODE && !(holds[from] & Hold.Examined)) this.growInto(reg, from);
       }
     }
     pending.clear();
-    for (let i = region.length - 1; i >= 0; i--) this.reconsider(this.ranks.get(region.get(i)));
+    for (let i = region.length - 1; i >= 0; i--) this.reconsider(region.get(i));
     for (let i = 0; i < pending.length; i++) {
       const node = pending.get(i);
-      holds.set(node, holds.get(node) & ~Hold.Waiting);
-      if (holds.get(node) & Hold.In && this.entryCost(node) >= this.entryGain(node) * 0.999) this.drop(node);
+      holds[node] &= ~Hold.Waiting;
+      if (holds[node] & Hold.In && this.entryCost(node) >= this.entryGain(node) * 0.999) this.drop(node);
     }
     let saving = 0;
     for (let i = 0; i < region.length; i++) {
       const node = region.get(i);
-      if (holds.get(node) & Hold.In) saving += (this.hasUses(node) ? this.entryGain(node) : 0) - this.entryCost(node);
+      if (holds[node] & Hold.In) saving += (this.hasUses(node) ? this.entryGain(node) : 0) - this.entryCost(node);
     }
     return saving;
   }
@@ -170,61 +197,59 @@ export class RegionSplitter {
   private growInto(reg: Reg, node: number): void {
     const { holds } = this;
     const used = this.hasUses(node);
-    holds.set(node, holds.get(node) | Hold.Examined);
-    if (!(this.lives.get(node) & Live.Out) || (!used && !(this.lives.get(node) & Live.Throughout))) return;
-    const from = used ? this.pieces.uses.start(this.firstUses.get(node + 1) - 1) : this.starts.get(node);
-    if (this.occupancy.firstTaken(reg, from, this.ends.get(node)) !== NO_SLOT) return;
-    holds.set(node, holds.get(node) | (used ? Hold.Out : Hold.Out | Hold.In));
+    holds[node] |= Hold.Examined;
+    if (!(this.lives[node] & Live.Out) || (!used && !(this.lives[node] & Live.Throughout))) return;
+    const from = used ? this.pieces.uses.start(this.firstUses[node + 1] - 1) : this.starts[node];
+    if (this.occupancy.firstTaken(reg, from, this.ends[node]) !== NO_SLOT) return;
+    holds[node] |= used ? Hold.Out : Hold.Out | Hold.In;
     if (!used) this.region.push(node);
   }
 
   /** The reloads on the edges into a node. A predecessor in which the piece is not live costs a move either way. */
   private entryCost(node: number): number {
-    const { graph, positions } = this;
-    const block = positions.block(this.ranks.get(node));
+    const { graph } = this;
+    const block = this.blockOf(node);
     let cost = 0;
     for (let edge = graph.firstIn(block); edge !== NO_EDGE; edge = graph.nextIn(edge)) {
-      const rank = positions.rankOf(graph.from(edge));
-      const from = this.nodes.get(rank);
-      if (from === NO_NODE || !(this.lives.get(from) & Live.Out) || this.holds.get(from) & Hold.Out) continue;
+      const from = this.nodes[graph.from(edge)];
+      if (!(this.lives[from] & Live.Out) || this.holds[from] & Hold.Out) continue;
       const critical = graph.inCount(block) > 1 && !graph.hasOneSuccessor(graph.from(edge));
-      cost += positions.frequency(rank) * graph.probability(edge) * (critical ? CRITICAL_EDGE_COST : 1);
+      cost += this.frequencies[from] * graph.probability(edge) * (critical ? CRITICAL_EDGE_COST : 1);
     }
     return cost;
   }
 
   /** The reloads that are saved by entering a node with the register. */
   private entryGain(node: number): number {
-    const frequency = this.positions.frequency(this.ranks.get(node));
+    const frequency = this.frequencies[node];
     return this.hasUses(node) ? frequency : frequency * this.heldShare(node);
   }
 
   /** How likely it is that the block after `node` wants the register. */
   private heldShare(node: number): number {
-    const { graph, positions } = this;
+    const { graph } = this;
     let share = 0;
-    for (let edge = graph.firstOut(positions.block(this.ranks.get(node))); edge !== NO_EDGE; edge = graph.nextOut(edge)) {
-      const to = this.nodes.get(positions.rankOf(graph.to(edge)));
-      if (to !== NO_NODE && this.holds.get(to) & Hold.In) share += graph.probability(edge) + 2 ** -40;
+    for (let edge = graph.firstOut(this.blockOf(node)); edge !== NO_EDGE; edge = graph.nextOut(edge)) {
+      const to = this.nodes[graph.to(edge)];
+      if (this.holds[to] & Hold.In) share += graph.probability(edge) + 2 ** -40;
     }
     return share;
   }
 
   private drop(node: number): void {
-    const { graph, positions, holds } = this;
-    const block = positions.block(this.ranks.get(node));
+    const { graph, holds } = this;
+    const block = this.blockOf(node);
     const used = this.hasUses(node);
-    holds.set(node, holds.get(node) & ~(used ? Hold.In : Hold.In | Hold.Out));
-    for (let edge = graph.firstIn(block); edge !== NO_EDGE; edge = graph.nextIn(edge)) this.reconsider(positions.rankOf(graph.from(edge)));
+    holds[node] &= ~(used ? Hold.In : Hold.In | Hold.Out);
+    for (let edge = graph.firstIn(block); edge !== NO_EDGE; edge = graph.nextIn(edge)) this.reconsider(this.nodes[graph.from(edge)]);
     if (used) return;
-    for (let edge = graph.firstOut(block); edge !== NO_EDGE; edge = graph.nextOut(edge)) this.reconsider(positions.rankOf(graph.to(edge)));
+    for (let edge = graph.firstOut(block); edge !== NO_EDGE; edge = graph.nextOut(edge)) this.reconsider(this.nodes[graph.to(edge)]);
   }
 
   /** A node waits at most once, and the oldest goes first, so that one with thousands of edges is not weighed for each. */
-  private reconsider(rank: number): void {
-    const node = this.nodes.get(rank);
-    if (node === NO_NODE || (this.holds.get(node) & (Hold.In | Hold.Waiting)) !== Hold.In) return;
-    this.holds.set(node, this.holds.get(node) | Hold.Waiting);
+  private reconsider(node: number): void {
+    if ((this.holds[node] & (Hold.In | Hold.Waiting)) !== Hold.In) return;
+    this.holds[node] |= Hold.Waiting;
     this.pending.push(node);
   }
 
@@ -232,14 +257,14 @@ export class RegionSplitter {
     const { bounds, holds, occupancy } = this;
     const { uses } = this.pieces;
     bounds.clear();
-    for (let node = 0; node < this.ranks.length; node++) {
-      const enters = (holds.get(node) & Hold.In) !== 0;
-      const leaves = (holds.get(node) & Hold.Out) !== 0 && this.heldShare(node) > 0;
+    for (let node = FIRST_NODE; node < this.limit; node++) {
+      const enters = (holds[node] & Hold.In) !== 0;
+      const leaves = (holds[node] & Hold.Out) !== 0 && this.heldShare(node) > 0;
       if (!enters && !leaves) continue;
-      const firstUse = this.firstUses.get(node);
-      const useLimit = this.firstUses.get(node + 1);
-      const start = enters ? this.starts.get(node) : uses.start(firstUse);
-      const end = leaves || firstUse === useLimit ? this.ends.get(node) : uses.end(useLimit - 1);
+      const firstUse = this.firstUses[node];
+      const useLimit = this.firstUses[node + 1];
+      const start = enters ? this.starts[node] : uses.start(firstUse);
+      const end = leaves || firstUse === useLimit ? this.ends[node] : uses.end(useLimit - 1);
       const conflict = occupancy.firstTaken(reg, start, end);
       if (conflict === NO_SLOT) {
         this.addWindow(start, end);

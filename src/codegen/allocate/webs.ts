@@ -17,7 +17,8 @@ import { isCommutable, isRematerializable } from './values.ts';
 /** Merging copies both ranges, so a web that grows one value at a time is quadratic. This much may be spent on large ones. */
 const SEGMENTS_PER_POSITION = 64;
 const SMALL_MERGE = 16;
-const INDEX_LIMIT = 2 ** 28;
+/** So that `| 0` gives a key's index. */
+const INDEX_LIMIT = 2 ** 32;
 
 export class Webs {
   private leaders = newTable(Int32Array, 4);
@@ -54,17 +55,18 @@ export class Webs {
     this.addPhiCopies(flow);
     const phiCopies = results.length;
     this.addTiedCopies();
-    const keys = this.keys.subarray(0, results.length).sort();
+    const { keys } = this;
+    if (results.length > 1) keys.subarray(0, results.length).sort();
     this.budget = this.positions.count * SEGMENTS_PER_POSITION;
     // After a second return from setjmp, a value must still be in its slot, which the web's later values would overwrite.
     if (!fn.frame.callsReturnsTwice) {
-      for (let i = 0; i < keys.length; i++) this.tryToMerge(results.get(keys[i] % INDEX_LIMIT), sources.get(keys[i] % INDEX_LIMIT));
+      for (let i = 0; i < results.length; i++) this.tryToMerge(results.get(keys[i] | 0), sources.get(keys[i] | 0));
     }
     for (let i = 0; i < results.length; i++) {
       this.leaders[results.get(i)] = this.find(results.get(i));
       this.leaders[sources.get(i)] = this.find(sources.get(i));
     }
-    for (let i = keys.length - 1; i >= 0; i--) if (keys[i] % INDEX_LIMIT < phiCopies) this.noteRemainingCopy(keys[i] % INDEX_LIMIT);
+    for (let i = results.length - 1; i >= 0; i--) if ((keys[i] | 0) < phiCopies) this.noteRemainingCopy(keys[i] | 0);
   }
 
   /** The register that stands for the web of `reg`, and has its class and its range. */

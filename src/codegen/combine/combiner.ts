@@ -31,7 +31,6 @@ export class Combiner implements Pass {
 
   run(): void {
     const { fn } = this;
-    this.context.flow.updateStructure();
     this.widths.reset();
     this.expressions.clear();
     for (let block = fn.graph.firstBlock(); block !== NO_BLOCK; block = fn.graph.blockAfter(block)) {
@@ -135,6 +134,7 @@ export class Combiner implements Pass {
 
   /** `earlier` has been walked past. */
   private dominates(earlier: Inst, inst: Inst): boolean {
+    this.context.flow.updateStructure();
     return this.context.flow.dominators.dominates(this.fn.blockOf(earlier), this.fn.blockOf(inst));
   }
 }

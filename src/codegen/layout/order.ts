@@ -46,7 +46,7 @@ export class BlockOrder {
 
   compute(): void {
     const { graph, flow, states } = this;
-    const { order } = flow.dominators;
+    const { order } = flow;
     this.blocks.clear();
     this.pendingFlow = withRoom(this.pendingFlow, graph.blockCount).fill(0, 0, graph.blockCount);
     this.nextMembers.reset(graph.blockCount, NO_BLOCK);
@@ -60,7 +60,7 @@ export class BlockOrder {
 
   private findWarmBlocks(): void {
     const { graph, states } = this;
-    const { order } = this.flow.dominators;
+    const { order } = this.flow;
     states.reset(graph.blockCount, State.Cold);
     states.set(0, State.Waiting);
     for (let i = 0; i < order.length; i++) {
@@ -77,7 +77,7 @@ export class BlockOrder {
   }
 
   private isForward(edge: Edge): boolean {
-    const { order } = this.flow.dominators;
+    const { order } = this.flow;
     return order.position(this.graph.from(edge)) < order.position(this.graph.to(edge));
   }
 
@@ -107,8 +107,7 @@ export class BlockOrder {
 
   private listMembers(byLoops: boolean): void {
     const { firstMembers, states } = this;
-    const { loops } = this.flow;
-    const { order } = this.flow.dominators;
+    const { loops, order } = this.flow;
     firstMembers.reset(loops.loopCount + 1, NO_BLOCK);
     for (let i = order.length - 1; i >= 0; i--) {
       const block = order.at(i) as Block;

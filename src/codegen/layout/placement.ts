@@ -33,7 +33,6 @@ export class BlockPlacement implements Pass {
     const { fn, flow, optimizeForSize } = this.context;
     const { graph } = fn;
     const { blocks } = this.order;
-    flow.update();
     this.tails.run();
     threadJumps(fn);
     flow.invalidate();

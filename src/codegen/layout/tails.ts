@@ -3,10 +3,11 @@
  * their last instruction and their successor. In each group the first block keeps the tail, and the others jump into it.
  */
 
+import { NO_LOOP } from '../../analysis/loops.ts';
 import { FIRST_TARGET_OPCODE, Trait } from '../../mc/instructions.ts';
 import type { MachineFunction } from '../../mir/function.ts';
 import { Op } from '../../mir/opcodes.ts';
-import { type Block, type Inst, NO_BLOCK, NO_INST, OperandKind, operandKind } from '../../mir/operands.ts';
+import { type Block, type Inst, NO_BLOCK, NO_EDGE, NO_INST, OperandKind, operandKind } from '../../mir/operands.ts';
 import { IntList, withRoom } from '../../support/arrays.ts';
 import { newTable } from '../../support/tables.ts';
 import type { Context } from '../context.ts';
@@ -25,6 +26,7 @@ export class TailMerger {
   private readonly keepers = new IntList<Inst>();
   /** Blocks from this one on are tails, each right after the block that it was cut from. */
   private firstNewBlock = 0;
+  private analysedBlocks = 0;
 
   constructor(private readonly context: Context) {
     this.fn = context.fn;
@@ -43,6 +45,7 @@ export class TailMerger {
       if (leaves && this.isShareable(fn.instBefore(last))) this.keys[count++] = this.hash(last) * INDEX_LIMIT + block;
     }
     if (count < 2) return;
+    this.analysedBlocks = this.context.flow.updateIfInvalid();
     const keys = this.keys.subarray(0, count).sort();
     for (let i = 0; i < count; i++) {
       if (i === 0 || Math.floor(keys[i] / INDEX_LIMIT) !== Math.floor(keys[i - 1] / INDEX_LIMIT)) keepers.clear();
@@ -55,8 +58,19 @@ export class TailMerger {
   private mayJump(block: Block): boolean {
     const { flow, optimizeForSize } = this.context;
     const { graph } = this.fn;
-    if (optimizeForSize || !graph.hasOneSuccessor(block) || flow.loops.loopOf(block) < 0) return true;
-    return flow.frequency(block) < flow.frequency(flow.loops.header(flow.loops.loopOf(block)) as Block) * HOT_SHARE;
+    if (optimizeForSize || !graph.hasOneSuccessor(block)) return true;
+    const { loops } = flow;
+    // A block that is newer than the analysis mostly lies on an edge between two older ones.
+    const isNew = block >= this.analysedBlocks;
+    const entry = graph.firstIn(block);
+    if (entry === NO_EDGE) return true;
+    const from = isNew ? graph.from(entry) : block;
+    const to = isNew ? graph.to(graph.firstOut(block)) : block;
+    if (from >= this.analysedBlocks || to >= this.analysedBlocks) return false;
+    let loop = loops.loopOf(from);
+    while (loop !== NO_LOOP && !loops.contains(loop, to)) loop = loops.parent(loop);
+    const frequency = isNew ? flow.edgeFrequency(entry) : flow.frequency(block);
+    return loop === NO_LOOP || frequency < flow.frequency(loops.header(loop) as Block) * HOT_SHARE;
   }
 
   /** An instruction that reads flags stays with the one that set them. */

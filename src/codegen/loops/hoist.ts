@@ -39,8 +39,9 @@ export class ConstantHoisting implements Pass {
     for (let block = fn.graph.firstBlock(); block !== NO_BLOCK; block = fn.graph.blockAfter(block)) {
       const loop = this.outermostWithoutCalls(block);
       if (loop === NO_LOOP) continue;
-      const place = flow.dominators.immediateDominator(loops.header(loop)) as Block;
-      if (flow.frequency(place) * MIN_GAIN > flow.frequency(block) || !flow.dominators.dominates(place, block)) continue;
+      const { dominators } = flow;
+      const place = dominators.immediateDominator(loops.header(loop)) as Block;
+      if (flow.frequency(place) * MIN_GAIN > flow.frequency(block) || !dominators.dominates(place, block)) continue;
       for (let inst = fn.firstInst(block); inst !== NO_INST; ) {
         const next = fn.instAfter(inst);
         if (fn.opcode(inst) >= FIRST_TARGET_OPCODE && canRecompute(fn, inst)) this.hoist(inst, loop, place);

@@ -58,7 +58,7 @@ export class SsaVariable {
   private findLiveBlocks(): void {
     const { liveIn } = this;
     const { graph } = this.fn;
-    const { order } = this.context.flow.dominators;
+    const { order } = this.context.flow;
     for (let i = 0; i < liveIn.length; i++) {
       for (let edge = graph.firstIn(liveIn.get(i)); edge !== NO_EDGE; edge = graph.nextIn(edge)) {
         if (this.stores.get(graph.from(edge)) === NO_REG) this.markLiveIn(graph.from(edge));

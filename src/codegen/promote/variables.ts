@@ -31,6 +31,8 @@ export class Variables {
   private readonly pointees = new EpochMap(NO_OBJECT);
   private readonly displacements = new EpochMap<number>(0);
   private readonly additions = new IntList<Inst>();
+  /** How many objects may still qualify. */
+  private candidates = 0;
 
   constructor(private readonly fn: MachineFunction) {}
 
@@ -43,17 +45,16 @@ export class Variables {
     this.pointees.clear();
     this.displacements.clear();
     latest.clear();
-    let candidates = 0;
+    this.candidates = 0;
     for (let object = 0 as FrameObject; object < frame.count; object++) {
       const isCandidate = frame.kind(object) === FrameKind.Local && object !== frame.guard;
       latest.push(isCandidate ? NO_VARIABLE : ESCAPED);
-      if (isCandidate) candidates++;
+      if (isCandidate) this.candidates++;
     }
-    if (candidates === 0) return false;
-    for (let block = graph.firstBlock(); block !== NO_BLOCK; block = graph.blockAfter(block)) {
+    for (let block = graph.firstBlock(); block !== NO_BLOCK && this.candidates > 0; block = graph.blockAfter(block)) {
       for (let inst = fn.firstNonPhi(block); inst !== NO_INST; inst = fn.instAfter(inst)) this.examine(inst);
     }
-    for (let block = graph.firstBlock(); block !== NO_BLOCK; block = graph.blockAfter(block)) {
+    for (let block = graph.firstBlock(); block !== NO_BLOCK && this.candidates > 0; block = graph.blockAfter(block)) {
       for (let phi = fn.firstInst(block); fn.opcode(phi) === Op.PHI; phi = fn.instAfter(phi)) this.escapeOperands(phi, 1);
     }
     for (let object = 0; object < frame.count; object++) if (latest.get(object) >= 0) return true;
@@ -109,7 +110,12 @@ export class Variables {
 
   private escape(reg: Reg): void {
     const object = this.pointee(reg);
-    if (object !== NO_OBJECT) this.latest.set(object, ESCAPED);
+    if (object !== NO_OBJECT) this.keepInMemory(object);
+  }
+
+  private keepInMemory(object: FrameObject): void {
+    if (this.latest.get(object) !== ESCAPED) this.candidates--;
+    this.latest.set(object, ESCAPED);
   }
 
   private addAccess(inst: Inst, object: FrameObject, offset: number): void {
@@ -119,7 +125,7 @@ export class Variables {
     const whole = isPlainAccess(fn.memory(inst)) && memoryBytes(fn.memory(inst)) === sizeInBytes(type);
     const inside = offset >= 0 && offset + sizeInBytes(type) <= fn.frame.size(object);
     const variable = whole && inside ? this.variableAt(object, offset, type) : NO_VARIABLE;
-    if (variable === NO_VARIABLE) this.latest.set(object, ESCAPED);
+    if (variable === NO_VARIABLE) this.keepInMemory(object);
     else {
       this.accesses.push(inst);
       this.accessed.push(variable);

@@ -119,11 +119,7 @@ export class WavePath {
   }
 
   /** Reverse post-order, with each loop drawn together at its header. */
-  private lineUp(
-    { loops, dominators: { order } }: FlowAnalysis,
-    exit: Block,
-    blockCount: number,
-  ): { byBlock: PathNode[]; latches: PathNode[] } {
+  private lineUp({ loops, order }: FlowAnalysis, exit: Block, blockCount: number): { byBlock: PathNode[]; latches: PathNode[] } {
     const byBlock = new Array<PathNode>(blockCount);
     const latches: PathNode[] = [];
     // By loop, from `NO_LOOP`: its own blocks, and the headers of the loops right inside it.

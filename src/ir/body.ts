@@ -12,6 +12,7 @@ import { DominatorTree } from '../analysis/dominators.ts';
 import { Graph } from '../analysis/graph.ts';
 import { grown, IntList } from '../support/arrays.ts';
 import type { CompileError } from '../support/diagnostics.ts';
+import { powerOfTwo } from '../support/math.ts';
 import { newTable } from '../support/tables.ts';
 import type { AttributeSet } from './attributes.ts';
 import type { CallingConvention } from './calling-conventions.ts';
@@ -181,7 +182,7 @@ export class Body {
   /** In bytes. Never 0: the reader fills in the default. */
   alignment(inst: Instruction): number {
     const shift = this.alignmentLog2(inst);
-    return shift < 31 ? 1 << shift : 2 ** shift;
+    return powerOfTwo(shift);
   }
 
   alignmentLog2(inst: Instruction): number {

@@ -128,7 +128,7 @@ export class ConstantPool {
   element(constant: Constant, index: number): Constant {
     const kind = this.kind(constant);
     if (kind === ConstantKind.Aggregate) return (this.payloads[~constant] as readonly Constant[])[index];
-    if (kind === ConstantKind.Splat) return this.numbers[~constant] as Constant;
+    if (kind === ConstantKind.Splat) return (this.numbers[~constant] | 0) as Constant;
     const type = this.types.member(this.type(constant), index);
     if (kind === ConstantKind.Zero) return this.zero(type);
     if (kind !== ConstantKind.Data) return this.internNumber(kind, type, 0);

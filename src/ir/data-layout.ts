@@ -1,5 +1,4 @@
 /** Sizes and alignments of types, in bytes, as a `target datalayout` string gives them. Each type is measured once. */
-import { grown } from '../support/arrays.ts';
 import { CompileError } from '../support/diagnostics.ts';
 import { alignTo, isPowerOfTwo, nextPowerOfTwo } from '../support/math.ts';
 import { type Type, TypeKind, type TypeTable } from './types.ts';
@@ -12,6 +11,15 @@ interface Alignment {
 interface PointerLayout extends Alignment {
   readonly bits: number;
   readonly indexBits: number;
+}
+
+interface Measure {
+  readonly bits: number;
+  readonly allocSize: number;
+  readonly abi: number;
+  readonly preferred: number;
+  /** Of a struct's fields. */
+  readonly offsets: readonly number[];
 }
 
 /** What the LangRef prescribes where a string is silent. */
@@ -28,12 +36,8 @@ export class DataLayout {
   private readonly vectors = new Map<number, Alignment>();
   private aggregate: Alignment = { abi: 1, preferred: 1 };
 
-  /** 0 until the type is measured. */
-  private alignments = new Float64Array(256);
-  private preferredAlignments = new Float64Array(256);
-  private bitSizes = new Float64Array(256);
-  private allocSizes = new Float64Array(256);
-  private readonly offsets: (readonly number[])[] = [];
+  /** By type. Objects, since a typed array that could hold any size would turn every small one into a double. */
+  private readonly measures: (Measure | undefined)[] = [];
 
   /** Throws a `CompileError` without a location if `text` is malformed. */
   constructor(
@@ -56,8 +60,7 @@ export class DataLayout {
 
   /** The bits that hold the value: 1 for `i1`, 80 for `x86_fp80`, 4 for `<4 x i1>`. */
   sizeInBits(type: Type): number {
-    if (!this.isMeasured(type)) this.measure(type);
-    return this.bitSizes[type];
+    return this.measureOf(type).bits;
   }
 
   /** The bytes that a store may overwrite. */
@@ -67,49 +70,52 @@ export class DataLayout {
 
   /** The distance between neighbours in an array. */
   allocSize(type: Type): number {
-    if (!this.isMeasured(type)) this.measure(type);
-    return this.allocSizes[type];
+    return this.measureOf(type).allocSize;
   }
 
   /** The ABI's alignment. */
   alignment(type: Type): number {
-    if (!this.isMeasured(type)) this.measure(type);
-    return this.alignments[type];
+    return this.measureOf(type).abi;
   }
 
   preferredAlignment(type: Type): number {
-    if (!this.isMeasured(type)) this.measure(type);
-    return this.preferredAlignments[type];
+    return this.measureOf(type).preferred;
   }
 
   fieldOffset(struct: Type, field: number): number {
-    if (!this.isMeasured(struct)) this.measure(struct);
-    return this.offsets[struct][field];
+    return this.measureOf(struct).offsets[field];
   }
 
-  private isMeasured(type: Type): boolean {
-    return type < this.alignments.length && this.alignments[type] !== 0;
+  private measureOf(type: Type): Measure {
+    return (type < this.measures.length && this.measures[type]) || this.remember(type);
+  }
+
+  private remember(type: Type): Measure {
+    const measure = this.measure(type);
+    while (this.measures.length <= type) this.measures.push(undefined);
+    this.measures[type] = measure;
+    return measure;
   }
 
   private pointer(addressSpace: number): PointerLayout {
     return this.pointers.get(addressSpace) ?? this.pointer(0);
   }
 
-  private measure(type: Type): void {
+  private measure(type: Type): Measure {
     const types = this.types;
-    if (types.kind(type) === TypeKind.Struct) this.measureStruct(type);
-    else if (types.kind(type) === TypeKind.Array) {
-      const element = types.element(type);
-      this.record(type, this.allocSize(element) * types.count(type) * 8, this.alignment(element), this.preferredAlignment(element));
-    } else if (types.isPointer(type)) {
-      const { bits, abi, preferred } = this.pointer(types.addressSpace(type));
-      this.record(type, bits, abi, preferred);
-    } else {
-      const bits = types.isVector(type) ? this.sizeInBits(types.element(type)) * types.count(type) : types.bits(type);
-      const listed = types.isInteger(type) ? this.integerAlignment(bits) : (types.isVector(type) ? this.vectors : this.floats).get(bits);
-      const natural = nextPowerOfTwo(Math.ceil(bits / 8));
-      this.record(type, bits, listed?.abi ?? natural, listed?.preferred ?? natural);
+    if (types.kind(type) === TypeKind.Struct) return this.measureStruct(type);
+    if (types.kind(type) === TypeKind.Array) {
+      const { allocSize, abi, preferred } = this.measureOf(types.element(type));
+      return measured(allocSize * types.count(type) * 8, abi, preferred);
     }
+    if (types.isPointer(type)) {
+      const { bits, abi, preferred } = this.pointer(types.addressSpace(type));
+      return measured(bits, abi, preferred);
+    }
+    const bits = types.isVector(type) ? this.sizeInBits(types.element(type)) * types.count(type) : types.bits(type);
+    const listed = types.isInteger(type) ? this.integerAlignment(bits) : (types.isVector(type) ? this.vectors : this.floats).get(bits);
+    const natural = nextPowerOfTwo(Math.ceil(bits / 8));
+    return measured(bits, listed?.abi ?? natural, listed?.preferred ?? natural);
   }
 
   /** That of the next listed width, or of the widest. */
@@ -118,7 +124,7 @@ export class DataLayout {
     return this.integers.get(Math.min(Math.max(...widths), ...widths.filter((width) => width >= bits)));
   }
 
-  private measureStruct(type: Type): void {
+  private measureStruct(type: Type): Measure {
     const packed = this.types.isPacked(type);
     const offsets: number[] = [];
     let size = 0;
@@ -130,23 +136,8 @@ export class DataLayout {
       size += this.allocSize(field);
       alignment = Math.max(alignment, fieldAlignment);
     }
-    while (this.offsets.length <= type) this.offsets.push(offsets);
-    this.offsets[type] = offsets;
     const abi = packed ? 1 : Math.max(alignment, this.aggregate.abi);
-    this.record(type, alignTo(size, alignment) * 8, abi, Math.max(alignment, this.aggregate.preferred));
-  }
-
-  private record(type: Type, bits: number, abi: number, preferred: number): void {
-    if (type >= this.alignments.length) {
-      this.alignments = grown(this.alignments, type + 1);
-      this.preferredAlignments = grown(this.preferredAlignments, type + 1);
-      this.bitSizes = grown(this.bitSizes, type + 1);
-      this.allocSizes = grown(this.allocSizes, type + 1);
-    }
-    this.alignments[type] = abi;
-    this.preferredAlignments[type] = preferred;
-    this.bitSizes[type] = bits;
-    this.allocSizes[type] = alignTo(Math.ceil(bits / 8), abi);
+    return measured(alignTo(size, alignment) * 8, abi, Math.max(alignment, this.aggregate.preferred), offsets);
   }
 
   /** Whether `part` is well formed. */
@@ -177,6 +168,10 @@ export class DataLayout {
     else (letter === 'i' ? this.integers : letter === 'f' ? this.floats : this.vectors).set(key, alignment);
     return letter !== 'p' || (indexBits > 0 && indexBits <= bits);
   }
+}
+
+function measured(bits: number, abi: number, preferred: number, offsets: readonly number[] = []): Measure {
+  return { bits, allocSize: alignTo(Math.ceil(bits / 8), abi), abi, preferred, offsets };
 }
 
 function isAlignment(bits: number): boolean {

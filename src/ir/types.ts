@@ -72,7 +72,7 @@ export class TypeTable {
   private widths = new Int32Array(256);
   private elements = new Int32Array(256);
   private scalars = new Int32Array(256);
-  private counts = new Float64Array(256);
+  private readonly counts: number[] = [];
   /** Packed, for a struct; variadic, for a function. */
   private marks = new Uint8Array(256);
   /** Undefined for an opaque struct. */
@@ -267,7 +267,6 @@ export class TypeTable {
       this.widths = grown(this.widths, 0);
       this.elements = grown(this.elements, 0);
       this.scalars = grown(this.scalars, 0);
-      this.counts = grown(this.counts, 0);
       this.marks = grown(this.marks, 0);
     }
     this.kinds[type] = kind;

@@ -12,8 +12,13 @@ export function log2(value: number): number {
   return 31 - Math.clz32(value);
 }
 
+/** Unlike `**`, gives V8 a small integer where it can: one double in a field slows all the code that reads that field. */
+export function powerOfTwo(exponent: number): number {
+  return exponent < 31 ? 1 << exponent : 2 ** exponent;
+}
+
 export function nextPowerOfTwo(value: number): number {
-  return value <= 1 ? 1 : 2 ** (32 - Math.clz32(value - 1));
+  return value <= 1 ? 1 : powerOfTwo(32 - Math.clz32(value - 1));
 }
 
 /** The index of the lowest set bit of a non-zero 32-bit word. */

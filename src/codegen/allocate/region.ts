@@ -121,16 +121,16 @@ export class RegionSplitter {
         const blockEnd = positions.endSlot(rank);
         const live = (start <= blockStart + 1 ? Live.In : 0) | (end >= blockEnd ? Live.Out : 0);
         const isNew = nodes[block] === NO_NODE;
-        if (isNew) nodes[block] = ++node;
-        ends[node] = Math.min(end, blockEnd);
-        if (!isNew) {
-          lives[node] |= live;
-          continue;
+        if (isNew) {
+          nodes[block] = ++node;
+          lives[node] = live === (Live.In | Live.Out) ? Live.Throughout : 0;
         }
+        lives[node] |= live;
+        ends[node] = Math.min(end, blockEnd);
+        if (!isNew) continue;
         if (live & Live.In && use < useLimit && uses.start(use) < ends[node] && uses.flags(use) & UseFlag.Reads) this.readers.push(node);
         this.blocks[node] = block;
         this.frequencies[node] = positions.frequency(rank);
-        lives[node] = live === (Live.In | Live.Out) ? live | Live.Throughout : live;
         this.starts[node] = Math.max(start, blockStart);
         this.firstUses[node] = use;
         while (use < useLimit && uses.start(use) < blockEnd) use++;

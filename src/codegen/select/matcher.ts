@@ -81,52 +81,48 @@ export class Matcher {
       const op: MatchOp = program[at];
       if (op === MatchOp.Reject || op >= MatchOp.Copy) return at;
       const inst = slots[program[at + 1]] as Inst;
-      switch (op) {
-        case MatchOp.SwitchOpcode: {
-          const definition = fn.definition(fn.reg(inst, program[at + 2]));
-          const opcode = fn.opcode(definition);
-          slots[program[at + 3]] = definition;
-          const end = at + 5 + 2 * program[at + 4];
-          for (at += 5; at < end && program[at] !== opcode; ) at += 2;
-          at = program[at < end ? at + 1 : end];
-          break;
-        }
-        case MatchOp.CheckType:
-          at = fn.type(fn.reg(inst, program[at + 2])) === program[at + 3] ? at + 5 : program[at + 4];
-          break;
-        case MatchOp.CheckFeatures:
-          at = this.features[program[at + 1]] !== 0 ? at + 3 : program[at + 2];
-          break;
-        case MatchOp.CheckIsSafeToFold:
-          at = this.selector.canFold(inst) ? at + 3 : program[at + 2];
-          break;
-        case MatchOp.CheckLiteralInt:
-        case MatchOp.CheckCmpPredicate:
-        case MatchOp.CheckIntrinsicID:
-          at = fn.operand(inst, program[at + 2]) === smallImm(program[at + 3]) ? at + 5 : program[at + 4];
-          break;
-        case MatchOp.CheckI64ImmPredicate:
-        case MatchOp.CheckAPIntImmPredicate:
-        case MatchOp.CheckAPFloatImmPredicate:
-          at = this.patterns.testImmediate(program[at + 2], fn, fn.operand(inst, 1)) ? at + 4 : program[at + 3];
-          break;
-        case MatchOp.CheckAtomicOrdering:
-          at = (program[at + 2] >> memoryOrdering(fn.memory(inst))) & 1 ? at + 4 : program[at + 3];
-          break;
-        case MatchOp.CheckMemorySizeEqualTo:
-          at = memoryBytes(fn.memory(inst)) === program[at + 2] ? at + 4 : program[at + 3];
-          break;
-        case MatchOp.CheckComplexPattern:
-          this.selector.owner = inst;
-          at = this.patterns.matchComplex(program[at + 3], fn.reg(inst, program[at + 2]), program[at + 4]) ? at + 6 : program[at + 5];
-          break;
-        default:
-          at = this.rareCheck(op, inst, at);
-      }
+      const argument = program[at + 2];
+      if (op === MatchOp.SwitchOpcode) {
+        const definition = fn.definition(fn.reg(inst, argument));
+        const opcode = fn.opcode(definition);
+        slots[program[at + 3]] = definition;
+        const end = at + 5 + 2 * program[at + 4];
+        for (at += 5; at < end && program[at] !== opcode; ) at += 2;
+        at = program[at < end ? at + 1 : end];
+      } else if (op === MatchOp.CheckType) at = this.next(at + 4, fn.type(fn.reg(inst, argument)) === program[at + 3]);
+      else at = this.check(op, inst, at);
     }
   }
 
-  /** Kept apart so that the loop above stays small. Returns where to go on. */
+  /** Returns where to go on. The checks are split by how often they run, so that V8 optimises few of them, and once. */
+  private check(op: MatchOp, inst: Inst, at: number): number {
+    const { fn, program } = this;
+    const argument = program[at + 2];
+    switch (op) {
+      case MatchOp.CheckFeatures:
+        return this.next(at + 2, this.features[program[at + 1]] !== 0);
+      case MatchOp.CheckIsSafeToFold:
+        return this.next(at + 2, this.selector.canFold(inst));
+      case MatchOp.CheckLiteralInt:
+      case MatchOp.CheckCmpPredicate:
+      case MatchOp.CheckIntrinsicID:
+        return this.next(at + 4, fn.operand(inst, argument) === smallImm(program[at + 3]));
+      case MatchOp.CheckI64ImmPredicate:
+      case MatchOp.CheckAPIntImmPredicate:
+      case MatchOp.CheckAPFloatImmPredicate:
+        return this.next(at + 3, this.patterns.testImmediate(argument, fn, fn.operand(inst, 1)));
+      case MatchOp.CheckAtomicOrdering:
+        return this.next(at + 3, ((argument >> memoryOrdering(fn.memory(inst))) & 1) !== 0);
+      case MatchOp.CheckMemorySizeEqualTo:
+        return this.next(at + 3, memoryBytes(fn.memory(inst)) === argument);
+      case MatchOp.CheckComplexPattern:
+        this.selector.owner = inst;
+        return this.next(at + 5, this.patterns.matchComplex(program[at + 3], fn.reg(inst, argument), program[at + 4]));
+      default:
+        return this.rareCheck(op, inst, at);
+    }
+  }
+
   private rareCheck(op: MatchOp, inst: Inst, at: number): number {
     const { fn, program } = this;
     const argument = program[at + 2];
@@ -172,8 +168,11 @@ export class Matcher {
     }
   }
 
+  /** Works out both answers, since optimised code is thrown away when it meets an operation that had never run. */
   private next(last: number, passes: boolean): number {
-    return passes ? last + 1 : this.program[last];
+    const following = last + 1;
+    const otherwise = this.program[last];
+    return passes ? following : otherwise;
   }
 
   private rewrite(root: Inst, start: number): void {

@@ -105,7 +105,7 @@ export class Blocks {
       if (value < 0 && !values.isReady(value)) this.builder.at(from, pastArrivals(fn, fn.firstInst(from)));
       values.useLeaves(value, leaves);
     }
-    const width = leaves.length / graph.inCount(block);
+    const width = (leaves.length / graph.inCount(block)) | 0;
     for (let leaf = 0, inst = first; leaf < width; leaf++, inst = fn.instAfter(inst)) {
       for (let at = leaf; at < leaves.length; at += width) fn.addOperand(inst, leaves.get(at));
     }

@@ -106,8 +106,9 @@ export class Lexer {
 
   next(): void {
     const { bytes, length } = this;
-    for (let at = this.end; at < length; ) {
-      let byte = bytes[at];
+    // What is rare goes through `readOther`, the end too, so that V8 has no cause to throw away this method's optimised code.
+    for (let at = this.end; ; ) {
+      let byte = at < length ? bytes[at] : 0;
       const start = STARTS[byte];
       if (start === Start.Space) {
         at++;
@@ -148,7 +149,9 @@ export class Lexer {
         } else if (ahead === Spelling.SpaceBangTb || ahead === Spelling.SpaceBangNo || ahead === Spelling.SpaceBangAl) {
           const number = this.hintNumber(at, ahead);
           if (STARTS[bytes[number]] === Start.Digit) {
-            for (at = number + 1; STARTS[bytes[at]] === Start.Digit; ) at++;
+            at = number;
+            do at++;
+            while (STARTS[bytes[at]] === Start.Digit);
             continue;
           }
         }
@@ -168,9 +171,6 @@ export class Lexer {
       if (this.readOther(at, byte)) return;
       at = this.end;
     }
-    this.token = Token.End;
-    this.start = this.source.bytes.length;
-    this.end = length;
   }
 
   /** Moves past this token and the `=` that must follow it. */
@@ -388,11 +388,11 @@ export class Lexer {
   /** Whether there was a token, and not something that counts as white space. */
   private readOther(at: number, byte: number): boolean {
     const bytes = this.bytes;
-    const following = STARTS[bytes[at + 1]];
     if (byte === Char.Semicolon) {
       this.end = skipLine(bytes, at);
       return false;
     }
+    const following = byte === 0 ? Start.Other : STARTS[bytes[at + 1]];
     if (byte === Char.At || (byte === Char.Bang && following <= Start.Minus)) {
       this.token = byte === Char.At ? Token.Global : following === Start.Digit ? Token.MetadataNumber : Token.MetadataName;
       this.readKey(at + 1);
@@ -415,7 +415,11 @@ export class Lexer {
       if (this.end > this.length) throw this.error('this comment is never closed');
       return false;
     }
-    if (byte === Char.Bang) {
+    if (at >= this.length) {
+      this.token = Token.End;
+      this.start = this.source.bytes.length;
+      this.end = this.length;
+    } else if (byte === Char.Bang) {
       this.token = Token.Bang;
       this.end = at + 1;
     } else if (byte === Char.Plus) this.readNumber(at);

@@ -4,6 +4,8 @@ import { grown } from '../../support/arrays.ts';
 import { byteString } from '../../support/byte-strings.ts';
 import { newTable } from '../../support/tables.ts';
 
+const MAX_SLOT = 0x3fffffff;
+
 export function hashStep(hash: number, byte: number): number {
   return ((hash << 5) - hash + byte) | 0;
 }
@@ -20,7 +22,9 @@ export class NameTable {
   intern(bytes: Uint8Array, start: number, end: number, hash: number): number {
     const { slots, starts, pool } = this;
     const mask = slots.length - 2;
-    for (let slot = firstSlot(hash) & mask; ; slot = (slot + 2) & mask) {
+    // The step comes first: optimised code is thrown away when it meets an operation that had never run.
+    for (let slot = firstSlot(hash) - 2; ; ) {
+      slot = (slot + 2) & mask;
       const name = slots[slot + 1] - 1;
       if (name < 0) return this.add(slot, bytes, start, end, hash);
       if (slots[slot] !== hash) continue;
@@ -73,5 +77,5 @@ export class NameTable {
 
 function firstSlot(hash: number): number {
   const mixed = Math.imul(hash, 0x9e3779b1);
-  return mixed ^ (mixed >> 15);
+  return (mixed ^ (mixed >> 15)) & MAX_SLOT;
 }

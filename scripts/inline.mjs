@@ -70,6 +70,8 @@ class Inliner {
   /** The classes that have one instance, if the bundle being written may assume any. */
   singles = undefined;
   exactTests = new Set();
+  /** By loop over an array or its entries: the array. */
+  arrayLoops = new Map();
   sizes = new Map();
   /** By file: the names that inlined bodies need from it, and the imports that it needs for the bodies inlined there. */
   exports = undefined;
@@ -115,6 +117,13 @@ class Inliner {
       if (declaration?.kind === Kind.ClassDeclaration && /\/tablegen\//.test(declaration.getSourceFile().fileName))
         this.exactTests.add(tests[index]);
     });
+    // There too, an iterator costs two calls and an object for each round.
+    for (const loop of nodes.filter(({ kind }) => kind === Kind.ForOfStatement)) {
+      const isNumbered = loop.expression.getText().endsWith('.entries()');
+      const array = isNumbered ? loop.expression.expression.expression : loop.expression;
+      const isArray = project.checker.getPropertyOfType(project.checker.getTypeAtLocation(array), 'findIndex');
+      if (isArray && !loop.awaitModifier) this.arrayLoops.set(loop, array);
+    }
     // In the bundle a constant is a variable, which must be loaded.
     const constants = new Set(nodes.filter(isNumericConstant));
     const constantNames = new Set([...constants].map(({ name }) => name.text));
@@ -189,6 +198,7 @@ class Inliner {
     if (this.numbers.has(node)) return this.numbers.get(node);
     if (this.exactTests.has(node))
       return `((${this.print(node.left, scope, bindings)})?.constructor === ${this.print(node.right, scope, bindings)})`;
+    if (this.arrayLoops.has(node)) return this.printArrayLoop(node, scope);
     if (bindings) {
       if (node.kind === Kind.AsExpression) return this.print(node.expression, scope, bindings);
       if (node.kind === Kind.ThisKeyword) return bindings.get('this');
@@ -206,6 +216,19 @@ class Inliner {
     if (isBody && this.singles) text = this.singles.withoutIdleLocals(text);
     if (!isBody || own.count === 0) return text;
     return `${text.slice(0, -1)};var ${Array.from({ length: own.count }, (_, index) => `$${index}`)};}`;
+  }
+
+  printArrayLoop(loop, scope) {
+    const { pos, initializer, expression, statement } = loop;
+    const print = (node) => this.print(node, scope);
+    const [array, index] = [`$array${pos}`, `$index${pos}`];
+    const head = `let ${array} = ${print(this.arrayLoops.get(loop))}, ${index} = 0; ${index} < ${array}.length; ${index}++`;
+    let binding = `${print(initializer)} = ${array}[${index}]`;
+    if (this.arrayLoops.get(loop) !== expression) {
+      const [number, item] = initializer.declarations[0].name.elements;
+      binding = `const ${print(number)} = ${index}, ${print(item)} = ${array}[${index}]`;
+    }
+    return `for (${head}) { ${binding}; ${print(statement)} }`;
   }
 
   /** Whether anything is left that could reach the method by its name. */

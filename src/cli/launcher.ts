@@ -2,7 +2,7 @@
  * The `tinsel` command. Start-up counts in every compile, so it loads only the subcommand's own bundle and target, and takes
  * their bytecode from the cache that the build made. V8 ignores a cache from another version, and compiles the source.
  */
-import { readFileSync } from 'node:fs';
+import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
 import { Script } from 'node:vm';
 import { version } from '../../package.json';
 import subcommands from './subcommands.json';
@@ -17,13 +17,24 @@ function usage(): string {
 }
 
 const pieces = new Map<string, unknown>();
+let scratch = Buffer.allocUnsafeSlow(0);
+
+/** Every file passes through the same memory, since the system takes longer to supply a fresh page than to fill it. */
+function read(path: string): Buffer {
+  const file = openSync(path, 'r');
+  const { size } = fstatSync(file);
+  if (size > scratch.length) scratch = Buffer.allocUnsafeSlow(2 * size);
+  const length = readSync(file, scratch);
+  closeSync(file);
+  return scratch.subarray(0, length);
+}
 
 /** The exports of one of Node's modules, or of a piece of a bundle. */
 function load(path: string): unknown {
   if (!path.startsWith('./')) return require(path);
   if (!pieces.has(path)) {
     const filename = __dirname + path.slice(1);
-    const script = new Script(readFileSync(filename, 'latin1'), { filename, cachedData: readFileSync(`${filename}.cache`) });
+    const script = new Script(read(filename).toString('latin1'), { filename, cachedData: read(`${filename}.cache`) });
     pieces.set(path, script.runInThisContext()(load));
   }
   return pieces.get(path);

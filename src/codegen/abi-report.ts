@@ -6,6 +6,7 @@ import type { Type as IrType } from '../ir/types.ts';
 import type { Instruction } from '../ir/values.ts';
 import { NO_REG, type Reg } from '../mc/registers.ts';
 import { elementType, isVector, laneCount, sizeInBits, type Type, typeName } from '../mir/types.ts';
+import { times } from '../support/arrays.ts';
 import { type Assignment, Mode, type Passing } from './calls/assignment.ts';
 import type { CallPlan } from './calls/plan.ts';
 import { AbiFlag } from './calls/signature.ts';
@@ -85,7 +86,7 @@ export function reportAbi(module: Module, request: CompileRequest): SignatureRep
           const callee = body.calledFunction(call);
           if (callee?.intrinsic) continue;
           context.fn.currentOrigin = call;
-          const passed = Array.from({ length: body.argumentCount(call) }, (_, index) => body.type(body.operand(call, index)));
+          const passed = times(body.argumentCount(call), (index) => body.type(body.operand(call, index)));
           const report = {
             name: callee?.name,
             caller: fn.name,

@@ -3,6 +3,7 @@ import { PLAIN } from '../mc/inst.ts';
 import { FIRST_TARGET_OPCODE } from '../mc/instructions.ts';
 import { NO_CLASS, NO_REG, type RegClass } from '../mc/registers.ts';
 import type { McSymbol, SymbolTable } from '../mc/symbols.ts';
+import { times } from '../support/arrays.ts';
 import type { MachineFunction } from './function.ts';
 import { MAX_ADDRESS_SPACE, type Memory, MemoryFlag, memory, Ordering } from './memory.ts';
 import {
@@ -150,7 +151,7 @@ export class OperandParser {
     const named = NAMED_IMMEDIATES[opcode];
     if (!named || !scanner.accept(named.keyword)) return undefined;
     scanner.expect('(');
-    const value = scanner.acceptOneOf(Array.from({ length: FIRST_TARGET_OPCODE }, (_, i) => named.name(i) ?? ''));
+    const value = scanner.acceptOneOf(times(FIRST_TARGET_OPCODE, (i) => named.name(i) ?? ''));
     if (value < 0) scanner.expected(`a name that '${named.keyword}' knows`);
     scanner.expect(')');
     return smallImm(value);

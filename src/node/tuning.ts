@@ -33,7 +33,8 @@ export function tunedOnceFound<T>(find: (triple: string) => T, inputBytes: numbe
 }
 
 export function tuneForShortRun(inputBytes = MIN_INPUT_BYTES): void {
-  tune(inputBytes, SKIPPED_PHASES.map((phase) => `--no-turbo-${phase}`).join(' '));
+  // The tables count as heap, touched or not, and would set off collections that free nothing.
+  tune(inputBytes, `${SKIPPED_PHASES.map((phase) => `--no-turbo-${phase}`).join(' ')} --heap-growing-percent=1000`);
 }
 
 /** An assembler's work is in small functions, so it needs some inlining, and it keeps what it allocates to the end. */

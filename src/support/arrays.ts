@@ -12,6 +12,13 @@ export function withRoom<T extends NumberArray>(array: T, length: number): T {
   return length <= array.length ? array : grown(array, length);
 }
 
+/** What `make` gives for each index. Several times as quick as `Array.from`. */
+export function times<T>(count: number, make: (index: number) => T): T[] {
+  const items: T[] = [];
+  for (let index = 0; index < count; index++) items.push(make(index));
+  return items;
+}
+
 export function viewOf(bytes: Uint8Array): DataView {
   return new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
 }

@@ -14,7 +14,7 @@ import {
   vectorType,
   withElement,
 } from '../../mir/types.ts';
-import type { IntList } from '../../support/arrays.ts';
+import { type IntList, times } from '../../support/arrays.ts';
 import { Extension, extensionOf, type Passing, type Split } from './assignment.ts';
 
 /** By `Extension`. */
@@ -90,7 +90,7 @@ function withLaneCount(builder: Builder, vector: Reg, count: number): Reg {
 export function lanesOf(builder: Builder, vector: Reg): Reg[] {
   const type = builder.fn.type(vector);
   if (!isVector(type)) return [vector];
-  return Array.from({ length: laneCount(type) }, (_, lane) => {
+  return times(laneCount(type), (lane) => {
     const index = builder.constant(Type.S32, lane);
     const result = builder.define(Op.G_EXTRACT_VECTOR_ELT, elementType(type));
     builder.add(vector).add(index);
@@ -118,7 +118,7 @@ function cut(builder: Builder, whole: Reg, split: Split): Reg[] {
   if (split.count === 1) return [builder.bitcast(split.piece, whole)];
   if (split.piece === elementType(split.whole)) return lanesOf(builder, whole);
   const source = builder.bitcast(mergedType(split), whole);
-  const pieces = Array.from({ length: split.count }, () => builder.fn.newReg(split.piece));
+  const pieces = times(split.count, () => builder.fn.newReg(split.piece));
   builder.start(Op.G_UNMERGE_VALUES, split.count);
   for (const piece of pieces) builder.add(piece);
   builder.add(source);

@@ -9,6 +9,7 @@ import type { ObjectFormat } from '../../mc/format.ts';
 import type { Streamer } from '../../mc/streamer.ts';
 import { Binding, type McSymbol, SymbolKind } from '../../mc/symbols.ts';
 import { DEFAULT_PRIORITY, type Section, SectionKind } from '../../object/sections.ts';
+import { times } from '../../support/arrays.ts';
 import { CompileError } from '../../support/diagnostics.ts';
 import type { CodegenOptions } from '../options.ts';
 import { Contents, DataWriter } from './data.ts';
@@ -179,7 +180,7 @@ export class GlobalWriter {
     const { constants, types } = this.module;
     if (types.kind(valueType) !== TypeKind.Array) throw new CompileError(`'@${name}' must be an array`);
     if (constants.kind(initializer) !== ConstantKind.Aggregate) return [];
-    return Array.from({ length: types.count(valueType) }, (_, i) => constants.element(initializer, i));
+    return times(types.count(valueType), (i) => constants.element(initializer, i));
   }
 
   private writeAlias(alias: GlobalAlias | GlobalIFunc): void {

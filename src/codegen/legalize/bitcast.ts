@@ -13,9 +13,9 @@ import {
   Type,
   vectorOfSize,
 } from '../../mir/types.ts';
+import { times } from '../../support/arrays.ts';
 import { Form } from './layout.ts';
 import { maskToInteger } from './masks.ts';
-import { times } from './pieces.ts';
 import type { Rewriter } from './rewriter.ts';
 
 export function lowerBitcast(rw: Rewriter, type: Type, a: Reg): Reg {

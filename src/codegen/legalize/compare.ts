@@ -2,8 +2,9 @@
 import { inversePredicate, isSignedPredicate, Op, Predicate, swappedPredicate } from '../../mir/opcodes.ts';
 import type { Inst, Reg } from '../../mir/operands.ts';
 import { asInteger, elementType, isFloat, isVector, laneCount, sizeInBits } from '../../mir/types.ts';
+import { times } from '../../support/arrays.ts';
 import { selectByBranch } from './control.ts';
-import { signBit, times } from './pieces.ts';
+import { signBit } from './pieces.ts';
 import type { Rewriter } from './rewriter.ts';
 
 /** Undefined if the target has the predicate. */

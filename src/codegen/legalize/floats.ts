@@ -5,10 +5,11 @@
 import { InstFlag, inversePredicate, MATH_FUNCTIONS, Op, Predicate } from '../../mir/opcodes.ts';
 import { type Inst, isVirtual, type Reg } from '../../mir/operands.ts';
 import { asInteger, isFloat, sizeInBits, Type, withElement } from '../../mir/types.ts';
+import { times } from '../../support/arrays.ts';
 import { roundToOdd } from './float-conversions.ts';
 import { floatFormat, isHalf, powerOfTwo, toFields } from './float-format.ts';
 import { floatMode, mathSuffix } from './helper-names.ts';
-import { signBit, times } from './pieces.ts';
+import { signBit } from './pieces.ts';
 import { DONE, type Rewriter } from './rewriter.ts';
 
 const SOFT_ARITHMETIC = ['add', 'sub', 'mul', 'div'];

@@ -3,9 +3,9 @@ import { memory } from '../../mir/memory.ts';
 import { Op, Predicate } from '../../mir/opcodes.ts';
 import type { Inst, Reg } from '../../mir/operands.ts';
 import { asInteger, elementBits, elementType, isFloat, laneCount, sizeInBits, Type, vectorOfSize } from '../../mir/types.ts';
+import { times } from '../../support/arrays.ts';
 import { isPowerOfTwo, log2 } from '../../support/math.ts';
 import { Form } from './layout.ts';
-import { times } from './pieces.ts';
 import type { Rewriter, StackSlot } from './rewriter.ts';
 
 /** The scalar type in which a lane enters and leaves a legal vector. */

@@ -12,12 +12,12 @@ import { memoryOrdering, Ordering } from '../../mir/memory.ts';
 import { Op, Predicate } from '../../mir/opcodes.ts';
 import { type Block, type Inst, isPhysical, NO_BLOCK, NO_INST, type Reg } from '../../mir/operands.ts';
 import { elementType, SIMPLE_TYPES, Type, withElement } from '../../mir/types.ts';
+import { times } from '../../support/arrays.ts';
 import type { Context, Pass } from '../context.ts';
 import { rewrite, widenBooleans } from './dispatch.ts';
 import { isDivision } from './division.ts';
 import { Form } from './layout.ts';
 import { commonLane, maskIn } from './masks.ts';
-import { times } from './pieces.ts';
 import { DONE, KEEP, mainOperand, Rewriter } from './rewriter.ts';
 import { isConversion } from './rules.ts';
 

@@ -2,8 +2,9 @@
 import { inversePredicate, isSignedPredicate, Op, Predicate } from '../../mir/opcodes.ts';
 import { type Inst, NO_REG, type Reg } from '../../mir/operands.ts';
 import { sizeInBits, type Type } from '../../mir/types.ts';
+import { times } from '../../support/arrays.ts';
 import { Form } from './layout.ts';
-import { signBit, times } from './pieces.ts';
+import { signBit } from './pieces.ts';
 import { DONE, type Rewriter } from './rewriter.ts';
 
 /** A product's code grows with the square of this. */

@@ -2,9 +2,10 @@
 import { Op, Predicate } from '../../mir/opcodes.ts';
 import type { Inst, Reg } from '../../mir/operands.ts';
 import { elementBits, intType, isVector, sizeInBits, Type, withElement } from '../../mir/types.ts';
+import { times } from '../../support/arrays.ts';
 import { isPowerOfTwo, nextPowerOfTwo } from '../../support/math.ts';
 import { vectorsOf } from './layout.ts';
-import { lowMask, signBit, times } from './pieces.ts';
+import { lowMask, signBit } from './pieces.ts';
 import { DONE, type Rewriter } from './rewriter.ts';
 
 const MIN_MAX = [Predicate.SLT, Predicate.SGT, Predicate.ULT, Predicate.UGT];

@@ -5,8 +5,8 @@
 import { InstFlag, Op, Predicate } from '../../mir/opcodes.ts';
 import { type Inst, type Reg, smallImm } from '../../mir/operands.ts';
 import { asInteger, elementBits, elementType, intType, isVector, laneCount, Type, withElement } from '../../mir/types.ts';
+import { times } from '../../support/arrays.ts';
 import { Form } from './layout.ts';
-import { times } from './pieces.ts';
 import type { Rewriter } from './rewriter.ts';
 import { scalarize } from './vectors.ts';
 

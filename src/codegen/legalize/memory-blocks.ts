@@ -7,8 +7,10 @@ import { elementBits, isVector, laneCount, sizeInBytes, Type } from '../../mir/t
 import { vectorsOf } from './layout.ts';
 import { lowMask } from './pieces.ts';
 import { DONE, type Rewriter } from './rewriter.ts';
+import type { LegalityRules } from './rules.ts';
 
 const SCALARS = [Type.S8, Type.S16, Type.S32, Type.S64];
+const transferTypes = new WeakMap<LegalityRules, readonly Type[]>();
 
 interface Transfer {
   readonly type: Type;
@@ -41,8 +43,8 @@ export function lowerMemoryBlock(rw: Rewriter, inst: Inst): Reg {
   const atOnce = opcode === Op.G_MEMMOVE ? transfers.length : 2;
   for (let first = 0; first < transfers.length; first += atOnce) {
     const group = transfers.slice(first, first + atOnce);
-    for (const [index, value] of group.map(read).entries())
-      builder.store(value, builder.offset(destination, group[index].offset), part(group[index]));
+    const values = group.map(read);
+    for (let i = 0; i < group.length; i++) builder.store(values[i], builder.offset(destination, group[i].offset), part(group[i]));
   }
   return DONE;
 }
@@ -59,20 +61,30 @@ function planTransfers(rw: Rewriter, inst: Inst, size: number, limit: number): T
   const { rules } = rw;
   const access = rw.fn.memory(inst);
   const widest = rules.fastUnalignedAccess ? Number.POSITIVE_INFINITY : memoryAlignment(access);
-  const scalars = SCALARS.filter((type) => sizeInBytes(type) <= sizeInBytes(rules.wordType));
-  const vectors = vectorsOf(rules, Type.S32).filter((type) => sizeInBytes(type) > sizeInBytes(rules.wordType));
-  const types = [...scalars, ...vectors].filter((type) => sizeInBytes(type) <= widest);
+  const types = transferTypes.get(rules) ?? listTransferTypes(rules);
   const mayOverlap = rules.fastUnalignedAccess && isPlainAccess(access);
   const transfers: Transfer[] = [];
   for (let offset = 0; offset < size; ) {
     if (transfers.length >= limit) return undefined;
     const left = size - offset;
-    const covering = mayOverlap ? types.find((type) => sizeInBytes(type) >= left && sizeInBytes(type) <= size) : undefined;
-    const type = covering ?? types.filter((candidate) => sizeInBytes(candidate) <= left).pop() ?? Type.S8;
+    let type = Type.S8;
+    for (const wider of types) {
+      if (sizeInBytes(type) >= left || sizeInBytes(wider) > Math.min(widest, mayOverlap ? size : left)) break;
+      type = wider;
+    }
     transfers.push({ type, offset: Math.min(offset, size - sizeInBytes(type)) });
     offset += sizeInBytes(type);
   }
   return transfers;
+}
+
+/** From the narrowest to the widest. */
+function listTransferTypes(rules: LegalityRules): readonly Type[] {
+  const scalars = SCALARS.filter((type) => sizeInBytes(type) <= sizeInBytes(rules.wordType));
+  const vectors = vectorsOf(rules, Type.S32).filter((type) => sizeInBytes(type) > sizeInBytes(rules.wordType));
+  const types = [...scalars, ...vectors];
+  transferTypes.set(rules, types);
+  return types;
 }
 
 function repeatedByte(rw: Rewriter, type: Type, byte: Reg): Reg {

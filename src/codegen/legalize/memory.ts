@@ -3,9 +3,10 @@ import { type Memory, memoryBytes, memoryPart } from '../../mir/memory.ts';
 import { Op } from '../../mir/opcodes.ts';
 import type { Inst, Reg } from '../../mir/operands.ts';
 import { elementBits, intType, isVector, sizeInBits, sizeInBytes, type Type, vectorOfSize } from '../../mir/types.ts';
+import { times } from '../../support/arrays.ts';
 import { isPowerOfTwo, log2 } from '../../support/math.ts';
 import { Form } from './layout.ts';
-import { High, times } from './pieces.ts';
+import { High } from './pieces.ts';
 import { DONE, type Rewriter } from './rewriter.ts';
 import { extend, narrowed } from './widen.ts';
 

@@ -7,7 +7,7 @@ import type { MachineFunction } from '../../mir/function.ts';
 import { Op } from '../../mir/opcodes.ts';
 import type { Inst, Reg } from '../../mir/operands.ts';
 import { elementBits, laneCount, sizeInBits, Type, typeName } from '../../mir/types.ts';
-import { EpochMap, IntList } from '../../support/arrays.ts';
+import { EpochMap, IntList, times } from '../../support/arrays.ts';
 import { Form, type Layout, layoutOf } from './layout.ts';
 import type { LegalityRules } from './rules.ts';
 
@@ -59,7 +59,7 @@ export class Pieces {
   /** A register of a legal type is its own piece. */
   pieces(reg: Reg): Reg[] {
     const { form, count } = this.layout(this.fn.type(reg));
-    return form === Form.Legal ? [reg] : Array.from({ length: count }, (_, index) => this.piece(reg, index));
+    return form === Form.Legal ? [reg] : times(count, (index) => this.piece(reg, index));
   }
 
   high(reg: Reg): High {
@@ -92,7 +92,7 @@ export class Pieces {
     const leaf = fn.definition(reg);
     const opcode = fn.opcode(leaf);
     if (opcode !== Op.G_CONSTANT && opcode !== Op.G_FCONSTANT && opcode !== Op.G_CONSTANT_VECTOR) return undefined;
-    return Array.from({ length: fn.operandCount(leaf) - 1 }, (_, lane) => fn.pool.bigImmValue(fn.operand(leaf, lane + 1)));
+    return times(fn.operandCount(leaf) - 1, (lane) => fn.pool.bigImmValue(fn.operand(leaf, lane + 1)));
   }
 
   /** The value of a constant that is the same in every lane. */
@@ -132,12 +132,6 @@ export class Pieces {
     if (form === Form.Widened && lanes) this.setPiece(reg, part(0), lanes[0] < 0n ? High.Sign : High.Sign | High.Zero);
     else this.setPieces(reg, times(count, part));
   }
-}
-
-export function times<T>(count: number, make: (index: number) => T): T[] {
-  const items: T[] = [];
-  for (let index = 0; index < count; index++) items.push(make(index));
-  return items;
 }
 
 export function lowMask(bits: number): bigint {

@@ -9,12 +9,13 @@ import { type Memory, memory } from '../../mir/memory.ts';
 import { Op, type Predicate } from '../../mir/opcodes.ts';
 import { type Inst, NO_REG, type Reg, smallImm, smallImmValue } from '../../mir/operands.ts';
 import { elementType, isVector, laneCount, sizeInBytes, Type, vectorType, withElement } from '../../mir/types.ts';
+import { times } from '../../support/arrays.ts';
 import { nextPowerOfTwo } from '../../support/math.ts';
 import { HelperCalls } from '../calls/helpers.ts';
 import type { Context } from '../context.ts';
 import { stackAddressType } from '../target.ts';
 import { Form } from './layout.ts';
-import { Pieces, times } from './pieces.ts';
+import { Pieces } from './pieces.ts';
 import { isConversion } from './rules.ts';
 
 /** A rewrite's answer when no result is left to replace. */

@@ -2,9 +2,9 @@
 import { Op, Predicate } from '../../mir/opcodes.ts';
 import { type Inst, NO_REG, type Reg, smallImm } from '../../mir/operands.ts';
 import { elementType, intType, isVector, laneCount, Type } from '../../mir/types.ts';
+import { times } from '../../support/arrays.ts';
 import { Form } from './layout.ts';
 import { asLogic } from './masks.ts';
-import { times } from './pieces.ts';
 import { DONE, type Rewriter } from './rewriter.ts';
 
 /** Where a lane of a result comes from. An undefined lane has no vector. */

@@ -2,11 +2,11 @@
 import { InstFlag, Op } from '../../mir/opcodes.ts';
 import type { Inst, Reg } from '../../mir/operands.ts';
 import { asInteger, elementBits, elementType, intType, laneCount, sizeInBits, Type, withElement } from '../../mir/types.ts';
+import { times } from '../../support/arrays.ts';
 import { saturatingToInteger } from './float-conversions.ts';
 import { powerOfTwo } from './float-format.ts';
 import { Form } from './layout.ts';
 import { signs } from './lower-integer.ts';
-import { times } from './pieces.ts';
 import type { Rewriter } from './rewriter.ts';
 import { scalarize, splitVector } from './vectors.ts';
 

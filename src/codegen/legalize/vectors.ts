@@ -2,12 +2,12 @@
 import { Op } from '../../mir/opcodes.ts';
 import { type Inst, isVirtual, type Operand, type Reg } from '../../mir/operands.ts';
 import { elementBits, elementType, intType, isFloat, isVector, laneCount, Type, withElement } from '../../mir/types.ts';
+import { times } from '../../support/arrays.ts';
 import { blend, lowerSelect } from './compare.ts';
 import { isDivision } from './division.ts';
 import { isFloatOperation, lowerFloat } from './floats.ts';
 import { Form, vectorsOf } from './layout.ts';
 import { lowerInteger } from './lower-integer.ts';
-import { times } from './pieces.ts';
 import { DONE, type Rewriter } from './rewriter.ts';
 import { Action } from './rules.ts';
 import { widenInteger } from './widen.ts';

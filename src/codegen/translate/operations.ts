@@ -8,7 +8,7 @@ import type { MachineFunction } from '../../mir/function.ts';
 import { InstFlag, Op, Predicate, swappedPredicate } from '../../mir/opcodes.ts';
 import { NO_INST, NO_REG, type Reg, smallImm } from '../../mir/operands.ts';
 import { elementBits, elementType, isVector, laneCount, Type } from '../../mir/types.ts';
-import { EpochMap } from '../../support/arrays.ts';
+import { EpochMap, times } from '../../support/arrays.ts';
 import { isPowerOfTwo, log2 } from '../../support/math.ts';
 import { lanesOf, vectorOf } from '../calls/parts.ts';
 import type { Context } from '../context.ts';
@@ -267,7 +267,7 @@ export class Operations {
 
   private shuffle(user: User, type: Type, a: Reg, b: Reg): Reg {
     const { values, builder } = this;
-    const mask = Array.from({ length: laneCount(type) }, (_, i) => {
+    const mask = times(laneCount(type), (i) => {
       if (user >= 0) return values.body.immediate(user as Instruction, i);
       const lane = values.integer(values.module.constants.element(this.operand(user, 2) as Constant, i));
       return lane >= 0 ? lane : -1;

@@ -57,7 +57,9 @@ export class Probabilities {
     const block = body.block(terminator);
     const given = this.enabled ? body.branchWeights(terminator) : undefined;
     if (given) return given.map((weight) => Math.max(weight, 1));
-    return Array.from({ length: body.successorCount(block) }, (_, i) => (this.enabled ? this.edgeWeight(block, i) : 1));
+    const weights: number[] = [];
+    for (let i = 0; i < body.successorCount(block); i++) weights.push(this.enabled ? this.edgeWeight(block, i) : 1);
+    return weights;
   }
 
   private blockWeight(body: Body, block: BasicBlock): number {

@@ -12,7 +12,7 @@ import { BlockFlag } from '../../mir/flow-graph.ts';
 import { Op } from '../../mir/opcodes.ts';
 import { NO_BLOCK, type Reg } from '../../mir/operands.ts';
 import { Type } from '../../mir/types.ts';
-import { IntList } from '../../support/arrays.ts';
+import { IntList, times } from '../../support/arrays.ts';
 import { HelperCalls } from '../calls/helpers.ts';
 import type { Context } from '../context.ts';
 import type { GlobalSymbols } from '../emit/symbols.ts';
@@ -267,7 +267,7 @@ export class Translator {
     const count = values.types.leaves(body.type(inst)).length;
     leaves.clear();
     for (let i = 0; i < body.operandCount(inst); i++) values.useLeaves(body.operand(inst, i), leaves);
-    const results = Array.from({ length: count }, (_, i) =>
+    const results = times(count, (i) =>
       opcode === Opcode.Select
         ? builder.select(leaves.get(0), leaves.get(1 + i), leaves.get(1 + count + i))
         : builder.unary(Op.G_FREEZE, leaves.get(i)),

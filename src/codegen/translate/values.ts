@@ -13,7 +13,7 @@ import { isLeaf, Op } from '../../mir/opcodes.ts';
 import { NO_REG, type Reg } from '../../mir/operands.ts';
 import { AddressKind } from '../../mir/pool.ts';
 import { isVector, laneCount, Type } from '../../mir/types.ts';
-import { EpochMap, IntList } from '../../support/arrays.ts';
+import { EpochMap, IntList, times } from '../../support/arrays.ts';
 import { newTable } from '../../support/tables.ts';
 import { vectorOf } from '../calls/parts.ts';
 import type { GlobalSymbols } from '../emit/symbols.ts';
@@ -176,7 +176,7 @@ export class Values {
   private buildVector(constant: Constant, type: Type): Reg {
     const { constants } = this.module;
     if (!isVector(type)) return this.use(constants.element(constant, 0));
-    const elements = Array.from({ length: laneCount(type) }, (_, lane) => constants.element(constant, lane));
+    const elements = times(laneCount(type), (lane) => constants.element(constant, lane));
     if (elements.some((element) => constants.kind(element) > ConstantKind.Poison)) {
       const lanes = elements.map((element) => this.use(element));
       return vectorOf(this.builder, lanes);

@@ -7,6 +7,7 @@ import { type Memory, memory, memoryPart } from '../../mir/memory.ts';
 import { Op, Predicate } from '../../mir/opcodes.ts';
 import { type Reg, smallImm } from '../../mir/operands.ts';
 import { elementBits, elementType, intType, isVector, laneCount, sizeInBytes, type Type } from '../../mir/types.ts';
+import { times } from '../../support/arrays.ts';
 import { nextPowerOfTwo } from '../../support/math.ts';
 import { lanesOf, vectorOf } from '../calls/parts.ts';
 import { temporary } from '../calls/transfer.ts';
@@ -32,7 +33,7 @@ function orderedReduction(opcode: Op): Handler {
 /** `arrange` gets the lanes of the first `count` arguments, and gives those of each result. */
 function permutation(count: number, arrange: (sources: Reg[][], call: IntrinsicCall) => Reg[][]): Handler {
   return (call) => {
-    const sources = Array.from({ length: count }, (_, i) => lanesOf(call.builder, call.arg(i)));
+    const sources = times(count, (i) => lanesOf(call.builder, call.arg(i)));
     return arrange(sources, call).map((lanes) => {
       if (lanes.length === 0) throw call.error('has an index out of range');
       return vectorOf(call.builder, lanes);
@@ -41,7 +42,7 @@ function permutation(count: number, arrange: (sources: Reg[][], call: IntrinsicC
 }
 
 function laneNumbers(call: IntrinsicCall, type: Type): Reg {
-  const numbers = Array.from({ length: laneCount(type) }, (_, lane) => BigInt(lane));
+  const numbers = times(laneCount(type), (lane) => BigInt(lane));
   return call.builder.constantVector(type, numbers);
 }
 

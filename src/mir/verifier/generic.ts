@@ -1,4 +1,6 @@
 /** The operands and types of generic instructions: what the comments in opcodes.ts say, as a table. */
+
+import { times } from '../../support/arrays.ts';
 import { type MachineFunction, Stage } from '../function.ts';
 import { memoryBytes, NO_MEMORY } from '../memory.ts';
 import { Op } from '../opcodes.ts';
@@ -43,7 +45,7 @@ function fitsLanes({ types: [type], immediates }: Operands): boolean {
 }
 
 function range(first: Op, last: Op): Op[] {
-  return Array.from({ length: last - first + 1 }, (_, i) => first + i);
+  return times(last - first + 1, (i) => first + i);
 }
 
 type Define = (opcodes: readonly Op[], kinds: string, accepts?: Signature['accepts']) => void;

@@ -16,6 +16,7 @@ import { CallingConvention } from '../../ir/calling-conventions.ts';
 import { NO_REG, type Reg, type RegisterInfo } from '../../mc/registers.ts';
 import type { ClobberSet } from '../../mir/function.ts';
 import { isScalarInt, sizeInBytes, Type } from '../../mir/types.ts';
+import { times } from '../../support/arrays.ts';
 import { alignTo, log2 } from '../../support/math.ts';
 import { APPLE_LISTS, assignVariadic } from './apple/variadic.ts';
 import { A64Reg } from './generated/registers.ts';
@@ -133,7 +134,7 @@ function assignHomogeneous(leaves: readonly AbiValue[], args: Assignment, isAppl
     args.stackBytes = alignTo(args.stackBytes, Math.max(isApple ? 1 : SLOT_BYTES, Math.min(alignment, STACK_ALIGNMENT)));
   }
   for (const [index, leaf] of leaves.entries()) {
-    const parts = Array.from({ length: split.count }, (_, piece) =>
+    const parts = times(split.count, (piece) =>
       registers
         ? registerPart(registers[index * split.count + piece], carrier, leaf)
         : args.onStack(carrier, Extension.Any, sizeInBytes(carrier), 1),
@@ -151,7 +152,7 @@ function assignArgument(value: AbiValue, args: Assignment, isApple: boolean): vo
   const { split, carrier } = pieces;
   if (carrier === Type.S64 && split.count > 1) alignPair(args, isApple);
   const own = value.flags & AbiFlag.StructRet ? [RESULT_ADDRESS] : value.flags & AbiFlag.Nest ? [STATIC_CHAIN] : [];
-  const parts = Array.from({ length: split.count }, () => {
+  const parts = times(split.count, () => {
     const reg = args.take(own) || args.take(registersFor(carrier));
     return reg === NO_REG ? stackPart(value, pieces, args, isApple) : registerPart(reg, carrier, value);
   });

@@ -3,6 +3,7 @@ import { accessByExchange } from '../../codegen/legalize/atomics.ts';
 import { Action, type Hook, LegalityRules, replaced } from '../../codegen/legalize/rules.ts';
 import { AtomicOperation, Op, Predicate } from '../../mir/opcodes.ts';
 import { asInteger, elementBits, sizeInBits, Type } from '../../mir/types.ts';
+import { times } from '../../support/arrays.ts';
 import { log2 } from '../../support/math.ts';
 import { FLOAT_PREDICATES } from '../common/arm/predicates.ts';
 import { A64 } from './generated/instructions.ts';
@@ -39,7 +40,7 @@ function addIntegerRules(rules: LegalityRules): void {
   rules.set(keepConstantFunnel, [Op.G_FSHL, Op.G_FSHR], INTEGERS);
 
   rules.legal([Op.G_ATOMICRMW, Op.G_ATOMIC_CMPXCHG_WITH_SUCCESS], INTEGERS);
-  rules.allowAtomics(Array.from({ length: AtomicOperation.UMin + 1 }, (_, operation) => operation));
+  rules.allowAtomics(times(AtomicOperation.UMin + 1, (operation) => operation));
   rules.maxAtomicBits = 128;
   rules.set(exchangePair, [Op.G_ATOMIC_CMPXCHG_WITH_SUCCESS], [Type.S128]);
   // Only a successful exclusive store shows that two words were read at once, so even a load exchanges.

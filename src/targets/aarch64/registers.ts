@@ -1,5 +1,6 @@
 /** The registers that have a role, and the views of a register. */
 import type { Reg, RegClass } from '../../mc/registers.ts';
+import { times } from '../../support/arrays.ts';
 import { A64Class, A64Reg, REGISTER_TABLES } from './generated/registers.ts';
 
 export const SP = A64Reg.SP as number as Reg;
@@ -29,5 +30,5 @@ export function floatView(reg: number, logBytes: number): Reg {
 
 /** From `first` to `last`, inclusive. */
 export function registerRange(first: A64Reg, last: A64Reg): Reg[] {
-  return Array.from({ length: last - first + 1 }, (_, index) => (first + index) as Reg);
+  return times(last - first + 1, (index) => (first + index) as Reg);
 }

@@ -2,6 +2,7 @@
 import type { AsmRegister, AsmSyntax, AsmTuple, TranslationRules } from '../../codegen/translate/rules.ts';
 import { NO_REG, type Reg, type RegClass, type RegisterInfo } from '../../mc/registers.ts';
 import { Type } from '../../mir/types.ts';
+import { times } from '../../support/arrays.ts';
 import { AmdgpuBank, AmdgpuClass, AmdgpuReg } from './generated/registers.ts';
 import { agpr, EXEC, M0, MASK, SGPR_COUNT, sgpr, tupleClass, VCC, VGPR_COUNT, vgpr } from './registers.ts';
 import { fromWords, joinWords, splitWords, toWords, wordCount } from './translate/words.ts';
@@ -22,9 +23,7 @@ const SPECIAL: Readonly<Record<string, number>> = {
 function namedWords(name: string): Reg[] {
   const [, file, single, first = single, last = single] = /^([sva])(?:(\d{1,3})|\[(\d{1,3}):(\d{1,3})\])$/.exec(name) ?? [];
   if (!file || Number(last) >= (file === 's' ? SGPR_COUNT : VGPR_COUNT)) return [];
-  return Array.from({ length: Number(last) - Number(first) + 1 }, (_, index) =>
-    (file === 's' ? sgpr : file === 'v' ? vgpr : agpr)(Number(first) + index),
-  );
+  return times(Number(last) - Number(first) + 1, (index) => (file === 's' ? sgpr : file === 'v' ? vgpr : agpr)(Number(first) + index));
 }
 
 function tupleOf(regClass: RegClass): AsmTuple {

@@ -26,6 +26,7 @@ import {
   vectorType,
   withElement,
 } from '../../mir/types.ts';
+import { times } from '../../support/arrays.ts';
 import { CompileError } from '../../support/diagnostics.ts';
 import { alignTo } from '../../support/math.ts';
 import { AmdgpuReg } from './generated/registers.ts';
@@ -38,7 +39,7 @@ export const ITEM_IDS = 31;
 const SCALAR_ARGUMENTS = 4;
 
 export function indexesBelow(count: number): number[] {
-  return Array.from({ length: count }, (_, index) => index);
+  return times(count, (index) => index);
 }
 
 export function isPreservedVector(index: number): boolean {

@@ -10,6 +10,7 @@ import { NO_REG, type Reg, type RegisterInfo } from '../../mc/registers.ts';
 import { FrameKind } from '../../mir/frame.ts';
 import type { ClobberSet } from '../../mir/function.ts';
 import { isFloat, isVector, sizeInBits, sizeInBytes, Type } from '../../mir/types.ts';
+import { times } from '../../support/arrays.ts';
 import { alignTo } from '../../support/math.ts';
 import { ArmReg } from './generated/registers.ts';
 import { CPSR, core, double, FPSCR, single } from './registers.ts';
@@ -17,14 +18,14 @@ import { splitIntoUnits, Unit, type Units, unitBytes } from './value-splits.ts';
 
 const WORDS = [0, 1, 2, 3].map(core);
 const EVEN_WORDS = [core(0), core(2)];
-const SINGLES = Array.from({ length: 16 }, (_, number) => single(number));
+const SINGLES = times(16, (number) => single(number));
 const MAX_HOMOGENEOUS = 4;
 
 /** The only one. A call's write to LR is the instruction's own. */
 export const C_CLOBBERS = 0;
 
 export function armClobberSets(registers: RegisterInfo): ClobberSet[] {
-  const members = [...WORDS, core(12), CPSR, FPSCR, ...SINGLES, ...Array.from({ length: 16 }, (_, i) => double(16 + i))];
+  const members = [...WORDS, core(12), CPSR, FPSCR, ...SINGLES, ...times(16, (i) => double(16 + i))];
   return [{ name: 'c', units: Int32Array.from(members.flatMap((reg) => registers.tables.units[reg])) }];
 }
 
@@ -88,7 +89,7 @@ function inRegisters(regs: readonly Reg[]): Place[] {
 function onStack(args: Assignment, bytes: number, alignment: number, closed: readonly Reg[]): Place[] {
   for (const reg of closed) args.reserve(reg);
   const { offset } = args.onStack(Type.S32, Extension.Any, bytes, alignment);
-  return Array.from({ length: bytes / 4 }, (_, i) => ({ reg: NO_REG, offset: offset + 4 * i }));
+  return times(bytes >> 2, (i) => ({ reg: NO_REG, offset: offset + 4 * i }));
 }
 
 /** The lowest free registers, which fills the holes that wider units left. */
@@ -151,7 +152,7 @@ function passTogether(args: Assignment, leaves: readonly Leaf[]): void {
   else {
     if (alignment === 8 && args.free(WORDS).length % 2 === 1) args.take(WORDS);
     const usesRegisters = args.stackBytes === 0 || args.free(WORDS).length >= count;
-    places = usesRegisters ? Array.from({ length: count }, () => takeWord(args, false)[0]) : onStack(args, 4 * count, alignment, WORDS);
+    places = usesRegisters ? times(count, () => takeWord(args, false)[0]) : onStack(args, 4 * count, alignment, WORDS);
   }
   let next = 0;
   for (const leaf of leaves) {

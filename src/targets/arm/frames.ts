@@ -23,6 +23,7 @@ import { type Frame, FrameKind } from '../../mir/frame.ts';
 import type { MachineFunction } from '../../mir/function.ts';
 import { type FrameObject, type Inst, payloadOf, smallImm, smallImmValue } from '../../mir/operands.ts';
 import { Cfi } from '../../object/frames.ts';
+import { times } from '../../support/arrays.ts';
 import { alignTo, bitCount, log2, lowestBit } from '../../support/math.ts';
 import { Condition } from '../common/arm/conditions.ts';
 import { Feature } from './generated/features.ts';
@@ -34,7 +35,7 @@ import { CPSR, core, double, FP, FPSCR, LR, listBit, PC, SP, single } from './re
 
 const BASE = core(6);
 const SAVED_CORE = [4, 5, 6, 7, 8, 9, 10, 11, 14].map(core);
-const SAVED_SINGLES = Array.from({ length: 16 }, (_, i) => single(16 + i));
+const SAVED_SINGLES = times(16, (i) => single(16 + i));
 /** A system may keep R9 for itself. */
 const FILLERS = [4, 5, 6, 7, 8, 10, 11].map(core);
 const FIRST_SAVED_DOUBLE = 8;

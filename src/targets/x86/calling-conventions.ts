@@ -7,6 +7,7 @@ import type { FeatureSet } from '../../mc/features.ts';
 import { NO_REG, type Reg, type RegisterInfo } from '../../mc/registers.ts';
 import type { ClobberSet } from '../../mir/function.ts';
 import { intType, isScalarInt, isVector, sizeInBits, sizeInBytes, Type } from '../../mir/types.ts';
+import { times } from '../../support/arrays.ts';
 import { alignTo, nextPowerOfTwo } from '../../support/math.ts';
 import { Feature } from './generated/features.ts';
 import { X86Reg } from './generated/registers.ts';
@@ -27,7 +28,7 @@ export const enum X86Clobbers {
 }
 
 export function x86ClobberSets(registers: RegisterInfo, is64Bit: boolean): ClobberSet[] {
-  const run = (first: X86Reg, count: number): number[] => Array.from({ length: count }, (_, i) => first + i);
+  const run = (first: X86Reg, count: number): number[] => times(count, (i) => first + i);
   const always = [X86Reg.EFLAGS, ...run(X86Reg.ST0, 8)];
   const vectors = run(X86Reg.YMM0, 16);
   const set = (name: string, members: readonly number[]): ClobberSet => ({

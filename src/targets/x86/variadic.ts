@@ -9,11 +9,12 @@ import { FrameKind } from '../../mir/frame.ts';
 import { memory } from '../../mir/memory.ts';
 import { Op, Predicate } from '../../mir/opcodes.ts';
 import { isScalarInt, isVector, sizeInBytes, Type } from '../../mir/types.ts';
+import { times } from '../../support/arrays.ts';
 import { alignTo } from '../../support/math.ts';
 import { X86Reg } from './generated/registers.ts';
 
 export const INTEGER_ARGUMENTS = [X86Reg.RDI, X86Reg.RSI, X86Reg.RDX, X86Reg.RCX, X86Reg.R8, X86Reg.R9] as number[] as Reg[];
-export const VECTOR_ARGUMENTS = Array.from({ length: 8 }, (_, i) => (X86Reg.XMM0 + i) as Reg);
+export const VECTOR_ARGUMENTS = times(8, (i) => (X86Reg.XMM0 + i) as Reg);
 
 const enum List {
   IntegerOffset = 0,

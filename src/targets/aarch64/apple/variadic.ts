@@ -7,6 +7,7 @@ import { AbiFlag, type AbiValue } from '../../../codegen/calls/signature.ts';
 import type { Reg } from '../../../mc/registers.ts';
 import { Op } from '../../../mir/opcodes.ts';
 import { isFloat, isScalarInt, isVector, sizeInBytes, Type } from '../../../mir/types.ts';
+import { times } from '../../../support/arrays.ts';
 import { CompileError } from '../../../support/diagnostics.ts';
 import { alignTo } from '../../../support/math.ts';
 import { splitValue } from '../value-splits.ts';
@@ -22,7 +23,7 @@ export function assignVariadic(leaves: readonly AbiValue[], isUniformArray: bool
     const bytes = sizeInBytes(carrier);
     const extension = isScalarInt(carrier) ? extensionOf(leaf) : Extension.Any;
     if (!isUniformArray && carrier === Type.S64 && split.count > 1) args.stackBytes = alignTo(args.stackBytes, 2 * SLOT_BYTES);
-    const parts = Array.from({ length: split.count }, () => {
+    const parts = times(split.count, () => {
       if (isUniformArray || bytes >= SLOT_BYTES) return args.onStack(carrier, extension, bytes, isUniformArray ? 1 : bytes);
       const isInteger = isScalarInt(carrier);
       return args.onStack(isInteger ? Type.S64 : Type.F64, isInteger ? extension : Extension.Float, SLOT_BYTES, SLOT_BYTES);

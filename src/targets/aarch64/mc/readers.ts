@@ -2,6 +2,7 @@
 import type { OperandReader, Restriction } from '../../../mc/assembler/form-matcher.ts';
 import { Char, NO_WORD, type Scanner, Words } from '../../../mc/assembler/scanner.ts';
 import { NO_REG, type Reg } from '../../../mc/registers.ts';
+import { times } from '../../../support/arrays.ts';
 import type { CodeWriter } from '../../common/arm/code-writer.ts';
 import { BARRIER_NAMES, decodeFloat, SHIFTS } from '../../common/arm/operands.ts';
 import { CONDITION_SPELLINGS, readImmediate, readingFloat, readingName, readingNumber, readingRegister } from '../../common/arm/readers.ts';
@@ -23,7 +24,7 @@ const AS_SHIFT = 8;
 const UNNAMED_REGISTER = /s([0-3])_([0-7])_c(1[0-5]|\d)_c(1[0-5]|\d)_([0-7])\b/iy;
 
 export function registerWords(): Words {
-  const words = new Words([...REGISTER_SPELLINGS.replace('nzcv', '').split(' '), ...Array.from({ length: 32 }, (_, n) => `v${n}`)]);
+  const words = new Words([...REGISTER_SPELLINGS.replace('nzcv', '').split(' '), ...times(32, (n) => `v${n}`)]);
   for (const [name, reg] of Object.entries({ fp: A64Reg.X29, lr: A64Reg.X30, ip0: A64Reg.X16, ip1: A64Reg.X17 })) words.set(name, reg);
   return words;
 }
@@ -96,10 +97,10 @@ export function operandReaders(literal: CodeWriter['literal']): Record<ReaderMet
     condition: readingName(CONDITION_SPELLINGS),
     barrier: readingName(BARRIER_NAMES.split(' '), readImmediate),
     prefetch: readingName(
-      Array.from({ length: 32 }, (_, fields) => prefetchName(fields) ?? ''),
+      times(32, (fields) => prefetchName(fields) ?? ''),
       readImmediate,
     ),
-    control: readingName(Array.from({ length: 16 }, (_, number) => `c${number}`)),
+    control: readingName(times(16, (number) => `c${number}`)),
     readRegister: systemRegister('>'),
     writtenRegister: systemRegister('<'),
     floatImmediate: readingFloat(decodeFloat),

@@ -2,6 +2,7 @@
 import { Op } from '../../../mir/opcodes.ts';
 import { type Inst, type Reg, smallImm, smallImmValue } from '../../../mir/operands.ts';
 import { elementBits, isFloat, sizeInBits, sizeInBytes, Type } from '../../../mir/types.ts';
+import { times } from '../../../support/arrays.ts';
 import { log2 } from '../../../support/math.ts';
 import { A64 } from '../generated/instructions.ts';
 import type { Emitter } from './emitter.ts';
@@ -69,7 +70,7 @@ export function selectShuffle(emitter: Emitter, inst: Inst): void {
   const result = fn.reg(inst, 0);
   const count = fn.operandCount(inst) - 3;
   const sourceOf = (lane: number): Reg => fn.reg(inst, lane < count ? 1 : 2);
-  const lanes = Array.from({ length: count }, (_, at) => smallImmValue(fn.operand(inst, at + 3)));
+  const lanes = times(count, (at) => smallImmValue(fn.operand(inst, at + 3)));
   const defined = lanes.map((lane) => (lane < 0 || fn.definingOpcode(sourceOf(lane)) === Op.G_IMPLICIT_DEF ? -1 : lane));
   const [a = fn.reg(inst, 1), b = a] = new Set(defined.filter((lane) => lane >= 0).map(sourceOf));
   const mask = defined.map((lane) => (lane < 0 ? lane : (lane % count) + (sourceOf(lane) === a ? 0 : count)));
@@ -83,7 +84,7 @@ export function selectShuffle(emitter: Emitter, inst: Inst): void {
 
 /** The same shuffle on lanes twice as wide, if there is one with at least two lanes. */
 function pairedLanes(mask: Mask): Mask | undefined {
-  const wide = Array.from({ length: mask.length / 2 }, (_, at) => Math.max(mask[2 * at], mask[2 * at + 1]) >> 1);
+  const wide = times(mask.length >> 1, (at) => Math.max(mask[2 * at], mask[2 * at + 1]) >> 1);
   return wide.length >= 2 && mask.every((lane, at) => lane < 0 || lane === 2 * wide[at >> 1] + (at & 1)) ? wide : undefined;
 }
 
@@ -139,7 +140,7 @@ function lookUp(emitter: Emitter, result: Reg, a: Reg, b: Reg, mask: Mask): void
   const laneBytes = size / mask.length;
   const isWhole = Number(size === 16);
   const indexes = (start: number): Reg => {
-    const bytes = Array.from({ length: size }, (_, at) => mask[Math.floor(at / laneBytes)] * laneBytes + (at % laneBytes) - start);
+    const bytes = times(size, (at) => mask[Math.floor(at / laneBytes)] * laneBytes + (at % laneBytes) - start);
     return builder.constantVector(
       isWhole ? Type.V16S8 : Type.V8S8,
       bytes.map((byte) => BigInt(byte >= 0 && byte < size ? byte : -1)),

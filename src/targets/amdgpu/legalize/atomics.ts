@@ -8,6 +8,7 @@ import { addressSpace, MemoryFlag, memory, memoryBytes, memoryFlags, memoryOrder
 import { InstFlag, Op, Predicate } from '../../../mir/opcodes.ts';
 import type { Inst, Reg } from '../../../mir/operands.ts';
 import { intType, isFloat, Type } from '../../../mir/types.ts';
+import { times } from '../../../support/arrays.ts';
 import { addressIndex, isInWindow, Space, spaceOf } from '../spaces.ts';
 
 export const readModifyWrite: Hook = (rw, inst) => {
@@ -54,7 +55,7 @@ function apartFromPrivate(rw: Rewriter, inst: Inst): Reg {
   const address = fn.reg(inst, index);
   const repeat = (space: Space): Reg => {
     const place = space === Space.Flat ? address : builder.cast(Op.G_TRUNC, Type.S32, address);
-    const results = Array.from({ length: index }, (_, result) => fn.newReg(rw.typeAt(inst, result)));
+    const results = times(index, (result) => fn.newReg(rw.typeAt(inst, result)));
     builder.start(fn.opcode(inst), index);
     for (const operand of [...results, place]) builder.add(operand);
     for (let source = index + 1; source < fn.operandCount(inst); source++) builder.add(fn.operand(inst, source));

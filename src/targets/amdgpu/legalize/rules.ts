@@ -5,6 +5,7 @@
 import { Action, type Hook, LegalityRules, replaced } from '../../../codegen/legalize/rules.ts';
 import { AtomicOperation, Op } from '../../../mir/opcodes.ts';
 import { Type } from '../../../mir/types.ts';
+import { times } from '../../../support/arrays.ts';
 import { compareAndExchange, readModifyWrite } from './atomics.ts';
 import { addBooleanRules } from './booleans.ts';
 import { divideIntegers } from './division.ts';
@@ -44,7 +45,7 @@ function addIntegerRules(rules: LegalityRules): void {
   rules.legal([Op.G_CTPOP, Op.G_CTLZ, Op.G_CTTZ, Op.G_CTLZ_ZERO_UNDEF, Op.G_CTTZ_ZERO_UNDEF], [Type.S32]);
   rules.legal([Op.G_UADDSAT, Op.G_SADDSAT, Op.G_USUBSAT, Op.G_SSUBSAT], [Type.S32]);
   rules.set(divideIntegers, [Op.G_SDIV, Op.G_UDIV, Op.G_SREM, Op.G_UREM], INTEGERS);
-  const basic = Array.from({ length: AtomicOperation.FAdd + 1 }, (_, operation) => operation);
+  const basic = times(AtomicOperation.FAdd + 1, (operation) => operation);
   rules.allowAtomics([
     ...basic.filter((operation) => operation !== AtomicOperation.Nand),
     AtomicOperation.UIncWrap,
@@ -55,7 +56,7 @@ function addIntegerRules(rules: LegalityRules): void {
 }
 
 function addPairRules(rules: LegalityRules): void {
-  const lanewise = Array.from({ length: Op.G_FCANONICALIZE - Op.G_FADD + 1 }, (_, index) => Op.G_FADD + index);
+  const lanewise = times(Op.G_FCANONICALIZE - Op.G_FADD + 1, (index) => Op.G_FADD + index);
   rules.set(Action.Scalarize, lanewise, PAIRS);
   rules.set(Action.Lower, [Op.G_FMULADD], PAIRS);
   rules.legal([Op.G_FADD, Op.G_FMUL, Op.G_FMA, Op.G_FNEG], PAIRS);

@@ -1,4 +1,6 @@
 /** The names that stand for numbers in operands. Each has one row, which says on which processors it has that number. */
+
+import { times } from '../../../support/arrays.ts';
 import { Feature } from '../generated/features.ts';
 import type { Gpu } from './gpu.ts';
 
@@ -82,7 +84,7 @@ export function messageOperations(message: number, { generation }: Gpu): Symboli
 }
 
 export function exportTargets(): Symbolic[] {
-  const numbered = (name: string, count: number): string => Array.from({ length: count }, (_, index) => name + index).join(' ');
+  const numbered = (name: string, count: number): string => times(count, (index) => name + index).join(' ');
   return [
     rows('', `${numbered('mrt', 8)} mrtz`, 0, always),
     rows('', 'null', 9, generations(6, 10)),
@@ -145,7 +147,7 @@ export function dependencies(): Part[] {
 }
 
 export function delays(): Part[] {
-  const numbered = (name: string, count: number): string[] => Array.from({ length: count }, (_, index) => `${name}_${index + 1}`);
+  const numbered = (name: string, count: number): string[] => times(count, (index) => `${name}_${index + 1}`);
   const values = ['NO_DEP', ...numbered('VALU_DEP', 4), ...numbered('TRANS32_DEP', 3), 'FMA_ACCUM_CYCLE_1', ...numbered('SALU_CYCLE', 3)];
   return [
     { name: 'instid0', mask: 0xf, values },

@@ -9,6 +9,7 @@ import { MemoryFlag, memory, Ordering } from '../../../mir/memory.ts';
 import { Op } from '../../../mir/opcodes.ts';
 import { type Inst, isVirtual, type Operand, type Reg, smallImm, smallImmValue } from '../../../mir/operands.ts';
 import { elementBits, SIMPLE_TYPES, sizeInBits, Type } from '../../../mir/types.ts';
+import { times } from '../../../support/arrays.ts';
 import { Banks } from '../banks.ts';
 import { emit } from '../build.ts';
 import { STACK_ALIGNMENT } from '../calling-conventions.ts';
@@ -46,7 +47,7 @@ export function gpuSelection(): SelectionRules {
   const banks = new WeakMap<Context, Banks>();
   return {
     // Only leaves are left without a class, and they start as scalars.
-    classByType: Array.from({ length: SIMPLE_TYPES }, (_, type) => (type === Type.None ? NO_CLASS : classFor(type, false))),
+    classByType: times(SIMPLE_TYPES, (type) => (type === Type.None ? NO_CLASS : classFor(type, false))),
     intrinsics: INTRINSICS,
     assignBanks(context) {
       if (!banks.has(context)) banks.set(context, new Banks(context));

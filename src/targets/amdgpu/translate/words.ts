@@ -6,6 +6,7 @@ import type { Builder } from '../../../mir/builder.ts';
 import { Op } from '../../../mir/opcodes.ts';
 import type { Reg } from '../../../mir/operands.ts';
 import { intType, sizeInBits, Type, vectorType } from '../../../mir/types.ts';
+import { times } from '../../../support/arrays.ts';
 import { isLaneClass, SCALAR } from '../registers.ts';
 
 export function wordCount(type: Type): number {
@@ -43,7 +44,7 @@ export function splitWords(builder: Builder, tuple: Reg): Reg[] {
   const { fn } = builder;
   if (fn.type(tuple) !== Type.None) return [tuple];
   const regClass = fn.regClass(tuple);
-  const words = Array.from({ length: fn.machine.registers.unitsIn(regClass) }, () =>
+  const words = times(fn.machine.registers.unitsIn(regClass), () =>
     isLaneClass(fn, regClass) ? fn.newReg(Type.S32) : fn.newReg(Type.S32, SCALAR),
   );
   builder.start(Op.REG_SPLIT, words.length);

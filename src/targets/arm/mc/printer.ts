@@ -2,6 +2,7 @@
 import type { InstructionPrinter, Names } from '../../../mc/backend.ts';
 import { type McInst, McOperandKind } from '../../../mc/inst.ts';
 import { type OperandPrinter, printingNumber, referenceName, remembering, TablePrinter, withAddend } from '../../../mc/printer.ts';
+import { times } from '../../../support/arrays.ts';
 import { CONDITION_NAMES } from '../../common/arm/conditions.ts';
 import { decodeFloat, SHIFTS } from '../../common/arm/operands.ts';
 import { Arm } from '../generated/instructions.ts';
@@ -27,7 +28,7 @@ export function coreList(mask: number): string {
 }
 
 export function floatList(letter: string, first: number, count: number): string {
-  return `{${Array.from({ length: count }, (_, i) => letter + (first + i)).join(', ')}}`;
+  return `{${times(count, (i) => letter + (first + i)).join(', ')}}`;
 }
 
 /** The text of the second part of a shifted register. */

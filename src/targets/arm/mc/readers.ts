@@ -6,6 +6,7 @@ import { Char, NO_WORD, type Scanner, Words } from '../../../mc/assembler/scanne
 import type { Unit } from '../../../mc/assembler/unit.ts';
 import type { McInst } from '../../../mc/inst.ts';
 import type { Reg } from '../../../mc/registers.ts';
+import { times } from '../../../support/arrays.ts';
 import { bitCount, lowestBit } from '../../../support/math.ts';
 import type { CodeWriter } from '../../common/arm/code-writer.ts';
 import { BARRIER_NAMES, decodeFloat } from '../../common/arm/operands.ts';
@@ -131,8 +132,7 @@ export function operandReaders(unit: Unit, literal: CodeWriter['literal']): Reco
   const shifts = new Words(['lsl/asl', 'lsr', 'asr', 'ror', 'rrx']);
   const flags = new Words(['apsr_nzcv']);
   const register = readingRegister(REGISTER_TABLES.encodings);
-  const numbered = (...stems: string[]): OperandReader =>
-    readingName(Array.from({ length: 16 }, (_, number) => stems.map((stem) => stem + number).join('/')));
+  const numbered = (...stems: string[]): OperandReader => readingName(times(16, (number) => stems.map((stem) => stem + number).join('/')));
   const enclosed = (opening: string, closing: string): OperandReader =>
     readingNumber((scanner) => {
       const value = scanner.literal(opening) ? readImmediate(scanner) : REFUSED;

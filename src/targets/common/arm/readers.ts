@@ -2,6 +2,7 @@
 import type { OperandReader } from '../../../mc/assembler/form-matcher.ts';
 import { NO_WORD, type Scanner, Words } from '../../../mc/assembler/scanner.ts';
 import type { Reg } from '../../../mc/registers.ts';
+import { times } from '../../../support/arrays.ts';
 import { CONDITION_NAMES } from './conditions.ts';
 
 /** By number, with every spelling. */
@@ -39,7 +40,7 @@ export function readingRegister(encodings: readonly number[]): OperandReader {
 
 /** The eight bits of a floating-point immediate, found among the 256 that `decode` knows. */
 export function readingFloat(decode: (bits: number) => number): OperandReader {
-  const values = Array.from({ length: 256 }, (_, bits) => decode(bits));
+  const values = times(256, (bits) => decode(bits));
   return readingNumber((scanner) => {
     const bits = values.indexOf(scanner.real());
     return bits < 0 ? Number.NaN : bits;

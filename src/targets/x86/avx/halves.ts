@@ -2,12 +2,12 @@
  * Legalizes operations on 256 bits by their halves. `G_UNMERGE_VALUES` takes a vector apart and `G_MERGE_VALUES` joins one; the first
  * looks through the second, so that a chain of such operations stays in halves.
  */
-import { times } from '../../../codegen/legalize/pieces.ts';
 import type { Rewriter } from '../../../codegen/legalize/rewriter.ts';
 import { Action, type Hook, replaced } from '../../../codegen/legalize/rules.ts';
 import { Op } from '../../../mir/opcodes.ts';
 import { type Inst, isVirtual, NO_INST, type Reg } from '../../../mir/operands.ts';
 import { elementType, isVector, laneCount, type Type, vectorOfSize } from '../../../mir/types.ts';
+import { times } from '../../../support/arrays.ts';
 import { Lane, lanesRead, type Mask, maskOf } from '../vector/masks.ts';
 import { shuffleLanes, sourceOf, withoutCasts } from '../vector/values.ts';
 

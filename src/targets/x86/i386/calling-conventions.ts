@@ -8,6 +8,7 @@ import type { FeatureSet } from '../../../mc/features.ts';
 import { NO_REG, type Reg } from '../../../mc/registers.ts';
 import { isVirtual } from '../../../mir/operands.ts';
 import { isScalarInt, isVector, sizeInBits, sizeInBytes, Type } from '../../../mir/types.ts';
+import { times } from '../../../support/arrays.ts';
 import { CompileError } from '../../../support/diagnostics.ts';
 import { alignTo } from '../../../support/math.ts';
 import { assignResults, integerRegisterType, integerResult, X86Clobbers, X87_RESULTS } from '../calling-conventions.ts';
@@ -88,7 +89,7 @@ class Convention32 implements Convention {
       registers = [];
       args.stackBytes = alignTo(args.stackBytes, STACK_ALIGNMENT);
     }
-    const parts = Array.from({ length: split.count }, () => this.argumentPart(value, piece, args.take(registers), args));
+    const parts = times(split.count, () => this.argumentPart(value, piece, args.take(registers), args));
     args.pass(value, split, parts);
   }
 

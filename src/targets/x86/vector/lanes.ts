@@ -5,6 +5,7 @@
 import { Op } from '../../../mir/opcodes.ts';
 import { type Inst, NO_REG, type Reg } from '../../../mir/operands.ts';
 import { elementBits, isFloat, laneCount, sizeInBits, Type } from '../../../mir/types.ts';
+import { times } from '../../../support/arrays.ts';
 import { X86 } from '../generated/instructions.ts';
 import type { VectorEmitter } from './emitter.ts';
 import { inBytes, inLanes, Lane, type Mask, maskOf, VECTOR_BYTES } from './masks.ts';
@@ -102,7 +103,7 @@ function extract(out: VectorEmitter, vector: Reg, size: number, lane: number, st
 
 export function selectBuild(out: VectorEmitter, inst: Inst): Reg {
   const { fn } = out;
-  const scalars = Array.from({ length: fn.operandCount(inst) - 1 }, (_, lane) => definedOrNone(fn, fn.reg(inst, lane + 1)));
+  const scalars = times(fn.operandCount(inst) - 1, (lane) => definedOrNone(fn, fn.reg(inst, lane + 1)));
   return assemble(out, NO_REG, scalars);
 }
 
@@ -214,7 +215,7 @@ function insertBytes(out: VectorEmitter, base: Reg, scalars: readonly Reg[], kep
     const isByte = fn.definingOpcode(value) === Op.G_ANYEXT && fn.type(sourceOf(fn, value, 1)) === Type.S8;
     return isByte ? builder.cast(Op.G_ZEXT, Type.S32, sourceOf(fn, value, 1)) : builder.binaryConstant(Op.G_AND, value, 0xff);
   };
-  const words = Array.from({ length: VECTOR_BYTES / 2 }, (_, word) => {
+  const words = times(VECTOR_BYTES / 2, (word) => {
     if (!scalars[2 * word] && !scalars[2 * word + 1]) return NO_REG;
     const [low, high] = [byte(2 * word), byte(2 * word + 1)];
     if (high === NO_REG) return low;

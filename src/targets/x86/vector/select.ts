@@ -6,6 +6,7 @@ import { memoryAlignment, memoryBytes, memoryPart } from '../../../mir/memory.ts
 import { Op } from '../../../mir/opcodes.ts';
 import { type Inst, isVirtual, NO_REG, type Operand, type Reg } from '../../../mir/operands.ts';
 import { isVector, sizeInBytes } from '../../../mir/types.ts';
+import { times } from '../../../support/arrays.ts';
 import { findFold, foldAlignment, foldBytes, foldedOpcode, NO_FOLD } from '../folds.ts';
 import { X86 } from '../generated/instructions.ts';
 import { constantMemory, type Emitter } from '../select/emitter.ts';
@@ -118,7 +119,7 @@ export class VectorSelector {
       addresses.matchAccess(source, fn.reg(source, 1));
     }
 
-    const operands = Array.from({ length: fn.operandCount(inst) }, (_, at): Operand => fn.operand(inst, at === index ? last : at));
+    const operands = times(fn.operandCount(inst), (at): Operand => fn.operand(inst, at === index ? last : at));
     fn.addUsesOf(inst, -1);
     fn.recreate(inst, foldedOpcode(fold), fn.defCount(inst));
     builder.last = inst;

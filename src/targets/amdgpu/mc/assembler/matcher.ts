@@ -1,5 +1,6 @@
 /** Fits what a statement says to a form. Of the forms that do not fit, the one that got furthest explains why. */
 import type { Expression } from '../../../../mc/assembler/expressions.ts';
+import { times } from '../../../../support/arrays.ts';
 import type { Packer } from '../bits.ts';
 import { Code, isNarrow, isWide } from '../codes.ts';
 import { Accept, Encoding, Extension, type Form, type Operand, OperandKind, Rule } from '../forms.ts';
@@ -19,8 +20,8 @@ const SOURCE_MODIFIERS = Accept.Neg | Accept.Abs | Accept.Sext;
 const INVALID = 'invalid operand for instruction';
 
 export class Matcher {
-  readonly operands = Array.from({ length: MAX_OPERANDS }, () => new Written());
-  readonly modifiers = Array.from({ length: MAX_OPERANDS }, () => new WrittenModifier());
+  readonly operands = times(MAX_OPERANDS, () => new Written());
+  readonly modifiers = times(MAX_OPERANDS, () => new WrittenModifier());
   operandCount = 0;
   modifierCount = 0;
   /** Where the statement ends. */

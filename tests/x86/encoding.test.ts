@@ -9,6 +9,7 @@ import { ByteWriter } from '../../src/support/byte-writer.ts';
 import { findAssembler } from '../../src/targets/assemblers.ts';
 import { FoldAccess } from '../../src/targets/x86/fold-layout.ts';
 import { findFold, foldAccess, foldAlignment, foldBytes, foldedOpcode, NO_FOLD } from '../../src/targets/x86/folds.ts';
+import { FOLDS as AVX_FOLDS } from '../../src/targets/x86/generated/avx-folds.ts';
 import { ENCODINGS, REGISTER_BITS } from '../../src/targets/x86/generated/encodings.ts';
 import { INSTRUCTION_TABLES, X86 } from '../../src/targets/x86/generated/instructions.ts';
 import { REGISTER_TABLES, X86Class, X86Reg } from '../../src/targets/x86/generated/registers.ts';
@@ -184,6 +185,12 @@ describe('memory forms', () => {
     expect(described(findFold(X86.CMP64ri32, 0))).toEqual(['CMP64mi32', FoldAccess.Load, 8, 1]);
     expect(described(findFold(X86.SETCCr, 0))).toEqual(['SETCCm', FoldAccess.Store, 1, 1]);
     expect(described(findFold(X86.PADDDrr, 2))).toEqual(['PADDDrm', FoldAccess.Load, 16, 16]);
+  });
+
+  test('are not linked, with AVX, to forms that only the assembler has', () => {
+    const opcodes = [X86.MOVPQIto64rr, X86.VMOVPQIto64rr, X86.MOV64toPQIrr, X86.VMOV64toPQIrr, X86.SQRTSSr_Int];
+    expect(opcodes.flatMap((opcode) => [0, 1, 2].map((at) => findFold(opcode, at, AVX_FOLDS))).filter(Boolean)).toEqual([]);
+    expect(foldedOpcode(findFold(X86.VMOVPDI2DIrr, 0, AVX_FOLDS))).toBe(X86.VMOVPDI2DImr);
   });
 
   test('are not linked where they mean something else', () => {

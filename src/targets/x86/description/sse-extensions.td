@@ -25,7 +25,8 @@ let isAsmOnly = true in {
     def MOVNTSD : I<0x2B, MR, (outs), (ins i64mem:$store, VR128:$src), "movntsd">, XD;
   }
 
-  let Map = 1, Prefix = 1, Predicates = [HasSSE2], MatchPriority = -1 in {
+  // Assemblers read the text of these as other encodings, so nothing may fold into them.
+  let Map = 1, Prefix = 1, Predicates = [HasSSE2], MatchPriority = -1, Foldable = false in {
     def MOVPQI2QIrr : I<0xD6, MR, (outs VR128:$dst), (ins VR128:$src), "movq">;
     def MOV64toPQIrm : I<0x6E, RM, (outs VR128:$dst), (ins i64mem:$load), "movq">, REX_W;
     def MOVPQIto64mr : I<0x7E, MR, (outs), (ins i64mem:$store, VR128:$src), "movq">, REX_W;

@@ -14,7 +14,13 @@ export function generateAvx({ instructions: all, registers }: TargetModel): Map<
     ['avx-instructions.ts', sourceFile(instructionTablesSource(all, registers, (record) => isCompiled(record) || records.has(record)))],
     ['avx-encodings.ts', sourceFile(encodingsSource(instructions))],
     ['avx-syntax.ts', generateSyntax(instructions, [], ['ATT'])],
-    ['avx-folds.ts', generateFolds(instructions)],
+    [
+      'avx-folds.ts',
+      generateFolds(
+        instructions,
+        instructions.filter((model) => isCompiled(model.record) || isAvx(model)),
+      ),
+    ],
     ['avx-twins.ts', generateTwins(instructions)],
   ]);
 }

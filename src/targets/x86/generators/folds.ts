@@ -9,9 +9,10 @@ import { isMemory } from './encodings.ts';
 
 const ACCESS_BY_NAME: Readonly<Record<string, FoldAccess>> = { load: FoldAccess.Load, store: FoldAccess.Store, update: FoldAccess.Update };
 
-export function generateFolds(instructions: readonly InstructionModel[]): string {
+/** Has a row for each of `instructions`, and leads only to those of `usable`. */
+export function generateFolds(instructions: readonly InstructionModel[], usable = instructions): string {
   const memoryForms = new Map<string, { opcode: number; memory: OperandModel }>();
-  for (const instruction of instructions.filter(isFoldable)) {
+  for (const instruction of usable.filter(isFoldable)) {
     const memory = instruction.operands.find(isMemory);
     const key = memory && signature(instruction, memory, ACCESS_BY_NAME[memory.name]);
     if (memory && key && !memoryForms.has(key)) memoryForms.set(key, { opcode: instruction.opcode, memory });

@@ -4,7 +4,7 @@ import { NO_REG, type Reg, type RegClass, type RegisterInfo } from '../../mc/reg
 import { intType, sizeInBits, Type } from '../../mir/types.ts';
 import { log2, nextPowerOfTwo } from '../../support/math.ts';
 import { REGISTER_TABLES, X86Class, X86Reg } from './generated/registers.ts';
-import { physical, sized } from './registers.ts';
+import { physical, sized, VR256 } from './registers.ts';
 
 const LETTER_REGISTERS: ReadonlyMap<string, string> = new Map(
   Object.entries({ a: 'ax', A: 'ax', b: 'bx', c: 'cx', d: 'dx', S: 'si', D: 'di' }),
@@ -30,8 +30,9 @@ function general(classes: readonly X86Class[], reg: Reg, operand: Type, wordBits
   return { regClass: classes[log2(bits / 8)] as number as RegClass, reg: reg && sized(reg, type), type };
 }
 
-function vector(reg: Reg, operand: Type): AsmRegister | undefined {
+function vector(reg: Reg, operand: Type, hasAvx: boolean): AsmRegister | undefined {
   const bits = sizeInBits(operand);
+  if (bits === 256 && hasAvx) return { regClass: VR256, reg: reg && sized(reg, operand), type: Type.V4S64 };
   if (bits > 64 && bits !== 128) return undefined;
   const [regClass, type] = bits <= 32 ? [X86Class.FR32, Type.F32] : bits <= 64 ? [X86Class.FR64, Type.F64] : [X86Class.VR128, Type.V2S64];
   return { regClass: regClass as number as RegClass, reg, type };
@@ -53,7 +54,7 @@ const SYNTAX: AsmSyntax = {
   },
 };
 
-export function x86AsmConstraints(registers: RegisterInfo, is64Bit: boolean): Omit<TranslationRules, 'intrinsic'> {
+export function x86AsmConstraints(registers: RegisterInfo, is64Bit: boolean, hasAvx: boolean): Omit<TranslationRules, 'intrinsic'> {
   const wordBits = is64Bit ? 64 : 32;
   return {
     asmConstantLetters: 'IJKLMNOeZ',
@@ -62,12 +63,12 @@ export function x86AsmConstraints(registers: RegisterInfo, is64Bit: boolean): Om
     asmRegister(code, type) {
       if (code === 'r' || code === 'l' || (code === 'q' && is64Bit)) return general(GENERAL_CLASSES, NO_REG, type, wordBits);
       if (code === 'q' || code === 'Q' || code === 'R') return general(LEGACY_CLASSES, NO_REG, type, wordBits);
-      if (code === 'x' || code === 'v') return vector(NO_REG, type);
+      if (code === 'x' || code === 'v') return vector(NO_REG, type, hasAvx);
       const name = LETTER_REGISTERS.get(code) ?? code.slice(1, -1);
       const reg = namedRegister(name);
       if (!is64Bit && reg - (reg >= X86Reg.XMM0 ? X86Reg.XMM0 : X86Reg.RAX) >= 8) return undefined;
       if (reg === NO_REG || reg === X86Reg.RSP || /^[a-d]h$/i.test(name)) return undefined;
-      const place = reg >= X86Reg.XMM0 ? vector(reg, type) : general(GENERAL_CLASSES, reg, type, wordBits);
+      const place = reg >= X86Reg.XMM0 ? vector(reg, type, hasAvx) : general(GENERAL_CLASSES, reg, type, wordBits);
       // 32-bit mode lacks some.
       return place && registers.contains(place.regClass, place.reg) ? place : undefined;
     },
@@ -75,7 +76,9 @@ export function x86AsmConstraints(registers: RegisterInfo, is64Bit: boolean): Om
     // Any other name is of state that we keep nothing in, such as the x87 stack, or that must be put back, such as the stack pointer.
     asmClobbers(name) {
       const reg = FLAG_NAMES.includes(name) ? physical(X86Reg.EFLAGS) : namedRegister(name);
-      return reg === NO_REG || reg === X86Reg.RSP ? [] : [reg];
+      if (reg === NO_REG || reg === X86Reg.RSP) return [];
+      // The wide view says that the high half is left in use.
+      return [hasAvx && /^[yz]mm/.test(name) ? sized(reg, Type.V4S64) : reg];
     },
   };
 }

@@ -40,7 +40,7 @@ export function byHalves(
   resultTypes: readonly Type[],
   translate: TranslationRules['intrinsic'],
 ): Reg[] | undefined {
-  // Advice on speed, which changes no value.
+  // Without AVX there are no high halves to clear.
   if (name === 'vzeroupper' || name === 'vzeroall') return [];
   const { fn } = builder;
   const counterpart = counterpartOf(name);

@@ -72,7 +72,9 @@ class SystemV implements Convention {
       const count = { reg: sized(RAX, Type.S32), type: Type.S32 };
       args.presets.push({ ...count, value: VECTOR_ARGUMENTS.length - vectors.length });
       args.variadicRegisters.push(count, ...args.free(INTEGER_ARGUMENTS).map((reg) => ({ reg, type: Type.S64 })));
-      args.variadicRegisters.push(...vectors.map((reg) => ({ reg, type: Type.V2S64 })));
+      // A `musttail` call hands them on whole, maybe to a function that is not variadic.
+      const type = this.features.has(Feature.AVX) ? Type.V4S64 : Type.V2S64;
+      args.variadicRegisters.push(...vectors.map((reg) => ({ reg: sized(reg, type), type })));
     } else if (this.guaranteesTailCalls) {
       // With the return address, any two argument areas then differ by a multiple of the stack's alignment.
       args.stackBytes = alignTo(args.stackBytes + 8, 16) - 8;

@@ -57,7 +57,7 @@ export function createX86Target(triple: string, is64Bit: boolean): Target {
       pointerType: is64Bit ? Type.S64 : Type.S32,
       clobberSets,
       translation: {
-        ...x86AsmConstraints(registers, is64Bit),
+        ...x86AsmConstraints(registers, is64Bit, hasAvx),
         intrinsic: x86Intrinsics(features, is64Bit ? Type.S64 : Type.S32),
         pointerNames: { stack: ['rsp', 'esp'], frame: ['rbp', 'ebp'] },
         signedSpaces: [0, SIGNED_32_BIT_SPACE],

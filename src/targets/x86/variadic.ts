@@ -27,15 +27,22 @@ const enum List {
 const INTEGERS_END = 48;
 const VECTORS_END = 176;
 
+function lowHalf(builder: Builder, vector: Reg): Reg {
+  const [low, high] = [builder.fn.newReg(Type.V2S64), builder.fn.newReg(Type.V2S64)];
+  builder.start(Op.G_UNMERGE_VALUES, 2).add(low).add(high).add(vector);
+  return low;
+}
+
 function enter(builder: Builder, named: Assignment, values: readonly Reg[]): (list: Reg) => void {
   const { frame } = builder.fn;
   const area = builder.frameIndex(Type.S64, frame.add(FrameKind.Local, VECTORS_END, 16));
   const stack = builder.frameIndex(Type.S64, frame.add(FrameKind.Incoming, 0, 8, named.stackBytes));
   for (const [i, { reg }] of named.variadicRegisters.entries()) {
     const integer = INTEGER_ARGUMENTS.indexOf(reg);
-    const vector = VECTOR_ARGUMENTS.indexOf(reg);
+    const isWide = reg >= X86Reg.YMM0;
+    const vector = reg - (isWide ? X86Reg.YMM0 : X86Reg.XMM0);
     if (integer >= 0) storeField(builder, area, integer * 8, values[i]);
-    else if (vector >= 0) storeField(builder, area, INTEGERS_END + vector * 16, values[i]);
+    else if (vector >= 0) storeField(builder, area, INTEGERS_END + vector * 16, isWide ? lowHalf(builder, values[i]) : values[i]);
   }
   return (list) => {
     storeField(builder, list, List.IntegerOffset, builder.constant(Type.S32, INTEGERS_END - named.free(INTEGER_ARGUMENTS).length * 8));

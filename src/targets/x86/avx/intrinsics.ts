@@ -73,6 +73,8 @@ function ownIntrinsic(builder: Builder, name: string, args: readonly Reg[], resu
   }
   if (/^avx2\.perm(d|ps)$/.test(name))
     return buildIntrinsic(builder, name.endsWith('d') ? X86.VPERMDYrr : X86.VPERMPSYrr, resultTypes, [...args].reverse());
+  if (/^avx\.vzero(upper|all)$/.test(name))
+    return buildIntrinsic(builder, name.endsWith('all') ? X86.VZEROALL : X86.VZEROUPPER_Int, resultTypes, args);
   if (name === 'avx.ldu.dq' && args.length === 1) return buildIntrinsic(builder, X86.VLDDQUYrm, resultTypes, addressOperands(args[0]));
   if (/^avx2?\.maskload\./.test(name) && args.length === 2 && resultTypes.length === 1 && isMaskable(resultTypes[0]))
     return [loadMasked(builder, resultTypes[0], args[0], args[1])];

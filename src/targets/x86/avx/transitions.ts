@@ -5,8 +5,9 @@
  * `vzeroupper` before it, unless it passes one. No other high half is live there, because every call destroys them all.
  */
 import type { Context, Pass } from '../../../codegen/context.ts';
-import { FIRST_TARGET_OPCODE, Trait } from '../../../mc/instructions.ts';
+import { FIRST_TARGET_OPCODE, type Shape, Trait } from '../../../mc/instructions.ts';
 import type { MachineFunction } from '../../../mir/function.ts';
+import { Op } from '../../../mir/opcodes.ts';
 import { type Block, type Inst, isPhysical, NO_BLOCK, NO_EDGE, NO_INST, type Operand, smallImmValue } from '../../../mir/operands.ts';
 import { Feature } from '../generated/features.ts';
 import { X86 } from '../generated/instructions.ts';
@@ -24,6 +25,8 @@ const BLENDS: Partial<Record<X86, X86>> = {
   [X86.PBLENDVBrr0]: X86.VPBLENDVBrrr,
   [X86.PBLENDVBrm0]: X86.VPBLENDVBrmr,
 };
+
+const CLEARINGS: readonly X86[] = [X86.VZEROUPPER, X86.VZEROUPPER_Int, X86.VZEROALL];
 
 export class Transitions implements Pass {
   private readonly fn: MachineFunction;
@@ -61,7 +64,7 @@ export class Transitions implements Pass {
     let inUse = atStart;
     for (let inst = fn.firstInst(block); inst !== NO_INST; inst = fn.instAfter(inst)) {
       if (namesYmm(fn, inst)) inUse = true;
-      else if (fn.opcode(inst) === X86.VZEROUPPER) inUse = false;
+      else if (CLEARINGS.includes(fn.opcode(inst))) inUse = false;
       else if (inUse && fn.traits(inst) & (Trait.Call | Trait.Return)) {
         builder.before(inst).start(X86.VZEROUPPER, 0);
         inUse = false;
@@ -96,11 +99,12 @@ export class Transitions implements Pass {
 }
 
 function namesYmm(fn: MachineFunction, inst: Inst): boolean {
-  for (let at = fn.operandCount(inst) - 1; at >= 0; at--) {
-    const operand = fn.operand(inst, at);
-    if (operand >= X86Reg.YMM0 && operand <= X86Reg.YMM15) return true;
-  }
-  return false;
+  for (let at = fn.operandCount(inst) - 1; at >= 0; at--) if (isYmm(fn.operand(inst, at))) return true;
+  return fn.opcode(inst) === Op.INLINE_ASM && (fn.shape(inst) as Shape).implicitDefs.some(isYmm);
+}
+
+function isYmm(operand: number): boolean {
+  return operand >= X86Reg.YMM0 && operand <= X86Reg.YMM15;
 }
 
 function operandsOf(fn: MachineFunction, inst: Inst): Operand[] {

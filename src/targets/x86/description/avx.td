@@ -11,6 +11,8 @@ let isAsmOnly = true, Predicates = [HasAVX], IsVEX = true in {
     defm VMOVDQUY : Move<0x6F, 0x7F, "vmovdqu", u256mem, VR256>, TB, XS;
   }
   def VZEROUPPER : Bare<0x77, "vzeroupper">, TB;
+  // One that the program asks for may stand where 256-bit values are live.
+  def VZEROUPPER_Int : Bare<0x77, "vzeroupper">, TB, CodeGenOnly, Effects<!instances<Register>("^YMM")>;
   def VZEROALL : Bare<0x77, "vzeroall">, TB, VEX_L, Effects<!instances<Register>("^YMM")>;
 
   let Map = 1, Printed = ["$dst", "$dst", "$dst"], isCodeGenOnly = true, isReMaterializable = true, Foldable = false in {

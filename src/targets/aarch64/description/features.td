@@ -27,10 +27,14 @@ foreach feature = [CRC, LSE, AES, SHA2, RDM, DotProd, LOR, RCPC, PAuth, BTI] in 
 
 foreach name = ["generic", "cyclone", "apple-a7", "apple-a8", "apple-a9"] in def : ProcessorModel<name, [NEON]>;
 foreach name = ["cortex-a34", "cortex-a35", "cortex-a53", "cortex-a57", "cortex-a72", "cortex-a73", "apple-a10", "falkor", "kryo",
-                "thunderx"] in
+                "thunderx", "thunderxt81", "thunderxt83", "thunderxt88", "exynos-m3"] in
   def : ProcessorModel<name, [Crypto, CRC]>;
-foreach name = !foreach(n, [55, 65, 75, 76, 77, 78, 510, 520, 710, 715, 720, 725], "cortex-a" # n) #
+foreach name = !foreach(n, [55, 65, 75, 76, 77, 78, 320, 510, 520, 710, 715, 720, 725], "cortex-a" # n) #
                !foreach(n, [1, 2, 3, 4, 925], "cortex-x" # n) # !foreach(n, ["e1", "n1", "n2", "n3", "v1", "v2", "v3"], "neoverse-" # n) #
                !foreach(n, !range(11, 20), "apple-a" # n) # !foreach(n, !range(1, 6), "apple-m" # n) #
-               ["a64fx", "ampere1", "ampere1a", "ampere1b", "carmel", "grace", "oryon-1", "thunderx2t99", "tsv110"] in
+               !foreach(n, !range(4, 11), "apple-s" # n) # !foreach(n, ["nano", "pro", "premium", "ultra"], "c1-" # n) #
+               !foreach(n, ["a65ae", "a76ae", "a78ae", "a78c", "a520ae", "a720ae", "r82", "r82ae", "x1c"], "cortex-" # n) #
+               ["a64fx", "ampere1", "ampere1a", "ampere1b", "ampere1c", "carmel", "cobalt-100", "exynos-m4", "exynos-m5", "fujitsu-monaka",
+                "gb10", "grace", "neoverse-512tvb", "neoverse-v3ae", "olympus", "oryon-1", "saphira", "thunderx2t99", "thunderx3t110",
+                "tsv110"] in
   def : ProcessorModel<name, [Crypto, V8_1A, RCPC, DotProd]>;

@@ -38,5 +38,7 @@ def HasFP16 : FeaturePredicate<[FP16]>;
 foreach name = ["generic", "cortex-a8"] in def : ProcessorModel<name, [V7A]>;
 def : ProcessorModel<"cortex-a9", [V7A, FP16]>;
 def : ProcessorModel<"cortex-a5", [V7A, VFP4]>;
-foreach name = ["cortex-a7", "cortex-a12", "cortex-a15", "cortex-a17", "krait"] in def : ProcessorModel<name, [V7A, VFP4, Divide]>;
-foreach n = [32, 35, 53, 57, 72, 73] in def : ProcessorModel<"cortex-a" # n, [V8A]>;
+foreach name = ["cortex-a7", "cortex-a12", "cortex-a15", "cortex-a17", "krait", "swift"] in
+  def : ProcessorModel<name, [V7A, VFP4, Divide]>;
+foreach name = !foreach(n, [32, 35, 53, 55, 57, 72, 73, 75], "cortex-a" # n) # ["cyclone", "exynos-m3", "kryo", "neoverse-n1"] in
+  def : ProcessorModel<name, [V8A]>;

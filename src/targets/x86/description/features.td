@@ -61,32 +61,37 @@ defvar zen = skylake # [SSE4A, SHA];
 
 defm : Processors<["i386", "i486"], [X87]>;
 defm : Processors<["generic", "i586", "pentium"], [X87, CX8]>;
-defm : Processors<["pentium-mmx", "k6", "k6-2", "k6-3", "geode"], [X87, CX8, MMX]>;
-defm : Processors<["i686", "pentiumpro"], [X87, CX8, CMOV]>;
-defm : Processors<["pentium2", "athlon"], pentium2>;
-defm : Processors<["pentium3", "pentium3m", "athlon-xp"], pentium2 # [SSE1]>;
-defm : Processors<["x86-64", "pentium4", "pentium4m", "pentium-m", "k8", "opteron", "athlon64", "athlon-fx"], level1>;
-defm : Processors<["prescott", "yonah", "k8-sse3", "opteron-sse3", "athlon64-sse3"], level1 # [SSE3]>;
+defm : Processors<["pentium-mmx", "k6", "k6-2", "k6-3", "geode", "c3", "winchip-c6", "winchip2", "pentium_mmx"], [X87, CX8, MMX]>;
+defm : Processors<["i686", "pentiumpro", "pentium_pro"], [X87, CX8, CMOV]>;
+defm : Processors<["pentium2", "athlon", "athlon-tbird", "pentium_ii"], pentium2>;
+defm : Processors<["pentium3", "pentium3m", "athlon-xp", "athlon-4", "athlon-mp", "c3-2", "pentium_iii", "pentium_iii_no_xmm_regs"],
+                   pentium2 # [SSE1]>;
+defm : Processors<["x86-64", "pentium4", "pentium4m", "pentium-m", "k8", "opteron", "athlon64", "athlon-fx", "pentium_4", "pentium_m"],
+                   level1>;
+defm : Processors<["prescott", "yonah", "k8-sse3", "opteron-sse3", "athlon64-sse3", "pentium_4_sse3"], level1 # [SSE3]>;
 defm : Processors<["nocona"], level1 # [SSE3, CX16]>;
-defm : Processors<["core2"], core2>;
+defm : Processors<["core2", "core_2_duo_ssse3"], core2>;
 defm : Processors<["atom", "bonnell"], core2 # [MOVBE]>;
-defm : Processors<["penryn"], core2 # [SSE41]>;
-defm : Processors<["x86-64-v2", "nehalem", "corei7"], level2>;
-defm : Processors<["westmere"], level2 # [PCLMUL]>;
-defm : Processors<["silvermont", "slm"], level2 # [PCLMUL, MOVBE, PRFCHW]>;
-defm : Processors<["goldmont", "goldmont-plus", "tremont"], level2 # [PCLMUL, MOVBE, PRFCHW, AES, SHA, XSAVE]>;
-defm : Processors<["sandybridge", "corei7-avx"], sandyBridge>;
-defm : Processors<["ivybridge", "core-avx-i"], sandyBridge # [F16C]>;
+defm : Processors<["penryn", "core_2_duo_sse4_1"], core2 # [SSE41]>;
+defm : Processors<["x86-64-v2", "nehalem", "corei7", "core_i7_sse4_2"], level2>;
+defm : Processors<["westmere", "core_aes_pclmulqdq"], level2 # [PCLMUL]>;
+defm : Processors<["silvermont", "slm", "atom_sse4_2"], level2 # [PCLMUL, MOVBE, PRFCHW]>;
+defm : Processors<["goldmont", "goldmont-plus", "tremont", "goldmont_plus", "atom_sse4_2_movbe"],
+                   level2 # [PCLMUL, MOVBE, PRFCHW, AES, SHA, XSAVE]>;
+defm : Processors<["sandybridge", "corei7-avx", "core_2nd_gen_avx"], sandyBridge>;
+defm : Processors<["ivybridge", "core-avx-i", "core_3rd_gen_avx"], sandyBridge # [F16C]>;
 defm : Processors<["x86-64-v3"], level3>;
-defm : Processors<["haswell", "core-avx2"], level3 # [PCLMUL]>;
-defm : Processors<["broadwell"], broadwell>;
+defm : Processors<["haswell", "core-avx2", "core_4th_gen_avx", "core_4th_gen_avx_tsx"], level3 # [PCLMUL]>;
+defm : Processors<["broadwell", "core_5th_gen_avx", "core_5th_gen_avx_tsx"], broadwell>;
 defm : Processors<["skylake"], skylake>;
-defm : Processors<["alderlake", "raptorlake", "meteorlake", "arrowlake", "lunarlake", "pantherlake", "gracemont", "sierraforest"],
-                  skylake # [SHA]>;
+defm : Processors<["alderlake", "raptorlake", "meteorlake", "arrowlake", "lunarlake", "pantherlake", "gracemont", "sierraforest",
+                   "arrowlake-s", "arrowlake_s", "wildcatlake", "grandridge", "clearwaterforest"], skylake # [SHA]>;
 defm : Processors<["x86-64-v4"], level3 # [AVX512F]>;
-defm : Processors<["skylake-avx512", "skx", "cascadelake", "cooperlake", "knl", "knm"], skylake # [AVX512F]>;
+defm : Processors<["skylake-avx512", "skx", "cascadelake", "cooperlake", "knl", "knm", "skylake_avx512", "mic_avx512"],
+                   skylake # [AVX512F]>;
 defm : Processors<["cannonlake", "icelake-client", "icelake-server", "tigerlake", "rocketlake", "sapphirerapids", "emeraldrapids",
-                   "graniterapids"], skylake # [AVX512F, SHA]>;
+                   "graniterapids", "graniterapids-d", "graniterapids_d", "diamondrapids", "novalake", "icelake_client", "icelake_server"],
+                   skylake # [AVX512F, SHA]>;
 defm : Processors<["amdfam10", "barcelona"], barcelona>;
 defm : Processors<["btver1"], barcelona # [SSSE3]>;
 defm : Processors<["btver2"], barcelona # sandyBridge # [AES, BMI, F16C, MOVBE]>;

@@ -8,8 +8,9 @@ def w16 : Width<16>;
 
 // A value that is used twice is met again, with other arguments, while it is being worked out.
 class Doubling<int n> {
+  int Value;
   defvar smaller = !if(!eq(n, 0), 1, Doubling<!sub(n, 1)>.Value);
-  int Value = !add(smaller, smaller, n);
+  let Value = !add(smaller, smaller, n);
 }
 def Doubled { int Value = Doubling<4>.Value; }
 
@@ -49,4 +50,4 @@ multiclass Outer<int n> : Inner<n> {
 defm X : Outer<1>;
 
 // 0 and "" are values like any other.
-def Falsy { int Chosen = !cond(0: 1, 1: 0); string Empty = !head([""]); int First = [0, 1][0]; dag D = (ins 0:$a, "":$b); }
+def Falsy { int Chosen = !cond(0: 1, 1: 0); string Empty = !head([""]); defvar items = [0, 1]; int First = items[0]; dag D = (ins 0:$a, "":$b); }

@@ -14,7 +14,7 @@ def Wide {
   bits<130> Small = 5;
   bits<70> High = 0;
   let High{69-68} = 2;
-  list<int> AsInts = [Negative, Full, Small];
+  list<int> AsInts = [!cast<int>(Negative), !cast<int>(Full), !cast<int>(Small)];
   list<int> Conditions = [!if(High, 1, 2), !cond(High: 1, true: 2), !not(High), !eq(High, 0), !eq(Small, 5)];
   bits<3> Top = High{69-67};
   assert High, "a high bit counts";

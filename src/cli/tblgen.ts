@@ -5,7 +5,7 @@ import { OutputFile } from '../node/output-file.ts';
 import { keepYoungGenerationSmall, tuneForShortRun } from '../node/tuning.ts';
 import { CompileError } from '../support/diagnostics.ts';
 import { dumpJson, parseTableGen, printRecords, type RecordKeeper } from '../tablegen/language/index.ts';
-import { sorted } from '../tablegen/language/order.ts';
+import { sorted } from '../tablegen/language/text.ts';
 import { collect, newCommand, parseArguments } from './command.ts';
 
 interface Flags {

@@ -17,7 +17,6 @@ function parse(text, options = {}) {
 }
 
 const printed = (text) => [...printRecords(parse(text))].join('');
-const withoutLocations = (json) => JSON.parse(json, (key, value) => (key === '!locs' ? undefined : value));
 
 function failure(action) {
   try {
@@ -45,13 +44,15 @@ describe.each(DESCRIPTIONS)('%s', (name) => {
     if (process.env.TINSEL_UPDATE) writeFileSync(expectation, theirs);
     expect(printed(text)).toBe(theirs);
     const json = mustRun([...llvmTblgen(context), '-dump-json', path]);
-    expect(withoutLocations([...dumpJson(parse(text))].join(''))).toEqual(withoutLocations(json));
+    const records = parse(text, { source: { name, bytes: Buffer.from(text) } });
+    expect(JSON.parse([...dumpJson(records)].join(''))).toEqual(JSON.parse(json));
   });
 
   test('gives the expected records', () => expect(printed(text)).toBe(readFileSync(expectation, 'utf8')));
 
-  test('reads the same with CRLF and a byte order mark', () =>
-    expect(printed(`\ufeff${text.replaceAll('\n', '\r\n')}`)).toBe(printed(text)));
+  test.each(['\r\n', '\r'])('reads the same with %j and a byte order mark', (lineEnd) =>
+    expect(printed(`\ufeff${text.replaceAll('\n', lineEnd)}`)).toBe(printed(text)),
+  );
 
   test('gives records or a located error when a piece is cut out', () => {
     const check = (start, length) => {
@@ -117,6 +118,10 @@ test('random expressions fold as in llvm-tblgen, at each stage of substitution',
 // biome-ignore format: a table
 const ERRORS = [
   ['def X { int a = b; }', "1:17: error: 'b' is not defined"],
+  ['// Lines end with CR.\r\rdef X : A;\r', "3:9: error: no class is named 'A'\ndef X : A;\n"],
+  [Buffer.from('// \xe9\ndef X { string a = "\xe9"; }', 'latin1'), '2:20: error: this text is not UTF-8'],
+  [Buffer.from('def X { code a = [{ \xe9 }]; }', 'latin1'), '1:18: error: this text is not UTF-8'],
+  ['def X { string a = !substr("é", 1); }', '1:20: error: !substr cuts a character of "é" in two'],
   ['def X; def X;', "1:12: error: 'X' is already defined"],
   ['def X : A;', "1:9: error: no class is named 'A'"],
   ['class A : A;', "1:11: error: 'A' cannot derive from itself"],
@@ -126,7 +131,7 @@ const ERRORS = [
   ['class A<int n>; def X : A<1, n = 2>;', "1:30: error: the template argument 'n' is given twice"],
   ['class A<int n>; def X : A<"s">;', `1:27: error: template argument 'A:n' of type int cannot hold "s"`],
   ['def X { int a = "s"; }', `1:13: error: field 'a' of type int cannot hold "s"`],
-  ['def X { bits<2> a = 4; }', "1:5: error: field 'a' of 'X' cannot be resolved"],
+  ['def X { bits<2> a = 4; }', "1:5: error: field 'a' of 'X' cannot be resolved: !cast<bits<2>>(4)\n"],
   ['def X { bits<2> a; let a{2} = 1; }', "1:24: error: field 'a' has no bit 2"],
   ['def X { int a = 1; int b = a; let a = b; }', "1:5: error: field 'a' of 'X' cannot be resolved"],
   ['def X { bits<70> a = 1; let a{65} = 1; int b = a; }', '1:5: error: bits with the value 0x20000000000000001 do not fit the 64 bits'],
@@ -196,6 +201,15 @@ test('dumps and warnings are reported', () => {
     'input.td:1:28: note: n is 1',
     "input.td:1:84: warning: 'anonymous_0a' is already defined, so this record is dropped",
   ]);
+});
+
+// llvm-tblgen fails on these, or gives a wrong value.
+test.each([
+  ['def anonymous_0 { int Kept = 1; } class B; def X { B b = B<>; }', ['int Kept = 1;', 'B b = anonymous_1;']],
+  ['def op; class A<string s> { dag d = !setdagname((op 1:$old), 0, s); } def X : A<"new">;', ['dag d = (op 1:$new);']],
+  ['def X { list<int> l = !range(0, 0x4000000000000001, 0x4000000000000000); }', ['l = [0, 4611686018427387904];']],
+])('%s', (text, lines) => {
+  for (const line of lines) expect(printed(text)).toContain(line);
 });
 
 describe('the library', () => {

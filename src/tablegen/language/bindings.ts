@@ -95,7 +95,7 @@ export function bindFields(record: TableRecord): Bindings {
   return new Bindings(Role.Fields, record.layout, record.terms, ALL_NAMES | WAITS_FOR_FINAL, record, true);
 }
 
-/** Binds nothing, and settles the operators that were waiting for more definitions. */
+/** Binds nothing, and settles anonymous names and the operators that were waiting for more definitions. */
 export function bindFinally(): Bindings {
-  return new Bindings(Role.Arguments, NO_VARIABLES, blanks(0), WAITS_FOR_FINAL, undefined, true);
+  return new Bindings(Role.Arguments, NO_VARIABLES, blanks(0), ALL_NAMES | WAITS_FOR_FINAL, undefined, true);
 }

@@ -223,21 +223,24 @@ export function complete(record: TableRecord, renaming: Bindings['renaming']): v
   resolveRecord(record, bindings);
 }
 
-/** Bits may go on referring to other fields: that is how an encoding names its operands. */
-function isResolved(record: TableRecord, term: Term): boolean {
-  if (!isBits(term)) return false;
-  return itemsOf(term).every((bit) => {
-    if (!isVariableBit(bit)) return maskOf(bit) === 0 || isVariable(bit);
-    const source = sourceOf(bit);
-    return isVariable(source) && record.has(nameOf(source));
-  });
+/** Of a term that is no constant. Bits may go on referring to other fields: that is how an encoding names its operands. */
+function unresolvedPart(record: TableRecord, term: Term): Term | undefined {
+  if (!isBits(term)) return term;
+  for (const bit of itemsOf(term)) {
+    if (isVariableBit(bit)) {
+      const source = sourceOf(bit);
+      if (!isVariable(source) || !record.has(nameOf(source))) return source;
+    } else if (maskOf(bit) !== 0 && !isVariable(bit)) return bit;
+  }
+  return undefined;
 }
 
 function checkResolved(record: TableRecord): void {
   const { terms, layout } = record;
   for (let index = 0; index < terms.length; index++) {
-    if (maskOf(terms[index]) === 0 || layout.field(index).mayBeUnresolved || isResolved(record, terms[index])) continue;
-    throw record.error(`field '${layout.field(index).name}' of '${record.name}' cannot be resolved: ${show(terms[index])}`);
+    if (maskOf(terms[index]) === 0 || layout.field(index).mayBeUnresolved) continue;
+    const part = unresolvedPart(record, terms[index]);
+    if (part !== undefined) throw record.error(`field '${layout.field(index).name}' of '${record.name}' cannot be resolved: ${show(part)}`);
   }
 }
 

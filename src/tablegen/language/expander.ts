@@ -53,6 +53,15 @@ interface Expansion {
   readonly site: Instantiation | undefined;
 }
 
+function siteAround({ position, isListed }: Instantiation, inner: Instantiation): Instantiation {
+  return { position, isListed, inner };
+}
+
+function withinLoop(expansion: Expansion): Expansion {
+  const { final, into, site } = expansion;
+  return site?.isListed ? { final, into, site: { position: site.position, isListed: false, inner: undefined } } : expansion;
+}
+
 export function forEachRecord(entries: readonly Entry[], action: (record: TableRecord) => void): void {
   for (const entry of entries) {
     if (entry instanceof TableRecord) action(entry);
@@ -82,7 +91,8 @@ export class Expander {
 
   /** Appends a multiclass's entries, with its arguments and `NAME` substituted. */
   instantiate({ entries }: Multiclass, reference: Reference, name: Term, into: Entry[]): void {
-    const site = { position: reference.position, inner: undefined };
+    const isInherited = into === this.multiclass?.entries;
+    const site = { position: reference.position, isListed: !isInherited, inner: undefined };
     this.expand(entries, bindReference(reference, name, undefined), { final: this.isAtTopLevel(), into, site });
   }
 
@@ -113,11 +123,11 @@ export class Expander {
         bindings.renewStamp();
         if (entry instanceof TableRecord) {
           const record = copyRecord(entry);
-          if (site) record.instantiation = record.instantiation ? { position: site.position, inner: record.instantiation } : site;
+          if (site) record.instantiation = record.instantiation ? siteAround(site, record.instantiation) : site;
           bindings.record = record;
           resolveRecord(record, bindings);
           this.emit(record, into);
-        } else if (entry instanceof Loop) this.unroll(entry, bindings, expansion);
+        } else if (entry instanceof Loop) this.unroll(entry, bindings, withinLoop(expansion));
         else this.emit(resolveCheck(entry, bindings), into);
       } catch (error) {
         const { sources } = this.keeper;

@@ -60,7 +60,9 @@ export class Instances {
     if (++this.depth > MAX_DEPTH) {
       throw keeper.sources.error(position, `'${template.record.name}' is instantiated recursively, more than ${MAX_DEPTH} deep`);
     }
-    const name = keeper.newAnonymousName();
+    let name = keeper.newAnonymousName();
+    // A description may have written such a name itself.
+    while (keeper.defs.has(name)) name = keeper.newAnonymousName();
     const record = new TableRecord(keeper, name, position, true);
     copyFields(record, template.record);
     resolveRecord(record, bind(template.variables, values, record));

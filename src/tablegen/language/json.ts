@@ -47,7 +47,7 @@ function recordAsJson(record: TableRecord, describe: (position: number) => strin
   const header = quote({
     '!anonymous': record.isAnonymous,
     '!fields': fields.filter((field) => field.mayBeUnresolved).map((field) => field.name),
-    '!locs': record.positions.map(describe),
+    '!locs': [record, ...record.instantiations.filter((step) => step.isListed)].map(({ position }) => describe(position)),
     '!name': record.name,
     '!superclasses': record.superclasses.map((each) => each.name),
   });

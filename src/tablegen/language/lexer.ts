@@ -1,12 +1,13 @@
 /** Turns a description's bytes into tokens. Includes and the preprocessor end here: the parser sees one stream. */
 import { hashStep, NameTable } from '../../ir/text/names.ts';
-import { byteString, bytesOf, fromByteString } from '../../support/byte-strings.ts';
+import { byteString, bytesOf } from '../../support/byte-strings.ts';
 import type { CompileError } from '../../support/diagnostics.ts';
 import { wrapped } from './conversions.ts';
 import type { TableGenOptions } from './options.ts';
 import type { RecordKeeper } from './record.ts';
 import { errorAt, type IncludedSource } from './sources.ts';
 import { blanks, newBits, newText, type Term, UNSET } from './terms.ts';
+import { decoded } from './text.ts';
 
 // biome-ignore format: a table
 const KEYWORDS = [
@@ -64,6 +65,11 @@ interface OpenFile {
   /** Where to go on after an include. */
   resumeAt: number;
   readonly conditionals: { readonly position: number; enabled: boolean; hasElse: boolean }[];
+}
+
+/** A CR ends a line even with no LF after it. Making it an LF moves no byte, and lets messages count the lines. */
+function withoutLoneReturns(bytes: Uint8Array): Uint8Array {
+  return bytes.includes(13) ? bytes.map((code, at) => (code === 13 && bytes[at + 1] !== 10 ? 10 : code)) : bytes;
 }
 
 export class Lexer {
@@ -125,8 +131,9 @@ export class Lexer {
     return word;
   }
 
-  private open(source: IncludedSource): OpenFile {
-    const { bytes } = source;
+  private open(written: IncludedSource): OpenFile {
+    const bytes = withoutLoneReturns(written.bytes);
+    const source = { ...written, bytes };
     const resumeAt = bytes[0] === 0xef && bytes[1] === 0xbb && bytes[2] === 0xbf ? 3 : 0;
     return { source, start: this.keeper.sources.add(source), resumeAt, conditionals: [] };
   }
@@ -265,14 +272,20 @@ export class Lexer {
     for (let isEscaped = false; ; end++) {
       const code = end < bytes.length ? bytes[end] : 10;
       if (code === 34 && !isEscaped) break;
-      if (code === 10 || code === 13) throw this.error('this string is not closed on its line');
+      if (code === 10) throw this.error('this string is not closed on its line');
       isEscaped = code === 92 && !isEscaped;
       if (isEscaped || code > 127) isPlain = false;
     }
     this.at = end + 1;
     const written = this.text(start, end);
-    this.value = isPlain ? written : this.unescape(fromByteString(written));
+    this.value = isPlain ? written : this.unescape(this.decode(written));
     return 'quoted';
+  }
+
+  private decode(bytes: string): string {
+    const text = decoded(bytes);
+    if (text === undefined) throw this.error('this text is not UTF-8');
+    return text;
   }
 
   private unescape(text: string): string {
@@ -288,7 +301,7 @@ export class Lexer {
     do end = bytes.indexOf(125, end + 1);
     while (end >= 0 && this.byteAt(end + 1) !== 93);
     if (end < 0) throw this.error("this code fragment has no closing '}]'");
-    this.value = newText(fromByteString(this.text(this.at + 2, end)).replaceAll('\r\n', '\n'), true);
+    this.value = newText(this.decode(this.text(this.at + 2, end)).replaceAll('\r\n', '\n'), true);
     this.at = end + 2;
     return 'fragment';
   }

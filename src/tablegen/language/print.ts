@@ -1,10 +1,11 @@
 /** Records as text, in the format of `llvm-tblgen -print-records`. */
-import { sorted } from './order.ts';
+
 import type { RecordKeeper, TableRecord } from './record.ts';
 import type { Ancestry, Layout } from './shapes.ts';
 import { show } from './show.ts';
 import type { Template } from './template.ts';
 import { isCode, nameOf, type Term, UNSET } from './terms.ts';
+import { sorted } from './text.ts';
 import { STRING, type Type } from './types.ts';
 
 function typeName(type: Type, value: Term): string {

@@ -2,18 +2,20 @@
 import { CompileError, type Location, type Note } from '../../support/diagnostics.ts';
 import { Constants } from './constants.ts';
 import { convert } from './conversions.ts';
-import { compareNumerically } from './order.ts';
 import { Ancestry, type Field, Layout } from './shapes.ts';
 import { unquoted } from './show.ts';
 import { Sources } from './sources.ts';
 import type { Template } from './template.ts';
 import { type Def, NO_TERMS, newDef, type Term } from './terms.ts';
+import { compareNumerically } from './text.ts';
 import { BIT, type Type } from './types.ts';
 import { asInt, BitsValue, DagValue, DefValue, ListValue, StringValue, UNSET, type Value, viewOf } from './values.ts';
 
 /** The `defm`s that made a record, outermost first. */
 export interface Instantiation {
   readonly position: number;
+  /** By `-dump-json`. llvm-tblgen leaves out a multiclass that another inherits, and a `defm` that reaches the record through a loop. */
+  readonly isListed: boolean;
   readonly inner: Instantiation | undefined;
 }
 
@@ -89,11 +91,11 @@ export class TableRecord {
     return this.def;
   }
 
-  /** Where the record is written, and then each `defm` that instantiated it, from the inside out. */
-  get positions(): number[] {
-    const outermostFirst: number[] = [];
-    for (let step = this.instantiation; step; step = step.inner) outermostFirst.push(step.position);
-    return [this.position, ...outermostFirst.reverse()];
+  /** From the inside out. */
+  get instantiations(): Instantiation[] {
+    const steps: Instantiation[] = [];
+    for (let step = this.instantiation; step; step = step.inner) steps.push(step);
+    return steps.reverse();
   }
 
   isSubclassOf(className: string): boolean {
@@ -106,7 +108,7 @@ export class TableRecord {
   }
 
   instantiationNotes(): Note[] {
-    return this.positions.slice(1).map((position) => this.keeper.sources.note(position, 'instantiated from here'));
+    return this.instantiations.map(({ position }) => this.keeper.sources.note(position, 'instantiated from here'));
   }
 
   has(field: string): boolean {

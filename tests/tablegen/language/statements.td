@@ -23,6 +23,9 @@ defm one : Alias;
 defm : Pair<m = 1, n = 2>;
 multiclass Extra { def _extra; }
 defm both : Pair<4>, Extra;
+multiclass ByName { if !match(NAME, "^anonymous") then def _unnamed; else def _named; }
+defm : ByName;
+defm given : ByName;
 
 let Number = 1 in let Number = 2 in {
   class Two : Item;

@@ -1,4 +1,4 @@
-// Characters above U+FFFF, and more bits than an int has.
+// Characters above U+FFFF, more bits than an int has, and more than a double has.
 
 class Named;
 foreach name = ["😀", "￮", "é", "z", "😀10", "😀9"] in def "x" # name : Named;
@@ -17,5 +17,6 @@ def Wide {
   list<int> AsInts = [!cast<int>(Negative), !cast<int>(Full), !cast<int>(Small)];
   list<int> Conditions = [!if(High, 1, 2), !cond(High: 1, true: 2), !not(High), !eq(High, 0), !eq(Small, 5)];
   bits<3> Top = High{69-67};
+  list<list<int>> Ranges = [!range(0, 0x20000000000001, 0x10000000000000), !range(0x20000000000001, 0, -4503599627370496)];
   assert High, "a high bit counts";
 }

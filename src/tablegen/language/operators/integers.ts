@@ -1,9 +1,9 @@
 /** Arithmetic on 64-bit integers, comparisons and choices. */
 import { asInteger, truthOf, within64Bits, wrapped } from '../conversions.ts';
 import { coerce, type Fold, fail, Operator } from '../operation.ts';
-import { compareText } from '../order.ts';
 import { show } from '../show.ts';
 import { type Integer, isDef, itemsOf, Kind, type List, maskOf, type Term, textOf, UNSET } from '../terms.ts';
+import { compareText } from '../text.ts';
 
 export function truth(holds: boolean): number {
   return holds ? 1 : 0;

@@ -140,7 +140,9 @@ export const CLOSED_RANGE = new Operator(
 
 export const RANGE = new Operator('range', 3, (start, end, step) => {
   if (!isInteger(start) || !isInteger(end) || !isInteger(step)) return undefined;
-  return step === 0 ? fail('the step of !range is 0') : sequence(start, Math.ceil(difference(end, start) / Number(step)), step);
+  if (step === 0) fail('the step of !range is 0');
+  const last = BigInt(end) - (step > 0 ? 1n : -1n);
+  return sequence(start, Number((last - BigInt(start) + BigInt(step)) / BigInt(step)), step);
 });
 
 /** `body` with the first variable bound to `item`. */

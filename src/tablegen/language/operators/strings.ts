@@ -1,5 +1,5 @@
 /** Operators on strings. Lengths and positions count the bytes of UTF-8. */
-import { fromByteString, toByteString } from '../../../support/byte-strings.ts';
+import { toByteString } from '../../../support/byte-strings.ts';
 import { asInteger, within64Bits } from '../conversions.ts';
 import { fail, Operator } from '../operation.ts';
 import { printRecord } from '../print.ts';
@@ -19,6 +19,7 @@ import {
   type Term,
   textOf,
 } from '../terms.ts';
+import { decoded } from '../text.ts';
 import { STRING } from '../types.ts';
 
 export const STRING_CONCAT = new Operator('strconcat', 2, (a, b) => {
@@ -52,7 +53,8 @@ export const SUBSTR = new Operator('substr', 3, (operand, start, length) => {
   if (length < 0) fail(`the length ${length} is negative`);
   const bytes = toByteString(text);
   const from = checkStart(start, bytes);
-  return newText(fromByteString(bytes.slice(from, from + Number(length))), isCode(operand));
+  const part = decoded(bytes.slice(from, from + Number(length))) ?? fail(`!substr cuts a character of ${show(operand)} in two`);
+  return newText(part, isCode(operand));
 });
 
 export const FIND = new Operator('find', 3, (a, b, start) => {

@@ -1,5 +1,11 @@
-/** The orders of names and strings. They go by the bytes of UTF-8, which above U+FFFF is not JavaScript's own order. */
-import { toByteString } from '../../support/byte-strings.ts';
+/** TableGen sees text as the bytes of UTF-8, whose order above U+FFFF is not JavaScript's own. */
+import { fromByteString, toByteString } from '../../support/byte-strings.ts';
+
+/** Undefined if the bytes, one to a character, are not UTF-8. */
+export function decoded(bytes: string): string | undefined {
+  const text = fromByteString(bytes);
+  return !text.includes('\ufffd') || toByteString(text) === bytes ? text : undefined;
+}
 
 export function compareText(a: string, b: string): number {
   return a === b ? 0 : toByteString(a) < toByteString(b) ? -1 : 1;

@@ -1,5 +1,6 @@
 /** `tinsel tblgen`: reads a TableGen description, and prints its records or what a generator makes of them. */
 
+import { resolve } from 'node:path';
 import { readFileIfPresent, readSource, refuseToOverwrite, STANDARD_STREAM, writeOutput, writeStandardError } from '../node/files.ts';
 import { OutputFile } from '../node/output-file.ts';
 import { keepYoungGenerationSmall, tuneForShortRun } from '../node/tuning.ts';
@@ -75,6 +76,7 @@ export async function main(args: readonly string[]): Promise<void> {
   if (!parseArguments(command, args)) return;
   const flags = command.opts<Flags>();
   if (flags.d !== undefined && flags.o === STANDARD_STREAM) throw new CompileError("'-d' needs '-o'");
+  if (flags.d !== undefined && resolve(flags.d) === resolve(flags.o)) throw new CompileError("'-d' and '-o' name the same file");
 
   const [input = STANDARD_STREAM] = command.args;
   tuneForShortRun();

@@ -275,6 +275,14 @@ describe('the command', () => {
     expect(readFileSync(output, 'utf8')).toContain('def Other');
   });
 
+  test.each([
+    [['-DSIZE=1'], "'SIZE=1' cannot be defined"],
+    [['-o', 'out', '-d', './out'], "'-d' and '-o' name the same file"],
+  ])('refuses %j', (flags, message) => {
+    const { status, stderr } = run([...tblgen, ...flags], { input: 'def X;', cwd: scratchFolder() });
+    expect([status, stderr]).toEqual([1, expect.stringContaining(message)]);
+  });
+
   test('does not overwrite an included file', () => {
     const included = scratchFile('kept.td', 'def Kept;');
     expect(run([...tblgen, '-o', included], { input: `include "${included}"` }).status).toBe(1);

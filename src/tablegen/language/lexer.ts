@@ -1,7 +1,7 @@
 /** Turns a description's bytes into tokens. Includes and the preprocessor end here: the parser sees one stream. */
 import { hashStep, NameTable } from '../../ir/text/names.ts';
 import { byteString, bytesOf } from '../../support/byte-strings.ts';
-import type { CompileError } from '../../support/diagnostics.ts';
+import { CompileError } from '../../support/diagnostics.ts';
 import { wrapped } from './conversions.ts';
 import type { TableGenOptions } from './options.ts';
 import type { RecordKeeper } from './record.ts';
@@ -96,6 +96,9 @@ export class Lexer {
     private readonly keeper: RecordKeeper,
   ) {
     this.macros = new Set(options.defines);
+    for (const macro of this.macros) {
+      if (!/^[A-Za-z_]\w*$/.test(macro)) throw new CompileError(`'${macro}' cannot be defined: a macro is a name, and has no value`);
+    }
     for (const keyword of KEYWORDS) this.wordTable.internBytes(bytesOf(keyword), 0, keyword.length);
     this.file = this.open(options.source);
     this.resume(this.file);

@@ -157,7 +157,9 @@ const ERRORS = [
   ['class A; defset list<A> S = { def X; }', "1:35: error: 'X' is not of type A"],
   ['assert !eq(1, 2), "one is " # 1;', '1:8: error: assertion failed: one is 1'],
   ['class A<int n> { int v = A<!add(n, 1)>.v; } def X : A<0>;', "1:26: error: 'A' is instantiated recursively"],
-  ['defvar l = !range(0x7fffffffffff);', '1:12: error: a list of 140737488355327 elements is longer than the limit'],
+  ['defvar l = !range(0x7fffffffffff);', '1:12: error: a list or dag of 140737488355327 elements is longer than the limit'],
+  ['defvar l = !range(0x400000); defvar m = !listflatten([l, [1]]);', '1:41: error: a list or dag of 4194305 elements'],
+  ['def op; defvar d = !foldl((op 1), !range(40), all, i, !con(all, all));', '1:20: error: a list or dag of 8388608 elements'],
   [`defvar l = ${'['.repeat(5000)}`, 'error: this value is nested more than'],
   ['if 1 then '.repeat(50000), '1:1: error: this statement nests too deeply'],
 ];
@@ -176,6 +178,31 @@ describe('errors', () => {
       'input.td:3:10: note: instantiated from here',
       'input.td:1:9: note: included from here',
     ]);
+  });
+
+  test.each([
+    ['assert n, "zero";', ['2:8: error: assertion failed: zero']],
+    ['assert !div(1, n), "";', ['2:8: error: division by zero']],
+    ['foreach i = !range(0, 4, n) in def a # i;', ['2:1: error: the step of !range is 0']],
+    ['if Inverse<n>.v then def a;', ['2:4: error: division by zero', '2:1: note: needed by this statement']],
+    ['if !cast<Inverse>("" # n).v then def a;', ["2:1: error: no record is named '0'"]],
+    ['foreach i = !range(!cast<Inverse>("" # n).v) in def a # i;', [expect.stringMatching(/^2:1: error: the list .* cannot be resolved/)]],
+  ])('list the instantiations of %s', (statement, first) => {
+    const start = 'class Inverse<int n> { int v = !div(1, n); } multiclass M<int n> {';
+    const text = `${start}\n${statement} }\nmulticlass N<int n> { defm b : M<n>; }\ndefm c : N<0>;`;
+    const chain = ['3:32: note: instantiated from here', '4:10: note: instantiated from here'];
+    expect(failure(() => parse(text)).match(/(?<=^input.td:).*/gm)).toEqual([...first, ...chain]);
+  });
+
+  test.each(['let b = 1 in defm x : M;', 'defm x : M, A;', 'class B; defset list<B> S = { defm x : M; }'])('name the defm in %s', (text) =>
+    expect(failure(() => parse(`class A; multiclass M { def a : A; }\n${text}`))).toContain(
+      `2:${text.indexOf('M') + 1}: note: instantiated`,
+    ),
+  );
+
+  test('name a record that is too deep to print', () => {
+    const records = parse('class A<int n> { int v = !foldl(n, !range(50000), all, i, !add(all, i)); }');
+    expect(failure(() => [...printRecords(records)])).toContain("1:7: error: a value of 'A' is too deep");
   });
 
   test('name the record that needed an anonymous one', () => {

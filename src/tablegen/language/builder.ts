@@ -1,8 +1,9 @@
 /** Builds one record: fields, inheritance, substitution, and the last resolution that makes it a definition. */
-import { CompileError, formatDiagnostic, type Location } from '../../support/diagnostics.ts';
+import { formatDiagnostic } from '../../support/diagnostics.ts';
 import { type Bindings, bind, bindFields } from './bindings.ts';
 import { bitOf, split, truthOf } from './conversions.ts';
 import { coerce, fail } from './operation.ts';
+import { attribute, instantiationNotes } from './origins.ts';
 import { type Check, NONE, type RecordKeeper, TableRecord } from './record.ts';
 import type { Field } from './shapes.ts';
 import { show, unquoted } from './show.ts';
@@ -92,7 +93,7 @@ export function assign(record: TableRecord, { name, position, bits, value }: Ass
     if (!bits && isVariable(value) && nameOf(value) === name) fail(`'${name}' is assigned to itself`);
     store(record, index, bits ? withBits(name, record.terms[index], bits, value) : value);
   } catch (error) {
-    throw record.keeper.sources.locate(error, position);
+    throw record.keeper.sources.locate(error, position, record.instantiationNotes());
   }
 }
 
@@ -110,8 +111,10 @@ function withBits(name: string, old: Term, indexes: readonly number[], value: Te
   return newBits(bits);
 }
 
-export function resolveCheck({ position, condition, message }: Check, bindings: Bindings): Check {
-  return { position, condition: condition === undefined ? undefined : resolve(condition, bindings), message: resolve(message, bindings) };
+export function resolveCheck(check: Check, bindings: Bindings): Check {
+  const { position, instantiation } = check;
+  const condition = check.condition === undefined ? undefined : resolve(check.condition, bindings);
+  return { position, instantiation, condition, message: resolve(check.message, bindings) };
 }
 
 function resolveFields(record: TableRecord, bindings: Bindings): void {
@@ -138,18 +141,8 @@ export function resolveRecord(record: TableRecord, bindings: Bindings): void {
     if (record.mask & bindings.mask) resolveFields(record, bindings);
     if (record.checks !== NONE) resolveChecks(record, bindings);
   } catch (error) {
-    throw attribute(error, record);
+    throw attribute(error, record, 'record', record.keeper.sources);
   }
-}
-
-/** An error that has a location comes from a record that `Class<arguments>` made on this record's behalf. */
-function attribute(error: unknown, record: TableRecord): unknown {
-  const { location, keeper, position } = record;
-  if (!(error instanceof CompileError && error.location)) return keeper.sources.locate(error, position, record.instantiationNotes());
-  const isHere = (other?: Location): boolean => other?.source === location.source && other.offset === location.offset;
-  if (isHere(error.location) || error.notes.some((note) => isHere(note.location))) return error;
-  const notes = [...error.notes, { message: 'needed by this record', location }, ...record.instantiationNotes()];
-  return new CompileError(error.message, error.location, notes);
 }
 
 export function copyFields(record: TableRecord, parent: TableRecord): void {
@@ -179,7 +172,7 @@ export function inherit(record: TableRecord, reference: Reference, name: Term): 
     if (ancestry.has(parent.name)) fail(`'${record.name}' already derives from '${parent.name}'`);
     copyFields(record, parent);
   } catch (error) {
-    throw record.keeper.sources.locate(error, reference.position);
+    throw record.keeper.sources.locate(error, reference.position, record.instantiationNotes());
   }
   resolveRecord(record, bindReference(reference, name, record));
   record.ancestry = ancestry.with(parent);
@@ -189,19 +182,21 @@ export function copyRecord(original: TableRecord): TableRecord {
   const copy = new TableRecord(original.keeper, original.nameTerm, original.position, original.isAnonymous);
   copyFields(copy, original);
   copy.ancestry = original.ancestry;
-  copy.instantiation = original.instantiation;
   return copy;
 }
 
 /** Fails on a false `assert`, and prints a `dump`. */
-export function runCheck({ position, condition, message }: Check, { report, sources }: RecordKeeper, record?: TableRecord): void {
+export function runCheck(check: Check, { report, sources }: RecordKeeper, record?: TableRecord): void {
+  const { position, condition, message } = check;
   if (condition === undefined) {
     report(formatDiagnostic('note', unquoted(message), sources.locationOf(position)));
     return;
   }
   const holds = truthOf(condition);
   if (holds) return;
-  const notes = record ? [sources.note(record.position, 'in this record'), ...record.instantiationNotes()] : [];
+  const notes = record
+    ? [sources.note(record.position, 'in this record'), ...record.instantiationNotes()]
+    : instantiationNotes(check, sources);
   const problem = holds === false ? `assertion failed: ${unquoted(message)}` : `the condition ${show(condition)} is not a known integer`;
   throw sources.error(position, problem, notes);
 }

@@ -4,7 +4,9 @@
  */
 import { type Bindings, bind, bindFinally, bindNothing, NO_VARIABLES, type Variables } from './bindings.ts';
 import { bindReference, copyRecord, define, type Reference, resolveCheck, resolveRecord, runCheck } from './builder.ts';
-import { type Check, type Instantiation, type RecordKeeper, TableRecord } from './record.ts';
+import { fail } from './operation.ts';
+import { attribute, chained, type Instantiation } from './origins.ts';
+import { type Check, type RecordKeeper, TableRecord } from './record.ts';
 import { show } from './show.ts';
 import { resolve } from './substitution.ts';
 import type { Template } from './template.ts';
@@ -21,6 +23,7 @@ export class Loop {
     readonly position: number,
     readonly variable: Variable | undefined,
     readonly list: Term,
+    readonly instantiation: Instantiation | undefined = undefined,
   ) {}
 
   /** `outer` and the loop's own. Variables remember their slots for as long as this stays the same object. */
@@ -47,14 +50,10 @@ export interface DefSet {
 interface Expansion {
   /** Nothing will be substituted later, so each loop's list must be known. */
   readonly final: boolean;
-  /** Where the results go. Without it they become definitions. */
+  /** Where the results go. Without it they become definitions, and the expansion is final. */
   readonly into: Entry[] | undefined;
   /** The `defm` that asks for the expansion. */
   readonly site: Instantiation | undefined;
-}
-
-function siteAround({ position, isListed }: Instantiation, inner: Instantiation): Instantiation {
-  return { position, isListed, inner };
 }
 
 function withinLoop(expansion: Expansion): Expansion {
@@ -98,7 +97,7 @@ export class Expander {
 
   private emit(entry: TableRecord | Check, into: Entry[] | undefined): void {
     if (into) into.push(entry);
-    else if (!(entry instanceof TableRecord)) runCheck(resolveCheck(entry, bindFinally()), this.keeper);
+    else if (!(entry instanceof TableRecord)) runCheck(this.resolvedCheck(entry, bindFinally()), this.keeper);
     else if (define(entry) && this.defSets.length > 0) this.addToSets(entry);
   }
 
@@ -106,7 +105,7 @@ export class Expander {
     const { sources } = this.keeper;
     for (const { elementType, members, position } of this.defSets) {
       if (!record.asTerm().type.isA(elementType)) {
-        const notes = [sources.note(position, 'as this defset needs')];
+        const notes = [...record.instantiationNotes(), sources.note(position, 'as this defset needs')];
         throw sources.error(record.position, `'${record.name}' is not of type ${elementType}`, notes);
       }
       members.push(record.asTerm());
@@ -118,31 +117,47 @@ export class Expander {
     // A multiclass that inherits from itself adds to the entries that are being read.
     for (let index = 0, count = entries.length; index < count; index++) {
       const entry = entries[index];
-      try {
-        bindings.record = undefined;
-        bindings.renewStamp();
-        if (entry instanceof TableRecord) {
-          const record = copyRecord(entry);
-          if (site) record.instantiation = record.instantiation ? siteAround(site, record.instantiation) : site;
-          bindings.record = record;
-          resolveRecord(record, bindings);
-          this.emit(record, into);
-        } else if (entry instanceof Loop) this.unroll(entry, bindings, withinLoop(expansion));
-        else this.emit(resolveCheck(entry, bindings), into);
-      } catch (error) {
-        const { sources } = this.keeper;
-        throw sources.locate(error, entry.position, site && [sources.note(site.position, 'instantiated from here')]);
-      }
+      bindings.record = undefined;
+      bindings.renewStamp();
+      if (entry instanceof TableRecord) {
+        const record = copyRecord(entry);
+        record.instantiation = chained(site, entry.instantiation);
+        bindings.record = record;
+        resolveRecord(record, bindings);
+        this.emit(record, into);
+      } else if (entry instanceof Loop) this.unroll(entry, bindings, withinLoop(expansion));
+      else this.emit(this.resolvedCheck({ ...entry, instantiation: chained(site, entry.instantiation) }, bindings), into);
+    }
+  }
+
+  private resolvedCheck(check: Check, bindings: Bindings): Check {
+    try {
+      return resolveCheck(check, bindings);
+    } catch (error) {
+      throw attribute(error, check, 'statement', this.keeper.sources);
+    }
+  }
+
+  /** It may stay unknown only if the loop can be kept for later. */
+  private resolvedList(loop: Loop, bindings: Bindings, { final, site }: Expansion): Term {
+    try {
+      let list = resolve(loop.list, bindings);
+      if (!final || isList(list)) return list;
+      // The number of records must be settled now, so a condition cannot wait for later definitions.
+      if (isOperation(list) && list.kind === Kind.Choice)
+        list = list.operator.apply(list.type, resolve(list.a, bindFinally()), list.b, list.c);
+      if (isList(list)) return list;
+      const unknown = loop.variable === undefined && isOperation(list) ? `condition ${show(list.a)}` : `list ${show(list)}`;
+      return fail(`the ${unknown} cannot be resolved`);
+    } catch (error) {
+      const origin = { position: loop.position, instantiation: chained(site, loop.instantiation) };
+      throw attribute(error, origin, 'statement', this.keeper.sources);
     }
   }
 
   private unroll(loop: Loop, bindings: Bindings, expansion: Expansion): void {
     const { variable, entries } = loop;
-    let list = resolve(loop.list, bindings);
-    // The number of records must be settled now, so a condition cannot wait for later definitions.
-    if (expansion.final && isOperation(list) && list.kind === Kind.Choice) {
-      list = list.operator.apply(list.type, resolve(list.a, bindFinally()), list.b, list.c);
-    }
+    const list = this.resolvedList(loop, bindings, expansion);
     if (!isList(list)) this.postpone(loop, list, bindings, expansion);
     else if (variable === undefined) {
       if (itemsOf(list).length > 0) this.expand(entries, bindings, expansion);
@@ -156,13 +171,10 @@ export class Expander {
     }
   }
 
-  private postpone({ position, variable, entries }: Loop, list: Term, bindings: Bindings, { final, into, site }: Expansion): void {
-    if (final || !into) {
-      const unknown = variable === undefined && isOperation(list) ? `condition ${show(list.a)}` : `list ${show(list)}`;
-      throw this.keeper.sources.error(position, `the ${unknown} cannot be resolved`);
-    }
-    const postponed = new Loop(position, variable, list);
-    into.push(postponed);
+  private postpone({ position, variable, entries, instantiation }: Loop, list: Term, bindings: Bindings, expansion: Expansion): void {
+    const { final, into, site } = expansion;
+    const postponed = new Loop(position, variable, list, chained(site, instantiation));
+    (into as Entry[]).push(postponed);
     this.expand(entries, bindings, { final, into: postponed.entries, site });
   }
 }

@@ -1,6 +1,7 @@
 /** Records as JSON, in the format of `llvm-tblgen -dump-json`. Written by hand, since `JSON.stringify` cannot write 64-bit integers. */
 import { lineAndColumn } from '../../support/diagnostics.ts';
-import { sortedByName } from './print.ts';
+import { instantiationsOf } from './origins.ts';
+import { sortedByName, writing } from './print.ts';
 import type { RecordKeeper, TableRecord } from './record.ts';
 import { show } from './show.ts';
 import {
@@ -47,7 +48,7 @@ function recordAsJson(record: TableRecord, describe: (position: number) => strin
   const header = quote({
     '!anonymous': record.isAnonymous,
     '!fields': fields.filter((field) => field.mayBeUnresolved).map((field) => field.name),
-    '!locs': [record, ...record.instantiations.filter((step) => step.isListed)].map(({ position }) => describe(position)),
+    '!locs': [record, ...instantiationsOf(record).filter((step) => step.isListed)].map(({ position }) => describe(position)),
     '!name': record.name,
     '!superclasses': record.superclasses.map((each) => each.name),
   });
@@ -72,6 +73,6 @@ export function* dumpJson(records: RecordKeeper): Generator<string> {
     }
     return text;
   };
-  for (const record of defs) yield `,${quote(record.name)}:${recordAsJson(record, describe)}`;
+  for (const record of defs) yield `,${quote(record.name)}:${writing(record, () => recordAsJson(record, describe))}`;
   yield '}\n';
 }

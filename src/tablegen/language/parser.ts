@@ -404,12 +404,17 @@ class Parser {
     this.lexer.expect(',', 'and a message after the condition');
     const message = this.values.value();
     this.lexer.expect(';', 'after the message');
-    return { position, condition, message };
+    return { position, instantiation: undefined, condition, message };
   }
 
   private dump(position: number): Check {
     const value = this.values.value();
     this.lexer.expect(';', 'after the message');
-    return { position, condition: undefined, message: typeOf(value) === STRING ? value : REPR.apply(STRING, value) };
+    return {
+      position,
+      instantiation: undefined,
+      condition: undefined,
+      message: typeOf(value) === STRING ? value : REPR.apply(STRING, value),
+    };
   }
 }

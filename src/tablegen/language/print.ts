@@ -62,6 +62,15 @@ export function printRecord(record: TableRecord, template?: Template): string {
   return new Form(record.layout).print(parameters.length > 0 ? `${record.name}<${parameters.join(', ')}>` : record.name, record);
 }
 
+/** A loop can build a value that the engine's stack or longest string cannot hold as text. */
+export function writing(record: TableRecord, write: () => string): string {
+  try {
+    return write();
+  } catch (error) {
+    throw error instanceof RangeError ? record.error(`a value of '${record.name}' is too deep or too large to print`) : error;
+  }
+}
+
 export function sortedByName(records: ReadonlyMap<string, TableRecord>): TableRecord[] {
   return sorted(records.keys()).map((name) => records.get(name) as TableRecord);
 }
@@ -69,15 +78,14 @@ export function sortedByName(records: ReadonlyMap<string, TableRecord>): TableRe
 /** In pieces, because a large target's records are more than one string can hold. */
 export function* printRecords(records: RecordKeeper): Generator<string> {
   yield '------------- Classes -----------------\n';
-  for (const record of sortedByName(records.classes)) yield `class ${printRecord(record, records.templates.get(record.name))}`;
+  for (const record of sortedByName(records.classes)) {
+    yield writing(record, () => `class ${printRecord(record, records.templates.get(record.name))}`);
+  }
   yield '------------- Defs -----------------\n';
   const forms = new Map<Layout, Form>();
   for (const record of sortedByName(records.defs)) {
-    let form = forms.get(record.layout);
-    if (!form) {
-      form = new Form(record.layout);
-      forms.set(record.layout, form);
-    }
-    yield form.print(`def ${record.name}`, record);
+    const form = forms.get(record.layout) ?? new Form(record.layout);
+    forms.set(record.layout, form);
+    yield writing(record, () => form.print(`def ${record.name}`, record));
   }
 }

@@ -2,6 +2,7 @@
 import { CompileError, type Location, type Note } from '../../support/diagnostics.ts';
 import { Constants } from './constants.ts';
 import { convert } from './conversions.ts';
+import { type Instantiation, instantiationNotes, type Origin } from './origins.ts';
 import { Ancestry, type Field, Layout } from './shapes.ts';
 import { unquoted } from './show.ts';
 import { Sources } from './sources.ts';
@@ -11,17 +12,8 @@ import { compareNumerically } from './text.ts';
 import { BIT, type Type } from './types.ts';
 import { asInt, BitsValue, DagValue, DefValue, ListValue, StringValue, UNSET, type Value, viewOf } from './values.ts';
 
-/** The `defm`s that made a record, outermost first. */
-export interface Instantiation {
-  readonly position: number;
-  /** By `-dump-json`. llvm-tblgen leaves out a multiclass that another inherits, and a `defm` that reaches the record through a loop. */
-  readonly isListed: boolean;
-  readonly inner: Instantiation | undefined;
-}
-
 /** An `assert`, or without a condition a `dump`. */
-export interface Check {
-  readonly position: number;
+export interface Check extends Origin {
   readonly condition: Term | undefined;
   readonly message: Term;
 }
@@ -91,13 +83,6 @@ export class TableRecord {
     return this.def;
   }
 
-  /** From the inside out. */
-  get instantiations(): Instantiation[] {
-    const steps: Instantiation[] = [];
-    for (let step = this.instantiation; step; step = step.inner) steps.push(step);
-    return steps.reverse();
-  }
-
   isSubclassOf(className: string): boolean {
     return this.ancestry.has(className);
   }
@@ -108,7 +93,7 @@ export class TableRecord {
   }
 
   instantiationNotes(): Note[] {
-    return this.instantiations.map(({ position }) => this.keeper.sources.note(position, 'instantiated from here'));
+    return instantiationNotes(this, this.keeper.sources);
   }
 
   has(field: string): boolean {

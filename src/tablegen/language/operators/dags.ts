@@ -20,6 +20,7 @@ import {
   withItems,
 } from '../terms.ts';
 import type { Type } from '../types.ts';
+import { checkLength } from './lists.ts';
 
 function isKnownOperator(operator: Term): boolean {
   return operator === UNSET || isDef(operator);
@@ -31,6 +32,7 @@ export const DAG_CONCAT = new Operator('con', 2, (a, b) => {
   const second = itemsOf(b)[0];
   if (!isKnownOperator(first) || !isKnownOperator(second)) return undefined;
   if (first !== second && first !== UNSET && second !== UNSET) fail(`${show(a)} and ${show(b)} have different operators`);
+  checkLength(itemsOf(a).length - 1 + itemsOf(b).length - 1);
   const items = joined(itemsOf(a), itemsOf(b), 1);
   const names = joined(namesOf(a), namesOf(b), 1);
   if (first === UNSET) items[0] = second;

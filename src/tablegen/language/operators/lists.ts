@@ -30,8 +30,8 @@ import { areEqual, difference, truth } from './integers.ts';
 
 const MAX_LIST_LENGTH = 0x400000;
 
-function checkLength(length: number): number {
-  return length <= MAX_LIST_LENGTH ? length : fail(`a list of ${length} elements is longer than the limit of ${MAX_LIST_LENGTH}`);
+export function checkLength(length: number): number {
+  return length <= MAX_LIST_LENGTH ? length : fail(`a list or dag of ${length} elements is longer than the limit of ${MAX_LIST_LENGTH}`);
 }
 
 function sizeOf(value: Term): number | undefined {
@@ -91,6 +91,7 @@ export const LIST_FLATTEN = new Operator('listflatten', 1, (list) => {
   const flat = blanks(0);
   for (const inner of itemsOf(list)) {
     if (!isList(inner)) return undefined;
+    checkLength(flat.length + itemsOf(inner).length);
     for (const element of itemsOf(inner)) flat.push(element);
   }
   return newList(flat.slice(), innerType);

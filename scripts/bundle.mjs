@@ -51,7 +51,7 @@ export async function bundleLibrary(entryPoints, plugins) {
 }
 
 /**
- * Makes each function of a target's target.ts, assembler.ts and assembly.ts, and of x86's avx/target.ts, load its module at the first call.
+ * Makes each function of a target's target.ts, assembler.ts and inline-assembly.ts, and of x86's avx/target.ts, load its module at the first call.
  * Every such module, and every entry, also imports the first entry, so that all the code that that one needs stays in one piece.
  */
 function lazyTargets(entries) {
@@ -62,9 +62,9 @@ function lazyTargets(entries) {
       const load = (namespace, contents) =>
         build.onLoad({ filter: /./, namespace }, ({ path }) => ({ contents: contents(path), resolveDir: root }));
       build.onResolve({ filter: /^(entry|target):/ }, ({ path }) => ({ namespace: path.split(':')[0], path: path.split(':')[1] }));
-      build.onResolve({ filter: /^\.\/\w+\/(target|assembler)\.ts$|^\.\/assembly\.ts$/ }, ({ path, importer }) => {
+      build.onResolve({ filter: /^\.\/\w+\/(target|assembler)\.ts$|^\.\/inline-assembly\.ts$/ }, ({ path, importer }) => {
         const file = relative(join(root, 'src/targets'), join(importer, '..', path));
-        return /^\w+\/(avx\/)?\w+\.ts$/.test(file) ? { namespace: 'stub', path: file } : undefined;
+        return /^\w+\/(avx\/)?[\w-]+\.ts$/.test(file) ? { namespace: 'stub', path: file } : undefined;
       });
       load('entry', (name) => importFirst + entries.get(name));
       load('target', (path) => `${importFirst} export * from './src/targets/${path}';`);

@@ -15,7 +15,7 @@ const MAX_NODES = 34;
 /** Only these folders are hot. Paths start from the project's root. */
 const HOT = /^src\/(?!cli|node|api|playground|ir\/builder)(?!.*\/(generated|generators)\/)/;
 /** Calling one of its methods directly would make every run load it. */
-const LOADED_LATE = /\/assembly\.ts$/;
+const LOADED_LATE = /\/inline-assembly\.ts$/;
 
 const SIMPLE = new Set([Kind.Identifier, Kind.ThisKeyword, Kind.NumericLiteral, Kind.TrueKeyword, Kind.FalseKeyword]);
 const GLOBALS = new Set(['Array', 'BigInt', 'Boolean', 'JSON', 'Math', 'Number', 'Object', 'Reflect', 'String', 'undefined']);

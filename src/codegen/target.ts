@@ -6,7 +6,7 @@ import type { Type } from '../mir/types.ts';
 import type { AllocationRules } from './allocate/rules.ts';
 import type { CallRules } from './calls/rules.ts';
 import type { Context, Pass } from './context.ts';
-import type { AssemblyHost, ModuleAssembly } from './emit/assembly.ts';
+import type { AssemblyHost, ModuleAssembly } from './emit/inline-assembly.ts';
 import type { LaunchedOutput } from './emit/launches.ts';
 import type { EmissionRules } from './emit/rules.ts';
 import type { FrameRules } from './frame/rules.ts';

@@ -194,31 +194,31 @@ export class Code {
     return this.previouses[inst] as Inst;
   }
 
-  /** Puts `inst` in `block` before `after`, or last if that is `NO_INST`. */
-  insert(block: Block, after: Inst, inst: Inst): void {
-    const before = after === NO_INST ? this.lastInsts[block] : this.previouses[after];
+  /** Puts `inst` in `block` ahead of `next`, or last if that is `NO_INST`. */
+  insert(block: Block, next: Inst, inst: Inst): void {
+    const previous = next === NO_INST ? this.lastInsts[block] : this.previouses[next];
     this.parents[inst] = block;
-    this.previouses[inst] = before;
-    this.nexts[inst] = after;
-    if (before === NO_INST) this.firstInsts[block] = inst;
-    else this.nexts[before] = inst;
-    if (after === NO_INST) this.lastInsts[block] = inst;
-    else this.previouses[after] = inst;
+    this.previouses[inst] = previous;
+    this.nexts[inst] = next;
+    if (previous === NO_INST) this.firstInsts[block] = inst;
+    else this.nexts[previous] = inst;
+    if (next === NO_INST) this.lastInsts[block] = inst;
+    else this.previouses[next] = inst;
   }
 
-  insertBefore(after: Inst, inst: Inst): void {
-    this.insert(this.blockOf(after), after, inst);
+  insertBefore(next: Inst, inst: Inst): void {
+    this.insert(this.blockOf(next), next, inst);
   }
 
   /** Takes `inst` out of its block. It keeps its operands, and still knows the neighbours that it had. */
   erase(inst: Inst): void {
     const block = this.parents[inst];
-    const before = this.previouses[inst];
-    const after = this.nexts[inst];
-    if (before === NO_INST) this.firstInsts[block] = after;
-    else this.nexts[before] = after;
-    if (after === NO_INST) this.lastInsts[block] = before;
-    else this.previouses[after] = before;
+    const previous = this.previouses[inst];
+    const next = this.nexts[inst];
+    if (previous === NO_INST) this.firstInsts[block] = next;
+    else this.nexts[previous] = next;
+    if (next === NO_INST) this.lastInsts[block] = previous;
+    else this.previouses[next] = previous;
     this.parents[inst] = NO_BLOCK;
   }
 

@@ -5,7 +5,7 @@ import type { Context, Pass } from '../context.ts';
 import { AllocationChecker } from './checker.ts';
 import { FastAllocator } from './fast.ts';
 import { GreedyAllocator } from './greedy.ts';
-import { HiddenValues } from './hiding.ts';
+import { HiddenValues } from './hidden-values.ts';
 import { Homes } from './homes.ts';
 import { OrderCache } from './orders.ts';
 import { prepareValues } from './values.ts';

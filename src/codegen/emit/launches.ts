@@ -3,7 +3,7 @@ import type { Body } from '../../ir/body.ts';
 import type { Global, IrFunction } from '../../ir/globals.ts';
 import type { McBackend } from '../../mc/backend.ts';
 import type { Context } from '../context.ts';
-import type { AssemblyHost } from './assembly.ts';
+import type { AssemblyHost } from './inline-assembly.ts';
 
 export interface LaunchRecords {
   /** The least alignment of a function's first instruction. */

@@ -5,7 +5,7 @@ import type { Label } from '../../mc/inst.ts';
 import type { CodeStreamer } from '../../mc/streamer.ts';
 import type { SymbolId } from '../../mc/symbols.ts';
 import type { Clauses, ExceptionInfo } from '../../mir/function.ts';
-import type { InlineStatement } from './assembly.ts';
+import type { InlineStatement } from './inline-assembly.ts';
 
 export type FileType = 'obj' | 'asm';
 

@@ -7,7 +7,7 @@ import { addressSpace, MemoryFlag, memory, memoryBytes, Ordering } from '../../m
 import { Op } from '../../mir/opcodes.ts';
 import { type Inst, NO_INST, type Reg } from '../../mir/operands.ts';
 import { isVector, sizeInBytes, Type } from '../../mir/types.ts';
-import { sameValue } from './leaves.ts';
+import { sameValue } from './constants.ts';
 import { canDelayLoad } from './motion.ts';
 import type { Selector } from './selector.ts';
 

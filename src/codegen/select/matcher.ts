@@ -4,7 +4,7 @@ import type { MachineFunction } from '../../mir/function.ts';
 import { addressSpace, memoryAlignment, memoryBytes, memoryOrdering, NO_MEMORY } from '../../mir/memory.ts';
 import { type Inst, isImm, isVirtual, type Operand, type Reg, smallImm } from '../../mir/operands.ts';
 import { SIMPLE_TYPES, sizeInBytes, Type } from '../../mir/types.ts';
-import { everyLaneIs, sameValue } from './leaves.ts';
+import { everyLaneIs, sameValue } from './constants.ts';
 import { MatchOp, type PatternSet } from './match-table.ts';
 import type { Selector } from './selector.ts';
 

@@ -6,7 +6,7 @@ import { InstFlag, Op } from '../../mir/opcodes.ts';
 import type { Reg } from '../../mir/operands.ts';
 import { type Inst, NO_INST } from '../../mir/operands.ts';
 import { sizeInBits } from '../../mir/types.ts';
-import { sameValue } from './leaves.ts';
+import { sameValue } from './constants.ts';
 
 /** A value whose low bits are those of `amount`. For a processor that ignores all but five of them, or six for a 64-bit operand. */
 export function shiftAmount(fn: MachineFunction, amount: Reg, is64: boolean): Reg {

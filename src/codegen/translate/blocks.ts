@@ -10,7 +10,7 @@ import { Op } from '../../mir/opcodes.ts';
 import { type Block, type Inst, isPhysical, NO_BLOCK, NO_EDGE, type Reg } from '../../mir/operands.ts';
 import { Type } from '../../mir/types.ts';
 import { IntList } from '../../support/arrays.ts';
-import { OrderRepair } from './order.ts';
+import { OrderRepair } from './order-repair.ts';
 import type { Values } from './values.ts';
 
 export class Blocks {

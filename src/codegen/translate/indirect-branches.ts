@@ -14,7 +14,7 @@ import { naturalAlignment } from '../calls/signature.ts';
 import { temporary, wholeAccess } from '../calls/transfer.ts';
 import type { Context } from '../context.ts';
 import { pastArrivals } from './blocks.ts';
-import type { OrderRepair } from './order.ts';
+import type { OrderRepair } from './order-repair.ts';
 
 /** Phis must have their sources. */
 export function mergeIndirectBranches(context: Context, order: OrderRepair): void {

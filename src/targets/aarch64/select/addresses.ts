@@ -1,7 +1,7 @@
 /** Selects loads and stores with their address modes, and the addresses of symbols. */
 
 import { AddressUses } from '../../../codegen/select/address-uses.ts';
-import { everyLaneIs } from '../../../codegen/select/leaves.ts';
+import { everyLaneIs } from '../../../codegen/select/constants.ts';
 import { isSum } from '../../../codegen/select/operands.ts';
 import { Binding } from '../../../mc/symbols.ts';
 import type { MachineFunction } from '../../../mir/function.ts';

@@ -3,7 +3,7 @@
  * computes the comparison again, whichever block it is in. Conjunctions and disjunctions become conditional comparisons.
  */
 import { addsWithFlag, Booleans } from '../../../codegen/select/booleans.ts';
-import { isFloatZero } from '../../../codegen/select/leaves.ts';
+import { isFloatZero } from '../../../codegen/select/constants.ts';
 import type { MachineFunction } from '../../../mir/function.ts';
 import { isSignedPredicate, Op, Predicate, swappedPredicate } from '../../../mir/opcodes.ts';
 import { type Inst, NO_INST, NO_REG, type Reg, smallImm, smallImmValue } from '../../../mir/operands.ts';

@@ -1,5 +1,5 @@
 /** Selects constants. Each takes one instruction or pseudo-instruction, which the allocator can repeat instead of spilling. */
-import { constantBytes } from '../../../codegen/select/leaves.ts';
+import { constantBytes } from '../../../codegen/select/constants.ts';
 import { type Inst, type Reg, smallImm } from '../../../mir/operands.ts';
 import { log2 } from '../../../support/math.ts';
 import { A64 } from '../generated/instructions.ts';

@@ -1,6 +1,6 @@
 /** Sends each instruction that AArch64's patterns do not cover to its hook, and serves the patterns' complex operands. */
 import { classTableByType } from '../../../codegen/select/banks.ts';
-import { splatConstant } from '../../../codegen/select/leaves.ts';
+import { splatConstant } from '../../../codegen/select/constants.ts';
 import type { PatternSet } from '../../../codegen/select/match-table.ts';
 import type { SelectionHooks, SelectionRules } from '../../../codegen/select/rules.ts';
 import type { Selector } from '../../../codegen/select/selector.ts';

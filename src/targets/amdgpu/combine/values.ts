@@ -5,7 +5,7 @@
 import { Extensions } from '../../../codegen/combine/extensions.ts';
 import { Widths } from '../../../codegen/combine/widths.ts';
 import type { Context } from '../../../codegen/context.ts';
-import { sameValue } from '../../../codegen/select/leaves.ts';
+import { sameValue } from '../../../codegen/select/constants.ts';
 import type { Builder } from '../../../mir/builder.ts';
 import type { MachineFunction } from '../../../mir/function.ts';
 import { InstFlag, inversePredicate, Op } from '../../../mir/opcodes.ts';

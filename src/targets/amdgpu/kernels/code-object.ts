@@ -1,6 +1,6 @@
 /** Makes a module an HSA code object: the header names its processor, and each kernel gets a descriptor and metadata. */
 import type { Context } from '../../../codegen/context.ts';
-import type { AssemblyHost } from '../../../codegen/emit/assembly.ts';
+import type { AssemblyHost } from '../../../codegen/emit/inline-assembly.ts';
 import type { LaunchedOutput, LaunchRecords } from '../../../codegen/emit/launches.ts';
 import type { Body } from '../../../ir/body.ts';
 import { CallingConvention } from '../../../ir/calling-conventions.ts';

@@ -3,7 +3,7 @@
  * Flags are never kept: each user computes the comparison again, whichever block it is in. Making a constant leaves them alone.
  */
 import { addsWithFlag, Booleans } from '../../../codegen/select/booleans.ts';
-import { isFloatZero } from '../../../codegen/select/leaves.ts';
+import { isFloatZero } from '../../../codegen/select/constants.ts';
 import type { Selector } from '../../../codegen/select/selector.ts';
 import { NO_REG, type Reg } from '../../../mc/registers.ts';
 import type { Builder } from '../../../mir/builder.ts';

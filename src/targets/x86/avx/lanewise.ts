@@ -1,5 +1,5 @@
 /** Selects the arithmetic on 256 bits, and that on 128 for which AVX has a better instruction than SSE. */
-import { everyLaneIs, sameValue, splatConstant } from '../../../codegen/select/leaves.ts';
+import { everyLaneIs, sameValue, splatConstant } from '../../../codegen/select/constants.ts';
 import type { MachineFunction } from '../../../mir/function.ts';
 import { Op, Predicate } from '../../../mir/opcodes.ts';
 import { type Inst, NO_REG, type Reg, smallImmValue } from '../../../mir/operands.ts';

@@ -1,5 +1,5 @@
 /** Selects what moves vectors and their lanes with AVX: constants, loads and stores, halves, extensions and shuffles. */
-import { everyLaneIs } from '../../../codegen/select/leaves.ts';
+import { everyLaneIs } from '../../../codegen/select/constants.ts';
 import type { Selector } from '../../../codegen/select/selector.ts';
 import type { MachineFunction } from '../../../mir/function.ts';
 import { isPlainAccess, memoryBytes, memoryPart } from '../../../mir/memory.ts';

@@ -4,7 +4,7 @@
  */
 
 import { AddressUses } from '../../../codegen/select/address-uses.ts';
-import { constantBytes, everyLaneIs } from '../../../codegen/select/leaves.ts';
+import { constantBytes, everyLaneIs } from '../../../codegen/select/constants.ts';
 import { isSum } from '../../../codegen/select/operands.ts';
 import type { Selector } from '../../../codegen/select/selector.ts';
 import { TlsModel } from '../../../mc/symbols.ts';

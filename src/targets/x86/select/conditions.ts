@@ -4,7 +4,7 @@
  */
 
 import { addsWithFlag, Booleans } from '../../../codegen/select/booleans.ts';
-import { isFloatZero, sameValue } from '../../../codegen/select/leaves.ts';
+import { isFloatZero, sameValue } from '../../../codegen/select/constants.ts';
 import { accessBefore, canDelayLoad, canSink } from '../../../codegen/select/motion.ts';
 import { shiftAmount } from '../../../codegen/select/operands.ts';
 import type { Selector } from '../../../codegen/select/selector.ts';

@@ -1,5 +1,5 @@
 /** Selects the leaves that are no integer constants. Each takes one instruction, which the allocator can repeat instead of spilling. */
-import { everyLaneIs } from '../../../codegen/select/leaves.ts';
+import { everyLaneIs } from '../../../codegen/select/constants.ts';
 import { MemoryFlag } from '../../../mir/memory.ts';
 import { Op } from '../../../mir/opcodes.ts';
 import type { Inst } from '../../../mir/operands.ts';

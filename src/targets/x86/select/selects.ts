@@ -1,6 +1,6 @@
 /** Selects `G_SELECT`: a conditional move for integers; for floats a minimum, a mask, or a branch around a move. */
 
-import { sameValue } from '../../../codegen/select/leaves.ts';
+import { sameValue } from '../../../codegen/select/constants.ts';
 import { inversePredicate, Op, Predicate, swappedPredicate } from '../../../mir/opcodes.ts';
 import { type Inst, type Reg, smallImm, smallImmValue } from '../../../mir/operands.ts';
 import { isScalarInt, Type } from '../../../mir/types.ts';

@@ -1,5 +1,5 @@
 /** Selects the integer vector operations that take several instructions, or whose best form depends on what is known of the lanes. */
-import { splatConstant } from '../../../codegen/select/leaves.ts';
+import { splatConstant } from '../../../codegen/select/constants.ts';
 import { InstFlag, Op, Predicate } from '../../../mir/opcodes.ts';
 import { type Inst, NO_REG, type Reg, smallImmValue } from '../../../mir/operands.ts';
 import { elementBits, Type } from '../../../mir/types.ts';

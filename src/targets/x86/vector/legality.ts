@@ -2,7 +2,7 @@
 
 import type { Rewriter } from '../../../codegen/legalize/rewriter.ts';
 import { Action, type Hook, type LegalityRules, replaced } from '../../../codegen/legalize/rules.ts';
-import { splatConstant } from '../../../codegen/select/leaves.ts';
+import { splatConstant } from '../../../codegen/select/constants.ts';
 import type { FeatureSet } from '../../../mc/features.ts';
 import { Op, Predicate } from '../../../mir/opcodes.ts';
 import type { Reg } from '../../../mir/operands.ts';

@@ -1,6 +1,6 @@
 /** Sends each vector operation that no pattern covers to its hook, and folds loads and constants into selected instructions. */
 
-import { everyLaneIs } from '../../../codegen/select/leaves.ts';
+import { everyLaneIs } from '../../../codegen/select/constants.ts';
 import { Trait } from '../../../mc/instructions.ts';
 import { memoryAlignment, memoryBytes, memoryPart } from '../../../mir/memory.ts';
 import { Op } from '../../../mir/opcodes.ts';

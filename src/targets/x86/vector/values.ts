@@ -1,5 +1,5 @@
 /** What can be read off the generic instructions that define a vector. */
-import { constantBytes as leafBytes, splatConstant } from '../../../codegen/select/leaves.ts';
+import { constantBytes as leafBytes, splatConstant } from '../../../codegen/select/constants.ts';
 import type { MachineFunction } from '../../../mir/function.ts';
 import { Op } from '../../../mir/opcodes.ts';
 import { type Inst, NO_REG, type Reg, smallImmValue } from '../../../mir/operands.ts';

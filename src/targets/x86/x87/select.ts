@@ -4,7 +4,7 @@
  * only for that operation goes to the stack directly, so that a whole expression stays there.
  */
 
-import { constantBytes } from '../../../codegen/select/leaves.ts';
+import { constantBytes } from '../../../codegen/select/constants.ts';
 import { memoryPart } from '../../../mir/memory.ts';
 import { Op } from '../../../mir/opcodes.ts';
 import { type Inst, NO_INST, type Reg, smallImm } from '../../../mir/operands.ts';

@@ -1,5 +1,5 @@
 /** Inline assembly's operands as x86 text. This file and the assembler behind it load only for a module that has assembly. */
-import { type AssemblyHost, ModuleAssembly, type OperandRequest } from '../../codegen/emit/assembly.ts';
+import { type AssemblyHost, ModuleAssembly, type OperandRequest } from '../../codegen/emit/inline-assembly.ts';
 import { McOperandKind } from '../../mc/inst.ts';
 import { withAddend } from '../../mc/printer.ts';
 import type { SymbolId } from '../../mc/symbols.ts';

@@ -1,5 +1,5 @@
 /** Inline assembly's operands as Arm text. This file and the assembler behind it load only for a module that has assembly. */
-import { type AssemblyHost, constantText, ModuleAssembly, type OperandRequest } from '../../codegen/emit/assembly.ts';
+import { type AssemblyHost, constantText, ModuleAssembly, type OperandRequest } from '../../codegen/emit/inline-assembly.ts';
 import { McOperandKind } from '../../mc/inst.ts';
 import { ArmReg, REGISTER_TABLES } from './generated/registers.ts';
 import { ArmAsmTarget } from './mc/parser.ts';

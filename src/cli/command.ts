@@ -31,6 +31,7 @@ export function parseArguments(command: Command, args: readonly string[]): boole
 export function withArgumentFiles(args: readonly string[]): string[] {
   return args.flatMap((arg) => {
     const bytes = /^@./.test(arg) ? readFileIfPresent(arg.slice(1)) : undefined;
+    if (bytes?.includes(0)) throw new CompileError(`'${arg.slice(1)}' is binary or UTF-16, and not text in UTF-8`);
     // Each line without the blanks at its end, if it has anything else.
     return bytes ? (new TextDecoder().decode(bytes).match(/.*\S/g) ?? []) : arg;
   });

@@ -30,7 +30,7 @@ export async function toySelector(description: string, { optimize = true, featur
     ['registers.ts', 'instructions.ts', 'intrinsics.ts', 'selection.ts'].map(load),
   );
   const no = () => false;
-  const hooks = { startFunction: no, selectBeforePatterns: no, selectAfterPatterns: no, refine: no, isCostly: no };
+  const hooks = { startFunction: no, selectBeforePatterns: no, selectAfterPatterns: no, isCostly: no };
   const toy = {
     registers: new RegisterInfo(REGISTER_TABLES),
     instructions: new InstructionInfo(INSTRUCTION_TABLES),

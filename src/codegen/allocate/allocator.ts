@@ -45,7 +45,7 @@ export class Allocator implements Pass {
     const { fn, subtarget } = context;
     const orders = this.orders.get(subtarget.registers, reserved);
     const checker = context.verify ? new AllocationChecker(fn, orders) : undefined;
-    homes.reset(subtarget.frames.stackAlignment);
+    homes.reset(subtarget.calls.stackAlignment);
     prepareValues(fn);
     if (isGreedy) {
       this.greedy ??= new GreedyAllocator(context, homes);

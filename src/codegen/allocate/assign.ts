@@ -102,7 +102,7 @@ export class Assigner {
     let hinted = false;
     for (let use = pieces.firstUse(piece); use < pieces.useLimit(piece) && !hinted; use++) hinted = isPhysical(uses.partner(use));
     if (!this.isLocal(piece)) this.globals.push(piece, this.lengthOf(piece) + (hinted ? HINTED : 0));
-    else if (hinted) this.globals.push(piece, this.rules.waves ? HINTED : 0);
+    else if (hinted) this.globals.push(piece, this.rules.hasManyRegisters ? HINTED : 0);
     else this.locals.push(piece);
   }
 

@@ -53,8 +53,7 @@ export class GreedyAllocator {
     flow.update();
     this.positions.number(fn, flow);
     this.occupancy.reset(orders.registers, this.positions.count * 2);
-    // A GPU has hundreds of units, and its frames survey the code themselves.
-    const listsUnits = !subtarget.allocation.waves;
+    const listsUnits = !subtarget.allocation.hasManyRegisters;
     liveness.compute(orders, listsUnits);
     this.webs.build(flow);
     pieces.build();

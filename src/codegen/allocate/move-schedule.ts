@@ -134,7 +134,7 @@ export class MoveSchedule implements MoveSite {
       cost += isVirtual(from) && !isRematerializable(fn, from) ? 2 : 1;
     }
     const probability = fn.graph.probability(edge);
-    if (!this.rules.waves && cost * (1 - probability) > 0.5 + probability * 2) return false;
+    if (!this.rules.hasCostlyBlocks && cost * (1 - probability) > 0.5 + probability * 2) return false;
     for (let move = this.latestMoves.get(point); move !== NO_MOVE; move = this.earlierMoves.get(move)) {
       occupancy.take(this.targets.get(move), end - 2, end, FIXED);
     }

@@ -21,6 +21,10 @@ export interface WaveRules {
 /** What the allocator asks of a target. */
 export interface AllocationRules {
   readonly waves?: WaveRules;
+  /** Hundreds of them: values that copies tie to one are placed first, and the frame finds the used ones itself. */
+  readonly hasManyRegisters?: boolean;
+  /** Whether moves go above a branch whenever they can, because a block on the edge costs more than a jump. */
+  readonly hasCostlyBlocks?: boolean;
   /** Whether code has `REG_SEQUENCE` and `REG_SPLIT`. The units of a tuple must then have consecutive numbers. */
   readonly hasTuples?: boolean;
   /** The class that holds all that a register of `regClass` can hold on this subtarget. */

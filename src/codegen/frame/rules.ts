@@ -5,7 +5,6 @@ import type { Context } from '../context.ts';
 
 /** How a target lays out and addresses its frames, and moves registers. */
 export interface FrameRules {
-  readonly stackAlignment: number;
   /**
    * The registers that the allocator must leave alone in the current function. The same answer is the same array.
    * Asked once the function is selected, when only spill slots are still to come.

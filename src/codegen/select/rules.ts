@@ -46,7 +46,7 @@ export interface SelectionHooks {
   /** Gets what no pattern matched. What it refuses too is an error, unless it is a cast that needs no instruction. */
   selectAfterPatterns(inst: Inst, opcode: number): boolean;
   /** Sees each target instruction before its leaves get registers. It may change it in place, if it leaves the use counts right. */
-  refine(inst: Inst, opcode: number): void;
+  refine?(inst: Inst, opcode: number): void;
   /** Whether a leaf costs enough to be worth sharing between its uses in a block. */
   isCostly(leaf: Inst): boolean;
 }

@@ -202,7 +202,7 @@ export class Selector {
   private finish(inst: Inst, opcode: number): void {
     if (opcode < FIRST_TARGET_OPCODE) return;
     if (this.fn.traits(inst) & Trait.Call) this.sharedLeaves.clear();
-    this.hooks.refine(inst, opcode);
+    this.hooks.refine?.(inst, opcode);
     this.constrainOperands(inst, this.subtarget.instructions.shape(this.fn.opcode(inst)));
   }
 

@@ -27,7 +27,7 @@ import { AAPCS_LISTS, INTEGER_ARGUMENTS, VECTOR_ARGUMENTS } from './variadic.ts'
 const RESULT_ADDRESS = A64Reg.X8 as number as Reg;
 const STATIC_CHAIN = A64Reg.X15 as number as Reg;
 const SLOT_BYTES = 8;
-const STACK_ALIGNMENT = 16;
+export const STACK_ALIGNMENT = 16;
 
 /** Indexes the result of `a64ClobberSets`. No set has X30: the call itself writes it, and the callee keeps it. */
 export const enum A64Clobbers {

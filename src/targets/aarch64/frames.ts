@@ -27,7 +27,7 @@ import { type FrameObject, type Inst, NO_REG, payloadOf, type Reg, smallImm, sma
 import { Cfi } from '../../object/frames.ts';
 import { alignTo } from '../../support/math.ts';
 import { AddressForm, accessLogBytes, fitsScaled, fitsUnscaled, PairForm, pairOpcode } from './accesses.ts';
-import { A64Clobbers } from './calling-conventions.ts';
+import { A64Clobbers, STACK_ALIGNMENT } from './calling-conventions.ts';
 import { A64 } from './generated/instructions.ts';
 import { A64Reg } from './generated/registers.ts';
 import { encodeLogicalImmediate } from './mc/operands.ts';
@@ -40,7 +40,6 @@ const BASE = A64Reg.X19 as number as Reg;
 const MAX_UNPROBED_BYTES = 1024;
 
 export class A64Frames implements FrameRules {
-  readonly stackAlignment = 16;
   readonly emitCopy = emitCopy;
   readonly emitSpill = emitSpill;
   readonly emitReload = emitReload;
@@ -64,7 +63,7 @@ export class A64Frames implements FrameRules {
     private readonly isApple: boolean,
   ) {
     const always = [SP, XZR, FP, SCRATCH, A64Reg.NZCV, ...(reservesX18 ? [A64Reg.X18] : [])] as Reg[];
-    this.anchors = new FrameAnchors(SP, FP, BASE, always, this.stackAlignment);
+    this.anchors = new FrameAnchors(SP, FP, BASE, always, STACK_ALIGNMENT);
     const generals = [LR, FP, ...registerRange(A64Reg.X19, A64Reg.X28), ...registerRange(A64Reg.X1, A64Reg.X15)];
     this.saveable = [...generals, ...registerRange(A64Reg.Q0, A64Reg.Q31)];
     this.marks = new Uint8Array(registers.unitCount);
@@ -77,7 +76,7 @@ export class A64Frames implements FrameRules {
   layOut(context: Context): void {
     const { fn } = context;
     const { frame } = fn;
-    const { stackAlignment, anchors } = this;
+    const { anchors } = this;
     anchors.choose(context);
     const keepsWholeVectors = fn.ownClobbers === A64Clobbers.PreserveAll;
     if (anchors.hasBasePointer) this.markUsed(context, BASE);
@@ -93,8 +92,8 @@ export class A64Frames implements FrameRules {
     }
     const vectors = toSave.filter((reg) => !isGeneral(reg));
     this.stored = keepsWholeVectors ? vectors.map((reg) => ({ reg, slot: frame.add(FrameKind.Spill, 16, 16) })) : [];
-    const start = outgoingArea(frame, stackAlignment);
-    const localBytes = alignTo(placeLocals(fn, start, anchors.localsByFramePointer), stackAlignment);
+    const start = outgoingArea(frame, STACK_ALIGNMENT);
+    const localBytes = alignTo(placeLocals(fn, start, anchors.localsByFramePointer), STACK_ALIGNMENT);
     this.probeBytes = localBytes + anchors.realignTo > MAX_UNPROBED_BYTES ? probeInterval(context) : 0;
     // The unwinder cannot follow the stack pointer through a loop of probes.
     anchors.hasFramePointer ||= this.probeBytes > 0;

@@ -90,7 +90,6 @@ function spareBanks(fn: MachineFunction): number {
 }
 
 export class GpuFrames implements FrameRules {
-  readonly stackAlignment = STACK_ALIGNMENT;
   readonly emitCopy = emitCopy;
   private readonly reservedByLimit = new Map<number, Reg[]>();
   // The current frame.

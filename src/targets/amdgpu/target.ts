@@ -42,6 +42,8 @@ const DATA_LAYOUT =
 
 function gpuAllocation(): AllocationRules {
   return {
+    hasManyRegisters: true,
+    hasCostlyBlocks: true,
     hasTuples: true,
     waves: {
       laneBanks: LANE_BANKS,

@@ -16,6 +16,8 @@ import { ArmReg } from './generated/registers.ts';
 import { CPSR, core, double, FPSCR, single } from './registers.ts';
 import { splitIntoUnits, Unit, type Units, unitBytes } from './value-splits.ts';
 
+export const STACK_ALIGNMENT = 8;
+
 const WORDS = [0, 1, 2, 3].map(core);
 const EVEN_WORDS = [core(0), core(2)];
 const SINGLES = times(16, (number) => single(number));
@@ -220,7 +222,7 @@ export function armCallRules(isHardFloat: boolean, hasNeon: boolean): CallRules 
   return {
     convention: (id) => conventions.get(id),
     variadic: variadicRules(),
-    stackAlignment: 8,
+    stackAlignment: STACK_ALIGNMENT,
     returnAddressBytes: 0,
     exceptionPointer: { reg: core(0), type: Type.S32 },
     exceptionSelector: { reg: core(1), type: Type.S32 },

@@ -26,6 +26,7 @@ import { Cfi } from '../../object/frames.ts';
 import { times } from '../../support/arrays.ts';
 import { alignTo, bitCount, log2, lowestBit } from '../../support/math.ts';
 import { Condition } from '../common/arm/conditions.ts';
+import { STACK_ALIGNMENT } from './calling-conventions.ts';
 import { Feature } from './generated/features.ts';
 import { Arm } from './generated/instructions.ts';
 import { ArmReg } from './generated/registers.ts';
@@ -42,7 +43,6 @@ const FIRST_SAVED_DOUBLE = 8;
 const RECORD_BYTES = 8;
 
 export class ArmFrames implements FrameRules {
-  readonly stackAlignment = 8;
   readonly emitCopy = emitArmCopy;
   readonly emitSpill = emitArmSpill;
   readonly emitReload = emitArmReload;
@@ -67,7 +67,7 @@ export class ArmFrames implements FrameRules {
     const never = [SP, PC, CPSR, FPSCR];
     if (features.has(Feature.ReserveR9)) never.push(core(9));
     if (!features.has(Feature.D32)) for (let number = 16; number < 32; number++) never.push(double(number));
-    this.anchors = new FrameAnchors(SP, FP, BASE, never, this.stackAlignment);
+    this.anchors = new FrameAnchors(SP, FP, BASE, never, STACK_ALIGNMENT);
     this.marks = new Uint8Array(registers.unitCount);
   }
 
@@ -78,19 +78,19 @@ export class ArmFrames implements FrameRules {
   layOut(context: Context): void {
     const { fn } = context;
     const { frame } = fn;
-    const { stackAlignment, anchors } = this;
+    const { anchors } = this;
     anchors.choose(context);
-    const start = outgoingArea(frame, stackAlignment);
+    const start = outgoingArea(frame, STACK_ALIGNMENT);
     const size = placeLocals(fn, start, anchors.localsByFramePointer);
     const interval = probeInterval(context);
     this.probeBytes = size + anchors.realignTo >= interval ? interval : 0;
 
-    this.above = alignTo(bytesBelowArguments(frame), stackAlignment);
+    this.above = alignTo(bytesBelowArguments(frame), STACK_ALIGNMENT);
     const singles = registersToSave(fn, SAVED_SINGLES, this.marks);
     this.doubleCount = singles.length === 0 ? 0 : ((singles[singles.length - 1] - SAVED_SINGLES[0]) >> 1) + 1;
     this.pushed = this.chooseCoreRegisters(fn);
     this.pushDepth = this.above + 4 * bitCount(this.pushed) + 8 * this.doubleCount;
-    this.localsDepth = alignTo(this.pushDepth + size, stackAlignment);
+    this.localsDepth = alignTo(this.pushDepth + size, STACK_ALIGNMENT);
     anchors.settle(fn, this.above + RECORD_BYTES, this.localsDepth);
   }
 

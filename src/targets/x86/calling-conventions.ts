@@ -15,6 +15,8 @@ import { physical, sized } from './registers.ts';
 import { splitValue } from './value-splits.ts';
 import { INTEGER_ARGUMENTS, SYSTEM_V_LISTS, VECTOR_ARGUMENTS } from './variadic.ts';
 
+export const STACK_ALIGNMENT = 16;
+
 const INTEGER_RESULTS = [X86Reg.RAX, X86Reg.RDX, X86Reg.RCX] as number[] as Reg[];
 export const X87_RESULTS = [X86Reg.ST0, X86Reg.ST1] as number[] as Reg[];
 const RAX = physical(X86Reg.RAX);
@@ -165,7 +167,7 @@ export function x86CallRules(features: FeatureSet): CallRules {
   return {
     convention: (id) => conventions.get(id),
     variadic: SYSTEM_V_LISTS,
-    stackAlignment: 16,
+    stackAlignment: STACK_ALIGNMENT,
     returnAddressBytes: 8,
     exceptionPointer: { reg: RAX, type: Type.S64 },
     exceptionSelector: { reg: physical(X86Reg.EDX), type: Type.S32 },

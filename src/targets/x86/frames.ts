@@ -26,6 +26,7 @@ import { Op } from '../../mir/opcodes.ts';
 import { blockOperand, type FrameObject, type Inst, payloadOf, type Reg, smallImm } from '../../mir/operands.ts';
 import { Cfi } from '../../object/frames.ts';
 import { alignTo } from '../../support/math.ts';
+import { STACK_ALIGNMENT } from './calling-conventions.ts';
 import { Condition } from './conditions.ts';
 import { X86 } from './generated/instructions.ts';
 import { X86Class, X86Reg } from './generated/registers.ts';
@@ -65,7 +66,6 @@ const OPCODES_32 = {
 };
 
 export class X86Frames implements FrameRules {
-  readonly stackAlignment = 16;
   readonly emitCopy = emitCopy;
   readonly emitSpill = emitSpill;
   readonly emitReload = emitReload;
@@ -107,7 +107,7 @@ export class X86Frames implements FrameRules {
       X86Reg.GS,
       ...registers.classTable(X86Class.RST as number as RegClass).members,
     ];
-    this.anchors = new FrameAnchors(this.sp, this.bp, this.base, always as Reg[], this.stackAlignment, true);
+    this.anchors = new FrameAnchors(this.sp, this.bp, this.base, always as Reg[], STACK_ALIGNMENT, true);
     this.saveable = [...generals, ...vectors].filter(exists);
     this.marks = new Uint8Array(registers.unitCount);
   }
@@ -119,7 +119,7 @@ export class X86Frames implements FrameRules {
   layOut(context: Context): void {
     const { fn } = context;
     const { frame } = fn;
-    const { word, stackAlignment, anchors } = this;
+    const { word, anchors } = this;
     anchors.choose(context);
     this.probeBytes = probeInterval(context);
     if (anchors.hasBasePointer) frame.usedUnits.push(this.registers.firstUnit(this.base));
@@ -132,9 +132,9 @@ export class X86Frames implements FrameRules {
     this.pushDepth = framePointerDepth + this.pushed.length * word;
 
     const movesStack = makesCalls(fn) || frame.hasDynamicAllocation;
-    const start = outgoingArea(frame, stackAlignment);
+    const start = outgoingArea(frame, STACK_ALIGNMENT);
     const size = placeLocals(fn, start, anchors.localsByFramePointer);
-    const alignment = movesStack ? stackAlignment : Math.max(word, Math.min(localAlignment(frame), stackAlignment));
+    const alignment = movesStack ? STACK_ALIGNMENT : Math.max(word, Math.min(localAlignment(frame), STACK_ALIGNMENT));
     const localsDepth = alignTo(this.pushDepth + size, alignment);
     const hasRedZone = this.is64Bit && !movesStack && anchors.realignTo === 0 && !context.attributes.has(Attr.NoRedZone);
     this.allocated = Math.max(0, localsDepth - this.pushDepth - (hasRedZone ? RED_ZONE_BYTES : 0));

@@ -74,8 +74,6 @@ export class A64Hooks implements SelectionHooks {
     this.addresses.startFunction();
   }
 
-  refine(): void {}
-
   isCostly(leaf: Inst): boolean {
     return this.fn.opcode(leaf) !== Op.G_IMPLICIT_DEF;
   }

@@ -55,8 +55,6 @@ export class ArmHooks implements SelectionHooks {
     this.memory.startFunction();
   }
 
-  refine(): void {}
-
   isCostly(leaf: Inst): boolean {
     return this.selector.fn.opcode(leaf) !== Op.G_IMPLICIT_DEF;
   }

@@ -8,7 +8,7 @@ import { Op } from '../../../mir/opcodes.ts';
 import { type Inst, isVirtual, NO_INST, type Reg } from '../../../mir/operands.ts';
 import { elementType, isVector, laneCount, type Type, vectorOfSize } from '../../../mir/types.ts';
 import { times } from '../../../support/arrays.ts';
-import { Lane, lanesRead, type Mask, maskOf } from '../vector/masks.ts';
+import { Lane, lanesRead, type Mask } from '../vector/masks.ts';
 import { shuffleLanes, sourceOf, withoutCasts } from '../vector/values.ts';
 
 /** How far back to look for an instruction that has taken the same vector apart. */
@@ -165,6 +165,6 @@ function gatherHalf(rewriter: Rewriter, sources: readonly Reg[], lanes: Mask): R
   };
   const read = halvesRead(lanes);
   if (read.length <= 2) return fromPair(...read);
-  const blend = maskOf(count, (at) => (lanes[at] < 0 ? Lane.Undefined : lanes[at] < 2 * count ? at : count + at));
+  const blend = times(count, (at) => (lanes[at] < 0 ? Lane.Undefined : lanes[at] < 2 * count ? at : count + at));
   return rewriter.shuffle(fromPair(0, 1), fromPair(2, 3), blend);
 }

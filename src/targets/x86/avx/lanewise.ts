@@ -4,12 +4,13 @@ import type { MachineFunction } from '../../../mir/function.ts';
 import { Op, Predicate } from '../../../mir/opcodes.ts';
 import { type Inst, NO_REG, type Reg, smallImmValue } from '../../../mir/operands.ts';
 import { elementBits, isFloat, laneCount, sizeInBits, Type } from '../../../mir/types.ts';
+import { times } from '../../../support/arrays.ts';
 import { log2 } from '../../../support/math.ts';
 import { Feature } from '../generated/features.ts';
 import { X86 } from '../generated/instructions.ts';
 import { SHIFTS_BY_REGISTER, selectMultiply, selectMultiplyHigh, selectShift, selectTruncation } from '../vector/arithmetic.ts';
 import { VectorEmitter } from '../vector/emitter.ts';
-import { Lane, maskOf, selector } from '../vector/masks.ts';
+import { Lane, selector } from '../vector/masks.ts';
 import { sourceOf, splatLane } from '../vector/values.ts';
 import { longTwin, NO_TWIN } from './twins.ts';
 
@@ -102,7 +103,7 @@ export class Lanewise {
         return out.emit(EQUAL[log], [least, fn.reg(inst, 2)]);
       }
       case Op.G_FNEG:
-        return out.emit(X86.XORPSrr, [a, out.constant(maskOf(1 << log, (at) => (at + 1 === 1 << log ? 0x80 : 0)))]);
+        return out.emit(X86.XORPSrr, [a, out.constant(times(1 << log, (at) => (at + 1 === 1 << log ? 0x80 : 0)))]);
       case Op.G_SHL:
       case Op.G_LSHR:
       case Op.G_ASHR:
@@ -117,7 +118,7 @@ export class Lanewise {
 
   private wideValueOf(inst: Inst, opcode: Op, log: number): Reg {
     const { fn, wide } = this;
-    const sources = maskOf(fn.operandCount(inst) - 1, (index) => fn.reg(inst, index + 1)) as Reg[];
+    const sources = times(fn.operandCount(inst) - 1, (index) => fn.reg(inst, index + 1)) as Reg[];
     const plain = PLAIN[opcode]?.[log];
     if (plain !== undefined) return wide.emit(plain, sources);
     if (opcode in ROUNDINGS) return wide.emit(log === 2 ? X86.ROUNDPSri : X86.ROUNDPDri, sources, ROUNDINGS[opcode]);
@@ -155,7 +156,7 @@ export class Lanewise {
     // Words, all by the same amount.
     const lane = splatLane(fn, amount);
     const count = laneCount(Type.V8S16);
-    const mask = maskOf(count, (at) => (at === 0 ? lane % count : at < 4 ? Lane.Zero : Lane.Undefined));
+    const mask = times(count, (at) => (at === 0 ? lane % count : at < 4 ? Lane.Zero : Lane.Undefined));
     return out.emit(SHIFTS_BY_REGISTER[row][0], [value, narrow.shuffle(mask, lane < count ? amount : this.highHalf(amount))]);
   }
 

@@ -6,9 +6,9 @@ import type { FeatureSet } from '../../../mc/features.ts';
 import { Op, Predicate } from '../../../mir/opcodes.ts';
 import type { Reg } from '../../../mir/operands.ts';
 import { laneCount, Type } from '../../../mir/types.ts';
+import { times } from '../../../support/arrays.ts';
 import { Feature } from '../generated/features.ts';
 import { legalizeShift, VECTORS, WIDE_VECTORS } from '../vector/legality.ts';
-import { maskOf } from '../vector/masks.ts';
 import {
   buildByHalves,
   byHalves,
@@ -90,7 +90,7 @@ function addFloatRules(rules: LegalityRules): void {
   rules.legal([Op.G_FNEG], ALL_FLOATS);
   rules.limitPredicates(
     ALL_FLOATS,
-    maskOf(Predicate.UNE, (index) => Predicate.OEQ + index),
+    times(Predicate.UNE, (index) => Predicate.OEQ + index),
   );
 
   rules.set(fromQuadwords, [Op.G_UITOFP], [Type.V4F64], [Type.V4S64]);

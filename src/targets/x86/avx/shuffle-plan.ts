@@ -4,8 +4,10 @@
  * Most of AVX2's shuffles keep each byte in its half. So one that crosses moves halves or quadwords across, before or after a shuffle
  * that does not. A step may have an SSE opcode, which stands for its 256-bit twin.
  */
+
+import { times } from '../../../support/arrays.ts';
 import { X86 } from '../generated/instructions.ts';
-import { agrees, VECTOR_BYTES as HALF, inLanes, Lane, lanesRead, type Mask, maskOf, only, selector } from '../vector/masks.ts';
+import { agrees, VECTOR_BYTES as HALF, inLanes, Lane, lanesRead, type Mask, only, selector } from '../vector/masks.ts';
 import { ShufflePlanner } from '../vector/shuffle-plan.ts';
 import { cheapest, constant, FIRST, SECOND, Source, type Step, step, ZERO } from '../vector/steps.ts';
 import { longTwin, NO_TWIN } from './twins.ts';
@@ -77,7 +79,7 @@ export class WideShufflePlanner {
   /** Where both halves are shuffled alike. */
   private repeated(mask: Mask, a: Step, b: Step): Step | undefined {
     const narrowed = mask.map((byte) => (byte < 0 ? byte : (byte % HALF) + (isSecond(byte) ? HALF : 0)));
-    const common = maskOf(HALF, (at) => (narrowed[at] === Lane.Undefined ? narrowed[at + HALF] : narrowed[at]));
+    const common = times(HALF, (at) => (narrowed[at] === Lane.Undefined ? narrowed[at + HALF] : narrowed[at]));
     if (!agrees(narrowed, (at) => common[at % HALF])) return undefined;
     const plan = this.narrow.plan(common, a, b);
     const hasTwins = (part: Step): boolean =>
@@ -147,7 +149,7 @@ function permutation(mask: Mask, a: Step): Step | undefined {
   const qwords = inLanes(mask, 8);
   if (qwords) return step(X86.VPERMQYri, [a], selector(qwords), CROSSING);
   const dwords = inLanes(mask, 4);
-  const indexes = dwords && maskOf(WIDE_BYTES, (at) => (at % 4 === 0 ? Math.max(dwords[at / 4], 0) : 0));
+  const indexes = dwords && times(WIDE_BYTES, (at) => (at % 4 === 0 ? Math.max(dwords[at / 4], 0) : 0));
   return indexes && step(X86.VPERMDYrr, [constant(indexes), a], undefined, CROSSING);
 }
 

@@ -11,14 +11,13 @@ import { isScalarInt, isVector, sizeInBits, sizeInBytes, Type } from '../../../m
 import { times } from '../../../support/arrays.ts';
 import { CompileError } from '../../../support/diagnostics.ts';
 import { alignTo } from '../../../support/math.ts';
-import { assignResults, integerRegisterType, integerResult, X86Clobbers, X87_RESULTS } from '../calling-conventions.ts';
+import { assignResults, integerRegisterType, integerResult, STACK_ALIGNMENT, X86Clobbers, X87_RESULTS } from '../calling-conventions.ts';
 import { X86Reg } from '../generated/registers.ts';
 import { sized } from '../registers.ts';
 import { splitValue } from '../value-splits.ts';
 import { VECTOR_ARGUMENTS } from '../variadic.ts';
 
 const WORD = 4;
-const STACK_ALIGNMENT = 16;
 /** By their 64-bit names, from which `sized` takes a view. */
 const [AX, CX, DX] = [X86Reg.RAX, X86Reg.RCX, X86Reg.RDX] as number[] as Reg[];
 const SSE_ARGUMENTS = VECTOR_ARGUMENTS.slice(0, 3);

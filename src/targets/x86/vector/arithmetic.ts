@@ -3,12 +3,13 @@ import { splatConstant } from '../../../codegen/select/constants.ts';
 import { InstFlag, Op, Predicate } from '../../../mir/opcodes.ts';
 import { type Inst, NO_REG, type Reg, smallImmValue } from '../../../mir/operands.ts';
 import { elementBits, Type } from '../../../mir/types.ts';
+import { times } from '../../../support/arrays.ts';
 import { isPowerOfTwo, log2 } from '../../../support/math.ts';
 import { Feature } from '../generated/features.ts';
 import { X86 } from '../generated/instructions.ts';
 import type { VectorEmitter } from './emitter.ts';
 import { laneAtBottom } from './lanes.ts';
-import { Lane, maskOf, VECTOR_BYTES } from './masks.ts';
+import { Lane, VECTOR_BYTES } from './masks.ts';
 import { activeBits, sourceOf, splatLane } from './values.ts';
 
 /** By opcode from `G_SHL`, then by lanes of 2, 4 and 8 bytes. */
@@ -44,7 +45,7 @@ export function selectMultiply(out: VectorEmitter, inst: Inst): Reg {
   switch (elementBits(fn.type(a))) {
     case 8: {
       const evens = out.keepLow(out.emit(X86.PMULLWrr, [a, b]), 2, 1);
-      const highBytes = out.constant(maskOf(VECTOR_BYTES, (at) => (at & 1 ? 0xff : 0)));
+      const highBytes = out.constant(times(VECTOR_BYTES, (at) => (at & 1 ? 0xff : 0)));
       const odds = out.emit(X86.PMULLWrr, [out.emit(X86.PSRLWri, [a], 8), out.emit(X86.PANDrr, [b, highBytes])]);
       return out.emit(X86.PORrr, [evens, odds]);
     }

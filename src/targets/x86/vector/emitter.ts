@@ -9,9 +9,10 @@ import type { MachineFunction } from '../../../mir/function.ts';
 import { Op } from '../../../mir/opcodes.ts';
 import { type Reg, smallImm } from '../../../mir/operands.ts';
 import { isFloat, laneCount, Type } from '../../../mir/types.ts';
+import { times } from '../../../support/arrays.ts';
 import { Feature } from '../generated/features.ts';
 import { X86 } from '../generated/instructions.ts';
-import { inBytes, type Mask, maskOf, VECTOR_BYTES } from './masks.ts';
+import { inBytes, type Mask, VECTOR_BYTES } from './masks.ts';
 import { ShufflePlanner } from './shuffle-plan.ts';
 import { Source, type Step } from './steps.ts';
 
@@ -63,7 +64,7 @@ export class VectorEmitter {
 
   /** Keeps the lowest `used` bytes of each lane of `size` bytes. */
   keepLow(value: Reg, size: number, used: number): Reg {
-    return this.emit(X86.PANDrr, [value, this.constant(maskOf(VECTOR_BYTES, (at) => (at % size < used ? 0xff : 0)))]);
+    return this.emit(X86.PANDrr, [value, this.constant(times(VECTOR_BYTES, (at) => (at % size < used ? 0xff : 0)))]);
   }
 
   /** The lanes may be of any size. */

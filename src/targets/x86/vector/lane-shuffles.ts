@@ -1,6 +1,8 @@
 /** Plans for shuffles of whole doublewords and words, which SSE2 does with immediates. */
+
+import { times } from '../../../support/arrays.ts';
 import { X86 } from '../generated/instructions.ts';
-import { agrees, Lane, lanesRead, type Mask, maskOf, only, selector } from './masks.ts';
+import { agrees, Lane, lanesRead, type Mask, only, selector } from './masks.ts';
 import { cheapest, type Step, step } from './steps.ts';
 
 /** At most two instructions, since shufps takes any two lanes of its first source and then any two of its second. */
@@ -34,7 +36,7 @@ export function halvesApart(words: Mask, a: Step): Step | undefined {
 /** Any shuffle of one input's words: pairs them up within their halves, moves the pairs across, and orders each half. */
 export function wordShuffle(words: Mask, a: Step): Step {
   const wanted = [lanesRead(words.slice(0, 4)), lanesRead(words.slice(4))];
-  const asTheyAre = maskOf(8, (at) => at);
+  const asTheyAre = times(8, (at) => at);
   const direct = viaDwords(words, wanted, asTheyAre, a);
   if (direct && direct.cost - a.cost <= 4) return direct;
   const choices = [pairedAsInResult(words), pairedByDestination(wanted)];
@@ -59,7 +61,7 @@ export function wordShuffle(words: Mask, a: Step): Step {
 /** `paired` is an order of the words that keeps each in its half. Undefined if a half of the result then needs three pairs. */
 function viaDwords(words: Mask, wanted: readonly Mask[], paired: Mask, a: Step): Step | undefined {
   // As sets of words, with a bit for each.
-  const pairs = maskOf(4, (dword) => wordSet([paired[2 * dword], paired[2 * dword + 1]]));
+  const pairs = times(4, (dword) => wordSet([paired[2 * dword], paired[2 * dword + 1]]));
   const dwords: number[] = [];
   for (const half of [0, 1]) {
     const needed = wordSet(wanted[half]);
@@ -75,7 +77,7 @@ function viaDwords(words: Mask, wanted: readonly Mask[], paired: Mask, a: Step):
     if (chosen < 0) return undefined;
     dwords.push(chosen & 3, chosen >> 2);
   }
-  const moved = maskOf(8, (at) => paired[2 * dwords[at >> 1] + (at & 1)]);
+  const moved = times(8, (at) => paired[2 * dwords[at >> 1] + (at & 1)]);
   const rest = words.map((word, at) => (word < 0 ? word : moved[at] === word ? at : moved.indexOf(word, at & 4)));
   return halvesApart(rest, step(X86.PSHUFDri, [halvesApart(paired, a) as Step], selector(dwords)));
 }
@@ -106,7 +108,7 @@ function pairedByDestination(wanted: readonly Mask[]): Mask {
   return [0, 1].flatMap((half) => {
     const [fewer, more] = wanted.map((words) => words.filter((word) => word >> 2 === half)).sort((x, y) => x.length - y.length);
     const order = more.length <= 2 ? [fewer[0], fewer[1], ...more] : [...new Set([...fewer, ...more])];
-    return maskOf(4, (at) => order[at] ?? Lane.Undefined);
+    return times(4, (at) => order[at] ?? Lane.Undefined);
   });
 }
 

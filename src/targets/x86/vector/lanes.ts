@@ -8,7 +8,7 @@ import { elementBits, isFloat, laneCount, sizeInBits, Type } from '../../../mir/
 import { times } from '../../../support/arrays.ts';
 import { X86 } from '../generated/instructions.ts';
 import type { VectorEmitter } from './emitter.ts';
-import { inBytes, inLanes, Lane, type Mask, maskOf, VECTOR_BYTES } from './masks.ts';
+import { inBytes, inLanes, Lane, type Mask, VECTOR_BYTES } from './masks.ts';
 import { constantBytes, definedOrNone, putLane, shuffleLanes, sourceOf, withoutCasts } from './values.ts';
 
 /** A mask of bytes over any number of inputs: byte `n` is in `inputs[n >> 4]`. */
@@ -76,7 +76,7 @@ export function selectShuffle(out: VectorEmitter, inst: Inst): Reg {
 export function laneAtBottom(out: VectorEmitter, vector: Reg, size: number, lane: number, rest = Lane.Undefined): Reg {
   return emitGather(out, {
     inputs: [vector],
-    mask: maskOf(VECTOR_BYTES, (at) => (at < size ? lane * size + at : at < 8 ? rest : Lane.Undefined)),
+    mask: times(VECTOR_BYTES, (at) => (at < size ? lane * size + at : at < 8 ? rest : Lane.Undefined)),
   });
 }
 
@@ -195,7 +195,7 @@ function joined(out: VectorEmitter, scalars: readonly Reg[], size: number): Reg 
   if (high === NO_REG) return low;
   const count = VECTOR_BYTES / size;
   const lane = (at: number): number => (!scalars[at] ? Lane.Undefined : at < half ? at : count + at - half);
-  return out.shuffle(maskOf(count, lane), low || high, high);
+  return out.shuffle(times(count, lane), low || high, high);
 }
 
 function insertAll(out: VectorEmitter, base: Reg, scalars: readonly Reg[], opcode: X86): Reg {

@@ -7,8 +7,8 @@ import type { FeatureSet } from '../../../mc/features.ts';
 import { Op, Predicate } from '../../../mir/opcodes.ts';
 import type { Reg } from '../../../mir/operands.ts';
 import { elementBits, laneCount, sizeInBits, Type, vectorOfSize } from '../../../mir/types.ts';
+import { times } from '../../../support/arrays.ts';
 import { Feature } from '../generated/features.ts';
-import { maskOf } from './masks.ts';
 import { splatLane } from './values.ts';
 
 const INTEGERS = [Type.V16S8, Type.V8S16, Type.V4S32, Type.V2S64];
@@ -89,7 +89,7 @@ function signedShift(rewriter: Rewriter, value: Reg, amount: Reg): Reg {
       rewriter.shuffle(
         signs,
         signs,
-        maskOf(2 * laneCount(type), (lane) => lane | 1),
+        times(2 * laneCount(type), (lane) => lane | 1),
       ),
     );
   }
@@ -112,7 +112,7 @@ function shiftEachLane(rewriter: Rewriter, opcode: Op, value: Reg, amount: Reg, 
   const { fn, builder } = rewriter;
   const type = fn.type(value);
   const count = laneCount(type);
-  const firstAlike = maskOf(count, (lane) => amounts?.indexOf(amounts[lane]) ?? lane);
+  const firstAlike = times(count, (lane) => amounts?.indexOf(amounts[lane]) ?? lane);
   let result = builder.undef(type);
   for (const lane of new Set(firstAlike)) {
     const uniform = amounts ? builder.bigConstant(type, amounts[lane]) : rewriter.shuffle(amount, amount, new Array(count).fill(lane));

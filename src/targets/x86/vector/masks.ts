@@ -1,4 +1,5 @@
 /** Shuffle masks. Entry `i` says which lane of two concatenated inputs goes to lane `i` of the result. */
+import { times } from '../../../support/arrays.ts';
 
 export type Mask = readonly number[];
 
@@ -9,17 +10,11 @@ export const enum Lane {
 
 export const VECTOR_BYTES = 16;
 
-export function maskOf(length: number, lane: (index: number) => number): Mask {
-  const mask: number[] = [];
-  for (let index = 0; index < length; index++) mask.push(lane(index));
-  return mask;
-}
-
 /** The same shuffle, with an entry for each byte. */
 export function inBytes(mask: Mask, length = VECTOR_BYTES): Mask {
   const size = length / mask.length;
   if (size === 1) return mask;
-  return maskOf(length, (at) => {
+  return times(length, (at) => {
     const lane = mask[Math.floor(at / size)];
     return lane < 0 ? lane : lane * size + (at % size);
   });

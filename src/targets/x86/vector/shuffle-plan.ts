@@ -5,9 +5,11 @@
  * leads to masks with wider lanes, fewer inputs, fewer zeros or lower indexes, so the search ends. It runs before V8 has
  * optimised it, so a way is not tried where another is known to be as cheap.
  */
+
+import { times } from '../../../support/arrays.ts';
 import { X86 } from '../generated/instructions.ts';
 import { dwordShuffle, halvesApart, insertWord, wordShuffle } from './lane-shuffles.ts';
-import { agrees, inBytes, inLanes, Lane, lanesRead, type Mask, maskOf, only, selector, VECTOR_BYTES } from './masks.ts';
+import { agrees, inBytes, inLanes, Lane, lanesRead, type Mask, only, selector, VECTOR_BYTES } from './masks.ts';
 import { cheapest, constant, FIRST, SECOND, type Step, step, ZERO } from './steps.ts';
 
 /** By the logarithm of the lane size. */
@@ -204,7 +206,7 @@ export class ShufflePlanner {
       return inLanes(doubled, 2) && this.plan(doubled, step(opcodes[0], [a, a]));
     }
     const joined = (log: number): Step => {
-      const order = maskOf(VECTOR_BYTES, (at) => unpackedFrom(at, log, half));
+      const order = times(VECTOR_BYTES, (at) => unpackedFrom(at, log, half));
       const rest = mask.map((byte) => (byte < 0 ? byte : order.indexOf(byte)));
       return this.plan(rest, step(opcodes[log], [a, b]));
     };
@@ -228,7 +230,7 @@ export class ShufflePlanner {
       for (const from of [0, 1]) {
         const part = only(mask, (byte, at) => (at & 1) === to && (byte & 1) === from, Lane.Zero);
         if (lanesRead(part).length === 0) continue;
-        const words = maskOf(8, (word) => (part[2 * word + to] < 0 ? Lane.Undefined : part[2 * word + to] >> 1));
+        const words = times(8, (word) => (part[2 * word + to] < 0 ? Lane.Undefined : part[2 * word + to] >> 1));
         const moved = this.plan(inBytes(words), a);
         const shifted = from === to ? moved : step(to ? X86.PSLLWri : X86.PSRLWri, [moved], 8);
         const isClear = part.every((byte, at) => byte !== Lane.Zero || (from !== to && (at & 1) !== to));
@@ -313,5 +315,5 @@ function byteShuffle(mask: Mask, a: Step): Step {
 
 /** The even or the odd bytes, each zero-extended to its word. */
 function lowBytes(a: Step, parity: number): Step {
-  return parity ? step(X86.PSRLWri, [a], 8) : step(X86.PANDrr, [a, constant(maskOf(VECTOR_BYTES, (at) => (at & 1 ? 0 : 0xff)))]);
+  return parity ? step(X86.PSRLWri, [a], 8) : step(X86.PANDrr, [a, constant(times(VECTOR_BYTES, (at) => (at & 1 ? 0 : 0xff)))]);
 }

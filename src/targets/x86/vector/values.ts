@@ -4,7 +4,8 @@ import type { MachineFunction } from '../../../mir/function.ts';
 import { Op } from '../../../mir/opcodes.ts';
 import { type Inst, NO_REG, type Reg, smallImmValue } from '../../../mir/operands.ts';
 import { elementBits, isVector, sizeInBytes } from '../../../mir/types.ts';
-import { inBytes, Lane, lanesRead, type Mask, maskOf, VECTOR_BYTES } from './masks.ts';
+import { times } from '../../../support/arrays.ts';
+import { inBytes, Lane, lanesRead, type Mask, VECTOR_BYTES } from './masks.ts';
 
 const MAX_DEPTH = 6;
 
@@ -20,7 +21,7 @@ export function sourceOf(fn: MachineFunction, value: Reg, index: number): Reg {
 }
 
 export function shuffleLanes(fn: MachineFunction, shuffle: Inst): Mask {
-  return maskOf(fn.operandCount(shuffle) - 3, (lane) => smallImmValue(fn.operand(shuffle, 3 + lane)));
+  return times(fn.operandCount(shuffle) - 3, (lane) => smallImmValue(fn.operand(shuffle, 3 + lane)));
 }
 
 /** The bytes of a constant vector or floating-point number, padded to a register's size. */
@@ -43,7 +44,7 @@ export function splatLane(fn: MachineFunction, value: Reg): number {
   let lanes: Mask = [];
   if (fn.opcode(inst) === Op.G_SHUFFLE_VECTOR) lanes = shuffleLanes(fn, inst);
   else if (fn.opcode(inst) === Op.G_BUILD_VECTOR) {
-    lanes = maskOf(fn.operandCount(inst) - 1, (lane) => definedOrNone(fn, sourceOf(fn, value, lane + 1)) || Lane.Undefined);
+    lanes = times(fn.operandCount(inst) - 1, (lane) => definedOrNone(fn, sourceOf(fn, value, lane + 1)) || Lane.Undefined);
   }
   return lanesRead(lanes).length === 1 ? lanes.findIndex((lane) => lane >= 0) : -1;
 }
@@ -57,7 +58,7 @@ export function activeBits(fn: MachineFunction, value: Reg, size: number, depth 
   const all = 8 * size;
   const length = Math.max(VECTOR_BYTES, sizeInBytes(fn.type(value)));
   const highest = (bitsAt: (at: number) => number): number =>
-    Math.max(...maskOf(length, (at) => bitsAt(at) && 8 * (at % size) + bitsAt(at)));
+    Math.max(...times(length, (at) => bitsAt(at) && 8 * (at % size) + bitsAt(at)));
   const bytes = constantBytes(fn, value);
   if (bytes) return highest((at) => 32 - Math.clz32(bytes[at]));
   if (depth === MAX_DEPTH) return all;

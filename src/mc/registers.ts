@@ -119,6 +119,17 @@ export class RegisterInfo {
     return (this.constrained[key] - 2) as RegClass;
   }
 
+  /** The class of the same width with the most members, among them all of this one's. Some may be the assembler's alone. */
+  largestAround(regClass: RegClass): RegClass {
+    const { members, spillBytes } = this.classes[regClass];
+    let largest = regClass;
+    for (const [index, other] of this.classes.entries()) {
+      const isLarger = other.spillBytes === spillBytes && other.members.length > this.classes[largest].members.length;
+      if (isLarger && members.every((member) => other.members.includes(member))) largest = index as RegClass;
+    }
+    return largest;
+  }
+
   private buildViews(regClass: RegClass): Int32Array {
     const byUnit = new Int32Array(this.unitCount);
     const { members } = this.classes[regClass];

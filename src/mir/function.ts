@@ -147,6 +147,14 @@ export class MachineFunction extends Code {
     return this.opcodeTraits[this.opcode(inst)];
   }
 
+  /** The first instruction from `start` on that is neither a phi nor a copy from a physical register. */
+  pastArrivals(start: Inst): Inst {
+    let inst = start;
+    while (this.opcode(inst) === Op.PHI || (this.opcode(inst) === Op.COPY && isPhysical(this.operand(inst, 1))))
+      inst = this.instAfter(inst);
+    return inst;
+  }
+
   /** The operand constraints of a target instruction or inline assembly; undefined for a generic instruction. */
   shape(inst: Inst): Shape | undefined {
     return this.opcodeShapes[this.opcode(inst)] ?? this.ownShape(inst);

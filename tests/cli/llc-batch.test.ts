@@ -34,6 +34,12 @@ test('arguments can come from a file', () => {
   expect(readdirSync(folder).filter((name) => name.endsWith('.o'))).toEqual(['a.o', 'b.o']);
 });
 
+test('an argument file in UTF-16 is named as the cause', () => {
+  const { folder, llc } = workshop();
+  writeFileSync(join(folder, 'flags'), '\ufeffa.ll\r\n', 'utf16le');
+  expect(llc(['@flags']).stderr).toContain("'flags' is binary or UTF-16");
+});
+
 test.each([
   ['a.ll b.ll -o c.s', "'-o' takes one input"],
   ['a.ll -', 'standard input cannot be one of several inputs'],

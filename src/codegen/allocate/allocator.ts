@@ -46,7 +46,7 @@ export class Allocator implements Pass {
     const orders = this.orders.get(subtarget.registers, reserved);
     const checker = context.verify ? new AllocationChecker(fn, orders) : undefined;
     homes.reset(subtarget.calls.stackAlignment);
-    prepareValues(fn);
+    prepareValues(context);
     if (isGreedy) {
       this.greedy ??= new GreedyAllocator(context, homes);
       this.greedy.allocate(orders);

@@ -32,6 +32,7 @@ import type { Homes } from './homes.ts';
 import type { AllocationOrders } from './orders.ts';
 import { type MoveSite, ParallelMove } from './parallel-move.ts';
 import type { AllocationRules } from './rules.ts';
+import { standInForSource } from './stand-ins.ts';
 import { isRematerializable, operandIn } from './values.ts';
 
 /** Holds a unit that the code names itself, and reads later. */
@@ -54,6 +55,8 @@ export class FastAllocator implements MoveSite {
   private places = newTable(Int32Array, 4);
   private stored = newTable(Uint8Array, 4);
   private inst = NO_INST;
+  /** Where the walk goes on. */
+  private next = NO_INST;
   /** Claims for the results of the instruction in hand are `step`, and those that its sources must respect are `step + 1`. */
   private step = 0;
 
@@ -97,13 +100,13 @@ export class FastAllocator implements MoveSite {
     const { fn, held, holders } = this;
     let inst = fn.lastInst(block);
     while (inst !== NO_INST && fn.opcode(inst) !== Op.PHI) {
-      const before = fn.instBefore(inst);
+      this.next = fn.instBefore(inst);
       const shape = fn.shape(inst);
       this.inst = inst;
       this.step += 2;
       if (shape) this.allocateInst(inst, shape);
       else if (fn.defCount(inst) > 0) this.allocateCopy(inst);
-      inst = before;
+      inst = this.next;
     }
     const first = inst === NO_INST ? fn.firstInst(block) : fn.instAfter(inst);
     for (let i = 0; i < held.length; i++) {
@@ -143,7 +146,9 @@ export class FastAllocator implements MoveSite {
     else this.placeTiedSources(inst, shape);
     for (let i = defCount, count = fn.operandCount(inst); i < count; i++) {
       const operand = fn.operand(inst, i);
-      if (isVirtual(operand)) fn.setOperand(inst, i, operandIn(fn, inst, shape, i, this.placeSource(wholeReg(operand), NO_REG)));
+      if (!isVirtual(operand)) continue;
+      const place = this.tryToPlaceSource(wholeReg(operand), NO_REG) || this.placeStandIn(i);
+      fn.setOperand(inst, i, operandIn(fn, inst, shape, i, place));
     }
   }
 
@@ -157,7 +162,7 @@ export class FastAllocator implements MoveSite {
 
   private placeResult(index: number, hint: Reg): void {
     const value = this.fn.reg(this.inst, index);
-    if (this.places[value] === NO_REG) this.occupy(value, this.choose(value, hint, this.step));
+    if (this.places[value] === NO_REG) this.occupy(value, this.choose(value, hint, this.step) || this.refuse());
     this.claim(this.places[value] as Reg, this.step);
   }
 
@@ -192,12 +197,33 @@ export class FastAllocator implements MoveSite {
   }
 
   private placeSource(value: Reg, hint: Reg): Reg {
-    if (this.places[value] === NO_REG) this.occupy(value, this.choose(value, hint, this.step + 1));
-    this.claim(this.places[value] as Reg, this.step + 1);
-    return this.places[value] as Reg;
+    return this.tryToPlaceSource(value, hint) || this.refuse();
   }
 
-  /** A register for `value` with no claim of `from` or later. If none is free, another value loses its own. */
+  private tryToPlaceSource(value: Reg, hint: Reg): Reg {
+    const place = (this.places[value] as Reg) || this.choose(value, hint, this.step + 1);
+    if (place === NO_REG) return NO_REG;
+    if (this.places[value] === NO_REG) this.occupy(value, place);
+    this.claim(place, this.step + 1);
+    return place;
+  }
+
+  /** For a source whose few registers the other operands have taken. Its copy goes before those of the tied sources. */
+  private placeStandIn(index: number): Reg {
+    const { fn, inst } = this;
+    const first = this.next === NO_INST ? fn.firstInst(fn.blockOf(inst)) : fn.instAfter(this.next);
+    const standIn = standInForSource(this.context, first, inst, index) || this.refuse();
+    this.next = fn.definition(standIn);
+    this.places = withRoom(this.places, fn.regLimit);
+    this.stored = withRoom(this.stored, fn.regLimit).fill(0, standIn, fn.regLimit);
+    return this.placeSource(standIn, NO_REG);
+  }
+
+  private refuse(): never {
+    throw this.fn.error('the instruction needs more registers than there are', this.inst);
+  }
+
+  /** A register for `value` with no claim of `from` or later, or `NO_REG`. If none is free, another value loses its own. */
   private choose(value: Reg, hint: Reg, from: number): Reg {
     const regClass: RegClass = this.fn.regClass(value);
     const wanted = hint === NO_REG ? NO_REG : this.registers.view(hint, regClass);
@@ -210,7 +236,7 @@ export class FastAllocator implements MoveSite {
       this.destroy(order[i] as Reg, from);
       return order[i] as Reg;
     }
-    throw this.fn.error('the instruction needs more registers than there are', this.inst);
+    return NO_REG;
   }
 
   private isAvailable(reg: Reg, from: number, evicting: boolean): boolean {

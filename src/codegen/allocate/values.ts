@@ -5,18 +5,27 @@ import type { MachineFunction } from '../../mir/function.ts';
 import { MemoryFlag, memoryFlags } from '../../mir/memory.ts';
 import { InstFlag, Op } from '../../mir/opcodes.ts';
 import { type Inst, isVirtual, NO_BLOCK, NO_INST, NO_REG, type Reg, subRegisterIndex } from '../../mir/operands.ts';
+import type { Context } from '../context.ts';
+import { makeRoomAround, namesManyRegisters } from './stand-ins.ts';
 
-/** Removes the copies between virtual registers that can be one register, and the phis that have one source. Marks what can be recomputed. */
-export function prepareValues(fn: MachineFunction): void {
+/**
+ * Removes the copies between virtual registers that can be one register, and the phis that have one source. Marks what can be recomputed,
+ * and gives stand-ins to the values that an instruction may leave no register.
+ */
+export function prepareValues(context: Context): void {
+  const { fn } = context;
   const { graph } = fn;
+  const crowded: Inst[] = [];
   for (let block = graph.firstBlock(); block !== NO_BLOCK; block = graph.blockAfter(block)) {
     for (let inst = fn.firstInst(block); inst !== NO_INST; inst = fn.instAfter(inst)) {
       const opcode = fn.opcode(inst);
       if (opcode === Op.COPY || opcode === Op.SUBREG_TO_REG || (opcode === Op.PHI && fn.operandCount(inst) === 2)) propagate(fn, inst);
       else if (canRecompute(fn, inst)) fn.setFlags(inst, InstFlag.Recomputable);
+      else if (namesManyRegisters(fn, inst)) crowded.push(inst);
     }
   }
   fn.resolveAll();
+  for (const inst of crowded) makeRoomAround(context, inst);
 }
 
 function propagate(fn: MachineFunction, copy: Inst): void {

@@ -7,7 +7,7 @@ import type { BasicBlock, Instruction, Value } from '../../ir/values.ts';
 import type { Builder } from '../../mir/builder.ts';
 import type { MachineFunction } from '../../mir/function.ts';
 import { Op } from '../../mir/opcodes.ts';
-import { type Block, type Inst, isPhysical, NO_BLOCK, NO_EDGE, type Reg } from '../../mir/operands.ts';
+import { type Block, type Inst, NO_BLOCK, NO_EDGE, type Reg } from '../../mir/operands.ts';
 import { Type } from '../../mir/types.ts';
 import { IntList } from '../../support/arrays.ts';
 import { OrderRepair } from './order-repair.ts';
@@ -102,7 +102,7 @@ export class Blocks {
       const from = graph.from(edge);
       const value = incoming.get(this.owners.get(from));
       // A constant expression cannot be expanded at the end of the block, where a call may stand that unwinds.
-      if (value < 0 && !values.isReady(value)) this.builder.at(from, pastArrivals(fn, fn.firstInst(from)));
+      if (value < 0 && !values.isReady(value)) this.builder.at(from, fn.pastArrivals(fn.firstInst(from)));
       values.useLeaves(value, leaves);
     }
     const width = (leaves.length / graph.inCount(block)) | 0;
@@ -110,11 +110,4 @@ export class Blocks {
       for (let at = leaf; at < leaves.length; at += width) fn.addOperand(inst, leaves.get(at));
     }
   }
-}
-
-/** The first instruction from `start` on that is neither a phi nor a copy from a physical register. */
-export function pastArrivals(fn: MachineFunction, start: Inst): Inst {
-  let inst = start;
-  while (fn.opcode(inst) === Op.PHI || (fn.opcode(inst) === Op.COPY && isPhysical(fn.operand(inst, 1)))) inst = fn.instAfter(inst);
-  return inst;
 }

@@ -13,7 +13,6 @@ import { sizeInBytes } from '../../mir/types.ts';
 import { naturalAlignment } from '../calls/signature.ts';
 import { temporary, wholeAccess } from '../calls/transfer.ts';
 import type { Context } from '../context.ts';
-import { pastArrivals } from './blocks.ts';
 import type { OrderRepair } from './order-repair.ts';
 
 /** Phis must have their sources. */
@@ -67,7 +66,7 @@ function demoteStrayValues(context: Context, dominators: DominatorTree): void {
       slot = temporary(context, sizeInBytes(type), naturalAlignment(type));
       slots.set(value, slot);
       const definition = fn.definition(value);
-      builder.at(fn.blockOf(definition), pastArrivals(fn, fn.instAfter(definition))).store(value, slot, access);
+      builder.at(fn.blockOf(definition), fn.pastArrivals(fn.instAfter(definition))).store(value, slot, access);
     }
     return builder.at(block, before).load(type, slot, access);
   };
@@ -81,7 +80,7 @@ function demoteStrayValues(context: Context, dominators: DominatorTree): void {
         const home = isVirtual(value) ? fn.blockOf(fn.definition(value)) : NO_BLOCK;
         const user = fn.opcode(inst) === Op.PHI ? predecessors[i - 1] : block;
         if (home === NO_BLOCK || dominators.dominates(home, user)) continue;
-        fn.setOperand(inst, i, reload(value, user, pastArrivals(fn, fn.firstInst(user))));
+        fn.setOperand(inst, i, reload(value, user, fn.pastArrivals(fn.firstInst(user))));
       }
     }
   }

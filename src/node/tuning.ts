@@ -5,20 +5,20 @@ import { existsSync, readdirSync } from 'node:fs';
 const MIN_INPUT_BYTES = 32 * 1024;
 /** Linux lists a process's threads here, and gives each a priority of its own. */
 const THREADS = '/proc/self/task';
-/** V8's four threads together then weigh a quarter of the main one: they seldom take its core, and do not starve on a busy machine. */
-const HELPER_NICENESS = 12;
+/** V8's four threads together then weigh a seventh of the main one: they seldom take its core, and do not starve on a busy machine. */
+const HELPER_NICENESS = 15;
 
-/** Without these, V8's optimiser finishes in time to matter. The build has already inlined the accessors. */
-const SKIPPED_PHASES = [
-  'inlining',
-  'loop-peeling',
-  'loop-variable',
-  'loop-rotation',
-  'escape',
-  'store-elimination',
-  'splitting',
-  'move-optimization',
-  'allocation-folding',
+/** Without these, V8's optimiser finishes in time to matter. */
+const SKIPPED_PHASES =
+  'loop-peeling loop-variable loop-rotation escape load-elimination store-elimination cf-optimization splitting move-optimization allocation-folding';
+
+/** Each with the last version of V8 that is known to have them, since it complains of a flag that it lacks. */
+const SHORT_RUN_FLAGS: readonly (readonly [flags: string, lastVersion: number])[] = [
+  // The build has already inlined the accessors. The tables count as heap, touched or not, and set off collections that free nothing.
+  ['--no-turbo-inlining --heap-growing-percent=1000', Number.POSITIVE_INFINITY],
+  [SKIPPED_PHASES.replace(/\S+/g, '--no-turbo-$&'), 13],
+  // Less time in the interpreter.
+  ['--interrupt-budget-factor-for-feedback-allocation=1 --deopt-to-baseline', 11],
 ];
 
 let isTuned = false;
@@ -33,8 +33,8 @@ export function tunedOnceFound<T>(find: (triple: string) => T, inputBytes: numbe
 }
 
 export function tuneForShortRun(inputBytes = MIN_INPUT_BYTES): void {
-  // The tables count as heap, touched or not, and would set off collections that free nothing.
-  tune(inputBytes, `${SKIPPED_PHASES.map((phase) => `--no-turbo-${phase}`).join(' ')} --heap-growing-percent=1000`);
+  const version = Number.parseInt(process.versions.v8, 10);
+  tune(inputBytes, SHORT_RUN_FLAGS.flatMap(([flags, lastVersion]) => (version <= lastVersion ? flags : [])).join(' '));
 }
 
 /** An assembler's work is in small functions, so it needs some inlining, and it keeps what it allocates to the end. */

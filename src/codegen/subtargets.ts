@@ -16,6 +16,7 @@ export class Subtargets {
   /** For what has no attributes. Making it checks the command line's processor and features. */
   readonly default: Subtarget;
   private readonly byAttributes = new Map<AttributeSet, Subtarget>();
+  private readonly keys = new Map<string, string>();
   private readonly byKey = new Map<string, Subtarget>();
 
   constructor(private readonly defaults: Defaults) {
@@ -36,8 +37,15 @@ export class Subtargets {
     return subtarget;
   }
 
+  private findKey(cpu: string, features: string): string {
+    const request = `${cpu} ${features}`;
+    const key = this.defaults.target.subtargetKey?.(cpu, features) ?? request;
+    this.keys.set(request, key);
+    return key;
+  }
+
   private named(cpu: string, features: string): Subtarget {
-    const key = `${cpu} ${features}`;
+    const key = this.keys.get(`${cpu} ${features}`) ?? this.findKey(cpu, features);
     let subtarget = this.byKey.get(key);
     if (!subtarget) {
       subtarget = this.defaults.target.createSubtarget(cpu, features, this.defaults.options);

@@ -62,6 +62,8 @@ export interface Target {
   readonly compilesLast?: (fn: IrFunction) => boolean;
   /** For a target whose functions a runtime launches. `cpu` and `features` are the command line's. */
   readonly launchedOutput?: (module: Module, cpu: string, features: string) => LaunchedOutput;
+  /** Equal for the requests that give equal subtargets, so that their functions share one. Throws as `createSubtarget` does. */
+  readonly subtargetKey?: (cpu: string, features: string) => string;
   /** `cpu` is '' for the default, and `features` is as `-mattr` gives it. Throws a `CompileError` if either is unknown. */
   createSubtarget(cpu: string, features: string, options: CodegenOptions): Subtarget;
 }

@@ -20,6 +20,11 @@ export class FeatureSet {
     return this.enabled[feature] !== 0;
   }
 
+  /** Equal for equal sets. */
+  key(): string {
+    return this.enabled.join('');
+  }
+
   hasAll(features: readonly number[]): boolean {
     for (let i = 0; i < features.length; i++) if (!this.has(features[i])) return false;
     return true;

@@ -28,6 +28,10 @@ export const enum Char {
   RightBrace = 125,
 }
 
+/** By byte: whether it can start or end a group, a string or a comment. */
+const MATTERS = new Uint8Array(256);
+for (const character of '(){}";/') MATTERS[character.charCodeAt(0)] = 1;
+
 /** Where the line that holds `offset` ends. The text ends in a newline. */
 export function skipLine(bytes: Uint8Array, offset: number): number {
   let at = offset;
@@ -41,7 +45,7 @@ export function skipGroup(bytes: Uint8Array, offset: number): number {
   let depth = 0;
   for (let at = offset; at < length; at++) {
     const byte = bytes[at];
-    if (byte > Char.Semicolon ? byte < Char.LeftBrace : byte > Char.Slash && byte < Char.Semicolon) continue;
+    if (MATTERS[byte] === 0) continue;
     if (byte === Char.LeftParen || byte === Char.LeftBrace) depth++;
     else if (byte === Char.RightParen || byte === Char.RightBrace) {
       if (--depth <= 0) return depth === 0 ? at + 1 : -1;

@@ -69,6 +69,7 @@ export function createA64Target(triple: string, apple?: BuildVersion): Target {
     dataLayout: machO ? MACH_O_LAYOUT : ELF_LAYOUT,
     backend: new A64Backend(machO),
     createAssembly: createA64Assembly,
+    subtargetKey: (cpu, changes) => a64Features(cpu, changes).key(),
     createSubtarget,
   };
 }

@@ -84,6 +84,7 @@ export function createX86Target(triple: string, is64Bit: boolean): Target {
       : 'e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128',
     backend,
     createAssembly: (host) => createX86Assembly(host, is64Bit),
+    subtargetKey: (cpu, changes) => x86Features(is64Bit, cpu, changes).key(),
     createSubtarget,
   };
 }

@@ -54,11 +54,14 @@ export class Homes {
     this.makeTransfer(inst, Op.RELOAD, reg, value, whole ? own : regClass);
   }
 
-  private makeTransfer(inst: Inst, opcode: Op, reg: Reg, value: Reg, regClass: RegClass): void {
+  private makeTransfer(inst: Inst, opcode: Op, reg: Reg, value: Reg, valueClass: RegClass): void {
     const { fn } = this;
+    const { registers } = fn.machine;
     const slot = this.slot(value);
+    // A copy to or from a fixed register may become a transfer, although coalescing took that register out of the value's class.
+    const regClass = registers.view(reg, valueClass) === NO_REG ? registers.largestAround(valueClass) : valueClass;
     fn.recreate(inst, opcode, opcode === Op.RELOAD ? 1 : 0);
-    fn.addOperand(inst, fn.machine.registers.view(reg, regClass));
+    fn.addOperand(inst, registers.view(reg, regClass));
     fn.addOperand(inst, frameOperand(slot));
     fn.addOperand(inst, smallImm(regClass));
   }

@@ -8,6 +8,7 @@ import { GreedyAllocator } from './greedy.ts';
 import { HiddenValues } from './hidden-values.ts';
 import { Homes } from './homes.ts';
 import { OrderCache } from './orders.ts';
+import { isHardToPlace, makeRoomAround, Need } from './stand-ins.ts';
 import { prepareValues } from './values.ts';
 
 export class Allocator implements Pass {
@@ -46,11 +47,12 @@ export class Allocator implements Pass {
     const orders = this.orders.get(subtarget.registers, reserved);
     const checker = context.verify ? new AllocationChecker(fn, orders) : undefined;
     homes.reset(subtarget.calls.stackAlignment);
-    prepareValues(context);
-    if (isGreedy) {
+    const crowded = prepareValues(fn);
+    if (isGreedy || crowded.some((inst) => isHardToPlace(fn, inst))) {
       this.greedy ??= new GreedyAllocator(context, homes);
       this.greedy.allocate(orders);
     } else {
+      for (const inst of crowded) makeRoomAround(context, inst, Need.IfNarrow);
       this.fast ??= new FastAllocator(context, homes);
       this.fast.allocate(orders);
     }

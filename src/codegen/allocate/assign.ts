@@ -7,7 +7,7 @@
 
 import type { RegClass } from '../../mc/registers.ts';
 import type { MachineFunction } from '../../mir/function.ts';
-import { type Inst, isPhysical, isVirtual, NO_REG, type Reg, wholeReg } from '../../mir/operands.ts';
+import { type Inst, isPhysical, isVirtual, NO_INST, NO_REG, type Reg, wholeReg } from '../../mir/operands.ts';
 import { EpochMap, grown, IntList } from '../../support/arrays.ts';
 import { Heap } from '../../support/heap.ts';
 import { newTable } from '../../support/tables.ts';
@@ -52,6 +52,7 @@ export class Assigner {
   private readonly victims = new IntList<Piece>();
   private tuples: Tuples | undefined = undefined;
   private regionBudget = 0;
+  private stuck = NO_INST;
   private orders!: AllocationOrders;
   private rules!: AllocationRules;
 
@@ -65,7 +66,8 @@ export class Assigner {
     this.regions = new RegionSplitter(fn.graph, positions, occupancy, pieces);
   }
 
-  run(orders: AllocationOrders, rules: AllocationRules): void {
+  /** Returns the instruction at which registers ran out, or `NO_INST`. */
+  run(orders: AllocationOrders, rules: AllocationRules): Inst {
     const { pieces, globals, locals, failed } = this;
     this.orders = orders;
     this.rules = rules;
@@ -75,6 +77,8 @@ export class Assigner {
     this.latest.clear();
     this.folded.clear();
     locals.clear();
+    globals.length = failed.length = 0;
+    this.stuck = NO_INST;
     if (rules.hasTuples) {
       this.tuples ??= new Tuples(this.fn, this.positions, this.webs, pieces);
       this.tuples.build();
@@ -87,12 +91,13 @@ export class Assigner {
         this.leaveOnStack(piece, pieces.firstUse(piece));
       else this.enqueue(piece);
     }
-    for (let next = 0; ; ) {
+    for (let next = 0; this.stuck === NO_INST; ) {
       if (globals.length > 0) this.place(globals.pop());
       else if (next < locals.length) this.place(locals.get(next++));
       else if (failed.length > 0) this.split(failed.pop());
       else break;
     }
+    return this.stuck;
   }
 
   private enqueue(piece: Piece): void {
@@ -215,10 +220,8 @@ export class Assigner {
     }
     const reg = this.freeRegister(piece) || this.evictFor(piece);
     if (reg !== NO_REG) this.assign(piece, reg);
-    else if (this.weightOf(piece) > UNSPLITTABLE / 2 ** 20) {
-      const inst = this.positions.inst(this.pieces.start(piece) >> 1);
-      throw this.fn.error('the instruction needs more registers than there are', inst);
-    } else this.failed.push(piece, this.spillCost(piece));
+    else if (this.weightOf(piece) > UNSPLITTABLE / 2 ** 20) this.stuck = this.positions.inst(this.pieces.start(piece) >> 1);
+    else this.failed.push(piece, this.spillCost(piece));
   }
 
   private freeRegister(piece: Piece): Reg {

@@ -32,7 +32,7 @@ import type { Homes } from './homes.ts';
 import type { AllocationOrders } from './orders.ts';
 import { type MoveSite, ParallelMove } from './parallel-move.ts';
 import type { AllocationRules } from './rules.ts';
-import { standInForSource } from './stand-ins.ts';
+import { Need, standInForSource, tooFewRegisters } from './stand-ins.ts';
 import { isRematerializable, operandIn } from './values.ts';
 
 /** Holds a unit that the code names itself, and reads later. */
@@ -212,7 +212,7 @@ export class FastAllocator implements MoveSite {
   private placeStandIn(index: number): Reg {
     const { fn, inst } = this;
     const first = this.next === NO_INST ? fn.firstInst(fn.blockOf(inst)) : fn.instAfter(this.next);
-    const standIn = standInForSource(this.context, first, inst, index) || this.refuse();
+    const standIn = standInForSource(this.context, first, inst, index, Need.IfNarrow) || this.refuse();
     this.next = fn.definition(standIn);
     this.places = withRoom(this.places, fn.regLimit);
     this.stored = withRoom(this.stored, fn.regLimit).fill(0, standIn, fn.regLimit);
@@ -220,7 +220,7 @@ export class FastAllocator implements MoveSite {
   }
 
   private refuse(): never {
-    throw this.fn.error('the instruction needs more registers than there are', this.inst);
+    throw tooFewRegisters(this.fn, this.inst);
   }
 
   /** A register for `value` with no claim of `from` or later, or `NO_REG`. If none is free, another value loses its own. */

@@ -3,7 +3,7 @@ import type { Shape } from '../../mc/instructions.ts';
 import type { RegClass } from '../../mc/registers.ts';
 import type { MachineFunction } from '../../mir/function.ts';
 import { Op } from '../../mir/opcodes.ts';
-import { type FrameObject, type Inst, isVirtual, NO_REG, type Reg, wholeReg } from '../../mir/operands.ts';
+import { type FrameObject, type Inst, isVirtual, NO_INST, NO_REG, type Reg, wholeReg } from '../../mir/operands.ts';
 import { Heap } from '../../support/heap.ts';
 import type { Context } from '../context.ts';
 import { Assigner, soleOperand } from './assign.ts';
@@ -14,6 +14,7 @@ import { Occupancy } from './occupancy.ts';
 import type { AllocationOrders } from './orders.ts';
 import { type Piece, Pieces } from './pieces.ts';
 import { Positions } from './positions.ts';
+import { makeRoomEverywhere, tooFewRegisters } from './stand-ins.ts';
 import { Transfers } from './transfers.ts';
 import { UseFlag } from './uses.ts';
 import { isCommutable, isRematerializable, operandIn } from './values.ts';
@@ -49,15 +50,13 @@ export class GreedyAllocator {
 
   allocate(orders: AllocationOrders): void {
     const { fn, pieces, liveness } = this;
-    const { flow, subtarget } = this.context;
-    flow.update();
-    this.positions.number(fn, flow);
-    this.occupancy.reset(orders.registers, this.positions.count * 2);
+    const { subtarget } = this.context;
     const listsUnits = !subtarget.allocation.hasManyRegisters;
-    liveness.compute(orders, listsUnits);
-    this.webs.build(flow);
-    pieces.build();
-    this.assigner.run(orders, subtarget.allocation);
+    if (this.assignRegisters(orders, listsUnits) !== NO_INST) {
+      makeRoomEverywhere(this.context);
+      const stuck = this.assignRegisters(orders, listsUnits);
+      if (stuck !== NO_INST) throw tooFewRegisters(fn, stuck);
+    }
     if (listsUnits) this.occupancy.listUsedUnits(fn.frame.usedUnits);
 
     if (!fn.frame.callsReturnsTwice) this.shareSlots();
@@ -69,6 +68,18 @@ export class GreedyAllocator {
     for (let i = 0; i < liveness.phis.length; i++) fn.erase(liveness.phis.get(i));
     this.schedule.insertAll();
     this.eraseUnusedDefinitions();
+  }
+
+  /** Changes no instruction, so it can be tried again. Returns the one at which registers ran out, or `NO_INST`. */
+  private assignRegisters(orders: AllocationOrders, listsUnits: boolean): Inst {
+    const { flow, subtarget } = this.context;
+    flow.update();
+    this.positions.number(this.fn, flow);
+    this.occupancy.reset(orders.registers, this.positions.count * 2);
+    this.liveness.compute(orders, listsUnits);
+    this.webs.build(flow);
+    this.pieces.build();
+    return this.assigner.run(orders, subtarget.allocation);
   }
 
   /** A slot serves one web after another, as far as their extents allow. */

@@ -5,15 +5,13 @@ import type { MachineFunction } from '../../mir/function.ts';
 import { MemoryFlag, memoryFlags } from '../../mir/memory.ts';
 import { InstFlag, Op } from '../../mir/opcodes.ts';
 import { type Inst, isVirtual, NO_BLOCK, NO_INST, NO_REG, type Reg, subRegisterIndex } from '../../mir/operands.ts';
-import type { Context } from '../context.ts';
-import { makeRoomAround, namesManyRegisters } from './stand-ins.ts';
+import { namesManyRegisters } from './stand-ins.ts';
 
 /**
  * Removes the copies between virtual registers that can be one register, and the phis that have one source. Marks what can be recomputed,
- * and gives stand-ins to the values that an instruction may leave no register.
+ * and returns the instructions that name many registers.
  */
-export function prepareValues(context: Context): void {
-  const { fn } = context;
+export function prepareValues(fn: MachineFunction): Inst[] {
   const { graph } = fn;
   const crowded: Inst[] = [];
   for (let block = graph.firstBlock(); block !== NO_BLOCK; block = graph.blockAfter(block)) {
@@ -25,7 +23,7 @@ export function prepareValues(context: Context): void {
     }
   }
   fn.resolveAll();
-  for (const inst of crowded) makeRoomAround(context, inst);
+  return crowded;
 }
 
 function propagate(fn: MachineFunction, copy: Inst): void {

@@ -60,6 +60,7 @@ export class Homes {
     const slot = this.slot(value);
     // A copy to or from a fixed register may become a transfer, although coalescing took that register out of the value's class.
     const regClass = registers.view(reg, valueClass) === NO_REG ? registers.largestAround(valueClass) : valueClass;
+    if (registers.view(reg, regClass) === NO_REG) throw new Error(`${registers.name(reg)} cannot hold a value of its class`);
     fn.recreate(inst, opcode, opcode === Op.RELOAD ? 1 : 0);
     fn.addOperand(inst, registers.view(reg, regClass));
     fn.addOperand(inst, frameOperand(slot));

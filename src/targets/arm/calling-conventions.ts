@@ -138,15 +138,21 @@ function memberKind({ type, flags }: AbiValue): number {
 }
 
 function staysTogether(leaves: readonly Leaf[]): boolean {
-  const [{ value: first, unit }] = leaves;
+  const [{ value: first }] = leaves;
+  const last = leaves[leaves.length - 1];
   if (first.flags & AbiFlag.InIntegerArray) return true;
-  const isAlike = (leaf: Leaf): boolean => memberKind(leaf.value) === memberKind(first) && leaf.unit === unit;
+  // llc cannot pass a unit that is larger than the last.
+  const isAlike = (leaf: Leaf): boolean => memberKind(leaf.value) === memberKind(first) && unitBytes(leaf.unit) <= unitBytes(last.unit);
   return leaves.length <= MAX_HOMOGENEOUS && memberKind(first) !== 0 && leaves.every(isAlike);
 }
 
-/** In neighbouring registers or on the stack. Words may straddle the two while the stack is still empty. */
+/**
+ * In neighbouring registers or on the stack. Words may straddle the two while the stack is still empty.
+ * Vectors that travel as their lanes may differ in their units. llc gives them all the last one's kind of place.
+ */
 function passTogether(args: Assignment, leaves: readonly Leaf[]): void {
-  const [{ unit, value }] = leaves;
+  const [{ value }] = leaves;
+  const { unit } = leaves[leaves.length - 1];
   const count = leaves.reduce((sum, leaf) => sum + leaf.count, 0);
   const alignment = startsEven(value) ? 8 : 4;
   let places: Place[];
@@ -156,10 +162,12 @@ function passTogether(args: Assignment, leaves: readonly Leaf[]): void {
     const usesRegisters = args.stackBytes === 0 || args.free(WORDS).length >= count;
     places = usesRegisters ? times(count, () => takeWord(args, false)[0]) : onStack(args, 4 * count, alignment, WORDS);
   }
+  const stride = unitBytes(unit) / 4;
   let next = 0;
   for (const leaf of leaves) {
-    const words = (leaf.count * unitBytes(unit)) / 4;
-    pass(args, leaf, places.slice(next, next + words));
+    const words = leaf.count * stride;
+    const filled = places.slice(next, next + words).filter((_, word) => 4 * (word % stride) < unitBytes(leaf.unit));
+    pass(args, leaf, filled);
     next += words;
   }
 }

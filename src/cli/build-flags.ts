@@ -4,7 +4,7 @@ import { type LinkOptions, linkInputs } from '../api/link.ts';
 import type { Target } from '../codegen/target.ts';
 import { readSource } from '../node/files.ts';
 import { HOST, localFiles } from '../node/host.ts';
-import { tunedOnceFound } from '../node/tuning.ts';
+import { tunedOnceFound, tuneForOneModule } from '../node/tuning.ts';
 import { findLinkRules } from '../targets/linkers.ts';
 import { choice, collect } from './command.ts';
 import { processorOptions, type TargetFlags, targetFinder, withTargetFlags } from './target-flags.ts';
@@ -41,7 +41,7 @@ export function buildFiles(
 ): Uint8Array {
   const sources = paths.map(readSource);
   const inputBytes = sources.reduce((total, { bytes }) => total + bytes.length, 0);
-  const find = tunedOnceFound(targetFinder(flags, HOST?.triple), inputBytes);
+  const find = tunedOnceFound(targetFinder(flags, HOST?.triple), tuneForOneModule, inputBytes);
   function findChecked(triple: string): Target {
     const target = find(triple);
     check?.(target);

@@ -6,7 +6,7 @@ import type { FileType } from '../codegen/emit/output.ts';
 import type { FramePointerPolicy, RelocationModel } from '../codegen/options.ts';
 import { WORKER_FLAG } from '../node/bazel.ts';
 import { readSource, refuseToOverwrite, STANDARD_STREAM, writeOutput, writeStandardError } from '../node/files.ts';
-import { tunedOnceFound } from '../node/tuning.ts';
+import { type Tuning, tunedOnceFound } from '../node/tuning.ts';
 import { CompileError, type Source } from '../support/diagnostics.ts';
 import { choice, collect, commaSeparated, integerBetween, newCommand, parseArguments } from './command.ts';
 import { processorOptions, type TargetFlags, targetFinder, withTargetFlags } from './target-flags.ts';
@@ -66,14 +66,14 @@ export function parseRequest(args: string[]): Request | undefined {
   return { flags, inputs, outputs: inputs.map((input) => outputOf(input, flags)) };
 }
 
-/** V8's flags belong to the whole process, so only its first thread `tunes` them. */
-export function compileFile({ flags, inputs, outputs }: Request, index: number, tunes: boolean): void {
+/** V8's flags belong to the whole process, so only its first thread may `tune` them. */
+export function compileFile({ flags, inputs, outputs }: Request, index: number, tune?: Tuning): void {
   const [input, output] = [inputs[index], outputs[index]];
   if (input.endsWith('.mir') && !flags.runPass) throw new CompileError('machine IR needs -run-pass to say what to do with it');
   if (output !== undefined) refuseToOverwrite(input, output);
   const times: Times | undefined = flags.timePasses ? new Map() : undefined;
   const start = times ? performance.now() : 0;
-  const result = compile(readSource(input), flags, times, tunes);
+  const result = compile(readSource(input), flags, times, tune);
   if (output !== undefined) writeOutput(output, result);
   if (times) writeStandardError(timeReport(times, performance.now() - start));
 }
@@ -85,9 +85,9 @@ function outputOf(input: string, { o, filetype, outputDir }: Flags): string | un
   return outputDir === undefined ? beside : join(outputDir, basename(beside));
 }
 
-function compile(source: Source, flags: Flags, times: Times | undefined, tunes: boolean): Uint8Array | string {
+function compile(source: Source, flags: Flags, times: Times | undefined, tune: Tuning | undefined): Uint8Array | string {
   const { runPass, stopAfter, filetype, relocationModel, framePointer, functionSections, dataSections } = flags;
-  const find = tunes ? tunedOnceFound(targetFinder(flags), source.bytes.length) : targetFinder(flags);
+  const find = tune ? tunedOnceFound(targetFinder(flags), tune, source.bytes.length) : targetFinder(flags);
   const options: CompileOptions = {
     ...processorOptions(flags),
     optLevel: Number(flags.O) as CompileOptions['optLevel'],

@@ -2,6 +2,7 @@
 import { WORKER_FLAG } from '../node/bazel.ts';
 import { reportFailure } from '../node/failure.ts';
 import { THREAD_FLAG } from '../node/threads.ts';
+import { tuneForOneModule } from '../node/tuning.ts';
 import { compileFile, parseRequest } from './llc-request.ts';
 
 /** False, with nothing read or printed, if the arguments may ask for more than one compile. */
@@ -10,7 +11,7 @@ export function compileIfSingle(args: string[]): boolean {
   let isSingle = true;
   reportFailure('tinsel llc', () => {
     const request = parseRequest(args);
-    if (request?.inputs.length === 1) compileFile(request, 0, true);
+    if (request?.inputs.length === 1) compileFile(request, 0, tuneForOneModule);
     else if (request) isSingle = false;
   });
   return isSingle;

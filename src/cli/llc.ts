@@ -1,6 +1,7 @@
 /** `tinsel llc`, for any number of inputs and as a worker. */
 import { serveBazel, WORKER_FLAG } from '../node/bazel.ts';
 import { helpWithJobs, THREAD_FLAG } from '../node/threads.ts';
+import { tuneForShortRun } from '../node/tuning.ts';
 import { withArgumentFiles } from './command.ts';
 import { compileBatch } from './llc-batch.ts';
 import { compileFile, parseRequest } from './llc-request.ts';
@@ -25,7 +26,8 @@ function run(args: string[], role: Role): void {
   const request = parseRequest(args);
   if (!request) return;
   const { inputs, outputs, flags } = request;
-  const jobs = { command: 'llc', args, run: (index: number) => compileFile(request, index, role !== Role.Thread) };
+  const tune = role === Role.Thread ? undefined : tuneForShortRun;
+  const jobs = { command: 'llc', args, run: (index: number) => compileFile(request, index, tune) };
   if (inputs.length === 1) jobs.run(0);
   else if (role === Role.Thread) helpWithJobs(jobs);
   // Bazel decides how many cores its workers take.

@@ -1,7 +1,7 @@
 /** `tinsel uniformity`: which values of a GPU program can differ between the lanes of a wave, and why. */
 import { printUniformity, type UniformityFormat } from '../api/uniformity.ts';
 import { readSource, STANDARD_STREAM, writeStandardOutput } from '../node/files.ts';
-import { tuneForShortRun } from '../node/tuning.ts';
+import { tuneForOneModule } from '../node/tuning.ts';
 import { DEFAULT_GPU_TRIPLE } from '../targets/divergence.ts';
 import { choice, collectFunction, newCommand, parseArguments } from './command.ts';
 import { processorOptions, type TargetFlags, targetFinder, withTargetFlags } from './target-flags.ts';
@@ -23,7 +23,7 @@ export function main(args: string[]): void {
   if (!parseArguments(command, args)) return;
   const flags = command.opts<Flags>();
   const source = readSource(command.processedArgs[0]);
-  tuneForShortRun(source.bytes.length);
+  tuneForOneModule(source.bytes.length);
   const { format, why, mtriple: triple, function: functions, x: language } = flags;
   const options = { ...processorOptions(flags), triple, language, functions, format, why };
   writeStandardOutput(printUniformity(targetFinder(flags, DEFAULT_GPU_TRIPLE), source, options));

@@ -14,35 +14,47 @@ const SKIPPED_PHASES =
 
 /** Each with the last version of V8 that is known to have them, since it complains of a flag that it lacks. */
 const SHORT_RUN_FLAGS: readonly (readonly [flags: string, lastVersion: number])[] = [
-  // The build has already inlined the accessors. The tables count as heap, touched or not, and set off collections that free nothing.
-  ['--no-turbo-inlining --heap-growing-percent=1000', Number.POSITIVE_INFINITY],
+  // The build has already inlined the accessors.
+  ['--no-turbo-inlining', Number.POSITIVE_INFINITY],
   [SKIPPED_PHASES.replace(/\S+/g, '--no-turbo-$&'), 13],
   // Less time in the interpreter.
   ['--interrupt-budget-factor-for-feedback-allocation=1 --deopt-to-baseline', 11],
 ];
 
+export type Tuning = (inputBytes: number) => void;
+
 let isTuned = false;
 
 /** Like `find`, but tunes afterwards: under other flags, V8 would refuse the target's bytecode that the build saved. */
-export function tunedOnceFound<T>(find: (triple: string) => T, inputBytes: number): (triple: string) => T {
+export function tunedOnceFound<T>(find: (triple: string) => T, tune: Tuning, inputBytes: number): (triple: string) => T {
   return (triple) => {
     const target = find(triple);
-    tuneForShortRun(inputBytes);
+    tune(inputBytes);
     return target;
   };
 }
 
+/** Leaves the collector alone, so that memory stays flat however many inputs follow. */
 export function tuneForShortRun(inputBytes = MIN_INPUT_BYTES): void {
-  const version = Number.parseInt(process.versions.v8, 10);
-  tune(inputBytes, SHORT_RUN_FLAGS.flatMap(([flags, lastVersion]) => (version <= lastVersion ? flags : [])).join(' '));
+  setFlags(inputBytes, shortRunFlags());
+}
+
+/** A module's tables count as heap, touched or not, and would set off collections that free nothing. */
+export function tuneForOneModule(inputBytes: number): void {
+  setFlags(inputBytes, `${shortRunFlags()} --heap-growing-percent=1000`);
 }
 
 /** An assembler's work is in small functions, so it needs some inlining, and it keeps what it allocates to the end. */
 export function tuneForAssembly(inputBytes: number): void {
-  tune(inputBytes, '--max-inlined-bytecode-size-cumulative=200 --no-turbo-loop-peeling --heap-growing-percent=400');
+  setFlags(inputBytes, '--max-inlined-bytecode-size-cumulative=200 --no-turbo-loop-peeling --heap-growing-percent=400');
 }
 
-function tune(inputBytes: number, flags: string): void {
+function shortRunFlags(): string {
+  const version = Number.parseInt(process.versions.v8, 10);
+  return SHORT_RUN_FLAGS.flatMap(([flags, lastVersion]) => (version <= lastVersion ? flags : [])).join(' ');
+}
+
+function setFlags(inputBytes: number, flags: string): void {
   if (inputBytes < MIN_INPUT_BYTES || isTuned) return;
   isTuned = true;
   const v8: typeof import('node:v8') = require('node:v8');

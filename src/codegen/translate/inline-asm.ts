@@ -10,10 +10,11 @@ import type { Builder } from '../../mir/builder.ts';
 import { Op, Predicate } from '../../mir/opcodes.ts';
 import { NO_REG, type Operand, type Reg, smallImm } from '../../mir/operands.ts';
 import { intType, sizeInBits, sizeInBytes, Type } from '../../mir/types.ts';
+import { times } from '../../support/arrays.ts';
 import { Extension } from '../calls/assignment.ts';
 import { narrow, widen } from '../calls/parts.ts';
 import { naturalAlignment } from '../calls/signature.ts';
-import { temporary, wholeAccess } from '../calls/transfer.ts';
+import { copyBytes, temporary, wholeAccess } from '../calls/transfer.ts';
 import type { Context } from '../context.ts';
 import { requirePlainPointer } from './addresses.ts';
 import { exitStubs, operandText, rewriteTemplate, type Slot } from './asm-template.ts';
@@ -60,6 +61,8 @@ const enum Half {
 }
 
 const MAX_OUTPUTS = 31;
+/** More than a round through memory for each operand. */
+const UNMET_COST = 1 << 16;
 const EXIT_PROBABILITY = 1 / 8;
 /** In place of a constraint's index, for the output that tells which label was taken. */
 const EXIT_OUTPUT = -1;
@@ -68,10 +71,17 @@ function highHalfOf(index: number): number {
   return EXIT_OUTPUT - 1 - index;
 }
 
-function parseConstraint(text: string): Constraint {
-  const [, role, modifiers, rest] = /^([=~!]?)([*&%]*)([^|]*)/.exec(text) as RegExpExecArray;
-  const codes = rest.match(/\{[^}]*\}|\d+|\^..|./g) ?? [];
-  return { text, role, indirect: modifiers.includes('*'), earlyClobber: modifiers.includes('&'), codes };
+/** Bars separate alternatives. A constraint that lacks the one asked for gives its first. */
+function parseConstraint(text: string, alternative: number): Constraint {
+  const [, role, modifiers, rest] = /^([=~!]?)([*&%]*)(.*)/s.exec(text) as RegExpExecArray;
+  const alternatives = rest.split('|');
+  const codes: string[] = (alternatives[alternative] ?? alternatives[0]).match(/\{[^}]*\}|\d+|\^..|./g) ?? [];
+  return { text, role, indirect: modifiers.includes('*'), earlyClobber: modifiers.includes('&') || codes.includes('&'), codes };
+}
+
+/** The input that shares the place of the output at `index`. */
+function inputTiedTo(constraints: readonly Constraint[], index: number): Constraint | undefined {
+  return constraints.find(({ codes }) => codes[0] === String(index));
 }
 
 function joinHalves(builder: Builder, low: Reg, high: Reg): Reg {
@@ -101,6 +111,8 @@ export function translateInlineAsm(context: Context, values: Values, blocks: Blo
 
 class AsmCall {
   private readonly outputs = new Map<number, Output>();
+  /** The tied outputs that no register can hold, by their constraint's index. */
+  private readonly memoryOutputs = new Map<number, { constraint: Constraint; pointer: Value; bytes: number }>();
   private readonly inputs: Input[] = [];
   private readonly clobbers: Reg[] = [];
   private readonly resultTypes: Type[];
@@ -121,7 +133,7 @@ class AsmCall {
 
   /** Returns the number of the exit that was taken, if there are any. */
   translate(asm: InlineAsm, exitCount: number): Reg {
-    const constraints = asm.constraints === '' ? [] : asm.constraints.split(',').map(parseConstraint);
+    const constraints = asm.constraints === '' ? [] : this.bestAlternative(asm.constraints.split(','));
     const { translation } = this.context.subtarget;
     const named = constraints.flatMap(({ codes }) =>
       codes.flatMap((code) => (code[0] === '{' ? translation.asmClobbers(code.slice(1, -1)) : [])),
@@ -132,10 +144,7 @@ class AsmCall {
       firstInputs.push(this.inputs.length);
       if (constraint.role === '~') this.addClobber(constraint);
       else if (constraint.role === '') this.addInput(constraint);
-      else if (constraint.role === '=') {
-        const isTied = constraints.some((other) => other.codes[0] === String(index));
-        this.addOutput(constraint, index, isTied);
-      }
+      else if (constraint.role === '=') this.addOutput(constraint, index, inputTiedTo(constraints, index) !== undefined);
     }
     if (this.resultTypes.length > 0 || this.argumentsTaken < this.values.body.argumentCount(this.call)) throw this.mismatch();
     if (exitCount > 0) {
@@ -144,6 +153,39 @@ class AsmCall {
     }
     if (this.outputs.size > MAX_OUTPUTS) throw this.context.fn.error(`inline assembly may have at most ${MAX_OUTPUTS} outputs`);
     return this.emit(this.template(asm, constraints, firstInputs, exitCount), exitCount > 0);
+  }
+
+  /** All operands must take the same alternative. Of the cheapest, gives the first. */
+  private bestAlternative(texts: readonly string[]): Constraint[] {
+    const count = texts.reduce((most, text) => Math.max(most, text.split('|').length), 1);
+    const choices = times(count, (alternative) => texts.map((text) => parseConstraint(text, alternative)));
+    if (count === 1) return choices[0];
+    const costs = choices.map((constraints) => this.cost(constraints));
+    return choices[costs.indexOf(Math.min(...costs))];
+  }
+
+  /** The number of values that must go through memory, or far more if a constraint cannot be met. */
+  private cost(constraints: readonly Constraint[]): number {
+    let [cost, results] = [0, 0];
+    for (const [index, constraint] of constraints.entries()) {
+      const { role, indirect, codes } = constraint;
+      if (role === '~' || role === '!') continue;
+      const argument = role === '' || indirect ? this.takeArgument(constraint) : undefined;
+      if (this.isAddress(constraint, inputTiedTo(constraints, index) !== undefined) || /^\d/.test(codes[0])) continue;
+      const value = argument === undefined || indirect ? NO_REG : this.values.use(argument);
+      const type = indirect ? this.pointeeType() : value ? this.context.fn.type(value) : this.resultTypes[results++];
+      if (type === undefined) throw this.mismatch();
+      if (this.findRegister(constraint, type) || this.allowsPair(constraint, type)) continue;
+      if (value && this.constantOperand(constraint, value, false) !== undefined) continue;
+      cost += argument !== undefined && this.allowsMemory(constraint) ? 1 : UNMET_COST;
+    }
+    this.argumentsTaken = 0;
+    return cost;
+  }
+
+  /** Whether the operand is just the address that its argument holds. */
+  private isAddress(constraint: Constraint, isTied: boolean): boolean {
+    return constraint.indirect ? !isTied && this.allowsMemory(constraint) : constraint.role === '' && constraint.codes.includes('p');
   }
 
   /** `inputIndexes` has the input that each constraint made, if it made one. */
@@ -205,8 +247,14 @@ class AsmCall {
     return undefined;
   }
 
-  private takePair({ codes }: Constraint, type: Type): AsmRegister[] | undefined {
-    if (sizeInBits(type) > 64) return undefined;
+  private allowsPair({ codes }: Constraint, type: Type): boolean {
+    const { pairs, namedPair } = this.context.subtarget.translation.asmSyntax;
+    return sizeInBits(type) <= 64 && codes.some((code) => (pairs !== undefined && code === 'r') || code === namedPair?.code);
+  }
+
+  private takePair(constraint: Constraint, type: Type): AsmRegister[] | undefined {
+    if (!this.allowsPair(constraint, type)) return undefined;
+    const { codes } = constraint;
     const first = codes.includes('r') ? this.freePairs.shift() : undefined;
     const word = this.findRegister({ codes: ['r'] }, Type.S32) as AsmRegister;
     const { namedPair } = this.context.subtarget.translation.asmSyntax;
@@ -221,8 +269,9 @@ class AsmCall {
   }
 
   private addOutput(constraint: Constraint, index: number, isTied: boolean): void {
-    const address = constraint.indirect ? this.values.use(this.takeArgument(constraint)) : NO_REG;
-    if (constraint.indirect && !isTied && this.allowsMemory(constraint)) {
+    const pointer = constraint.indirect ? this.takeArgument(constraint) : undefined;
+    const address = pointer === undefined ? NO_REG : this.values.use(pointer);
+    if (this.isAddress(constraint, isTied)) {
       this.addAddress(constraint, address);
       return;
     }
@@ -240,16 +289,32 @@ class AsmCall {
       this.outputs.set(highHalfOf(index), { ...half, register: pair[1], half: Half.High });
       return;
     }
-    if (!register) throw this.unmet(constraint);
+    if (!register) {
+      if (pointer === undefined || !this.allowsMemory(constraint)) throw this.unmet(constraint);
+      this.memoryOutputs.set(index, { constraint, pointer, bytes: sizeInBytes(type) });
+      this.addAddress(constraint, address);
+      return;
+    }
     if (register.reg) this.fixOutput(constraint, register.reg);
     this.outputs.set(index, { register, type, earlyClobber: constraint.earlyClobber, address, tiedInput: -1, condition });
   }
 
   private addInput(constraint: Constraint): void {
     const { builder, fn } = this.context;
-    let value = this.values.use(this.takeArgument(constraint));
-    if (constraint.indirect ? this.allowsMemory(constraint) : constraint.codes.includes('p')) {
+    const argument = this.takeArgument(constraint);
+    let value = this.values.use(argument);
+    if (this.isAddress(constraint, false)) {
       this.addAddress(constraint, value);
+      return;
+    }
+    const shared = this.memoryOutputs.get(Number(constraint.codes[0]));
+    if (shared) {
+      const address = this.values.use(shared.pointer);
+      const bytes = sizeInBytes(constraint.indirect ? this.pointeeType() : fn.type(value));
+      if (bytes > shared.bytes) throw this.unmet(constraint);
+      if (!constraint.indirect) builder.store(value, address, wholeAccess(fn.type(value), 1));
+      else if (argument !== shared.pointer) copyBytes(builder, address, value, bytes, 1);
+      this.addAddress(shared.constraint, address);
       return;
     }
     if (constraint.indirect) value = builder.load(this.pointeeType(), value, wholeAccess(this.pointeeType(), 1));

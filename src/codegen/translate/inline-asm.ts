@@ -135,10 +135,7 @@ class AsmCall {
   translate(asm: InlineAsm, exitCount: number): Reg {
     const constraints = asm.constraints === '' ? [] : this.bestAlternative(asm.constraints.split(','));
     const { translation } = this.context.subtarget;
-    const named = constraints.flatMap(({ codes }) =>
-      codes.flatMap((code) => (code[0] === '{' ? translation.asmClobbers(code.slice(1, -1)) : [])),
-    );
-    this.freePairs = translation.asmSyntax.pairs?.firsts.filter((first) => !named.some((reg) => reg === first || reg === first + 1)) ?? [];
+    this.freePairs = this.unnamedPairs(constraints);
     const firstInputs: number[] = [];
     for (const [index, constraint] of constraints.entries()) {
       firstInputs.push(this.inputs.length);
@@ -153,6 +150,15 @@ class AsmCall {
     }
     if (this.outputs.size > MAX_OUTPUTS) throw this.context.fn.error(`inline assembly may have at most ${MAX_OUTPUTS} outputs`);
     return this.emit(this.template(asm, constraints, firstInputs, exitCount), exitCount > 0);
+  }
+
+  private unnamedPairs(constraints: readonly Constraint[]): Reg[] {
+    const { translation, registers } = this.context.subtarget;
+    const { pairs, namedPair } = translation.asmSyntax;
+    const namedBy = (code: string): readonly Reg[] =>
+      code[0] === '{' ? translation.asmClobbers(code.slice(1, -1)) : code === namedPair?.code ? namedPair.halves : [];
+    const units = constraints.flatMap(({ codes }) => codes.flatMap(namedBy)).map((reg) => registers.firstUnit(reg));
+    return pairs?.firsts.filter((first) => [first, (first + 1) as Reg].every((reg) => !units.includes(registers.firstUnit(reg)))) ?? [];
   }
 
   /** All operands must take the same alternative. Of the cheapest, gives the first. */
@@ -325,7 +331,7 @@ class AsmCall {
     const tiedHigh = tied?.half && this.outputs.get(highHalfOf(Number(constraint.codes[0])));
     const pair = tiedHigh
       ? [tied.register, tiedHigh.register]
-      : register || constant !== undefined
+      : register || constant !== undefined || this.allowsMemory(constraint)
         ? undefined
         : this.takePair(constraint, type);
     if (pair && sizeInBits(type) <= 64) {

@@ -54,11 +54,17 @@ const SYNTAX: AsmSyntax = {
   },
 };
 
+/** No modifier names the high half, so such an operand mostly serves to hide a value from the optimiser. */
+const SYNTAX_32: AsmSyntax = {
+  ...SYNTAX,
+  pairs: { firsts: [X86Reg.EAX, X86Reg.EDX, X86Reg.ESI] as number[] as Reg[], modifiers: ['', ''] },
+};
+
 export function x86AsmConstraints(registers: RegisterInfo, is64Bit: boolean, hasAvx: boolean): Omit<TranslationRules, 'intrinsic'> {
   const wordBits = is64Bit ? 64 : 32;
   return {
     asmConstantLetters: 'IJKLMNOeZ',
-    asmSyntax: SYNTAX,
+    asmSyntax: is64Bit ? SYNTAX : SYNTAX_32,
 
     asmRegister(code, type) {
       if (code === 'r' || code === 'l' || (code === 'q' && is64Bit)) return general(GENERAL_CLASSES, NO_REG, type, wordBits);

@@ -87,7 +87,7 @@ export class Scope {
     const isLabel = this.table.isMachO ? name[0] === 'L' : name[0] === '.' && name[1] === 'L';
     // A module places inline assembly at once, after which its labels could not be added.
     const symbol = new AsmSymbol(name, place, outside ?? (isLabel ? this.outside && this.temporary() : this.table.named(name)));
-    symbol.isUsed = outside !== undefined;
+    symbol.isUsed = symbol.isReferenced = outside !== undefined;
     this.all[number] = symbol;
     return symbol;
   }

@@ -69,6 +69,8 @@ export enum Op {
   /** The high half of the product. */
   G_UMULH,
   G_SMULH,
+  /** Half of the unsigned sum, rounded up. The sum does not wrap. */
+  G_UAVGCEIL,
   G_SMIN,
   G_SMAX,
   G_UMIN,
@@ -335,7 +337,7 @@ export function genericTraits(): Int32Array {
   give(Trait.Variadic, Op.REG_SEQUENCE, Op.REG_SPLIT);
   give(Trait.Rematerializable, Op.IMPLICIT_DEF);
   give(Trait.Commutable, Op.G_ADD, Op.G_MUL, Op.G_AND, Op.G_OR, Op.G_XOR, Op.G_UMULH, Op.G_SMULH, Op.G_FADD, Op.G_FMUL);
-  give(Trait.Commutable, Op.G_SMIN, Op.G_SMAX, Op.G_UMIN, Op.G_UMAX, Op.G_UADDSAT, Op.G_SADDSAT);
+  give(Trait.Commutable, Op.G_SMIN, Op.G_SMAX, Op.G_UMIN, Op.G_UMAX, Op.G_UADDSAT, Op.G_SADDSAT, Op.G_UAVGCEIL);
   give(Trait.Commutable, Op.G_UADDO, Op.G_SADDO, Op.G_UMULO, Op.G_SMULO);
   return traits;
 }

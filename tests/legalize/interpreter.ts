@@ -50,6 +50,7 @@ export function compute(opcode: Op, to: Type, from: Type, [a, b, c]: Lanes, imm 
     case Op.G_SMAX: return sa > sb ? a : b;
     case Op.G_UMIN: return a < b ? a : b;
     case Op.G_UMAX: return a > b ? a : b;
+    case Op.G_UAVGCEIL: return (a + b + 1n) >> 1n;
     case Op.G_UADDSAT: return clamp(a + b, 0n, ones);
     case Op.G_SADDSAT: return clamp(sa + sb, least, most);
     case Op.G_USUBSAT: return clamp(a - b, 0n, ones);

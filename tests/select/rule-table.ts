@@ -143,8 +143,22 @@ export const ROWS: string[][] = [
       `({add sub mul} (${extend} a:narrow) (${extend} b:narrow))`,
     ]),
   ],
+  // Computed wide and then truncated: averages, high products and clamps, and what only looks like them.
+  [
+    '8xi16 16xi16 32xi16 4xi32 8xi32 16xi32',
+    '(trunc:narrow (lshr (add (add (zext a:narrow) {1 2}) ({zext sext} b:narrow)) 1))',
+    '(trunc:narrow (ashr (add (add (zext a:narrow) {(zext b:narrow) 255 256}) 1) 1))',
+  ],
+  ['4xi32 8xi32 16xi32', '(trunc:narrow (lshr (mul ({zext sext} a:narrow) {(zext b:narrow) (sext b:narrow) -5 32768 65536}) 16))'],
+  [
+    '4xi32 8xi32',
+    '(trunc:{i8 i16} ({smin umin} (smax a {0 -128 -32768}) {127 255 32767 65535}))',
+    '(trunc:{i8 i16} (smax (smin a {127 255 32767}) {0 -128 -32768}))',
+    '(mul (ashr a {15 16}) {(ashr b 16) (and b {0x7fff 0xffff}) -32768 32768})',
+  ],
   [
     FLOAT_VECTORS,
+    '({fptosi fptoui fptosi.sat fptoui.sat}:{i8 i16} a)',
     '({sitofp uitofp} a:int)',
     '({fptosi fptoui fptosi.sat fptoui.sat}:int a)',
     ...bothOrders('{oeq ogt oge}', 'a', '(late 0)').map((mask) => `(sext:int ${mask})`),

@@ -31,7 +31,7 @@ export function lowerInteger(rw: Rewriter, inst: Inst): Reg | undefined {
     case Op.G_UMAX:
       return builder.select(builder.compare(MIN_MAX[opcode - Op.G_SMIN], a, b), a, b);
     case Op.G_ABS:
-      return rw.has(Op.G_SMAX, type) ? builder.binary(Op.G_SMAX, a, rw.negate(a)) : rw.applySign(a, signs(rw, a));
+      return rw.rules.isLegal(Op.G_SMAX, rw.chunkType(type)) ? builder.binary(Op.G_SMAX, a, rw.negate(a)) : rw.applySign(a, signs(rw, a));
     case Op.G_SCMP:
     case Op.G_UCMP: {
       const [less, greater] = opcode === Op.G_SCMP ? [Predicate.SLT, Predicate.SGT] : [Predicate.ULT, Predicate.UGT];
@@ -41,6 +41,8 @@ export function lowerInteger(rw: Rewriter, inst: Inst): Reg | undefined {
     case Op.G_UMULH:
     case Op.G_SMULH:
       return multiplyHigh(rw, opcode === Op.G_SMULH, a, b);
+    case Op.G_UAVGCEIL:
+      return builder.binary(Op.G_SUB, builder.binary(Op.G_OR, a, b), rw.shift(Op.G_LSHR, builder.binary(Op.G_XOR, a, b), 1));
     case Op.G_ROTL:
     case Op.G_ROTR:
       return funnel(rw, opcode === Op.G_ROTL, a, a, b);

@@ -37,12 +37,17 @@ function resizeLanes(rw: Rewriter, inst: Inst, a: Reg): Reg | undefined {
   const opcode = fn.opcode(inst);
   const type = rw.typeAt(inst, 0);
   const from = fn.type(a);
-  const flagged = (result: Reg): Reg => {
-    fn.setFlags(builder.last, fn.flags(inst));
+  const flags = fn.flags(inst);
+  const flagged = (result: Reg, more = InstFlag.None): Reg => {
+    fn.setFlags(builder.last, flags | more);
     return result;
   };
   const step = withBits(from, opcode === Op.G_TRUNC ? elementBits(from) / 2 : elementBits(from) * 2);
-  if (step !== type) return flagged(builder.cast(opcode, type, flagged(builder.cast(opcode, step, a))));
+  if (step !== type) {
+    // What fits the last type as an unsigned number fits any wider one as a signed number too.
+    const fitsStep = flags & InstFlag.NoUnsignedWrap && elementBits(step) > elementBits(type) ? InstFlag.NoSignedWrap : InstFlag.None;
+    return flagged(builder.cast(opcode, type, flagged(builder.cast(opcode, step, a), fitsStep)));
+  }
   if (opcode === Op.G_ANYEXT) return builder.cast(Op.G_ZEXT, type, a);
   if (!sameChunkSize(rw, type, from)) return undefined;
   const { piece, count } = rw.layout(type);
@@ -72,8 +77,12 @@ function convertLanes(rw: Rewriter, inst: Inst, a: Reg): Reg | undefined {
     case Op.G_FPTOSI:
     case Op.G_FPTOUI: {
       const wide = elementBits(type) < 32 ? withBits(type, 32) : asInteger(from);
-      if (elementBits(type) < 32 || (elementBits(type) < elementBits(from) && has(Op.G_FPTOSI, wide, from)))
-        return builder.cast(Op.G_TRUNC, type, builder.cast(Op.G_FPTOSI, wide, a));
+      if (elementBits(type) < 32 || (elementBits(type) < elementBits(from) && has(Op.G_FPTOSI, wide, from))) {
+        const result = builder.cast(Op.G_TRUNC, type, builder.cast(Op.G_FPTOSI, wide, a));
+        // A number out of range has no defined result.
+        fn.setFlags(builder.last, opcode === Op.G_FPTOSI ? InstFlag.NoSignedWrap : InstFlag.NoUnsignedWrap);
+        return result;
+      }
       return opcode === Op.G_FPTOSI ? byHalves(rw, Op.G_FPTOSI_LOW, type, a) : bySourceChunks(rw, opcode, type, a);
     }
     default: {

@@ -12,6 +12,7 @@ import { EpochMap, times } from '../../support/arrays.ts';
 import { isPowerOfTwo, log2 } from '../../support/math.ts';
 import { lanesOf, vectorOf } from '../calls/parts.ts';
 import type { Context } from '../context.ts';
+import { computeNarrow } from './narrowing.ts';
 import type { Values } from './values.ts';
 
 type User = Instruction | Constant;
@@ -74,6 +75,8 @@ export class Operations {
     const type = this.values.typeOf(user);
     const first = this.use(user, 0);
     if (opcode >= Opcode.FNeg && opcode <= Opcode.FPExt) {
+      const narrow = opcode === Opcode.Trunc && isVector(type) ? computeNarrow(builder, type, first) : NO_REG;
+      if (narrow !== NO_REG) return narrow;
       return this.flagged(user, builder.cast(GENERIC_OPCODES[opcode - Opcode.Add], type, first));
     }
     switch (opcode) {

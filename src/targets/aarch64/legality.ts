@@ -77,6 +77,7 @@ function addVectorRules(rules: LegalityRules): void {
   rules.limitPredicates(INTEGER_VECTORS, [Predicate.EQ, Predicate.SGT, Predicate.SGE, Predicate.UGT, Predicate.UGE]);
   rules.legal([Op.G_MUL, Op.G_SMIN, Op.G_SMAX, Op.G_UMIN, Op.G_UMAX, Op.G_CTLZ, Op.G_CTLZ_ZERO_UNDEF], NARROW_VECTORS);
   rules.legal([Op.G_UMULH, Op.G_SMULH], [Type.V16S8, Type.V8S16, Type.V4S32]);
+  rules.legal([Op.G_UAVGCEIL], [...BYTE_VECTORS, Type.V4S16, Type.V8S16]);
   rules.legal([Op.G_CTPOP, Op.G_BITREVERSE], BYTE_VECTORS);
   rules.legal([Op.G_BSWAP], INTEGER_VECTORS.slice(BYTE_VECTORS.length));
   rules.set(reduceAcrossLanes, [Op.G_VECREDUCE], [...BYTE_VECTORS, Type.V4S16, Type.V8S16, Type.V4S32]);

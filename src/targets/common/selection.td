@@ -143,6 +143,7 @@ def smax : IntCommutative<"G_SMAX">;
 def umin : IntCommutative<"G_UMIN">;
 def umax : IntCommutative<"G_UMAX">;
 def saddsat : IntCommutative<"G_SADDSAT">;
+def avgceilu : IntCommutative<"G_UAVGCEIL">;
 def uaddsat : IntCommutative<"G_UADDSAT">;
 def ssubsat : IntBinary<"G_SSUBSAT">;
 def usubsat : IntBinary<"G_USUBSAT">;

@@ -54,6 +54,8 @@ foreach a = lanesBHS in {
   foreach node = [ctlz, ctlz_zero_undef] in def : Pat<(node t:$x), (Named<"CLZ" # a.Name>.I $x)>;
 }
 
+foreach a = lanesBHS in if !lt(a.LaneBits, 32) then def : Pat<(avgceilu a.VT:$x, a.VT:$y), (Named<"URHADD" # a.Name>.I $x, $y)>;
+
 foreach a = byteLanes in {
   def : Pat<(ctpop a.VT:$x), (Named<"CNT" # a.Name>.I $x)>;
   def : Pat<(bitreverse a.VT:$x), (Named<"RBIT" # a.Name>.I $x)>;

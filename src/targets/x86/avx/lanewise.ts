@@ -26,6 +26,7 @@ const PLAIN: Partial<Record<Op, BySize>> = {
   [Op.G_XOR]: new Array(4).fill(X86.PXORrr),
   [Op.G_UMULH]: [_, X86.PMULHUWrr],
   [Op.G_SMULH]: [_, X86.PMULHWrr],
+  [Op.G_UAVGCEIL]: [X86.PAVGBrr, X86.PAVGWrr],
   [Op.G_SMIN]: [X86.PMINSBrr, X86.PMINSWrr, X86.PMINSDrr],
   [Op.G_SMAX]: [X86.PMAXSBrr, X86.PMAXSWrr, X86.PMAXSDrr],
   [Op.G_UMIN]: [X86.PMINUBrr, X86.PMINUWrr, X86.PMINUDrr],

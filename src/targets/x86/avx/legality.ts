@@ -1,13 +1,12 @@
 /** The operations on 256 bits that the selector takes. What it lacks, as AVX without AVX2 lacks those on integers, is done by halves. */
 
-import { powerOfTwo } from '../../../codegen/legalize/float-format.ts';
 import { type Hook, type LegalityRules, replaced } from '../../../codegen/legalize/rules.ts';
 import type { FeatureSet } from '../../../mc/features.ts';
 import { Op, Predicate } from '../../../mir/opcodes.ts';
-import type { Reg } from '../../../mir/operands.ts';
 import { laneCount, Type } from '../../../mir/types.ts';
 import { times } from '../../../support/arrays.ts';
 import { Feature } from '../generated/features.ts';
+import { fromQuadwords, toUnsignedDwords } from '../vector/conversions.ts';
 import { legalizeShift, VECTORS, WIDE_VECTORS } from '../vector/legality.ts';
 import {
   buildByHalves,
@@ -50,7 +49,7 @@ function addIntegerRules(rules: LegalityRules, hasAvx2: boolean): void {
   rules.limitPredicates([qwords], [Predicate.EQ, Predicate.SGT]);
   rules.limitPredicates([bytes, words, dwords, ...VECTORS.slice(0, 3)], [Predicate.EQ, Predicate.SGT, Predicate.ULE]);
   inAvx2([Op.G_UMULH, Op.G_SMULH], [words, dwords]);
-  inAvx2([Op.G_UADDSAT, Op.G_SADDSAT, Op.G_USUBSAT, Op.G_SSUBSAT], [bytes, words]);
+  inAvx2([Op.G_UADDSAT, Op.G_SADDSAT, Op.G_USUBSAT, Op.G_SSUBSAT, Op.G_UAVGCEIL], [bytes, words]);
   inAvx2([Op.G_SMIN, Op.G_SMAX, Op.G_UMIN, Op.G_UMAX, Op.G_ABS], [bytes, words, dwords]);
 
   rules.legal([Op.G_SIGN_MASK], hasAvx2 ? INTEGERS : [words, dwords, qwords]);
@@ -94,8 +93,7 @@ function addFloatRules(rules: LegalityRules): void {
   );
 
   rules.set(fromQuadwords, [Op.G_UITOFP], [Type.V4F64], [Type.V4S64]);
-  rules.set(fromQuadwords, [Op.G_UITOFP], [Type.V2F64], [Type.V2S64]);
-  rules.set(toUnsignedDwords, [Op.G_FPTOUI], [Type.V4S32], [Type.V4F32, Type.V4F64]);
+  rules.set(toUnsignedDwords, [Op.G_FPTOUI], [Type.V4S32], [Type.V4F64]);
   rules.set(toUnsignedDwords, [Op.G_FPTOUI], [Type.V8S32], [Type.V8F32]);
   rules.legal([Op.G_SITOFP], [Type.V8F32], [Type.V8S32]);
   rules.legal([Op.G_FPTOSI], [Type.V8S32], [Type.V8F32]);
@@ -116,32 +114,6 @@ function addFloatRules(rules: LegalityRules): void {
     rules.set(intoLowHalf, [low], [whole], [Type.V4F64]);
   }
 }
-
-/** The bits of the doubles 2^52 and 2^84, whose low words then count in ones and in units of 2^32. */
-const TWO_TO_52 = 0x433n << 52n;
-const TWO_TO_84 = 0x453n << 52n;
-
-/** Each word becomes the low word of a double. Taking the powers away is exact, so only the sum rounds. */
-const fromQuadwords: Hook = (rewriter, inst) => {
-  const { fn, builder } = rewriter;
-  const type = rewriter.typeAt(inst, 0);
-  const source = fn.reg(inst, 1);
-  const low = rewriter.withBits(Op.G_OR, rewriter.withBits(Op.G_AND, source, 0xffffffffn), TWO_TO_52);
-  const high = rewriter.withBits(Op.G_OR, rewriter.shift(Op.G_LSHR, source, 32), TWO_TO_84);
-  const exactHigh = rewriter.withBits(Op.G_FSUB, builder.bitcast(type, high), TWO_TO_84 | (1n << 20n));
-  // When rounding down, the difference of equal numbers is minus zero.
-  return replaced(rewriter, inst, builder.unary(Op.G_FABS, builder.binary(Op.G_FADD, exactHigh, builder.bitcast(type, low))));
-};
-
-/** x86's signed conversion gives only the top bit for 2^31 and above. The other bits then come from the value less 2^31. */
-const toUnsignedDwords: Hook = (rewriter, inst) => {
-  const { fn, builder } = rewriter;
-  const source = fn.reg(inst, 1);
-  const convert = (value: Reg): Reg => builder.cast(Op.G_FPTOSI, rewriter.typeAt(inst, 0), value);
-  const small = convert(source);
-  const large = convert(builder.binary(Op.G_FSUB, source, powerOfTwo(rewriter, fn.type(source), 31)));
-  return replaced(rewriter, inst, builder.binary(Op.G_OR, small, builder.binary(Op.G_AND, large, rewriter.shift(Op.G_ASHR, small, 31))));
-};
 
 /** Widens the lanes of one half of the source. */
 function convertHalf(opcode: Op, half: number): Hook {

@@ -50,6 +50,7 @@ foreach l = [ByteLanes, WordLanes, DwordLanes] in {
 }
 
 foreach l = [ByteLanes, WordLanes] in {
+  def : VectorBinary<l.VT, avgceilu, "PAVG" # l.Letters>;
   def : VectorBinary<l.VT, saddsat, "PADDS" # l.Letters>;
   def : VectorBinary<l.VT, uaddsat, "PADDUS" # l.Letters>;
   def : VectorBinary<l.VT, ssubsat, "PSUBS" # l.Letters>;

@@ -51,9 +51,15 @@ export function selectMultiply(out: VectorEmitter, inst: Inst): Reg {
     }
     case 16:
       return out.emit(X86.PMULLWrr, [a, b]);
-    case 32:
-      if (isSmall(out, a) && isSmall(out, b)) return out.emit(X86.PMADDWDrr, [a, b]);
-      return shiftedProduct(out, a, b) || (out.hasSse41 ? out.emit(X86.PMULLDrr, [a, b]) : wideProducts(out, X86.PMULUDQrr, a, b, 0));
+    case 32: {
+      // pmaddwd multiplies the low words, if the product of the high ones is zero.
+      const areWords = isSignedWord(out, a) && isSignedWord(out, b);
+      if (areWords && (isSmall(out, a) || isSmall(out, b))) return out.emit(X86.PMADDWDrr, [a, b]);
+      const shifted = shiftedProduct(out, a, b);
+      if (shifted !== NO_REG) return shifted;
+      if (out.hasSse41) return out.emit(X86.PMULLDrr, [a, b]);
+      return areWords ? out.emit(X86.PMADDWDrr, [out.keepLow(a, 4, 2), b]) : wideProducts(out, X86.PMULUDQrr, a, b, 0);
+    }
     default: {
       const shifted = shiftedProduct(out, a, b);
       if (shifted !== NO_REG) return shifted;
@@ -72,6 +78,16 @@ export function selectMultiply(out: VectorEmitter, inst: Inst): Reg {
 /** Whether every doubleword is below 2^15, so that pmaddwd multiplies it. */
 function isSmall({ fn }: VectorEmitter, value: Reg): boolean {
   return activeBits(fn, value, 4) < 16;
+}
+
+/** Whether every doubleword is the sign extension of its low half. */
+function isSignedWord(out: VectorEmitter, value: Reg): boolean {
+  const { fn } = out;
+  const opcode = fn.definingOpcode(value);
+  if (opcode === Op.G_SEXT_LOW || opcode === Op.G_SEXT) return true;
+  if (opcode === Op.G_ASHR && splatConstant(fn, sourceOf(fn, value, 2)) >= 16) return true;
+  const constant = splatConstant(fn, value);
+  return constant === (constant << 16) >> 16 || isSmall(out, value);
 }
 
 /** Whether every quadword is the sign extension of its low half. */
@@ -107,6 +123,14 @@ export function selectMultiplyHigh(out: VectorEmitter, inst: Inst): Reg {
   return out.emit(X86.PSUBDrr, [wideProducts(out, X86.PMULUDQrr, a, b, 1), out.emit(X86.PADDDrr, [excess(a, b), excess(b, a)])]);
 }
 
+/** The signed minimum or maximum of doublewords, before SSE4.1. */
+export function selectBound(out: VectorEmitter, inst: Inst): Reg {
+  const { fn, builder } = out;
+  const [value, bound] = [fn.reg(inst, 1), fn.reg(inst, 2)];
+  const isWithin = out.emit(X86.PCMPGTDrr, fn.opcode(inst) === Op.G_SMAX ? [value, bound] : [bound, value], undefined, Type.V4S32);
+  return builder.select(isWithin, value, bound);
+}
+
 /** For quadwords. */
 export function selectCompare(out: VectorEmitter, inst: Inst): Reg {
   const { fn } = out;
@@ -133,28 +157,33 @@ export function selectTruncation(out: VectorEmitter, inst: Inst): Reg {
   const limit = 2 ** (4 * size - 1);
   const clampedTo = (min: number, max: number): boolean => sources.every((source) => unclamped(out, source, min, max) !== NO_REG);
   if (clampedTo(-limit, limit - 1)) return pack(signedPack, (source) => unclamped(out, source, -limit, limit - 1));
-  if (size === 2 && clampedTo(0, 255)) return pack(X86.PACKUSWBrr, (source) => unclamped(out, source, 0, 255));
+  const unsignedPack = size === 2 ? X86.PACKUSWBrr : X86.PACKUSDWrr;
+  const hasUnsignedPack = size === 2 || out.hasSse41;
+  if (hasUnsignedPack && clampedTo(0, 2 * limit - 1)) return pack(unsignedPack, (source) => unclamped(out, source, 0, 2 * limit - 1));
+
+  // From doublewords to bytes, both steps are chosen together.
+  const isSecondStep = size === 2 && out.type === Type.V16S8 && sources.every((source) => fn.definingOpcode(source) === Op.G_TRUNC_CONCAT);
+  const inTwoSteps = (last: X86, prepare: (source: Reg) => Reg): Reg =>
+    pack(last, (words) => packed(out, X86.PACKSSDWrr, sourceOf(fn, words, 1), sourceOf(fn, words, 2), prepare));
+  for (const min of isSecondStep ? [0, -128] : []) {
+    const free = (source: Reg): Reg => unclamped(out, source, min, min + 255);
+    if (sources.every((words) => free(sourceOf(fn, words, 1)) && free(sourceOf(fn, words, 2))))
+      return inTwoSteps(min === 0 ? unsignedPack : signedPack, free);
+  }
   if (fn.flags(inst) & InstFlag.NoSignedWrap) return pack(signedPack, (source) => source);
 
-  if (
-    size === 2 &&
-    out.type === Type.V16S8 &&
-    sources.every((source) => fn.definingOpcode(source) === Op.G_TRUNC_CONCAT && fn.flags(fn.definition(source)) === InstFlag.None)
-  ) {
-    // From doublewords to bytes, one mask serves both steps.
-    const lowByte = (source: Reg): Reg => (activeBits(fn, source, 4) <= 8 ? source : out.keepLow(source, 4, 1));
-    return pack(X86.PACKUSWBrr, (words) => packed(out, X86.PACKSSDWrr, sourceOf(fn, words, 1), sourceOf(fn, words, 2), lowByte));
-  }
+  if (isSecondStep && sources.every((source) => fn.flags(fn.definition(source)) === InstFlag.None))
+    return inTwoSteps(unsignedPack, (source) => (activeBits(fn, source, 4) <= 8 ? source : out.keepLow(source, 4, 1)));
 
   // Lanes past the end of a short vector hold anything, but then the result's do too.
   const fitsUnsigned = (source: Reg): boolean =>
     (fn.flags(inst) & InstFlag.NoUnsignedWrap) !== 0 || activeBits(fn, source, size) <= 4 * size;
-  if (size === 2 || out.hasSse41) {
-    return pack(size === 2 ? X86.PACKUSWBrr : X86.PACKUSDWrr, (source) =>
-      fitsUnsigned(source) ? source : out.keepLow(source, size, size / 2),
-    );
+  if (hasUnsignedPack) {
+    return pack(unsignedPack, (source) => (fitsUnsigned(source) ? source : out.keepLow(source, size, size / 2)));
   }
-  return pack(signedPack, (source) => (isSmall(out, source) ? source : out.emit(X86.PSRADri, [out.emit(X86.PSLLDri, [source], 16)], 16)));
+  return pack(signedPack, (source) =>
+    isSignedWord(out, source) ? source : out.emit(X86.PSRADri, [out.emit(X86.PSLLDri, [source], 16)], 16),
+  );
 }
 
 function packed(out: VectorEmitter, opcode: X86, a: Reg, b: Reg, prepare: (source: Reg) => Reg): Reg {

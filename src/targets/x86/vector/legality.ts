@@ -9,7 +9,8 @@ import type { Reg } from '../../../mir/operands.ts';
 import { elementBits, laneCount, sizeInBits, Type, vectorOfSize } from '../../../mir/types.ts';
 import { times } from '../../../support/arrays.ts';
 import { Feature } from '../generated/features.ts';
-import { splatLane } from './values.ts';
+import { fromQuadwords, toUnsignedDwords } from './conversions.ts';
+import { sourceOf, splatLane } from './values.ts';
 
 const INTEGERS = [Type.V16S8, Type.V8S16, Type.V4S32, Type.V2S64];
 const FLOATS = [Type.V4F32, Type.V2F64];
@@ -27,7 +28,9 @@ export function addVectorRules(rules: LegalityRules, features: FeatureSet): void
   rules.set(legalizeShift, [Op.G_SHL, Op.G_LSHR, Op.G_ASHR], INTEGERS);
   rules.legal([Op.G_UMULH, Op.G_SMULH], [words, dwords]);
   rules.legal([Op.G_UADDSAT, Op.G_SADDSAT, Op.G_USUBSAT, Op.G_SSUBSAT, Op.G_UMIN, Op.G_UMAX, Op.G_ABS], [bytes, words]);
+  rules.legal([Op.G_UAVGCEIL], [bytes, words]);
   rules.legal([Op.G_SMIN, Op.G_SMAX], [words]);
+  if (!features.has(Feature.SSE41)) rules.set(keepClamp, [Op.G_SMIN, Op.G_SMAX, Op.G_UMIN], [dwords]);
   rules.legal([Op.G_TRUNC_CONCAT], [bytes], [words]);
   rules.legal([Op.G_TRUNC_CONCAT], [words], [dwords]);
   rules.legal([Op.G_TRUNC_CONCAT], [dwords], [qwords]);
@@ -37,6 +40,8 @@ export function addVectorRules(rules: LegalityRules, features: FeatureSet): void
   rules.limitPredicates(FLOATS, [OEQ, OLT, OLE, UNO, UNE, FUGE, FUGT, ORD]);
   rules.legal([Op.G_SITOFP], [Type.V4F32], [dwords]);
   rules.legal([Op.G_FPTOSI], [dwords], [Type.V4F32]);
+  rules.set(fromQuadwords, [Op.G_UITOFP], [Type.V2F64], [qwords]);
+  rules.set(toUnsignedDwords, [Op.G_FPTOUI], [dwords], [Type.V4F32]);
   rules.legal([Op.G_SITOFP_LOW], [Type.V2F64], [dwords]);
   rules.legal([Op.G_FPTOSI_LOW], [dwords], [Type.V2F64]);
   rules.legal([Op.G_FPEXT_LOW], [Type.V2F64], [Type.V4F32]);
@@ -49,6 +54,18 @@ export function addVectorRules(rules: LegalityRules, features: FeatureSet): void
     for (let index = 1; index < INTEGERS.length; index++) rules.legal([Op.G_SEXT_LOW], [INTEGERS[index]], [INTEGERS[index - 1]]);
   }
 }
+
+/** Before SSE4.1, a constant bound on doublewords is kept for the selector, since a truncation that follows may saturate for free. */
+const keepClamp: Hook = (rewriter, inst) => {
+  const { fn } = rewriter;
+  const [value, bound] = [fn.reg(inst, 1), fn.reg(inst, 2)];
+  if (Number.isNaN(splatConstant(fn, bound))) return Action.Lower;
+  if (fn.opcode(inst) !== Op.G_UMIN) return Action.Legal;
+  const isNonNegative = fn.definingOpcode(value) === Op.G_SMAX && splatConstant(fn, sourceOf(fn, value, 2)) >= 0;
+  return isNonNegative && splatConstant(fn, bound) >= 0
+    ? replaced(rewriter, inst, rewriter.builder.binary(Op.G_SMIN, value, bound))
+    : Action.Lower;
+};
 
 /** The hardware shifts all lanes by one amount, has no shifts of bytes, and no arithmetic shift of quadwords. */
 export const legalizeShift: Hook = (rewriter, inst) => {

@@ -4,13 +4,13 @@ import { everyLaneIs } from '../../../codegen/select/constants.ts';
 import { Trait } from '../../../mc/instructions.ts';
 import { memoryAlignment, memoryBytes, memoryPart } from '../../../mir/memory.ts';
 import { Op } from '../../../mir/opcodes.ts';
-import { type Inst, isVirtual, NO_REG, type Operand, type Reg } from '../../../mir/operands.ts';
+import { type Inst, isVirtual, NO_EDGE, NO_REG, type Operand, type Reg } from '../../../mir/operands.ts';
 import { isVector, sizeInBytes } from '../../../mir/types.ts';
 import { times } from '../../../support/arrays.ts';
 import { findFold, foldAlignment, foldBytes, foldedOpcode, NO_FOLD } from '../folds.ts';
 import { X86 } from '../generated/instructions.ts';
 import { constantMemory, type Emitter } from '../select/emitter.ts';
-import { selectCompare, selectMultiply, selectMultiplyHigh, selectShift, selectTruncation } from './arithmetic.ts';
+import { selectBound, selectCompare, selectMultiply, selectMultiplyHigh, selectShift, selectTruncation } from './arithmetic.ts';
 import { VectorEmitter } from './emitter.ts';
 import { selectBuild, selectExtract, selectInsert, selectShuffle } from './lanes.ts';
 import { VECTOR_BYTES } from './masks.ts';
@@ -62,6 +62,9 @@ export class VectorSelector {
       case Op.G_UMULH:
       case Op.G_SMULH:
         return selectMultiplyHigh(out, inst);
+      case Op.G_SMIN:
+      case Op.G_SMAX:
+        return selectBound(out, inst);
       case Op.G_ICMP:
         return selectCompare(out, inst);
       case Op.G_TRUNC_CONCAT:
@@ -90,6 +93,16 @@ export class VectorSelector {
     }
   }
 
+  /** A vectorised loop is mostly one block, and bound by its loads. A constant that is not folded there is loaded before the loop. */
+  private isInTightLoop(inst: Inst): boolean {
+    const { fn, selector } = this.emitter;
+    const { graph } = fn;
+    const block = fn.blockOf(inst);
+    if (!selector.context.optimize || selector.context.optimizeForSize) return false;
+    for (let edge = graph.firstOut(block); edge !== NO_EDGE; edge = graph.nextOut(edge)) if (graph.to(edge) === block) return true;
+    return false;
+  }
+
   /** Tries the operand at `index` as the memory that can stand at `last`. */
   private foldAt(inst: Inst, opcode: number, index: number, last: number): boolean {
     const { emitter } = this;
@@ -110,7 +123,7 @@ export class VectorSelector {
     let access = fn.memory(source);
     if (fn.opcode(source) === Op.G_CONSTANT_VECTOR) {
       const bytes = sizeInBytes(fn.type(value));
-      if (bytes < foldBytes(fold) || everyLaneIs(fn, source, -1) || !addresses.matchPooled(value)) return false;
+      if (bytes < foldBytes(fold) || everyLaneIs(fn, source, -1) || this.isInTightLoop(inst) || !addresses.matchPooled(value)) return false;
       access = constantMemory(bytes);
     } else {
       if (fn.opcode(source) !== Op.G_LOAD || memoryBytes(access) < foldBytes(fold) || memoryAlignment(access) < foldAlignment(fold))

@@ -131,7 +131,7 @@ export const ROWS: string[][] = [
     '(select (eq a b) c 0)',
     '(select (eq a b) {0 -1} c)',
   ],
-  ['4xi16 8xi16 2xi32 4xi32 2xi64', '(bswap a)'],
+  ['4xi16 8xi16 2xi32 4xi32 2xi64 16xi16 8xi32 4xi64', '({bswap ctpop} a)', '({fshl fshr} a a {3 8 16 24 40})'],
   [`${HALF_VECTORS} 2xfloat`, '(bitcast a:1xi64)', '(bitcast:1xi64 a)'],
   ...`${WHOLE_VECTORS} 2xi64`.split(' ').map((type) => [type, `(zext:1xi32 (bitcast:1xi${Number.parseInt(type, 10)} (slt a b)))`]),
   [
@@ -149,6 +149,7 @@ export const ROWS: string[][] = [
     '(trunc:narrow (lshr (add (add (zext a:narrow) {1 2}) ({zext sext} b:narrow)) 1))',
     '(trunc:narrow (ashr (add (add (zext a:narrow) {(zext b:narrow) 255 256}) 1) 1))',
   ],
+  ['4xi64 8xi64', '(trunc:narrow (lshr (mul ({zext sext} a:narrow) {(zext b:narrow) (sext b:narrow) -5 0x80000000}) 32))'],
   ['4xi32 8xi32 16xi32', '(trunc:narrow (lshr (mul ({zext sext} a:narrow) {(zext b:narrow) (sext b:narrow) -5 32768 65536}) 16))'],
   [
     '4xi32 8xi32',

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { requireAvx2 } from '../support/tools.ts';
 import { casesOf, mistakes, runOnGpu, runOnProcessor } from './cases.ts';
 import { AMDGPU_ROWS, ROWS } from './rule-table.ts';
 
@@ -8,12 +9,14 @@ test.for([
   ['x86_64', '-O0', '-mcpu=x86-64'],
   ['x86_64', '-O2', '-mcpu=x86-64'],
   ['x86_64', '-O2', '-mattr=+sse4.2,+popcnt,+lzcnt,+bmi'],
+  ['x86_64', '-O2', '-mcpu=x86-64-v3'],
   ['i386', '-O2', '-mcpu=pentium4'],
   ['aarch64', '-O0', '-mcpu=generic'],
   ['aarch64', '-O2', '-mcpu=generic'],
   ['arm', '-O0', '-mcpu=generic'],
   ['arm', '-O2', '-mcpu=cortex-a15'],
 ])('the trees that rules match have their values on %s under %s %s', ([target, ...flags], context) => {
+  if (flags.includes('-mcpu=x86-64-v3')) requireAvx2(context);
   expect(mistakes(CASES, runOnProcessor(context, CASES, target, flags))).toEqual([]);
 });
 

@@ -6,7 +6,7 @@ import type { Builder } from '../../mir/builder.ts';
 import type { MachineFunction } from '../../mir/function.ts';
 import { Op } from '../../mir/opcodes.ts';
 import { NO_REG, type Reg } from '../../mir/operands.ts';
-import { elementBits, type Type } from '../../mir/types.ts';
+import { elementBits, laneCount, type Type } from '../../mir/types.ts';
 import { splatConstant } from '../select/constants.ts';
 
 /** The truncation of the vector `wide` to `type`, computed on narrow lanes; or `NO_REG`. */
@@ -14,10 +14,12 @@ export function computeNarrow(builder: Builder, type: Type, wide: Reg): Reg {
   const { fn } = builder;
   const opcode = fn.definingOpcode(wide);
   const bits = elementBits(type);
-  if ((opcode !== Op.G_LSHR && opcode !== Op.G_ASHR) || (bits !== 8 && bits !== 16) || elementBits(fn.type(wide)) < 2 * bits) return NO_REG;
+  if ((opcode !== Op.G_LSHR && opcode !== Op.G_ASHR) || bits > 32 || elementBits(fn.type(wide)) < 2 * bits) return NO_REG;
   const [shifted, amount] = sources(fn, wide);
-  if (splatConstant(fn, amount) === 1) return average(builder, type, shifted);
-  return bits === 16 && splatConstant(fn, amount) === bits ? highProduct(builder, type, shifted) : NO_REG;
+  if ((bits === 8 || bits === 16) && splatConstant(fn, amount) === 1) return average(builder, type, shifted);
+  // Two products of 32 bits are one instruction as they are.
+  const gains = bits === 16 || (bits === 32 && laneCount(type) >= 4);
+  return gains && splatConstant(fn, amount) === bits ? highProduct(builder, type, shifted) : NO_REG;
 }
 
 function sources(fn: MachineFunction, value: Reg): Reg[] {

@@ -1,5 +1,6 @@
 ; RUN: tinsel llc -mtriple=x86_64 < %s | FileCheck %s
-; What the vectoriser computes in wide lanes, and SSE2 has one instruction for. The rule table checks the values.
+; RUN: tinsel llc -mtriple=x86_64 -mcpu=x86-64-v3 < %s | FileCheck %s --check-prefix=AVX2
+; Sequences from the vectoriser that x86 has a shorter way for. The rule table checks the values.
 
 ; CHECK-LABEL: average:
 ; CHECK-NOT: punpck
@@ -64,5 +65,26 @@ done:
   ret <4 x i32> %sum
 }
 
+; AVX2-LABEL: swapAndCount:
+; AVX2-NOT: vpsll
+; AVX2-COUNT-3: vpshufb
+; AVX2: vpsadbw
+define <4 x i64> @swapAndCount(<4 x i64> %a) {
+  %swapped = call <4 x i64> @llvm.bswap.v4i64(<4 x i64> %a)
+  %ones = call <4 x i64> @llvm.ctpop.v4i64(<4 x i64> %swapped)
+  ret <4 x i64> %ones
+}
+
+; AVX2-LABEL: interleave:
+; AVX2-DAG: vpunpckldq
+; AVX2-DAG: vpunpckhdq
+; AVX2: vinserti128
+define <8 x i32> @interleave(<8 x i32> %a, <8 x i32> %b) {
+  %both = shufflevector <8 x i32> %a, <8 x i32> %b, <8 x i32> <i32 0, i32 8, i32 1, i32 9, i32 2, i32 10, i32 3, i32 11>
+  ret <8 x i32> %both
+}
+
+declare <4 x i64> @llvm.bswap.v4i64(<4 x i64>)
+declare <4 x i64> @llvm.ctpop.v4i64(<4 x i64>)
 declare <8 x i32> @llvm.smax.v8i32(<8 x i32>, <8 x i32>)
 declare <8 x i32> @llvm.umin.v8i32(<8 x i32>, <8 x i32>)

@@ -8,7 +8,14 @@ import { times } from '../../../support/arrays.ts';
 import { log2 } from '../../../support/math.ts';
 import { Feature } from '../generated/features.ts';
 import { X86 } from '../generated/instructions.ts';
-import { SHIFTS_BY_REGISTER, selectMultiply, selectMultiplyHigh, selectShift, selectTruncation } from '../vector/arithmetic.ts';
+import {
+  SHIFTS_BY_REGISTER,
+  selectCountOnes,
+  selectMultiply,
+  selectMultiplyHigh,
+  selectShift,
+  selectTruncation,
+} from '../vector/arithmetic.ts';
 import { VectorEmitter } from '../vector/emitter.ts';
 import { Lane, selector } from '../vector/masks.ts';
 import { sourceOf, splatLane } from '../vector/values.ts';
@@ -128,6 +135,8 @@ export class Lanewise {
         const at = sources.findIndex((source) => this.inverted(source) !== NO_REG);
         return at < 0 ? wide.emit(X86.PANDrr, sources) : wide.emit(X86.PANDNrr, [this.inverted(sources[at]), sources[1 - at]]);
       }
+      case Op.G_CTPOP:
+        return selectCountOnes(wide, inst);
       case Op.G_MUL:
         return selectMultiply(wide, inst);
       case Op.G_UMULH:

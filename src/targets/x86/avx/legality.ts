@@ -7,7 +7,7 @@ import { laneCount, Type } from '../../../mir/types.ts';
 import { times } from '../../../support/arrays.ts';
 import { Feature } from '../generated/features.ts';
 import { fromQuadwords, toUnsignedDwords } from '../vector/conversions.ts';
-import { legalizeShift, VECTORS, WIDE_VECTORS } from '../vector/legality.ts';
+import { addByteShuffleRules, legalizeShift, VECTORS, WIDE_VECTORS } from '../vector/legality.ts';
 import {
   buildByHalves,
   byHalves,
@@ -57,6 +57,7 @@ function addIntegerRules(rules: LegalityRules, hasAvx2: boolean): void {
 
   rules.set(hasAvx2 ? legalizeShift : byHalves, [Op.G_SHL, Op.G_LSHR, Op.G_ASHR], INTEGERS);
   if (!hasAvx2) return;
+  addByteShuffleRules(rules, INTEGERS);
   // These take an amount for each lane.
   rules.legal([Op.G_SHL, Op.G_LSHR], [Type.V4S32, Type.V2S64, dwords, qwords]);
   rules.legal([Op.G_ASHR], [Type.V4S32, dwords]);

@@ -53,7 +53,7 @@ export class WideShufflePlanner {
       );
     const halves = inLanes(mask, HALF);
     if (halves) return halfShuffle(halves, a, b);
-    const ways = [this.acrossFirst(mask, a, b), this.acrossLast(mask, a, b)];
+    const ways = [this.acrossFirst(mask, a, b), this.acrossLast(mask, a, b), this.halvesLast(mask, a, b)];
     if (!read.some(isSecond)) return cheapest(permutation(mask, a), ...ways);
     return cheapest(
       ...ways,
@@ -105,6 +105,16 @@ export class WideShufflePlanner {
       return this.withinHalves(rest, x, y);
     };
     return cheapest(brought([low, high]), brought([low, [high[1] ?? Lane.Undefined, high[0] ?? Lane.Undefined]]));
+  }
+
+  /** Where each half of the result reads one side of the inputs, as in an interleaving: makes each by itself, and then joins them. */
+  private halvesLast(mask: Mask, a: Step, b: Step): Step | undefined {
+    const parts = [mask.slice(0, HALF), mask.slice(HALF)];
+    const sides = parts.map((part) => lanesRead(part.map((byte) => (byte < 0 ? byte : (byte >> 4) & 1))));
+    if (sides.some((read) => read.length !== 1)) return undefined;
+    const unused = new Array<number>(HALF).fill(Lane.Undefined);
+    const [low, high] = parts.map((part, half) => this.withinHalves(sides[half][0] ? [...unused, ...part] : [...part, ...unused], a, b));
+    return halfShuffle([sides[0][0], 2 + sides[1][0]], low, high);
   }
 
   /** Where each quadword of the result reads one side of the inputs: makes it on that side, and then moves it. */

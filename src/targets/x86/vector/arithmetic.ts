@@ -131,6 +131,21 @@ export function selectBound(out: VectorEmitter, inst: Inst): Reg {
   return builder.select(isWithin, value, bound);
 }
 
+const ONES_IN_NIBBLE = times(16, (nibble) => (nibble & 1) + ((nibble >> 1) & 1) + ((nibble >> 2) & 1) + (nibble >> 3));
+
+/** Looks up each nibble, and adds neighbours until the sums are as wide as the lanes. */
+export function selectCountOnes(out: VectorEmitter, inst: Inst): Reg {
+  const value = out.fn.reg(inst, 1);
+  const bits = elementBits(out.fn.type(value));
+  const lookUp = (nibbles: Reg): Reg =>
+    out.emit(X86.PSHUFBrr, [out.constant(ONES_IN_NIBBLE), out.emit(X86.PANDrr, [nibbles, out.constant([0xf])])]);
+  const bytes = out.emit(X86.PADDBrr, [lookUp(value), lookUp(out.emit(X86.PSRLWri, [value], 4))]);
+  if (bits === 8) return bytes;
+  if (bits === 64) return out.emit(X86.PSADBWrr, [bytes, out.builder.constant(out.type, 0)]);
+  const words = out.emit(X86.PMADDUBSWrr, [bytes, out.constant([1])]);
+  return bits === 16 ? words : out.emit(X86.PMADDWDrr, [words, out.constant([1, 0])]);
+}
+
 /** For quadwords. */
 export function selectCompare(out: VectorEmitter, inst: Inst): Reg {
   const { fn } = out;

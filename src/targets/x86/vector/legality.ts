@@ -47,13 +47,36 @@ export function addVectorRules(rules: LegalityRules, features: FeatureSet): void
   rules.legal([Op.G_FPEXT_LOW], [Type.V2F64], [Type.V4F32]);
   rules.legal([Op.G_FPTRUNC_LOW], [Type.V4F32], [Type.V2F64]);
 
-  if (features.has(Feature.SSSE3)) rules.legal([Op.G_ABS], [dwords]);
+  if (features.has(Feature.SSSE3)) {
+    rules.legal([Op.G_ABS], [dwords]);
+    addByteShuffleRules(rules, INTEGERS);
+  }
   if (features.has(Feature.SSE41)) {
     rules.legal([Op.G_SMIN, Op.G_SMAX, Op.G_UMIN, Op.G_UMAX], [bytes, words, dwords]);
     rules.legal([Op.G_FFLOOR, Op.G_FCEIL, Op.G_INTRINSIC_TRUNC, Op.G_INTRINSIC_ROUNDEVEN, Op.G_FRINT, Op.G_FNEARBYINT], FLOATS);
     for (let index = 1; index < INTEGERS.length; index++) rules.legal([Op.G_SEXT_LOW], [INTEGERS[index]], [INTEGERS[index - 1]]);
   }
 }
+
+/** What `pshufb` does, for integer vectors of one size, from bytes on. */
+export function addByteShuffleRules(rules: LegalityRules, integers: readonly Type[]): void {
+  rules.legal([Op.G_CTPOP], integers);
+  rules.set(permuteBytes, [Op.G_BSWAP, Op.G_ROTL, Op.G_ROTR], integers.slice(1));
+}
+
+/** A byte swap, or a rotation by whole bytes. */
+const permuteBytes: Hook = (rewriter, inst) => {
+  const { fn, builder } = rewriter;
+  const opcode = fn.opcode(inst);
+  const type = rewriter.typeAt(inst, 0);
+  const last = elementBits(type) / 8 - 1;
+  const amount = opcode === Op.G_BSWAP ? 0 : splatConstant(fn, fn.reg(inst, 2));
+  if (amount % 8 !== 0) return Action.Lower;
+  const down = (opcode === Op.G_ROTR ? amount : -amount) >> 3;
+  const bytes = builder.bitcast(vectorOfSize(sizeInBits(type), Type.S8), fn.reg(inst, 1));
+  const lanes = times(sizeInBits(type) / 8, (at) => (opcode === Op.G_BSWAP ? at ^ last : (at & ~last) | ((at + down) & last)));
+  return replaced(rewriter, inst, builder.bitcast(type, rewriter.shuffle(bytes, bytes, lanes)));
+};
 
 /** Before SSE4.1, a constant bound on doublewords is kept for the selector, since a truncation that follows may saturate for free. */
 const keepClamp: Hook = (rewriter, inst) => {

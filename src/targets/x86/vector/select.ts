@@ -10,7 +10,15 @@ import { times } from '../../../support/arrays.ts';
 import { findFold, foldAlignment, foldBytes, foldedOpcode, NO_FOLD } from '../folds.ts';
 import { X86 } from '../generated/instructions.ts';
 import { constantMemory, type Emitter } from '../select/emitter.ts';
-import { selectBound, selectCompare, selectMultiply, selectMultiplyHigh, selectShift, selectTruncation } from './arithmetic.ts';
+import {
+  selectBound,
+  selectCompare,
+  selectCountOnes,
+  selectMultiply,
+  selectMultiplyHigh,
+  selectShift,
+  selectTruncation,
+} from './arithmetic.ts';
 import { VectorEmitter } from './emitter.ts';
 import { selectBuild, selectExtract, selectInsert, selectShuffle } from './lanes.ts';
 import { VECTOR_BYTES } from './masks.ts';
@@ -65,6 +73,8 @@ export class VectorSelector {
       case Op.G_SMIN:
       case Op.G_SMAX:
         return selectBound(out, inst);
+      case Op.G_CTPOP:
+        return selectCountOnes(out, inst);
       case Op.G_ICMP:
         return selectCompare(out, inst);
       case Op.G_TRUNC_CONCAT:

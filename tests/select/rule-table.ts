@@ -160,6 +160,7 @@ export const ROWS: string[][] = [
   [
     FLOAT_VECTORS,
     '({fptosi fptoui fptosi.sat fptoui.sat}:{i8 i16} a)',
+    '(round a)',
     '({sitofp uitofp} a:int)',
     '({fptosi fptoui fptosi.sat fptoui.sat}:int a)',
     ...bothOrders('{oeq ogt oge}', 'a', '(late 0)').map((mask) => `(sext:int ${mask})`),

@@ -2,7 +2,7 @@
 import { memoryOrdering, Ordering } from '../../mir/memory.ts';
 import { Op, Predicate } from '../../mir/opcodes.ts';
 import { type Inst, isVirtual, type Reg } from '../../mir/operands.ts';
-import { isFloat, isVector, sizeInBits, Type, typeName, withElement } from '../../mir/types.ts';
+import { isFloat, isVector, laneCount, sizeInBits, Type, typeName, withElement } from '../../mir/types.ts';
 import { callLibatomic, exchangeLoop, prepareAtomic } from './atomics.ts';
 import { lowerBitcast } from './bitcast.ts';
 import { lowerPredicate, lowerSelect } from './compare.ts';
@@ -62,6 +62,14 @@ function hasMask(rw: Rewriter, inst: Inst): boolean {
   return false;
 }
 
+/** Whether the unused lanes of a register would go through an operation that may raise exception flags. */
+function raisesOnPadding(rw: Rewriter, inst: Inst, type: Type): boolean {
+  const opcode = rw.fn.opcode(inst);
+  const converts = opcode >= Op.G_FPEXT && opcode <= Op.G_UITOFP;
+  if (!converts && !(opcode >= Op.G_FADD && opcode <= Op.G_FCANONICALIZE)) return false;
+  return [type, rw.typeAt(inst, 1)].some((vector) => laneCount(vector) % laneCount(rw.chunkType(vector)) !== 0);
+}
+
 /** Brings an instruction into the shape that rules and hooks expect. Undefined if it has that. */
 function prepare(rw: Rewriter, inst: Inst): Reg | undefined {
   const { fn } = rw;
@@ -85,6 +93,7 @@ function prepare(rw: Rewriter, inst: Inst): Reg | undefined {
     rw.form(fn.reg(inst, opcode === Op.G_VSELECT ? 1 : 0)) === Form.Lanes
   )
     return scalarize(rw, inst);
+  if (isVector(type) && rw.isStrict && raisesOnPadding(rw, inst, type)) return scalarize(rw, inst);
   if (isDivision(opcode)) return divideByConstant(rw, inst);
   switch (opcode) {
     case Op.G_ICMP:

@@ -149,16 +149,16 @@ function fromInteger(rw: Rewriter, signed: boolean, type: Type, a: Reg, nonNegat
 function fromUnsigned(rw: Rewriter, type: Type, a: Reg): Reg {
   const { builder } = rw;
   const bits = sizeInBits(rw.fn.type(a));
-  const direct = builder.cast(Op.G_SITOFP, type, a);
-  let large: Reg;
-  if (floatFormat(type).fractionBits + 1 >= bits) large = builder.binary(Op.G_FADD, direct, powerOfTwo(rw, type, bits));
-  else {
-    // The lowest bit stays, so that the half rounds as the whole would.
-    const half = builder.binary(Op.G_OR, rw.shift(Op.G_LSHR, a, 1), builder.binaryConstant(Op.G_AND, a, 1));
-    const converted = builder.cast(Op.G_SITOFP, type, half);
-    large = builder.binary(Op.G_FADD, converted, converted);
+  // Choosing before computing raises no exception flag in vain.
+  const isLarge = rw.compareWith(Predicate.SLT, a, 0n);
+  if (floatFormat(type).fractionBits + 1 >= bits) {
+    const excess = builder.select(isLarge, powerOfTwo(rw, type, bits), builder.constant(type, 0));
+    return builder.binary(Op.G_FADD, builder.cast(Op.G_SITOFP, type, a), excess);
   }
-  return builder.select(rw.compareWith(Predicate.SLT, a, 0n), large, direct);
+  // The lowest bit stays, so that the half rounds as the whole would.
+  const half = builder.binary(Op.G_OR, rw.shift(Op.G_LSHR, a, 1), builder.binaryConstant(Op.G_AND, a, 1));
+  const converted = builder.cast(Op.G_SITOFP, type, builder.select(isLarge, half, a));
+  return builder.select(isLarge, builder.binary(Op.G_FADD, converted, converted), converted);
 }
 
 /** Normalizes the magnitude and rounds it to nearest, ties to even. A carry out of the fraction raises the exponent. */

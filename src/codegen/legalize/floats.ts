@@ -39,6 +39,11 @@ export function lowerFloat(rw: Rewriter, inst: Inst): Reg | undefined {
       return builder.binary(Op.G_FADD, builder.binary(Op.G_FMUL, a, b), fn.reg(inst, 3));
     case Op.G_FCANONICALIZE:
       return builder.binary(Op.G_FMUL, a, powerOfTwo(rw, type, 0));
+    case Op.G_INTRINSIC_ROUND:
+      // An infinity would raise the invalid exception.
+      return rw.has(Op.G_INTRINSIC_TRUNC, type) && !isHalf(type) && !(rw.isStrict && rw.rules.hasLibrary)
+        ? roundAwayFromZero(rw, a)
+        : undefined;
     case Op.G_IS_FPCLASS:
       return classify(rw, a, rw.immAt(inst, 2));
     default:
@@ -46,11 +51,28 @@ export function lowerFloat(rw: Rewriter, inst: Inst): Reg | undefined {
   }
 }
 
+/** Every step is exact, so the rounding mode plays no part. */
+function roundAwayFromZero(rw: Rewriter, value: Reg): Reg {
+  const { builder } = rw;
+  const type = rw.fn.type(value);
+  const whole = builder.unary(Op.G_INTRINSIC_TRUNC, value);
+  const goesUp = builder.compare(
+    Predicate.OGE,
+    builder.unary(Op.G_FABS, builder.binary(Op.G_FSUB, value, whole)),
+    powerOfTwo(rw, type, -1),
+  );
+  const step = builder.binary(Op.G_FCOPYSIGN, builder.select(goesUp, powerOfTwo(rw, type, 0), builder.constant(type, 0)), value);
+  return builder.binary(Op.G_FADD, whole, step);
+}
+
 function minMax(rw: Rewriter, opcode: Op, a: Reg, b: Reg, flags: InstFlag): Reg {
   const { builder } = rw;
   const type = rw.fn.type(a);
   const least = (opcode - Op.G_FMINNUM) % 2 === 0;
-  let result = builder.select(builder.compare(least ? Predicate.OLT : Predicate.OGT, a, b), a, b);
+  // Some targets' comparisons of order raise the invalid exception for any NaN.
+  const ordered = (value: Reg): Reg =>
+    rw.isStrict ? builder.select(builder.compare(Predicate.UNO, a, b), builder.constant(type, 0), value) : value;
+  let result = builder.select(builder.compare(least ? Predicate.OLT : Predicate.OGT, ordered(a), ordered(b)), a, b);
   if (opcode >= Op.G_FMINIMUM && !(flags & InstFlag.NoSignedZeros)) {
     // Equal numbers differ at most in the sign of a zero.
     const merged = builder.binary(least ? Op.G_OR : Op.G_AND, builder.bitcast(asInteger(type), a), builder.bitcast(asInteger(type), b));

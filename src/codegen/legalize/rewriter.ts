@@ -4,6 +4,7 @@
  * instruction; but it may ask for pieces only of the old instruction's operands.
  */
 
+import { Attr } from '../../ir/attributes.ts';
 import { FrameKind } from '../../mir/frame.ts';
 import { type Memory, memory } from '../../mir/memory.ts';
 import { Op, type Predicate } from '../../mir/opcodes.ts';
@@ -56,6 +57,11 @@ export class Rewriter extends Pieces {
 
   get pointerType(): Type {
     return this.context.subtarget.pointerType;
+  }
+
+  /** Whether the function may read the exception flags, so that no expansion may raise one in vain. */
+  get isStrict(): boolean {
+    return this.context.attributes.has(Attr.StrictFp);
   }
 
   typeAt(inst: Inst, index: number): Type {

@@ -104,16 +104,6 @@ const squareRoot: Hook = (rw, inst) => {
   return replaced(rw, inst, builder.select(isOfClass(rw, value, ZERO_OR_INFINITY), value, root));
 };
 
-const roundAwayFromZero: Hook = (rw, inst) => {
-  const { fn, builder } = rw;
-  const value = fn.reg(inst, 1);
-  const constant = (of: number): Reg => number(builder, fn.type(value), of);
-  const whole = builder.unary(Op.G_INTRINSIC_TRUNC, value);
-  const goesUp = builder.compare(Predicate.OGE, builder.unary(Op.G_FABS, builder.binary(Op.G_FSUB, value, whole)), constant(0.5));
-  const step = builder.binary(Op.G_FCOPYSIGN, builder.select(goesUp, constant(1), constant(0)), value);
-  return replaced(rw, inst, builder.binary(Op.G_FADD, whole, step));
-};
-
 const doubleToHalf: Hook = (rw, inst) => {
   const { fn, builder } = rw;
   const near = builder.cast(Op.G_FPTRUNC, Type.F32, fn.reg(inst, 1));
@@ -218,6 +208,5 @@ export function addFloatRules(rules: LegalityRules, floats: readonly Type[]): vo
   rules.set(longToDouble, [Op.G_SITOFP, Op.G_UITOFP], [Type.F64], [Type.S64]);
   rules.set(divide, [Op.G_FDIV], wide);
   rules.set(squareRoot, [Op.G_FSQRT], wide);
-  rules.set(roundAwayFromZero, [Op.G_INTRINSIC_ROUND], wide);
   rules.set(mathFunction, [Op.G_FMATH], wide);
 }

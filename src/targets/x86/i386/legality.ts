@@ -64,6 +64,7 @@ const fromUnsignedWord: Hook = (rewriter, inst) => {
 
 /** The signed conversion gives only the top bit for 2^31 and above. The other bits then come from the value less 2^31. */
 const toUnsignedWord: Hook = (rewriter, inst) => {
+  if (rewriter.isStrict) return Action.Lower;
   const { fn, builder } = rewriter;
   const source = fn.reg(inst, 1);
   const convert = (value: Reg): Reg => builder.cast(fn.type(source) === Type.F32 ? X86.CVTTSS2SIrr : X86.CVTTSD2SIrr, Type.S32, value);

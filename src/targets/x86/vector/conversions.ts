@@ -1,6 +1,6 @@
 /** Conversions of unsigned lanes, which the hardware lacks. */
 import { powerOfTwo } from '../../../codegen/legalize/float-format.ts';
-import { type Hook, replaced } from '../../../codegen/legalize/rules.ts';
+import { Action, type Hook, replaced } from '../../../codegen/legalize/rules.ts';
 import { Op } from '../../../mir/opcodes.ts';
 import type { Reg } from '../../../mir/operands.ts';
 
@@ -22,6 +22,7 @@ export const fromQuadwords: Hook = (rewriter, inst) => {
 
 /** x86's signed conversion gives only the top bit for 2^31 and above. The other bits then come from the value less 2^31. */
 export const toUnsignedDwords: Hook = (rewriter, inst) => {
+  if (rewriter.isStrict) return Action.Lower;
   const { fn, builder } = rewriter;
   const source = fn.reg(inst, 1);
   const convert = (value: Reg): Reg => builder.cast(Op.G_FPTOSI, rewriter.typeAt(inst, 0), value);

@@ -32,6 +32,8 @@ export interface OperandRequest {
   readonly operand: McInst;
   /** The operand is the address of the memory that is meant. */
   readonly isMemory: boolean;
+  /** What to add to that address. */
+  readonly displacement: number;
   readonly isSecondDialect: boolean;
   readonly modifier: string;
   spell(symbol: SymbolId): string;
@@ -86,7 +88,15 @@ export class ModuleAssembly {
     const text = template.replace(/\$(?:\$|\{:(\w+)\}|\{(\d+):(\w*):(\w?)\})/g, (_, special, index, form, modifier) => {
       if (index === undefined) return special === undefined ? '$' : specials[special];
       const [isMemory, isSecondDialect] = [form.includes('m'), form.includes('i')];
-      const printed = this.rules.printOperand({ operand: operand(Number(index)), isMemory, isSecondDialect, modifier, spell });
+      const displacement = form.includes('d') ? operand(Number(index) + 1).values[0] : 0;
+      const printed = this.rules.printOperand({
+        operand: operand(Number(index)),
+        isMemory,
+        displacement,
+        isSecondDialect,
+        modifier,
+        spell,
+      });
       if (printed === undefined) throw new CompileError(`the modifier '${modifier}' does not apply to its operand`, location);
       return printed;
     });

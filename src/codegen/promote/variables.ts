@@ -7,7 +7,17 @@ import { FrameKind } from '../../mir/frame.ts';
 import type { MachineFunction } from '../../mir/function.ts';
 import { isPlainAccess, memoryBytes } from '../../mir/memory.ts';
 import { Op } from '../../mir/opcodes.ts';
-import { type FrameObject, type Inst, isVirtual, NO_BLOCK, NO_INST, payloadOf, type Reg } from '../../mir/operands.ts';
+import {
+  type FrameObject,
+  type Inst,
+  isVirtual,
+  NO_BLOCK,
+  NO_INST,
+  OperandKind,
+  operandKind,
+  payloadOf,
+  type Reg,
+} from '../../mir/operands.ts';
 import { sizeInBytes, type Type } from '../../mir/types.ts';
 import { EpochMap, IntList } from '../../support/arrays.ts';
 
@@ -104,8 +114,11 @@ export class Variables {
   }
 
   private escapeOperands(inst: Inst, first: number): void {
-    for (let i = this.fn.operandCount(inst) - 1; i >= first; i--)
-      if (isVirtual(this.fn.operand(inst, i))) this.escape(this.fn.reg(inst, i));
+    for (let i = this.fn.operandCount(inst) - 1; i >= first; i--) {
+      const operand = this.fn.operand(inst, i);
+      if (isVirtual(operand)) this.escape(operand as Reg);
+      else if (operandKind(operand) === OperandKind.Frame) this.keepInMemory(payloadOf(operand) as FrameObject);
+    }
   }
 
   private escape(reg: Reg): void {

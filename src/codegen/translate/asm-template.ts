@@ -1,6 +1,7 @@
 /**
  * Rewrites a template of inline assembly in the terms of its machine instruction. There, an operand is `${index:form:modifier}`,
- * where the form has `m` for memory and `i` for the second dialect. `$$` and the likes of `${:uid}` stay until the code is written.
+ * where the form has `m` for memory, `d` if the next operand is its displacement, and `i` for the second dialect.
+ * `$$` and the likes of `${:uid}` stay until the code is written.
  */
 import type { InlineAsm } from '../../ir/constants.ts';
 import type { AsmSyntax } from './rules.ts';
@@ -19,6 +20,7 @@ export function rewriteTemplate(
   syntax: AsmSyntax,
   fail: (message: string) => Error,
 ): string {
+  const memoryForm = syntax.hasDisplacements ? 'md' : 'm';
   // Which of `$(a$|b$)` the text is in, or -1.
   let alternative = -1;
   const text = template.replace(
@@ -34,7 +36,7 @@ export function rewriteTemplate(
         if ('label' in slot) return exitLabel(slot.label);
         const half = slot.isPair && modifier ? (syntax.pairs?.modifiers.findIndex((letters) => letters.includes(modifier)) ?? -1) : -1;
         if (half >= 0) return operandText(slot.index + half, '', '');
-        return operandText(slot.index, (slot.isMemory ? 'm' : '') + (intelDialect ? 'i' : ''), modifier ?? '');
+        return operandText(slot.index, (slot.isMemory ? memoryForm : '') + (intelDialect ? 'i' : ''), modifier ?? '');
       }
       return '';
     },

@@ -1,6 +1,7 @@
 /**
  * Inline assembly. Its constraints become the `Shape` of one `INLINE_ASM`, so the allocator treats it as any instruction.
- * An operand in a fixed register is copied there just before, or from there just after. One in memory is passed as its address.
+ * An operand in a fixed register is copied there just before, or from there just after. One in memory is passed as its address,
+ * or where the target's syntax allows, as a base and then a displacement. The base may be a frame object, and so take no register.
  */
 import type { InlineAsm } from '../../ir/constants.ts';
 import { Opcode } from '../../ir/opcodes.ts';
@@ -61,6 +62,8 @@ const enum Half {
 }
 
 const MAX_OUTPUTS = 31;
+/** Leaves room for what a template adds. */
+const MAX_DISPLACEMENT = 1 << 24;
 /** More than a round through memory for each operand. */
 const UNMET_COST = 1 << 16;
 const EXIT_PROBABILITY = 1 / 8;
@@ -399,9 +402,25 @@ class AsmCall {
   }
 
   private addAddress(constraint: Constraint, address: Reg): void {
-    const register = this.context.subtarget.translation.asmRegister('r', this.context.fn.type(address));
+    const { fn, subtarget } = this.context;
+    const register = subtarget.translation.asmRegister('r', fn.type(address));
     if (!register) throw this.unmet(constraint);
-    this.inputs.push({ operand: address, register, isMemory: this.allowsMemory(constraint) });
+    const isMemory = this.allowsMemory(constraint);
+    if (!isMemory || !subtarget.translation.asmSyntax.hasDisplacements) {
+      this.inputs.push({ operand: address, register, isMemory });
+      return;
+    }
+    let [base, displacement] = [address, 0];
+    while (fn.definingOpcode(base) === Op.G_ADD) {
+      const total = displacement + fn.constantValue(fn.reg(fn.definition(base), 2));
+      if (!(Math.abs(total) < MAX_DISPLACEMENT)) break;
+      [base, displacement] = [fn.reg(fn.definition(base), 1), total];
+    }
+    const isInFrame = fn.definingOpcode(base) === Op.G_FRAME_INDEX;
+    this.inputs.push(
+      { operand: isInFrame ? fn.operand(fn.definition(base), 1) : base, register, isMemory },
+      { operand: fn.pool.imm(displacement), register: undefined },
+    );
   }
 
   private emit(template: string, hasExits: boolean): Reg {

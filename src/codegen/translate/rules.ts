@@ -36,6 +36,8 @@ export interface AsmSyntax {
   jump(label: string): string;
   /** The number as one of `asmConstantLetters` takes it, or undefined if it is out of that letter's range. */
   constant(letter: string, signed: bigint, unsigned: bigint): bigint | undefined;
+  /** Whether any operand in memory may be a base plus a displacement. */
+  readonly hasDisplacements?: boolean;
   /** Present if 'r' takes 64 bits, in two neighbouring registers. */
   readonly pairs?: AsmPairs;
   /** A constraint that puts 64 bits in two fixed registers, where one register cannot hold them. */

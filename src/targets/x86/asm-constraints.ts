@@ -45,6 +45,7 @@ const SYNTAX: AsmSyntax = {
   inSecondDialect: (template) => `.intel_syntax noprefix\n\t${template}\n\t.att_syntax`,
   testFlags: (condition, operand) => (/^ccn?([abgl]e?|[ceopsz])$/.test(condition) ? `set${condition.slice(2)} ${operand}` : undefined),
   setNumber: (operand, value) => `movl $$${value}, ${operand}`,
+  hasDisplacements: true,
   namedPair: { code: 'A', halves: [X86Reg.EAX, X86Reg.EDX] as number[] as Reg[] },
   jump: (label) => `jmp ${label}`,
   constant(letter, signed, unsigned) {

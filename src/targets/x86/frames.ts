@@ -208,10 +208,11 @@ export class X86Frames implements FrameRules {
 
   resolveFrameOperand({ fn }: Builder, inst: Inst, index: number): void {
     const object = payloadOf(fn.operand(inst, index)) as FrameObject;
-    const displacement = this.anchors.offsetOf(fn.frame, object) + fn.pool.immValue(fn.operand(inst, index + AddressPart.Displacement));
+    const at = index + (fn.opcode(inst) === Op.INLINE_ASM ? 1 : AddressPart.Displacement);
+    const displacement = this.anchors.offsetOf(fn.frame, object) + fn.pool.immValue(fn.operand(inst, at));
     if (displacement !== (displacement | 0)) throw fn.error('the address is more than 2 GiB from the stack pointer', inst);
     fn.setOperand(inst, index, this.anchors.baseOf(fn.frame, object));
-    fn.setOperand(inst, index + AddressPart.Displacement, fn.pool.imm(displacement));
+    fn.setOperand(inst, at, fn.pool.imm(displacement));
   }
 
   /** Makes room for the locals. With probes, it touches each page on the way down, and those that realignment may skip. */

@@ -21,7 +21,8 @@ export function createX86Assembly(host: AssemblyHost, is64Bit: boolean): ModuleA
   });
 }
 
-function printRegister({ operand, isMemory, isSecondDialect: isIntel, modifier }: OperandRequest, is64Bit: boolean): string | undefined {
+function printRegister(request: OperandRequest, is64Bit: boolean): string | undefined {
+  const { operand, isMemory, isSecondDialect: isIntel, modifier } = request;
   const reg = operand.values[0];
   const number = REGISTER_BITS[reg] & RegisterBits.Number;
   const widest = is64Bit ? X86Reg.RAX : X86Reg.EAX;
@@ -30,7 +31,9 @@ function printRegister({ operand, isMemory, isSecondDialect: isIntel, modifier }
   if (isMemory || (modifier === 'a' && isGeneral)) {
     if (!/^[abhwkqHP]?$/.test(modifier)) return undefined;
     const base = spell(widest + number);
-    return isIntel ? `[${base}${modifier === 'H' ? ' + 8' : ''}]` : `${modifier === 'H' ? '8' : ''}(${base})`;
+    const offset = request.displacement + (modifier === 'H' ? 8 : 0);
+    if (!isIntel) return `${offset || ''}(${base})`;
+    return offset === 0 ? `[${base}]` : `[${base} ${offset < 0 ? '-' : '+'} ${Math.abs(offset)}]`;
   }
   if (modifier === '' || modifier === 'P') return spell(reg);
   if (modifier === 'A') return (isIntel ? '' : '*') + spell(reg);

@@ -54,6 +54,8 @@ export interface InlineAsm {
   readonly template: string;
   /** Lists every operand, the immediate that names this record included. Clobbered registers are its implicit defs. */
   readonly shape: Shape;
+  /** The operands that are the base of an address, each with its displacement next. */
+  readonly bases?: readonly number[];
 }
 
 /** A symbol that stands for a block, because the program takes the block's address. */

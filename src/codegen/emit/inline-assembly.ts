@@ -8,7 +8,7 @@ import { Assembler } from '../../mc/assembler/assembler.ts';
 import type { AsmTarget } from '../../mc/assembler/target.ts';
 import type { McBackend } from '../../mc/backend.ts';
 import type { ObjectFormat } from '../../mc/format.ts';
-import { type McInst, McOperandKind } from '../../mc/inst.ts';
+import { type McInst, McOperandKind, PLAIN, type Variant } from '../../mc/inst.ts';
 import { ObjectStreamer } from '../../mc/object-streamer.ts';
 import { withAddend } from '../../mc/printer.ts';
 import { quoteName } from '../../mc/quoting.ts';
@@ -27,13 +27,22 @@ export interface AssemblyHost {
   readonly code: Streamer;
 }
 
+export interface Displacement {
+  /** As it is spelt, or '' for none. */
+  readonly symbol: string;
+  readonly variant: Variant;
+  readonly offset: number;
+}
+
+const NO_DISPLACEMENT: Displacement = { symbol: '', variant: PLAIN, offset: 0 };
+
 export interface OperandRequest {
   /** Has the operand as its only one. */
   readonly operand: McInst;
   /** The operand is the address of the memory that is meant. */
   readonly isMemory: boolean;
   /** What to add to that address. */
-  readonly displacement: number;
+  readonly displacement: Displacement;
   readonly isSecondDialect: boolean;
   readonly modifier: string;
   spell(symbol: SymbolId): string;
@@ -88,7 +97,7 @@ export class ModuleAssembly {
     const text = template.replace(/\$(?:\$|\{:(\w+)\}|\{(\d+):(\w*):(\w?)\})/g, (_, special, index, form, modifier) => {
       if (index === undefined) return special === undefined ? '$' : specials[special];
       const [isMemory, isSecondDialect] = [form.includes('m'), form.includes('i')];
-      const displacement = form.includes('d') ? operand(Number(index) + 1).values[0] : 0;
+      const displacement = form.includes('d') ? displacementOf(operand(Number(index) + 1), spell) : NO_DISPLACEMENT;
       const printed = this.rules.printOperand({
         operand: operand(Number(index)),
         isMemory,
@@ -137,6 +146,11 @@ export class ModuleAssembly {
       this.mentioned.get(name) ?? (global && (global.linkage === Linkage.Private) === isPrivate ? symbols.definition(global) : undefined)
     );
   }
+}
+
+function displacementOf({ kinds, values, extras, variants }: McInst, spell: (symbol: SymbolId) => string): Displacement {
+  if (kinds[0] === McOperandKind.Imm) return { ...NO_DISPLACEMENT, offset: values[0] };
+  return { symbol: spell(values[0] as SymbolId), variant: variants[0], offset: extras[0] };
 }
 
 /** A number or an address, with no mark before it. The modifier 'n' negates a number, and does not apply to an address. */

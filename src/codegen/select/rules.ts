@@ -47,6 +47,8 @@ export interface SelectionHooks {
   selectAfterPatterns(inst: Inst, opcode: number): boolean;
   /** Sees each target instruction before its leaves get registers. It may change it in place, if it leaves the use counts right. */
   refine?(inst: Inst, opcode: number): void;
+  /** The same for inline assembly. */
+  refineAssembly?(inst: Inst): void;
   /** Whether a leaf costs enough to be worth sharing between its uses in a block. */
   isCostly(leaf: Inst): boolean;
 }

@@ -138,7 +138,10 @@ export class Selector {
       else if (fn.defCount(inst) > 0 && !fn.hasUsedResult(inst) && !fn.hasSideEffects(inst)) this.erase(inst);
       else if (opcode >= Op.G_CONSTANT) this.select(inst, opcode);
       else if (opcode === Op.COPY) this.finishCopy(inst);
-      else if (opcode >= Op.REG_SEQUENCE && opcode <= Op.INLINE_ASM) this.constrainOperands(inst, fn.shape(inst) as Shape);
+      else if (opcode >= Op.REG_SEQUENCE && opcode <= Op.INLINE_ASM) {
+        if (opcode === Op.INLINE_ASM) this.hooks.refineAssembly?.(inst);
+        this.constrainOperands(inst, fn.shape(inst) as Shape);
+      }
     }
   }
 

@@ -62,6 +62,8 @@ const enum Half {
 }
 
 const MAX_OUTPUTS = 31;
+/** The stack, frame and base pointers. */
+const FRAME_REGISTERS = 3;
 /** Leaves room for what a template adds. */
 const MAX_DISPLACEMENT = 1 << 24;
 /** More than a round through memory for each operand. */
@@ -125,6 +127,8 @@ class AsmCall {
   private argumentsTaken = 0;
   /** The first registers of the pairs that no constraint names and no operand has taken. */
   private freePairs: Reg[] = [];
+  /** Whether an input that has the choice must take memory, to leave the registers to those that have none. */
+  private isCrowded = false;
 
   constructor(
     private readonly context: Context,
@@ -139,6 +143,7 @@ class AsmCall {
     const constraints = asm.constraints === '' ? [] : this.bestAlternative(asm.constraints.split(','));
     const { translation } = this.context.subtarget;
     this.freePairs = this.unnamedPairs(constraints);
+    this.isCrowded = this.mayLackRegisters(constraints);
     const firstInputs: number[] = [];
     for (const [index, constraint] of constraints.entries()) {
       firstInputs.push(this.inputs.length);
@@ -162,6 +167,18 @@ class AsmCall {
       code[0] === '{' ? translation.asmClobbers(code.slice(1, -1)) : code === namedPair?.code ? namedPair.halves : [];
     const units = constraints.flatMap(({ codes }) => codes.flatMap(namedBy)).map((reg) => registers.firstUnit(reg));
     return pairs?.firsts.filter((first) => [first, (first + 1) as Reg].every((reg) => !units.includes(registers.firstUnit(reg)))) ?? [];
+  }
+
+  /** Without displacements, memory would save no register. */
+  private mayLackRegisters(constraints: readonly Constraint[]): boolean {
+    const { translation, registers, pointerType } = this.context.subtarget;
+    if (!translation.asmSyntax.hasDisplacements) return false;
+    const { members } = registers.classTable((translation.asmRegister('r', pointerType) as AsmRegister).regClass);
+    const isGeneral = (reg: Reg): boolean => members.some((member) => registers.overlaps(member as Reg, reg));
+    const takers = constraints.filter(({ role, codes }) =>
+      role === '~' ? translation.asmClobbers(codes.join('').slice(1, -1)).some(isGeneral) : !/^\d/.test(codes[0]),
+    );
+    return takers.length > members.length - FRAME_REGISTERS;
   }
 
   /** All operands must take the same alternative. Of the cheapest, gives the first. */
@@ -329,8 +346,12 @@ class AsmCall {
     if (constraint.indirect) value = builder.load(this.pointeeType(), value, wholeAccess(this.pointeeType(), 1));
     const type = fn.type(value);
     const tied = this.outputs.get(Number(constraint.codes[0]));
-    const register = tied ? tied.register : this.findRegister(constraint, type);
-    const constant = this.constantOperand(constraint, value, register !== undefined);
+    const register = tied
+      ? tied.register
+      : this.isCrowded && this.allowsMemory(constraint)
+        ? undefined
+        : this.findRegister(constraint, type);
+    const constant = this.constantOperand(constraint, value, tied !== undefined || this.findRegister(constraint, type) !== undefined);
     const tiedHigh = tied?.half && this.outputs.get(highHalfOf(Number(constraint.codes[0])));
     const pair = tiedHigh
       ? [tied.register, tiedHigh.register]
@@ -445,8 +466,10 @@ class AsmCall {
       implicitDefs: this.clobbers,
       implicitUses: [],
     };
+    const { hasDisplacements } = this.context.subtarget.translation.asmSyntax;
+    const bases = inputs.flatMap(({ isMemory }, i) => (isMemory && hasDisplacements ? [outputs.length + 1 + i] : []));
     builder.start(Op.INLINE_ASM, defs.length);
-    for (const operand of [...defs, smallImm(fn.inlineAsms.push({ template, shape }) - 1), ...sources]) builder.add(operand);
+    for (const operand of [...defs, smallImm(fn.inlineAsms.push({ template, shape, bases }) - 1), ...sources]) builder.add(operand);
     const received = outputs.map(({ register }, i) => (register.reg ? newReg(register) : defs[i]));
     for (const [i, { register }] of outputs.entries()) if (register.reg) builder.copy(received[i], register.reg);
     const results: Reg[] = [];

@@ -2,6 +2,7 @@
 import { type AssemblyHost, ModuleAssembly, type OperandRequest } from '../../codegen/emit/inline-assembly.ts';
 import { McOperandKind } from '../../mc/inst.ts';
 import { withAddend } from '../../mc/printer.ts';
+import { NO_REG } from '../../mc/registers.ts';
 import type { SymbolId } from '../../mc/symbols.ts';
 import { REGISTER_BITS } from './generated/encodings.ts';
 import { X86Reg } from './generated/registers.ts';
@@ -9,6 +10,7 @@ import { RegisterBits } from './mc/encoding.ts';
 import { X86AsmTarget } from './mc/parser.ts';
 import { SIZE_NAMES } from './mc/parser-operands.ts';
 import { REGISTER_NAMES } from './mc/registers.ts';
+import { X86Variant } from './mc/relocations.ts';
 // The bundler would otherwise cut what the two share out of the target, and every run would load more files.
 import './target.ts';
 
@@ -30,10 +32,7 @@ function printRegister(request: OperandRequest, is64Bit: boolean): string | unde
   const isGeneral = reg < X86Reg.XMM0;
   if (isMemory || (modifier === 'a' && isGeneral)) {
     if (!/^[abhwkqHP]?$/.test(modifier)) return undefined;
-    const base = spell(widest + number);
-    const offset = request.displacement + (modifier === 'H' ? 8 : 0);
-    if (!isIntel) return `${offset || ''}(${base})`;
-    return offset === 0 ? `[${base}]` : `[${base} ${offset < 0 ? '-' : '+'} ${Math.abs(offset)}]`;
+    return printAddress(reg === NO_REG ? (is64Bit ? spell(X86Reg.RIP) : '') : spell(widest + number), request);
   }
   if (modifier === '' || modifier === 'P') return spell(reg);
   if (modifier === 'A') return (isIntel ? '' : '*') + spell(reg);
@@ -44,13 +43,27 @@ function printRegister(request: OperandRequest, is64Bit: boolean): string | unde
   return first === undefined ? undefined : spell(first + number);
 }
 
+/** `base` is '' for none. */
+function printAddress(base: string, { displacement, modifier, isSecondDialect: isIntel }: OperandRequest): string {
+  const { symbol, variant } = displacement;
+  const offset = displacement.offset + (modifier === 'H' ? 8 : 0);
+  const name = (isIntel ? inIntel(symbol) : symbol) + (variant === X86Variant.PLAIN ? '' : `@${X86Variant[variant]}`);
+  if (!isIntel) return (name ? withAddend(name, offset) : `${offset || ''}`) + (base && `(${base})`);
+  const sum = [base, name].filter(Boolean).join(' + ');
+  return offset === 0 ? `[${sum}]` : `[${sum} ${offset < 0 ? '-' : '+'} ${Math.abs(offset)}]`;
+}
+
+/** Quotes a symbol's name that Intel's syntax would take for something else. */
+function inIntel(name: string): string {
+  const isReserved = REGISTER_NAMES.includes(name.toLowerCase()) || SIZE_NAMES.has(name.toLowerCase()) || /^(offset|st)$/i.test(name);
+  return name !== '' && isReserved ? `"${name}"` : name;
+}
+
 function printConstant({ operand, isSecondDialect: isIntel, modifier, spell }: OperandRequest, is64Bit: boolean): string | undefined {
   const isNumber = operand.kinds[0] === McOperandKind.Imm;
   const value = (BigInt(operand.extras[0]) << 32n) | BigInt(operand.values[0] >>> 0);
-  let name = isNumber ? '' : spell(operand.values[0] as SymbolId);
-  if (isIntel && (REGISTER_NAMES.includes(name.toLowerCase()) || SIZE_NAMES.has(name.toLowerCase()) || /^(offset|st)$/i.test(name)))
-    name = `"${name}"`;
-  const text = isNumber ? `${value}` : withAddend(name, operand.extras[0]);
+  const name = isNumber ? '' : spell(operand.values[0] as SymbolId);
+  const text = isNumber ? `${value}` : withAddend(isIntel ? inIntel(name) : name, operand.extras[0]);
   if (modifier === 'n') return isNumber ? `${BigInt.asIntN(64, -value)}` : undefined;
   if (modifier === 'a' && !isNumber && is64Bit) return isIntel ? `[rip + ${text}]` : `${text}(%rip)`;
   if (/^[acpPl]$/.test(modifier)) return text;

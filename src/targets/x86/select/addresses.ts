@@ -11,7 +11,7 @@ import { TlsModel } from '../../../mc/symbols.ts';
 import type { MachineFunction } from '../../../mir/function.ts';
 import { addressSpace } from '../../../mir/memory.ts';
 import { isLeaf, Op } from '../../../mir/opcodes.ts';
-import { type Inst, NO_REG, type Operand, type Reg, smallImm } from '../../../mir/operands.ts';
+import { type Inst, isVirtual, NO_REG, type Operand, type Reg, smallImm, smallImmValue } from '../../../mir/operands.ts';
 import { X86Reg } from '../generated/registers.ts';
 import { GotBase } from '../i386/got-base.ts';
 import { X86Variant } from '../mc/relocations.ts';
@@ -156,6 +156,21 @@ export class AddressMatcher {
   /** Adds the five operands to the instruction that the builder has started. */
   addOperands(): void {
     this.selector.builder.add(this.base).add(smallImm(this.scale)).add(this.index).add(this.displacementOperand()).add(this.segment);
+  }
+
+  /** Moves the symbols of inline assembly's memory operands into their displacements. With no base, 64-bit code goes by RIP. */
+  nameSymbols(asm: Inst): void {
+    const { fn } = this;
+    for (const at of fn.inlineAsms[smallImmValue(fn.operand(asm, fn.defCount(asm)))].bases ?? []) {
+      if (!isVirtual(fn.operand(asm, at)) || fn.definingOpcode(fn.reg(asm, at)) !== Op.G_GLOBAL_VALUE) continue;
+      const address = fn.operand(fn.definition(fn.reg(asm, at)), 1);
+      const offset = fn.pool.immValue(fn.operand(asm, at + 1));
+      if (!this.isDirect(address, offset)) continue;
+      fn.addUsesOf(asm, -1);
+      fn.setOperand(asm, at, this.got.reg);
+      fn.setOperand(asm, at + 1, this.atSymbol(address, X86Variant.PLAIN).plus(offset).displacementOperand());
+      fn.addUsesOf(asm, 1);
+    }
   }
 
   /** Whether code can name the address of a symbol plus `offset` itself, with no load from the GOT and no separate addition. */

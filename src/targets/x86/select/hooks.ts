@@ -77,6 +77,10 @@ export class X86Hooks implements SelectionHooks {
     if (isSseOpcode(opcode)) this.vectors.foldSource(inst, opcode);
   }
 
+  refineAssembly(inst: Inst): void {
+    this.addresses.nameSymbols(inst);
+  }
+
   isCostly(leaf: Inst): boolean {
     return isCostlyLeaf(this.emitter, leaf);
   }

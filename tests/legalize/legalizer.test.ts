@@ -4,6 +4,7 @@ import type { Context } from '../../src/codegen/context.ts';
 import { Legalizer } from '../../src/codegen/legalize/legalizer.ts';
 import { mainOperand } from '../../src/codegen/legalize/rewriter.ts';
 import { isConversion, type LegalityRules } from '../../src/codegen/legalize/rules.ts';
+import { AttributeSet } from '../../src/ir/attributes.ts';
 import { SymbolTable } from '../../src/mc/symbols.ts';
 import { Builder } from '../../src/mir/builder.ts';
 import { FrameKind } from '../../src/mir/frame.ts';
@@ -115,7 +116,14 @@ describe('random functions become legal and compute the same', () => {
     const symbols = new SymbolTable();
     const fn = new MachineFunction(symbols, symbols.named('f'), subtarget, { location: () => undefined });
     const builder = new Builder(fn);
-    const legalizer = new Legalizer({ fn, builder, subtarget, optimize: true, optimizeForSize: false } as Context);
+    const legalizer = new Legalizer({
+      fn,
+      builder,
+      subtarget,
+      attributes: new AttributeSet(),
+      optimize: true,
+      optimizeForSize: false,
+    } as Context);
     const failures: string[] = [];
     let compared = 0;
     for (let seed = 0; seed < SEEDS && failures.length < 3; seed++) {

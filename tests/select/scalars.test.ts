@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { requireAvx2, runProgram, scratchFile } from '../support/tools.ts';
+import { requireExtension, runProgram, scratchFile } from '../support/tools.ts';
 import { edgeValue, MEMORY_BYTES, PRELUDE, RandomFunction, randomSource } from './random-functions.ts';
 
 const FUNCTIONS = Number(process.env.TINSEL_FUNCTIONS ?? 80);
@@ -19,7 +19,7 @@ const RUNS = [
 test.for(RUNS.map(([target, ...flags], index) => ({ target, flags, seed: SEED + index })))(
   'random scalar code computes its values on $target with $flags',
   ({ target, flags, seed }, context) => {
-    if (flags.includes('-mcpu=x86-64-v3')) requireAvx2(context);
+    if (flags.includes('-mcpu=x86-64-v3')) requireExtension(context, 'avx2');
     const random = randomSource(seed);
     const functions = Array.from({ length: FUNCTIONS }, (_, index) => new RandomFunction(`f${index}`, random));
     const memory = Buffer.alloc(MEMORY_BYTES);

@@ -37,10 +37,10 @@ export function requireX86Linux(context: TestContext): void {
   if (process.platform !== 'linux' || process.arch !== 'x64') context.skip('the host is not x86-64 Linux');
 }
 
-/** For a test that runs code for x86-64-v3 in place. */
-export function requireAvx2(context: TestContext): void {
+/** For a test that runs x86-64 code with an extension in place. `flag` is Linux's name for it. */
+export function requireExtension(context: TestContext, flag: string): void {
   requireX86Linux(context);
-  if (!/\bavx2\b/.test(readFileSync('/proc/cpuinfo', 'utf8'))) context.skip('the host lacks AVX2');
+  if (!readFileSync('/proc/cpuinfo', 'utf8').split(/\s/).includes(flag)) context.skip(`the host lacks ${flag}`);
 }
 
 /** A folder that lasts until the current test ends. */

@@ -2,14 +2,14 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { mustRun, requireAvx2, requireTool, runProgram, scratchFile, scratchFolder, TINSEL } from '../support/tools.ts';
+import { mustRun, requireExtension, requireTool, runProgram, scratchFile, scratchFolder, TINSEL } from '../support/tools.ts';
 import { harness, randomModule } from './random-vectors.ts';
 
 const FUNCTIONS = 200;
 const SEEDS = Array.from({ length: Number(process.env.TINSEL_SEEDS ?? 1) }, (_, index) => index + 1);
 
 test.for(SEEDS)('random vector code gives the same results on every processor (seed %i)', { timeout: 120_000 }, (seed, context) => {
-  requireAvx2(context);
+  requireExtension(context, 'avx2');
   const files = [scratchFile('vectors.ll', randomModule(seed, FUNCTIONS)), scratchFile('main.c', harness(FUNCTIONS))];
   const results = (...flags) => runProgram(context, files, { flags }).split('\n');
   const expected = results('-mcpu=x86-64');

@@ -1,7 +1,7 @@
 /** Compiles C programs through clang's IR, and compares what they print with what GCC's build prints. */
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { mustRun, ROOT, requireTool, runProgram, scratchFile } from '../support/tools.ts';
+import { mustRun, ROOT, requireExtension, requireTool, runProgram, scratchFile } from '../support/tools.ts';
 
 test.for([
   ['long-double.c', '-O0', 'x86-64'],
@@ -10,7 +10,11 @@ test.for([
   ['long-double.c', '-O2', 'pentium4'],
   ['intrinsics.c', '-O0', 'x86-64-v2'],
   ['intrinsics.c', '-O2', 'x86-64-v2'],
-])('%s at %s for %s', ([name, level, cpu], context) => {
+  ['cryptography.c', '-O0', 'goldmont', 'sha_ni'],
+  ['cryptography.c', '-O2', 'goldmont', 'sha_ni'],
+  ['cryptography.c', '-O2', 'alderlake', 'vaes'],
+])('%s at %s for %s', ([name, level, cpu, extension], context) => {
+  if (extension) requireExtension(context, extension);
   const source = join(ROOT, 'tests/x86/programs', name);
   const [target, triple] = cpu === 'pentium4' ? ['i386', 'i686-linux-gnu'] : ['x86_64', 'x86_64-linux-gnu'];
   const options = [`--target=${triple}`, level, `-march=${cpu}`, '-ffp-contract=off', '-fno-math-errno'];

@@ -5,7 +5,7 @@ import { Op } from '../../mir/opcodes.ts';
 import { type Reg, smallImm } from '../../mir/operands.ts';
 import { elementType, isVector, laneCount, sizeInBits, Type, vectorType } from '../../mir/types.ts';
 
-/** What follows `avx.` or `avx2.`, and the counterpart's name. */
+/** What follows the name's first part, and the counterpart's name. */
 const COUNTERPARTS: readonly (readonly [RegExp, string])[] = [
   [/^((?:min|max|rcp|rsqrt|movmsk)\.ps)\.256$/, 'sse.$1'],
   [/^((?:min|max|movmsk)\.pd)\.256$/, 'sse2.$1'],
@@ -17,6 +17,8 @@ const COUNTERPARTS: readonly (readonly [RegExp, string])[] = [
   [/^(pblendvb|packusdw)$/, 'sse41.$1'],
   [/^(round\.p[sd])\.256$/, 'sse41.$1'],
   [/^(blendv|dp)\.(p[sd])\.256$/, 'sse41.$1$2'],
+  [/^(aes\w+)\.256$/, 'aesni.$1'],
+  [/^qdq\.256$/, 'pclmulqdq'],
 ];
 
 /** The name of the intrinsic that does the same to 128 bits. */

@@ -14,7 +14,8 @@ import { Feature } from './generated/features.ts';
 import { X86 } from './generated/instructions.ts';
 import { X86Reg } from './generated/registers.ts';
 import { physical } from './registers.ts';
-import { stateIntrinsic } from './state-intrinsics.ts';
+import { flagAsNumber, stateIntrinsic } from './state-intrinsics.ts';
+import { compareStrings, STRING_COMPARISON } from './string-intrinsics.ts';
 
 type Instructions = Readonly<Record<string, X86>>;
 
@@ -67,6 +68,15 @@ function families(): Readonly<Record<string, readonly [Feature, Instructions]>> 
     sse42: [Feature.CRC32, {
       'crc32.32.8': X86.CRC32r32r8, 'crc32.32.16': X86.CRC32r32r16, 'crc32.32.32': X86.CRC32r32r32, 'crc32.64.64': X86.CRC32r64r64,
     }],
+    aesni: [Feature.AES, {
+      aesenc: X86.AESENCrr, aesenclast: X86.AESENCLASTrr, aesdec: X86.AESDECrr, aesdeclast: X86.AESDECLASTrr,
+      aesimc: X86.AESIMCrr, aeskeygenassist: X86.AESKEYGENASSISTri,
+    }],
+    pclmul: [Feature.PCLMUL, { qdq: X86.PCLMULQDQrri }],
+    sha: [Feature.SHA, {
+      '1rnds4': X86.SHA1RNDS4rri, '1nexte': X86.SHA1NEXTErr, '1msg1': X86.SHA1MSG1rr, '1msg2': X86.SHA1MSG2rr,
+      '256rnds2': X86.SHA256RNDS2rr0, '256msg1': X86.SHA256MSG1rr, '256msg2': X86.SHA256MSG2rr,
+    }],
   };
 }
 
@@ -84,17 +94,20 @@ const TEST_CONDITIONS: Readonly<Record<string, Condition>> = { ptestz: Condition
 export function x86Intrinsics(features: FeatureSet, pointerType: Type): TranslationRules['intrinsic'] {
   let table: ReturnType<typeof families> | undefined;
   const translate: TranslationRules['intrinsic'] = (builder, name, args, resultTypes) => {
-    const [, family, rest] = /^x86\.(\w+)\.(.+)$/.exec(name) ?? [];
+    const [, family, rest] = /^x86\.(pclmul|sha|\w+(?=\.))\.?(.+)$/.exec(name) ?? [];
     if (family === 'addcarry' || family === 'subborrow') return withCarry(builder, family === 'addcarry' ? Op.G_UADDE : Op.G_USUBE, args);
-    if (family === 'avx' || family === 'avx2') return byHalves(builder, rest, args, resultTypes, translate);
+    if (family === 'avx' || family === 'avx2' || /^(aes\w+|qdq)\.256$/.test(rest))
+      return byHalves(builder, rest, args, resultTypes, translate);
     table ??= families();
     if (!Object.hasOwn(table, family)) return stateIntrinsic(builder, name, args, pointerType);
     const [feature, instructions] = table[family];
     const comparison = /^u?comi(eq|lt|le|gt|ge|neq)\.s[sd]$/.exec(rest);
     if (comparison && args.length === 2) return [compareLowLanes(builder, COMPARISONS[comparison[1]], args)];
-    if (!Object.hasOwn(instructions, rest)) return undefined;
-    if (!features.has(/^(bzhi|pdep|pext)\./.test(rest) ? Feature.BMI2 : feature))
+    const comparesStrings = family === 'sse42' && STRING_COMPARISON.test(rest);
+    if (!comparesStrings && !Object.hasOwn(instructions, rest)) return undefined;
+    if (!features.has(comparesStrings ? Feature.SSE42 : /^(bzhi|pdep|pext)\./.test(rest) ? Feature.BMI2 : feature))
       throw builder.fn.error(`llvm.${name} needs a feature that this function's processor lacks`);
+    if (comparesStrings) return compareStrings(builder, rest, args);
     if (pointerType !== Type.S64 && resultTypes.includes(Type.S64)) throw builder.fn.error(`llvm.${name} needs 64-bit mode`);
 
     const opcode = instructions[rest];
@@ -113,15 +126,13 @@ export function x86Intrinsics(features: FeatureSet, pointerType: Type): Translat
       case X86.BLENDVPSrr0:
       case X86.BLENDVPDrr0:
       case X86.PBLENDVBrr0:
+      case X86.SHA256RNDS2rr0:
         return buildIntrinsic(builder, opcode, resultTypes, inRegister(X86Reg.XMM0));
       case X86.RCPSSr_Int:
       case X86.RSQRTSSr_Int:
         return buildIntrinsic(builder, opcode, resultTypes, [args[0], args[0]]);
-      case X86.PTESTrr: {
-        buildIntrinsic(builder, opcode, [], args);
-        const holds = buildIntrinsic(builder, X86.SETCCr, [Type.S8], [smallImm(TEST_CONDITIONS[rest])]);
-        return holds && [builder.cast(Op.G_ZEXT, Type.S32, holds[0])];
-      }
+      case X86.PTESTrr:
+        return buildIntrinsic(builder, opcode, [], args) && [flagAsNumber(builder, TEST_CONDITIONS[rest])];
     }
 
     const { fn } = builder;

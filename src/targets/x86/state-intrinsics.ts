@@ -4,8 +4,9 @@ import type { Builder } from '../../mir/builder.ts';
 import { FrameKind } from '../../mir/frame.ts';
 import { type Memory, MemoryFlag, memory, Ordering } from '../../mir/memory.ts';
 import { Op } from '../../mir/opcodes.ts';
-import type { Reg } from '../../mir/operands.ts';
+import { type Reg, smallImm } from '../../mir/operands.ts';
 import { sizeInBytes, Type } from '../../mir/types.ts';
+import type { Condition } from './conditions.ts';
 import { X86 } from './generated/instructions.ts';
 import { X86Reg } from './generated/registers.ts';
 import { addAddress } from './moves.ts';
@@ -66,6 +67,13 @@ export function stateIntrinsic(builder: Builder, name: string, args: readonly Re
     default:
       return undefined;
   }
+}
+
+/** Whether the flags that the last instruction set meet the condition, as an `i32`. */
+export function flagAsNumber(builder: Builder, condition: Condition): Reg {
+  const holds = builder.define(X86.SETCCr, Type.S8);
+  builder.add(smallImm(condition));
+  return builder.cast(Op.G_ZEXT, Type.S32, holds);
 }
 
 /** The first two registers are the halves of one result. */

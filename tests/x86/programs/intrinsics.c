@@ -27,6 +27,7 @@ int main(void) {
   VECTOR(_mm_floor_ps(f)); VECTOR(_mm_ceil_sd(d, e)); VECTOR(_mm_minpos_epu16(b)); VECTOR(_mm_mpsadbw_epu8(a, b, 5));
   SCALAR(_mm_testz_si128(a, b)); SCALAR(_mm_testc_si128(a, a)); SCALAR(_mm_testnzc_si128(a, b));
   SCALAR(_mm_crc32_u8(count, 7)); SCALAR(_mm_crc32_u64(count, -9));
+  SCALAR(_mm_cmpistri(a, b, 0)); SCALAR(_mm_cmpestrz(a, 3, b, count, 8)); VECTOR(_mm_cmpestrm(a, count, b, 16, 0x44));
 
   __m128i memory = three;
   _mm_maskmoveu_si128(a, b, (char *)&memory);

@@ -1,19 +1,21 @@
-/** Translates masked accesses, and the intrinsics of AVX, AVX2 and FMA that are one instruction. */
+/** Translates masked accesses, and the intrinsics of AVX, AVX2, F16C and FMA. */
 import { buildIntrinsic } from '../../../codegen/translate/intrinsic-instructions.ts';
 import type { TranslationRules } from '../../../codegen/translate/rules.ts';
 import { NO_CLASS } from '../../../mc/registers.ts';
 import type { Builder } from '../../../mir/builder.ts';
 import { Op } from '../../../mir/opcodes.ts';
 import { NO_REG, type Operand, type Reg, smallImm } from '../../../mir/operands.ts';
-import { asInteger, elementBits, isVector, sizeInBits, Type } from '../../../mir/types.ts';
+import { asInteger, elementBits, isVector, sizeInBits, type Type } from '../../../mir/types.ts';
 import { counterpartOf } from '../avx-intrinsics.ts';
 import { Condition } from '../conditions.ts';
 import { Feature } from '../generated/features.ts';
 import { X86 } from '../generated/instructions.ts';
+import { flagAsNumber } from '../state-intrinsics.ts';
 import type { X86Subtarget } from '../subtarget.ts';
+import { gatherLanes } from './gathers.ts';
 import { longTwin, NO_TWIN } from './twins.ts';
 
-const FEATURES: Readonly<Record<string, Feature>> = { avx: Feature.AVX, avx2: Feature.AVX2, fma: Feature.FMA };
+const FEATURES: Readonly<Record<string, Feature>> = { avx: Feature.AVX, avx2: Feature.AVX2, fma: Feature.FMA, vcvtps2ph: Feature.F16C };
 
 /** By the name without `.256`. The sources are the arguments in order, and 256 bits among the types choose the long form. */
 // biome-ignore format: a table
@@ -24,6 +26,7 @@ const INSTRUCTIONS: ReadonlyMap<string, X86> = new Map(Object.entries({
   'avx2.pblendvb': X86.VPBLENDVBrrr, 'avx2.mpsadbw': X86.MPSADBWrri, 'avx2.psrav.d': X86.VPSRAVDrr,
   'avx2.psllv.d': X86.VPSLLVDrr, 'avx2.psllv.q': X86.VPSLLVQrr, 'avx2.psrlv.d': X86.VPSRLVDrr, 'avx2.psrlv.q': X86.VPSRLVQrr,
   'fma.vfmaddsub.ps': X86.VFMADDSUB213PSr, 'fma.vfmaddsub.pd': X86.VFMADDSUB213PDr,
+  'vcvtps2ph.128': X86.VCVTPS2PHrri, 'vcvtps2ph.256': X86.VCVTPS2PHYrri,
 }));
 
 const TESTS: Readonly<Record<string, X86>> = { '': X86.PTESTrr, '.ps': X86.VTESTPSrr, '.pd': X86.VTESTPDrr };
@@ -35,7 +38,7 @@ export function avxTranslation({
 }: X86Subtarget): Pick<TranslationRules, 'intrinsic' | 'maskedLoad' | 'maskedStore'> {
   return {
     intrinsic(builder, name, args, resultTypes) {
-      const [, family, rest] = /^x86\.(avx2?|fma)\.(.+)$/.exec(name) ?? [];
+      const [, family, rest] = /^x86\.(avx2?|fma|vcvtps2ph)\.(.+)$/.exec(name) ?? [];
       if (!family || !features.has(FEATURES[family])) return translation.intrinsic(builder, name, args, resultTypes);
       const own = ownIntrinsic(builder, `${family}.${rest.replace(/\.256$/, '')}`, args, resultTypes);
       const counterpart = counterpartOf(rest);
@@ -62,7 +65,7 @@ export function avxTranslation({
 function ownIntrinsic(builder: Builder, name: string, args: readonly Reg[], resultTypes: readonly Type[]): Reg[] | undefined {
   const { fn } = builder;
   const isWide = [...resultTypes, ...args.map((arg) => fn.type(arg))].some((type) => sizeInBits(type) === 256);
-  const sized = (opcode: X86): X86 => (isWide ? longTwin(opcode) : opcode);
+  const sized = (opcode: X86): X86 => (isWide && opcode !== X86.VCVTPS2PHYrri ? longTwin(opcode) : opcode);
   const listed = INSTRUCTIONS.get(name);
   if (listed !== undefined) {
     const opcode = sized(listed);
@@ -71,6 +74,7 @@ function ownIntrinsic(builder: Builder, name: string, args: readonly Reg[], resu
     if (args.length === 0 || Number.isNaN(fn.constantValue(last))) return undefined;
     return buildIntrinsic(builder, opcode, resultTypes, [...args.slice(0, -1), smallImm(fn.constantValue(last) & 0xff)]);
   }
+  if (/^avx2\.gather\.[dq]\.([dq]|p[sd])$/.test(name)) return gatherLanes(builder, args);
   if (/^avx2\.perm(d|ps)$/.test(name))
     return buildIntrinsic(builder, name.endsWith('d') ? X86.VPERMDYrr : X86.VPERMPSYrr, resultTypes, [...args].reverse());
   if (/^avx\.vzero(upper|all)$/.test(name))
@@ -84,9 +88,7 @@ function ownIntrinsic(builder: Builder, name: string, args: readonly Reg[], resu
   }
   const [, condition, lanes] = /^avx\.[pv]test(z|c|nzc)(\.p[sd]|)$/.exec(name) ?? [];
   if (!condition || resultTypes.length !== 1 || !buildIntrinsic(builder, sized(TESTS[lanes]), [], args)) return undefined;
-  const holds = builder.define(X86.SETCCr, Type.S8);
-  builder.add(smallImm(TEST_CONDITIONS[condition]));
-  return [builder.cast(Op.G_ZEXT, Type.S32, holds)];
+  return [flagAsNumber(builder, TEST_CONDITIONS[condition])];
 }
 
 function isMaskable(type: Type): boolean {

@@ -9,6 +9,7 @@ import { laneCount, Type } from '../../../mir/types.ts';
 import { times } from '../../../support/arrays.ts';
 import { Feature } from '../generated/features.ts';
 import { legalizeShift, VECTORS, WIDE_VECTORS } from '../vector/legality.ts';
+import { addHalfFloatRules } from './half-floats.ts';
 import {
   buildByHalves,
   byHalves,
@@ -38,6 +39,7 @@ export function addAvxRules(rules: LegalityRules, features: FeatureSet): void {
   addIntegerRules(rules, hasAvx2);
   addResizingRules(rules, hasAvx2);
   addFloatRules(rules);
+  if (features.has(Feature.F16C)) addHalfFloatRules(rules);
   if (features.has(Feature.FMA)) rules.legal([Op.G_FMA], [Type.F32, Type.F64, ...ALL_FLOATS]);
 }
 

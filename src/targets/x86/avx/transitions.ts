@@ -77,13 +77,11 @@ export class Transitions implements Pass {
     const { fn } = this;
     const opcode: X86 = fn.opcode(inst);
     const twin = isAvxOpcode(opcode) ? NO_TWIN : shortTwin(opcode);
+    const blend = BLENDS[opcode];
     if (twin !== NO_TWIN) {
       if (fn.machine.instructions.shape(twin).classes.length > fn.operandCount(inst)) this.addOtherLanes(inst, twin);
       else fn.setOpcode(inst, twin);
-    } else if (fn.shape(inst)?.implicitUses[0] === X86Reg.XMM0) {
-      const operands = operandsOf(fn, inst);
-      rebuild(fn, inst, BLENDS[opcode] as X86, [...operands, physical(X86Reg.XMM0)]);
-    }
+    } else if (blend !== undefined) rebuild(fn, inst, blend, [...operandsOf(fn, inst), physical(X86Reg.XMM0)]);
     shorten(fn, inst);
   }
 

@@ -1,20 +1,20 @@
-// What works on XMM registers and only assembly asks for: cryptography, AMD's SSE4a, and second encodings.
+// Further instructions on XMM registers: cryptography, and for assembly alone, AMD's SSE4a and second encodings.
+
+let Map = 2, Prefix = 1, Predicates = [HasAES] in {
+  defm AESIMC : Convert<0xDB, "aesimc">;
+  defm AES : Packed<0xDC, ["ENC", "ENCLAST", "DEC", "DECLAST"]>;
+}
+defm AESKEYGENASSIST : FunctionImm<0xDF, "aeskeygenassist">, TA, PD, Requires<[HasAES]>;
+defm PCLMULQDQ : BinaryImm<0x44, "pclmulqdq">, TA, PD, Requires<[HasPCLMUL]>;
+
+let Predicates = [HasSHA] in {
+  defm SHA1 : Packed<0xC8, ["NEXTE", "MSG1", "MSG2"]>, T8;
+  defm SHA256 : Packed<0xCC, ["MSG1", "MSG2"]>, T8;
+  defm SHA256RNDS2 : BlendByMask<0xCB, "sha256rnds2">;
+  defm SHA1RNDS4 : BinaryImm<0xCC, "sha1rnds4">, TA;
+}
 
 let isAsmOnly = true in {
-  let Map = 2, Prefix = 1, Predicates = [HasAES] in {
-    defm AESIMC : Convert<0xDB, "aesimc">;
-    defm AES : Packed<0xDC, ["ENC", "ENCLAST", "DEC", "DECLAST"]>;
-  }
-  defm AESKEYGENASSIST : FunctionImm<0xDF, "aeskeygenassist">, TA, PD, Requires<[HasAES]>;
-  defm PCLMULQDQ : BinaryImm<0x44, "pclmulqdq">, TA, PD, Requires<[HasPCLMUL]>;
-
-  let Predicates = [HasSHA] in {
-    defm SHA1 : Packed<0xC8, ["NEXTE", "MSG1", "MSG2"]>, T8;
-    defm SHA256 : Packed<0xCC, ["MSG1", "MSG2"]>, T8;
-    defm SHA256RNDS2 : BlendByMask<0xCB, "sha256rnds2">;
-    defm SHA1RNDS4 : BinaryImm<0xCC, "sha1rnds4">, TA;
-  }
-
   let Map = 1, Predicates = [HasSSE4A] in {
     let IgnoresDigit = true in
     def EXTRQI : I<0x78, M<0>, (outs VR128:$dst), (ins VR128:$old, u8imm:$length, u8imm:$start), "extrq">, PD;

@@ -134,5 +134,5 @@ export class VectorSelector {
 
 /** The description lists them together. */
 export function isSseOpcode(opcode: number): boolean {
-  return opcode >= X86.ADDPSrr && opcode <= X86.PCMPISTRIrmi;
+  return opcode >= X86.ADDPSrr && opcode <= X86.SHA1RNDS4rmi;
 }

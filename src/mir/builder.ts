@@ -17,7 +17,7 @@ import {
   smallImm,
 } from './operands.ts';
 import { AddressKind } from './pool.ts';
-import { elementBits, isFloat, isVector, laneCount, sizeInBits, Type, withElement } from './types.ts';
+import { elementBits, elementType, isFloat, isVector, laneCount, sizeInBits, Type, vectorType, withElement } from './types.ts';
 
 export class Builder {
   block: Block = NO_BLOCK;
@@ -178,6 +178,14 @@ export class Builder {
   select(condition: Reg, a: Reg, b: Reg): Reg {
     const result = this.define(isVector(this.fn.type(condition)) ? Op.G_VSELECT : Op.G_SELECT, this.fn.type(a));
     this.add(condition).add(a).add(b);
+    return result;
+  }
+
+  /** `lanes` number those of `a` and then `b`. At -1 the result is undefined. */
+  shuffle(a: Reg, b: Reg, lanes: readonly number[]): Reg {
+    const result = this.define(Op.G_SHUFFLE_VECTOR, vectorType(lanes.length, elementType(this.fn.type(a))));
+    this.add(a).add(b);
+    for (const lane of lanes) this.add(smallImm(lane));
     return result;
   }
 

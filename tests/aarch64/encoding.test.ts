@@ -101,7 +101,7 @@ test('every instruction has the bytes that llvm-mc gives its text', (context) =>
   const llvmMc = requireTool(context, 'llvm-mc');
   const cases = allCases();
   const input = cases.map(({ text }) => `${text}\n`).join('');
-  const output = mustRun([llvmMc, '-triple=aarch64', '-mattr=+lse,+crc', '-show-encoding'], { input });
+  const output = mustRun([llvmMc, '-triple=aarch64', '-mattr=+lse,+crc,+crypto,+rdm,+dotprod', '-show-encoding'], { input });
   const expected = [...output.matchAll(/encoding: \[(.*)\]/g)].map(([, list]) => list.split(',').map(Number));
   expect(expected.length).toBe(cases.length);
   const wrong = cases.flatMap((found, at) => (`${found.bytes}` === `${expected[at]}` ? [] : [{ ...found, expected: expected[at] }]));
@@ -112,7 +112,9 @@ test('GNU as accepts the text of every instruction', (context) => {
   const assembler = requireTool(context, 'aarch64-linux-gnu-as');
   // It takes a number for an address, not a distance.
   const lines = allCases().flatMap(({ name, text }) => (/^(B|BL|Bcc|TAILB|[CT]BN?Z.|ADRP?)$/.test(name) ? [] : [`${text}\n`]));
-  const { status, stderr } = run([assembler, '-march=armv8.1-a', '-o', join(scratchFolder(), 'all.o')], { input: lines.join('') });
+  const { status, stderr } = run([assembler, '-march=armv8.2-a+crypto+dotprod', '-o', join(scratchFolder(), 'all.o')], {
+    input: lines.join(''),
+  });
   expect(stderr.split('\n').filter((line) => line.includes('Error'))).toEqual([]);
   expect(status).toBe(0);
 });

@@ -79,11 +79,8 @@ function resizeLanes(builder: Builder, opcode: Op, type: Type, vector: Reg): Reg
 function withLaneCount(builder: Builder, vector: Reg, count: number): Reg {
   const type = builder.fn.type(vector);
   if (laneCount(type) === count) return vector;
-  const unused = builder.undef(type);
-  const result = builder.define(Op.G_SHUFFLE_VECTOR, vectorType(count, elementType(type)));
-  builder.add(vector).add(unused);
-  for (let lane = 0; lane < count; lane++) builder.add(smallImm(lane < laneCount(type) ? lane : -1));
-  return result;
+  const lanes = times(count, (lane) => (lane < laneCount(type) ? lane : -1));
+  return builder.shuffle(vector, builder.undef(type), lanes);
 }
 
 /** The lanes of a vector; a scalar is its own only lane. */

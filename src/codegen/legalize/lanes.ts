@@ -143,7 +143,7 @@ export function lowerBuild(rw: Rewriter, inst: Inst): Reg {
   const lanes = lanesOf(rw, inst);
   const empty = rw.builder.undef(type);
   if (lanes.every((lane) => lane === lanes[0]) && rw.has(Op.G_SHUFFLE_VECTOR, type))
-    return rw.shuffle(rw.withLane(empty, 0, lanes[0]), empty, new Array(lanes.length).fill(0));
+    return rw.builder.shuffle(rw.withLane(empty, 0, lanes[0]), empty, new Array(lanes.length).fill(0));
   return lanes.reduce((vector, lane, index) => (rw.isUndefined(lane) ? vector : rw.withLane(vector, index, lane)), empty);
 }
 

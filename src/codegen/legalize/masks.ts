@@ -110,7 +110,7 @@ export function legalizeMasks(rw: Rewriter, inst: Inst): Reg | undefined {
       if (!isVector(type) || !isVector(fn.type(a))) return undefined;
       const [left, right] = inCommonLanes(rw, a, b);
       const lanes = times(laneCount(type), (index) => rw.immAt(inst, index + 3));
-      return mask(rw.shuffle(left, right, lanes));
+      return mask(rw.builder.shuffle(left, right, lanes));
     }
     default:
       return undefined;

@@ -7,8 +7,8 @@
 import { FrameKind } from '../../mir/frame.ts';
 import { type Memory, memory } from '../../mir/memory.ts';
 import { Op, type Predicate } from '../../mir/opcodes.ts';
-import { type Inst, NO_REG, type Reg, smallImm, smallImmValue } from '../../mir/operands.ts';
-import { elementType, isVector, laneCount, sizeInBytes, Type, vectorType, withElement } from '../../mir/types.ts';
+import { type Inst, NO_REG, type Reg, smallImmValue } from '../../mir/operands.ts';
+import { elementType, isVector, laneCount, sizeInBytes, Type, withElement } from '../../mir/types.ts';
 import { times } from '../../support/arrays.ts';
 import { nextPowerOfTwo } from '../../support/math.ts';
 import { HelperCalls } from '../calls/helpers.ts';
@@ -173,18 +173,12 @@ export class Rewriter extends Pieces {
     return isVector(type) ? this.emit(Op.G_BUILD_VECTOR, type, lanes) : lanes[0];
   }
 
-  shuffle(a: Reg, b: Reg, lanes: readonly number[]): Reg {
-    const result = this.emit(Op.G_SHUFFLE_VECTOR, vectorType(lanes.length, elementType(this.fn.type(a))), [a, b]);
-    for (const lane of lanes) this.builder.add(smallImm(lane));
-    return result;
-  }
-
   /** `count` lanes from `first` on. Those past the end are undefined. */
   slice(vector: Reg, first: number, count: number): Reg {
     const type = this.fn.type(vector);
     if (count === 1) return this.lane(vector, first);
     const lanes = times(count, (index) => (first + index < laneCount(type) ? first + index : -1));
-    return this.shuffle(vector, this.builder.undef(type), lanes);
+    return this.builder.shuffle(vector, this.builder.undef(type), lanes);
   }
 
   /** A new stack object that holds a `type`. It is never so aligned that the frame would need realigning. */

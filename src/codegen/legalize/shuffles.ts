@@ -44,7 +44,7 @@ function gatherChunk(rw: Rewriter, type: Type, sources: readonly Source[]): Reg 
   if (same !== undefined) return same;
   const [a, b = rw.builder.undef(type), ...others] = new Set(sources.filter((source) => source !== UNDEFINED).map(({ vector }) => vector));
   const lanes = sources.map(({ vector, lane }) => (vector === a ? lane : vector === b ? lane + sources.length : -1));
-  const both = rw.shuffle(a, b, lanes);
+  const both = rw.builder.shuffle(a, b, lanes);
   if (others.length === 0) return both;
   const remaining = sources.map((source, index) => (lanes[index] < 0 ? source : { vector: both, lane: index }));
   return gatherChunk(rw, type, remaining);

@@ -116,7 +116,7 @@ function byHalves(rw: Rewriter, opcode: Op, type: Type, a: Reg): Reg | undefined
   }
   const halves = chunks.map((chunk) => builder.cast(opcode, piece, chunk));
   const lanes = times(width, (index) => (index < width / 2 ? index : index + width / 2));
-  const joined = times(count, (index) => rw.shuffle(halves[2 * index], halves[2 * index + 1] ?? builder.undef(piece), lanes));
+  const joined = times(count, (index) => rw.builder.shuffle(halves[2 * index], halves[2 * index + 1] ?? builder.undef(piece), lanes));
   return rw.assemble(type, joined);
 }
 
@@ -128,12 +128,12 @@ function lowerStep(rw: Rewriter, inst: Inst): Reg {
   const a = fn.reg(inst, 1);
   if (opcode === Op.G_TRUNC_CONCAT) {
     const evens = times(laneCount(type), (index) => 2 * index);
-    return rw.shuffle(builder.bitcast(type, a), builder.bitcast(type, fn.reg(inst, 2)), evens);
+    return rw.builder.shuffle(builder.bitcast(type, a), builder.bitcast(type, fn.reg(inst, 2)), evens);
   }
   const count = laneCount(fn.type(a));
   const first = opcode === Op.G_ZEXT_HIGH || opcode === Op.G_SEXT_HIGH ? count / 2 : 0;
   const lanes = times(count, (index) => first + (index >> 1) + (index & 1) * count);
-  const interleaved = (high: Reg): Reg => builder.bitcast(type, rw.shuffle(a, high, lanes));
+  const interleaved = (high: Reg): Reg => builder.bitcast(type, rw.builder.shuffle(a, high, lanes));
   if (opcode <= Op.G_ZEXT_HIGH) return interleaved(builder.constant(fn.type(a), 0));
   return elementBits(type) === sizeInBits(Type.S64)
     ? interleaved(signs(rw, a))

@@ -6,7 +6,7 @@ import type { Constant, Instruction, Value } from '../../ir/values.ts';
 import type { Builder } from '../../mir/builder.ts';
 import type { MachineFunction } from '../../mir/function.ts';
 import { InstFlag, Op, Predicate, swappedPredicate } from '../../mir/opcodes.ts';
-import { NO_INST, NO_REG, type Reg, smallImm } from '../../mir/operands.ts';
+import { NO_INST, NO_REG, type Reg } from '../../mir/operands.ts';
 import { elementBits, elementType, isVector, laneCount, Type } from '../../mir/types.ts';
 import { EpochMap, times } from '../../support/arrays.ts';
 import { isPowerOfTwo, log2 } from '../../support/math.ts';
@@ -278,9 +278,6 @@ export class Operations {
       return vectorOf(builder, lanes);
     }
     if (mask.length === 1) return this.extract(type, mask[0] < sourceLanes ? a : b, builder.constant(Type.S32, mask[0] % sourceLanes));
-    const result = builder.define(Op.G_SHUFFLE_VECTOR, type);
-    builder.add(a).add(b);
-    for (const lane of mask) builder.add(smallImm(lane));
-    return result;
+    return builder.shuffle(a, b, mask);
   }
 }

@@ -49,7 +49,7 @@ export function createA64Target(triple: string, apple?: BuildVersion): Target {
       clobberSets,
       translation: {
         ...A64_ASM_CONSTRAINTS,
-        intrinsic: a64Intrinsics(),
+        intrinsic: a64Intrinsics(features),
         pointerNames: { stack: ['sp'], frame: ['fp', 'x29'] },
         signedSpaces: [SIGNED_32_BIT_SPACE],
       },

@@ -2,8 +2,9 @@
 import type { TranslationRules } from '../../codegen/translate/rules.ts';
 import type { Builder } from '../../mir/builder.ts';
 import { Op } from '../../mir/opcodes.ts';
-import { type Reg, smallImm } from '../../mir/operands.ts';
+import type { Reg } from '../../mir/operands.ts';
 import { elementType, isVector, laneCount, sizeInBits, Type, vectorType } from '../../mir/types.ts';
+import { times } from '../../support/arrays.ts';
 
 /** What follows the name's first part, and the counterpart's name. */
 const COUNTERPARTS: readonly (readonly [RegExp, string])[] = [
@@ -28,10 +29,8 @@ export function counterpartOf(name: string): string | undefined {
 }
 
 function shuffle(builder: Builder, a: Reg, b: Reg, first: number, count: number): Reg {
-  const result = builder.define(Op.G_SHUFFLE_VECTOR, vectorType(count, elementType(builder.fn.type(a))));
-  builder.add(a).add(b);
-  for (let lane = first; lane < first + count; lane++) builder.add(smallImm(lane));
-  return result;
+  const lanes = times(count, (lane) => first + lane);
+  return builder.shuffle(a, b, lanes);
 }
 
 /** Undefined for any other intrinsic. Arguments of fewer than 256 bits, such as a shift's count, go to both halves. */

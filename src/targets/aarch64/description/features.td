@@ -5,7 +5,7 @@ def NEON : SubtargetFeature<"neon", "Advanced SIMD", [FP]>;
 def CRC : SubtargetFeature<"crc", "CRC-32 checksums">;
 def LSE : SubtargetFeature<"lse", "Atomic operations in one instruction">;
 def ReserveX18 : SubtargetFeature<"reserve-x18", "X18 belongs to the platform">;
-// Only assembly can use these.
+// Only intrinsics and assembly use these.
 def AES : SubtargetFeature<"aes", "AES and long polynomial products", [NEON]>;
 def SHA2 : SubtargetFeature<"sha2", "SHA-1 and SHA-256", [NEON]>;
 def Crypto : SubtargetFeature<"crypto", "AES and SHA", [AES, SHA2]>;

@@ -1,9 +1,11 @@
-// The rest of Advanced SIMD's arithmetic, which only assembly uses: scalars, products by one lane, saturation and cryptography.
+// The rest of Advanced SIMD's arithmetic: scalars, products by one lane, saturation and cryptography.
+// Intrinsics use the instructions that have names. Only assembly uses the others.
 
 class OneLane<ValueType type> : Arrangement<type> {
   let Q = true;
   let V = Scalar;
   let Text = "";
+  let Name = "i" # LaneBits;
 }
 
 // By the logarithm of a lane's size in bytes, then by layout: half a register, a whole one, or a scalar.
@@ -24,18 +26,23 @@ class Lanes<int size, int layout> {
   string Two = !if(!eq(layout, 1), "2", "");
 }
 
-class Simd<Lanes l, bit u, bits<2> size, string mnemonic, Arrangement d, Arrangement n, dag more = (ins), string moreText = "">
-    : VectorI<l.Q, u, size, (outs d.V:$Rd), !con((ins n.V:$Rn), more), mnemonic # "\t$Rd" # d.Text # ", $Rn" # n.Text # moreText>, AsmOnly {
+class Simd<Lanes l, bit u, bits<2> size, string mnemonic, Arrangement d, Arrangement n, dag more = (ins), string moreText = "",
+           bit accumulates = false>
+    : VectorI<l.Q, u, size, (outs d.V:$Rd), !con(Old<d.V, accumulates>.Ins, (ins n.V:$Rn), more),
+              mnemonic # "\t$Rd" # d.Text # ", $Rn" # n.Text # moreText>, MayAccumulate<accumulates> {
+  bit isAsmOnly = !match(NAME, "anonymous");
   let IsScalar = l.IsScalar;
 }
 
 class Simd2<Lanes l, bit u, bits<2> size, bits<5> opcode, string mnemonic, Arrangement d = l.Same, Arrangement n = l.Same,
-            string rest = "", bits<5> group = 0b10000> : Simd<l, u, size, mnemonic, d, n, (ins), rest> {
+            string rest = "", bits<5> group = 0b10000, bit accumulates = false>
+    : Simd<l, u, size, mnemonic, d, n, (ins), rest, accumulates> {
   let Inst{21...10} = {group, opcode, 0b10};
 }
 
 class Simd3<Lanes l, bit u, bits<2> size, bits<6> opcode, string mnemonic, Arrangement d = l.Same, Arrangement n = l.Same,
-            Arrangement m = l.Same, bit bit21 = true> : Simd<l, u, size, mnemonic, d, n, (ins m.V:$Rm), ", $Rm" # m.Text> {
+            Arrangement m = l.Same, bit bit21 = true, bit accumulates = false>
+    : Simd<l, u, size, mnemonic, d, n, (ins m.V:$Rm), ", $Rm" # m.Text, accumulates> {
   let Inst{21...10} = {bit21, Rm, opcode};
 }
 
@@ -75,14 +82,20 @@ foreach t = [Twins<9, "sqdmlal">, Twins<11, "sqdmlsl">, Twins<13, "sqdmull">] in
 
 def Av1i128 : Arrangement<v2i64> { let Text = ".1q"; }
 foreach layout = vectors in {
-  def : Simd3<Lanes<0, layout>, false, 0, 0b111000, "pmull" # Lanes<0, layout>.Two, Av8i16>;
-  def : Simd3<Lanes<3, layout>, false, 3, 0b111000, "pmull" # Lanes<3, layout>.Two, Av1i128>, Requires<[HasAES]>;
+  defvar two = Lanes<0, layout>.Two;
+  def PMULL # two # "v8i16" : Simd3<Lanes<0, layout>, false, 0, 0b111000, "pmull" # two, Av8i16>;
+  def PMULL # two # "v1i128" : Simd3<Lanes<3, layout>, false, 3, 0b111000, "pmull" # two, Av1i128>, Requires<[HasAES]>;
   foreach u = [0, 1] in foreach bytes = [layouts[0][layout]] in
-    def : Simd3<Lanes<2, layout>, u, 2, 0b100101, ["sdot", "udot"][u], n = bytes, m = bytes, bit21 = false>, Requires<[HasDotProd]>;
+    def !if(u, "UDOT", "SDOT") # Lanes<2, layout>.Same.Name
+        : Simd3<Lanes<2, layout>, u, 2, 0b100101, ["sdot", "udot"][u], n = bytes, m = bytes, bit21 = false, accumulates = true>,
+          Requires<[HasDotProd]>;
 }
 
-foreach n = [0, 1] in foreach size = [1, 2] in foreach layout = everyLayout in
-  def : Simd3<Lanes<size, layout>, true, size, {0b1000, !eq(n, 1), 1}, ["sqrdmlah", "sqrdmlsh"][n], bit21 = false>, Requires<[HasRDM]>;
+foreach n = [0, 1] in foreach size = [1, 2] in foreach layout = everyLayout in foreach l = [Lanes<size, layout>] in {
+  defvar mnemonic = ["sqrdmlah", "sqrdmlsh"][n];
+  def !toupper(mnemonic) # l.Same.Name
+      : Simd3<l, true, size, {0b1000, !eq(n, 1), 1}, mnemonic, bit21 = false, accumulates = true>, Requires<[HasRDM]>;
+}
 
 //===--- Two registers ---===//
 
@@ -91,14 +104,18 @@ multiclass Unaries<list<int> sizes, list<int> where, list<Twins> all, string res
     if l.Exists then def : Simd2<l, u, size, t.Opcode, t.Names[u], rest = rest>;
 }
 
-defm : Unaries<[0, 1, 2, 3], everyLayout, [Twins<3, "suqadd", "usqadd">]>;
+foreach u = [0, 1] in foreach a = allLanes in foreach mnemonic = [["suqadd", "usqadd"][u]] in
+  def !toupper(mnemonic) # a.Name : Simd2<Lanes<a.Size, a.Q>, u, a.Size, 3, mnemonic, accumulates = true>;
+foreach u = [0, 1] in foreach a = [Av2i32, Av4i32] in foreach mnemonic = [["urecpe", "ursqrte"][u]] in
+  def !toupper(mnemonic) # a.Name : Simd2<Lanes<2, a.Q>, u, 2, 28, mnemonic>;
+foreach size = [2, 3] in def FRECPXf # !shl(8, size) : Simd2<Lanes<size, 2>, false, size, 31, "frecpx">;
+
+defm : Unaries<[0, 1, 2, 3], scalars, [Twins<3, "suqadd", "usqadd">]>;
 defm : Unaries<[0, 1, 2, 3], scalars, [Twins<7, "sqabs", "sqneg">]>;
 defm : Unaries<[3], scalars, [Twins<11, "abs", "neg">]>;
 defm : Unaries<[3], scalars, [Twins<8, "cmgt", "cmge">, Twins<9, "cmeq", "cmle">, Twins<10, "cmlt">], ", #0">;
 defm : Unaries<[2, 3], scalars, [Twins<12, "fcmgt", "fcmge">, Twins<13, "fcmeq", "fcmle">, Twins<14, "fcmlt">], ", #0.0">;
-defm : Unaries<[2, 3], scalars, [Twins<26, "fcvtps", "fcvtpu">, Twins<27, "fcvtzs", "fcvtzu">, Twins<29, "frecpe", "frsqrte">,
-                                 Twins<31, "frecpx">]>;
-defm : Unaries<[2], vectors, [Twins<28, "urecpe", "ursqrte">]>;
+defm : Unaries<[2, 3], scalars, [Twins<26, "fcvtps", "fcvtpu">, Twins<27, "fcvtzs", "fcvtzu">, Twins<29, "frecpe", "frsqrte">]>;
 let isAsmParserOnly = true in defm : Unaries<[0], vectors, [Twins<5, "", "not">]>;
 
 foreach t = [Twins<26, "fcvtns", "fcvtnu">, Twins<27, "fcvtms", "fcvtmu">, Twins<28, "fcvtas", "fcvtau">, Signed<29, "cvtf">] in
@@ -106,7 +123,8 @@ foreach t = [Twins<26, "fcvtns", "fcvtnu">, Twins<27, "fcvtms", "fcvtmu">, Twins
 
 foreach t = [Twins<18, "", "sqxtun">, Signed<20, "qxtn">] in foreach u = t.Us in foreach size = 0...2 in foreach l = [Lanes<size, 2>] in
   def : Simd2<l, u, size, t.Opcode, t.Names[u], l.Same, l.Wide>;
-foreach layout = everyLayout in foreach l = [Lanes<2, layout>] in def : Simd2<l, true, 1, 22, "fcvtxn" # l.Two, l.Same, l.Wide>;
+def FCVTXNv2f64 : Simd2<Lanes<2, 0>, true, 1, 22, "fcvtxn", Av2i32, Av2i64>;
+foreach layout = [1, 2] in foreach l = [Lanes<2, layout>] in def : Simd2<l, true, 1, 22, "fcvtxn" # l.Two, l.Same, l.Wide>;
 
 foreach size = 0...2 in foreach layout = vectors in foreach l = [Lanes<size, layout>] in {
   def : Simd2<l, true, size, 19, "shll" # l.Two, l.Wide, rest = ", #" # !shl(8, size)>;
@@ -203,14 +221,14 @@ def Quad : Arrangement<v4i32> {
   let Text = "";
 }
 
-foreach n = 0...3 in
-  def : Simd2<Lanes<0, 1>, false, 0, !add(n, 4), ["aese", "aesd", "aesmc", "aesimc"][n], group = 0b10100>, Requires<[HasAES]>;
+foreach n = 0...3 in foreach mnemonic = [["aese", "aesd", "aesmc", "aesimc"][n]] in
+  def !toupper(mnemonic) : Simd2<Lanes<0, 1>, false, 0, !add(n, 4), mnemonic, group = 0b10100, accumulates = !lt(n, 2)>, Requires<[HasAES]>;
 
 let Predicates = [HasSHA2] in {
   defvar word = layouts[2][2];
-  foreach n = 0...2 in foreach a = [!if(n, Av4i32, word)] in
-    def : Simd2<Lanes<2, 2>, false, 0, n, ["sha1h", "sha1su1", "sha256su0"][n], a, a, group = 0b10100>;
-  foreach n = 0...6 in
-    def : Simd3<Lanes<2, 2>, false, 0, !mul(n, 4), ["sha1c", "sha1p", "sha1m", "sha1su0", "sha256h", "sha256h2", "sha256su1"][n],
-                [Quad, Quad, Quad, Av4i32, Quad, Quad, Av4i32][n], [word, word, word, Av4i32, Quad, Quad, Av4i32][n], Av4i32, false>;
+  foreach n = 0...2 in foreach a = [!if(n, Av4i32, word)] in foreach mnemonic = [["sha1h", "sha1su1", "sha256su0"][n]] in
+    def !toupper(mnemonic) : Simd2<Lanes<2, 2>, false, 0, n, mnemonic, a, a, group = 0b10100, accumulates = !gt(n, 0)>;
+  foreach n = 0...6 in foreach mnemonic = [["sha1c", "sha1p", "sha1m", "sha1su0", "sha256h", "sha256h2", "sha256su1"][n]] in
+    def !toupper(mnemonic) : Simd3<Lanes<2, 2>, false, 0, !mul(n, 4), mnemonic, [Quad, Quad, Quad, Av4i32, Quad, Quad, Av4i32][n],
+                                   [word, word, word, Av4i32, Quad, Quad, Av4i32][n], Av4i32, false, true>;
 }

@@ -58,7 +58,7 @@ export class A64Backend implements McBackend {
   readonly minFunctionAlignment = 4;
   readonly preferredFunctionAlignment = 4;
   readonly elf = a64Elf();
-  readonly dialect: AsmDialect = { typePrefix: '@', preamble: ['\t.arch\tarmv8-a+crc+lse+crypto+rcpc+dotprod'] };
+  readonly dialect: AsmDialect = { typePrefix: '@', preamble: ['\t.arch\tarmv8.2-a+crypto+rcpc+dotprod'] };
   /** Assemblers lengthen no branch, so the compiler does that before it emits. */
   readonly branchForms: readonly BranchForm[] = [];
   readonly frames: FrameConventions = {

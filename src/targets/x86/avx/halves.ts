@@ -120,7 +120,7 @@ export function buildByHalves(rewriter: Rewriter, inst: Inst, hasAvx2: boolean):
   const lanes = times(count, (lane) => fn.reg(inst, lane + 1));
   if (hasAvx2 && lanes.every((lane) => lane === lanes[0])) {
     const first = withLowHalf(rewriter, type, rewriter.withLane(builder.undef(halfOf(type)), 0, lanes[0]));
-    return replaced(rewriter, inst, rewriter.shuffle(first, builder.undef(type), new Array(count).fill(0)));
+    return replaced(rewriter, inst, rewriter.builder.shuffle(first, builder.undef(type), new Array(count).fill(0)));
   }
   const build = (part: Reg[]): Reg =>
     part.every((lane) => rewriter.isUndefined(lane)) ? builder.undef(halfOf(type)) : rewriter.buildVector(halfOf(type), part);
@@ -161,10 +161,10 @@ function gatherHalf(rewriter: Rewriter, sources: readonly Reg[], lanes: Mask): R
       const source = Math.floor(lane / count);
       return source === a ? lane % count : source === b ? count + (lane % count) : Lane.Undefined;
     });
-    return rewriter.shuffle(sources[a], sources[b], renumbered);
+    return rewriter.builder.shuffle(sources[a], sources[b], renumbered);
   };
   const read = halvesRead(lanes);
   if (read.length <= 2) return fromPair(...read);
   const blend = times(count, (at) => (lanes[at] < 0 ? Lane.Undefined : lanes[at] < 2 * count ? at : count + at));
-  return rewriter.shuffle(fromPair(0, 1), fromPair(2, 3), blend);
+  return rewriter.builder.shuffle(fromPair(0, 1), fromPair(2, 3), blend);
 }

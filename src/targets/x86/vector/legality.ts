@@ -86,7 +86,7 @@ function signedShift(rewriter: Rewriter, value: Reg, amount: Reg): Reg {
     const signs = builder.binaryConstant(Op.G_ASHR, builder.bitcast(vectorOfSize(sizeInBits(type), Type.S32), value), 31);
     return builder.bitcast(
       type,
-      rewriter.shuffle(
+      rewriter.builder.shuffle(
         signs,
         signs,
         times(2 * laneCount(type), (lane) => lane | 1),
@@ -115,9 +115,11 @@ function shiftEachLane(rewriter: Rewriter, opcode: Op, value: Reg, amount: Reg, 
   const firstAlike = times(count, (lane) => amounts?.indexOf(amounts[lane]) ?? lane);
   let result = builder.undef(type);
   for (const lane of new Set(firstAlike)) {
-    const uniform = amounts ? builder.bigConstant(type, amounts[lane]) : rewriter.shuffle(amount, amount, new Array(count).fill(lane));
+    const uniform = amounts
+      ? builder.bigConstant(type, amounts[lane])
+      : rewriter.builder.shuffle(amount, amount, new Array(count).fill(lane));
     const lanes = firstAlike.map((alike, at) => (alike === lane ? count + at : alike < lane ? at : -1));
-    result = rewriter.shuffle(result, builder.binary(opcode, value, uniform), lanes);
+    result = rewriter.builder.shuffle(result, builder.binary(opcode, value, uniform), lanes);
   }
   return result;
 }

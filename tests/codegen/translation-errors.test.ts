@@ -20,6 +20,9 @@ test.each([
   ['va_arg ptr addrspace(257) null, i32', "'va_arg' cannot reach address space 257"],
   ['call void @llvm.va_copy.p256(ptr addrspace(256) null, ptr addrspace(256) null)', 'cannot reach address space 256'],
   ['call void asm "incl $0", "*m"(ptr addrspace(256) elementtype(i32) null)', 'cannot reach address space 256'],
+  ['call <4 x i32> @llvm.x86.sse2.pmadd.wd(ptr %p, ptr %p)', 'is declared with the wrong types'],
+  ['call <8 x half> @llvm.x86.sse.rcp.ps(<4 x float> poison)', 'is declared with the wrong types'],
+  ['call i32 @llvm.x86.sse2.pmovmskb.128(<3 x i8> poison)', 'is declared with the wrong types'],
   ['va_arg ptr %p, { i32, i32 }', "'va_arg' cannot read"],
   ['call i32 @llvm.read_register.i32(metadata !"nothing")', "but not 'nothing'"],
 ])('%s is refused where it stands', (instruction, message) => {

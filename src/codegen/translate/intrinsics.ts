@@ -2,10 +2,11 @@
 import type { IrFunction } from '../../ir/globals.ts';
 import { intrinsicPattern } from '../../ir/intrinsics.ts';
 import type { Instruction } from '../../ir/values.ts';
-import type { Reg } from '../../mir/operands.ts';
+import { NO_INST, type Reg } from '../../mir/operands.ts';
 import { arithmeticHandler } from './arithmetic-intrinsics.ts';
 import { describedHandler } from './described-intrinsics.ts';
 import { type Handler, type IntrinsicCall, NOTHING } from './intrinsic-call.ts';
+import { operandsFit } from './intrinsic-instructions.ts';
 import { MEMORY_INTRINSICS } from './memory-intrinsics.ts';
 import { VECTOR_INTRINSICS } from './vector-intrinsics.ts';
 
@@ -36,8 +37,13 @@ function findHandler(name: string): Handler {
 
 function targetHandler(name: string): Handler {
   return (call) => {
-    const results = call.context.subtarget.translation.intrinsic(call.builder, name, call.args(), call.resultTypes);
+    const { builder, context } = call;
+    const args = call.args();
+    const before = builder.fn.lastInst(builder.block);
+    const results = context.subtarget.translation.intrinsic(builder, name, args, call.resultTypes);
     if (!results) throw call.error('is not supported');
+    for (let inst = builder.fn.lastInst(builder.block); inst !== before && inst !== NO_INST; inst = builder.fn.instBefore(inst))
+      if (!operandsFit(context, inst)) throw call.error('is declared with the wrong types');
     return results;
   };
 }

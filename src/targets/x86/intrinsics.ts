@@ -102,7 +102,8 @@ export function x86Intrinsics(features: FeatureSet, pointerType: Type): Translat
     if (!Object.hasOwn(table, family)) return stateIntrinsic(builder, name, args, pointerType);
     const [feature, instructions] = table[family];
     const comparison = /^u?comi(eq|lt|le|gt|ge|neq)\.s[sd]$/.exec(rest);
-    if (comparison && args.length === 2) return [compareLowLanes(builder, COMPARISONS[comparison[1]], args)];
+    if (comparison && args.length === 2 && args.every((arg) => builder.fn.type(arg) === (family === 'sse' ? Type.V4F32 : Type.V2F64)))
+      return [compareLowLanes(builder, COMPARISONS[comparison[1]], args)];
     const comparesStrings = family === 'sse42' && STRING_COMPARISON.test(rest);
     if (!comparesStrings && !Object.hasOwn(instructions, rest)) return undefined;
     if (!features.has(comparesStrings ? Feature.SSE42 : /^(bzhi|pdep|pext)\./.test(rest) ? Feature.BMI2 : feature))

@@ -44,7 +44,7 @@ function translate(builder: Builder, name: string, type: Type, args: readonly Re
     args.map((arg) =>
       fn.type(arg) === Type.S32 ? builder.bitcast(Type.F32, arg) : fn.type(arg) === Type.S64 ? builder.bitcast(Type.F64, arg) : arg,
     );
-  if (name === 'sha1h') return builder.binaryConstant(Op.G_ROTR, args[0], 2);
+  if (name === 'sha1h') return fn.type(args[0]) === Type.S32 ? builder.binaryConstant(Op.G_ROTR, args[0], 2) : undefined;
   if (/^(aes|sha\d)/.test(name)) return named(builder, name.toUpperCase(), type, inFloatRegisters());
   if (name === 'pmull64') return named(builder, 'PMULLv1i128', type, inFloatRegisters());
   if (name === 'frecpx') return named(builder, `FRECPXf${sizeInBits(type)}`, type, args);

@@ -4,7 +4,7 @@ import { floatFormat } from '../../../codegen/legalize/float-format.ts';
 import type { Builder } from '../../../mir/builder.ts';
 import { Op } from '../../../mir/opcodes.ts';
 import { type Reg, smallImm } from '../../../mir/operands.ts';
-import { elementBits, elementType, intType, isFloat, laneCount, sizeInBits, Type, vectorOfSize } from '../../../mir/types.ts';
+import { elementBits, elementType, intType, isFloat, isVector, laneCount, sizeInBits, Type, vectorOfSize } from '../../../mir/types.ts';
 import { instruction, shifted } from './instructions.ts';
 
 /** `parts` are the groups of the row's pattern. */
@@ -27,7 +27,7 @@ const REDUCTIONS: Readonly<Record<string, Op>> = {
 /** A narrow lane is extended to the result. */
 const acrossLanes: Translation = (builder, type, [vector], [operation]) => {
   const source = builder.fn.type(vector);
-  if (isFloat(source) || (type !== Type.S32 && type !== Type.S64)) return undefined;
+  if (!isVector(source) || isFloat(source) || (type !== Type.S32 && type !== Type.S64)) return undefined;
   const lane = builder.define(Op.G_VECREDUCE, elementType(source));
   builder.add(smallImm(REDUCTIONS[operation])).add(vector);
   return builder.resize(operation.startsWith('s') ? Op.G_SEXT : Op.G_ZEXT, type, lane);
@@ -36,6 +36,7 @@ const acrossLanes: Translation = (builder, type, [vector], [operation]) => {
 /** `addlp` of two lanes is one too. */
 const longSum: Translation = (builder, type, [vector], [sign]) => {
   const source = builder.fn.type(vector);
+  if (isFloat(source) || (type !== Type.S32 && type !== Type.S64)) return undefined;
   if (laneCount(source) === 2) {
     const [a, b] = lanesOf(builder, vector).map((lane) => builder.resize(sign === 's' ? Op.G_SEXT : Op.G_ZEXT, type, lane));
     return builder.binary(Op.G_ADD, a, b);

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { requireAvx2 } from '../support/tools.ts';
+import { requireExtension } from '../support/tools.ts';
 import { casesOf, mistakes, runOnGpu, runOnProcessor } from './cases.ts';
 import { AMDGPU_ROWS, ROWS } from './rule-table.ts';
 
@@ -16,7 +16,7 @@ test.for([
   ['arm', '-O0', '-mcpu=generic'],
   ['arm', '-O2', '-mcpu=cortex-a15'],
 ])('the trees that rules match have their values on %s under %s %s', ([target, ...flags], context) => {
-  if (flags.includes('-mcpu=x86-64-v3')) requireAvx2(context);
+  if (flags.includes('-mcpu=x86-64-v3')) requireExtension(context, 'avx2');
   expect(mistakes(CASES, runOnProcessor(context, CASES, target, flags))).toEqual([]);
 });
 

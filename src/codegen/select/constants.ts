@@ -37,13 +37,13 @@ export function constantBytes(fn: MachineFunction, constant: Inst): Uint8Array {
   return bytes;
 }
 
-/** The value that every lane of a constant has; else NaN. */
+/** The value that every lane of a constant has, if a number holds it exactly; else NaN. */
 export function splatConstant(fn: MachineFunction, value: Reg): number {
   const leaf = fn.definition(value);
   if (fn.opcode(leaf) !== Op.G_CONSTANT_VECTOR) return Number.NaN;
   const first = fn.pool.immValue(fn.operand(leaf, 1));
   for (let at = fn.operandCount(leaf) - 1; at > 1; at--) if (fn.pool.immValue(fn.operand(leaf, at)) !== first) return Number.NaN;
-  return first;
+  return Number.isSafeInteger(first) ? first : Number.NaN;
 }
 
 /** Whether `value` is the floating-point constant +0. */

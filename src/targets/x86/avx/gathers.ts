@@ -1,6 +1,5 @@
 /** AVX2's gathers go lane by lane, as `llvm.masked.gather` does: a lane that is off reads a scratch slot in the frame instead. */
 import { lanesOf, vectorOf } from '../../../codegen/calls/parts.ts';
-import { splatConstant } from '../../../codegen/select/constants.ts';
 import type { Builder } from '../../../mir/builder.ts';
 import { FrameKind } from '../../../mir/frame.ts';
 import { memory } from '../../../mir/memory.ts';
@@ -8,6 +7,7 @@ import { Op, Predicate } from '../../../mir/opcodes.ts';
 import type { Reg } from '../../../mir/operands.ts';
 import { asInteger, elementType, isFloat, isVector, laneCount, sizeInBytes } from '../../../mir/types.ts';
 import { times } from '../../../support/arrays.ts';
+import { constantBytes } from '../vector/values.ts';
 
 /** A lane is on if the top bit of its mask is set. Lanes beyond the last index become zero. */
 export function gatherLanes(builder: Builder, args: readonly Reg[]): Reg[] | undefined {
@@ -25,9 +25,7 @@ export function gatherLanes(builder: Builder, args: readonly Reg[]): Reg[] | und
     .slice(0, laneCount(type))
     .map((index) => builder.binaryConstant(Op.G_SHL, builder.resize(Op.G_SEXT, pointerType, index), Math.log2(scale)))
     .map((offset) => builder.binary(Op.G_ADD, base, offset));
-  // The lanes of a floating-point constant are unsigned.
-  const everyLane = splatConstant(fn, mask);
-  if (isFloat(type) ? everyLane > 2 ** (8 * bytes - 1) : everyLane < 0) lanes = lanes.map(load);
+  if (constantBytes(fn, mask)?.every((byte, at) => at % bytes < bytes - 1 || byte >= 0x80)) lanes = lanes.map(load);
   else {
     const scratch = builder.frameIndex(pointerType, fn.frame.add(FrameKind.Local, bytes, bytes));
     const [signs, kept] = [mask, others].map((vector) => lanesOf(builder, builder.bitcast(asInteger(type), vector)));

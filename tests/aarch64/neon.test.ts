@@ -31,6 +31,8 @@ test.for([
     '<8 x i16> @llvm.aarch64.neon.sqdmulh.laneq.v8i16.v8i16(<8 x i16> %h, <8 x i16> %h, i32 8)',
     'is not supported',
   ],
+  ['a result wider than its source', 'i64 @llvm.aarch64.neon.vcvtfp2fxs.i64.f32(float 1.0, i32 3)', 'is not supported'],
+  ['a vector result wider than its source', '<2 x i64> @llvm.aarch64.neon.fcvtzs.v2i64.v2f32(<2 x float> poison)', 'is not supported'],
   ['an extension that is off', '<16 x i8> @llvm.aarch64.crypto.aesmc(<16 x i8> %b)', "needs the feature '+aes'"],
 ])('%s is refused', ([, call, message]) => {
   const input = `define void @f(<16 x i8> %b, <8 x i16> %h, i32 %n) {\n  %r = call ${call}\n  ret void\n}`;

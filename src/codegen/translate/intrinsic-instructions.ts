@@ -1,5 +1,4 @@
 /** For a target's intrinsic that is one instruction. */
-
 import { NO_CLASS, type RegClass } from '../../mc/registers.ts';
 import type { Builder } from '../../mir/builder.ts';
 import { type Inst, isVirtual, type Operand, type Reg } from '../../mir/operands.ts';

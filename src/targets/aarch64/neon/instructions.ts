@@ -1,9 +1,10 @@
 /** Builds NEON's instructions by name: the mnemonic in capitals, then the arrangement. */
 import { buildIntrinsic } from '../../../codegen/translate/intrinsic-instructions.ts';
 import { FIRST_TARGET_OPCODE } from '../../../mc/instructions.ts';
+import { NO_CLASS, type RegClass } from '../../../mc/registers.ts';
 import type { Builder } from '../../../mir/builder.ts';
-import { type Operand, type Reg, smallImm } from '../../../mir/operands.ts';
-import { elementBits, isFloat, laneCount, type Type } from '../../../mir/types.ts';
+import { isVirtual, type Operand, type Reg, smallImm } from '../../../mir/operands.ts';
+import { elementBits, isFloat, laneCount, sizeInBytes, type Type } from '../../../mir/types.ts';
 import { INSTRUCTION_TABLES } from '../generated/instructions.ts';
 
 let rows: Map<string, number> | undefined;
@@ -12,7 +13,16 @@ let rows: Map<string, number> | undefined;
 export function named(builder: Builder, name: string, type: Type, sources: readonly Operand[]): Reg | undefined {
   rows ??= new Map(INSTRUCTION_TABLES.names.split(' ').map((known, row) => [known, row]));
   const row = rows.get(name);
-  return row === undefined ? undefined : buildIntrinsic(builder, FIRST_TARGET_OPCODE + row, [type], sources)?.[0];
+  if (row === undefined) return undefined;
+  const { fn } = builder;
+  const { instructions, registers } = fn.machine;
+  const opcode = FIRST_TARGET_OPCODE + row;
+  // The name fixes one operand's width only, and an overloaded intrinsic may be declared with any for the others.
+  const types = [type, ...sources.filter(isVirtual).map((source) => fn.type(source as Reg))];
+  const { classes } = instructions.shape(opcode);
+  const fits = (given: Type, at: number): boolean =>
+    at < classes.length && classes[at] !== NO_CLASS && sizeInBytes(given) === registers.classTable(classes[at] as RegClass).spillBytes;
+  return types.every(fits) ? buildIntrinsic(builder, opcode, [type], sources)?.[0] : undefined;
 }
 
 function arrangement(type: Type): string {

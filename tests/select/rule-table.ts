@@ -42,6 +42,10 @@ export const ROWS: string[][] = [
     '(sub {0 100} a)',
     ...bothOrders('add', 'a', '(sub 0 b)'),
   ],
+  // Masks of the low bits.
+  [WORDS, ...bothOrders('and', 'a', '{(add (shl 1 (and b top)) -1) (xor (shl -1 (and b top)) -1)}')],
+  ['i32', ...bothOrders('and', 'a', '(lshr -1 (sub 32 (add (and b top) 1)))')],
+  ['i64', ...bothOrders('and', 'a', '(lshr -1 (sub 64 (add (and b top) 1)))')],
   // Each side of the limits of immediates.
   [WORDS, '({add and} a {-17 65 128 -129 257 4096 0xffff 0x10000 0x7fffffff 0x80000000 -2147483649 0x100000000})'],
   // The bits above a narrow value are not zero here, as they are after a load.
@@ -143,6 +147,7 @@ export const ROWS: string[][] = [
       `({add sub mul} (${extend} a:narrow) (${extend} b:narrow))`,
     ]),
   ],
+  ['4xi32 2xi64 4xi64', '({zext sext} {a:i8 a:i16})'],
   // Computed wide and then truncated: averages, high products and clamps, and what only looks like them.
   [
     '8xi16 16xi16 32xi16 4xi32 8xi32 16xi32',

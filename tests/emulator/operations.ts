@@ -69,7 +69,8 @@ function floatCases(t: string): [string, string, string?][] {
     ['constants', `%p = fmul ${t} %a, ${constant(t, '-4.0')}\n%r = fadd ${t} %p, ${constant(t, '1.25')}`],
     [
       'clamp',
-      `%p = fadd ${t} %a, %b\n%q = ${call(t, 'maxnum', 'p', `, ${t} ${zero}`)}\n%s = ${call(t, 'minnum', 'q', `, ${t} ${constant(t, '1.0')}`)}\n%r = fadd ${t} %s, ${zero}`,
+      `%p = fadd ${t} %a, %b\n%q = ${call(t, 'maxnum', 'p', `, ${t} ${zero}`)}
+%s = ${call(t, 'minnum', 'q', `, ${t} ${constant(t, '1.0')}`)}\n%r = fadd ${t} %s, ${zero}`,
     ],
     ...'oeq one olt ule ugt oge ord uno ueq'
       .split(' ')

@@ -89,7 +89,12 @@ const COMPARISONS: Readonly<Record<string, Predicate>> = {
   neq: Predicate.UNE,
 };
 
-const TEST_CONDITIONS: Readonly<Record<string, Condition>> = { ptestz: Condition.E, ptestc: Condition.B, ptestnzc: Condition.A };
+/** By what follows `test` in the name. */
+export const TEST_CONDITIONS: Readonly<Record<string, Condition>> = { z: Condition.E, c: Condition.B, nzc: Condition.A };
+
+export function addressOperands(pointer: Reg): Operand[] {
+  return [pointer, smallImm(1), NO_REG, smallImm(0), NO_REG];
+}
 
 export function x86Intrinsics(features: FeatureSet, pointerType: Type): TranslationRules['intrinsic'] {
   let table: ReturnType<typeof families> | undefined;
@@ -121,7 +126,7 @@ export function x86Intrinsics(features: FeatureSet, pointerType: Type): Translat
       case X86.STMXCSR:
       case X86.CLFLUSH:
       case X86.LDDQUrm:
-        return buildIntrinsic(builder, opcode, resultTypes, [args[0], smallImm(1), NO_REG, smallImm(0), NO_REG]);
+        return buildIntrinsic(builder, opcode, resultTypes, addressOperands(args[0]));
       case X86.MASKMOVDQU:
         return buildIntrinsic(builder, opcode, resultTypes, inRegister(pointerType === Type.S64 ? X86Reg.RDI : X86Reg.EDI));
       case X86.BLENDVPSrr0:
@@ -133,7 +138,7 @@ export function x86Intrinsics(features: FeatureSet, pointerType: Type): Translat
       case X86.RSQRTSSr_Int:
         return buildIntrinsic(builder, opcode, resultTypes, [args[0], args[0]]);
       case X86.PTESTrr:
-        return buildIntrinsic(builder, opcode, [], args) && [flagAsNumber(builder, TEST_CONDITIONS[rest])];
+        return buildIntrinsic(builder, opcode, [], args) && [flagAsNumber(builder, TEST_CONDITIONS[rest.replace('ptest', '')])];
     }
 
     const { fn } = builder;

@@ -4,12 +4,12 @@ import type { TranslationRules } from '../../../codegen/translate/rules.ts';
 import { NO_CLASS } from '../../../mc/registers.ts';
 import type { Builder } from '../../../mir/builder.ts';
 import { Op } from '../../../mir/opcodes.ts';
-import { NO_REG, type Operand, type Reg, smallImm } from '../../../mir/operands.ts';
+import { type Reg, smallImm } from '../../../mir/operands.ts';
 import { asInteger, elementBits, isVector, sizeInBits, type Type } from '../../../mir/types.ts';
 import { counterpartOf } from '../avx-intrinsics.ts';
-import { Condition } from '../conditions.ts';
 import { Feature } from '../generated/features.ts';
 import { X86 } from '../generated/instructions.ts';
+import { addressOperands, TEST_CONDITIONS } from '../intrinsics.ts';
 import { flagAsNumber } from '../state-intrinsics.ts';
 import type { X86Subtarget } from '../subtarget.ts';
 import { gatherLanes } from './gathers.ts';
@@ -30,7 +30,6 @@ const INSTRUCTIONS: ReadonlyMap<string, X86> = new Map(Object.entries({
 }));
 
 const TESTS: Readonly<Record<string, X86>> = { '': X86.PTESTrr, '.ps': X86.VTESTPSrr, '.pd': X86.VTESTPDrr };
-const TEST_CONDITIONS: Readonly<Record<string, Condition>> = { z: Condition.E, c: Condition.B, nzc: Condition.A };
 
 export function avxTranslation({
   translation,
@@ -93,10 +92,6 @@ function ownIntrinsic(builder: Builder, name: string, args: readonly Reg[], resu
 
 function isMaskable(type: Type): boolean {
   return isVector(type) && [128, 256].includes(sizeInBits(type)) && [32, 64].includes(elementBits(type));
-}
-
-function addressOperands(pointer: Reg): Operand[] {
-  return [pointer, smallImm(1), NO_REG, smallImm(0), NO_REG];
 }
 
 function maskedMove(type: Type, ofDwords: X86, ofQwords: X86): X86 {
